@@ -1,0 +1,1 @@
+"""The float path and mpmath's second opinion. They can raise an alarm, never a verdict."""

@@ -1,0 +1,179 @@
+"""Expression trees. Equal trees are one object, so `is`, `==` and hashing cost nothing.
+
+Nothing is simplified on construction: `x/x` stays a quotient, and keeps its hole at 0.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+from weakref import WeakValueDictionary
+from zlib import crc32
+
+from flint import fmpq, fmpz
+
+Kind = Literal["real", "integer", "even", "odd"]
+
+
+class Variable(NamedTuple):
+    name: str
+    kind: Kind = "real"
+
+
+class Definition(NamedTuple):
+    """A named expression. `body` has no free variable outside `parameters`.
+
+    The first `written` parameters are written at each use; the others are variables that the body takes from its
+    surroundings. `latex` is the author's notation, with #1, #2, ... for the written arguments.
+    """
+
+    name: str
+    parameters: tuple[str, ...]
+    written: int
+    body: Expr
+    latex: str | None = None
+
+
+# Operators with their number of arguments; None is two or more. docs/language.md gives each one's meaning.
+ARITY: dict[str, int | None] = {
+    **dict.fromkeys(("num", "var", "pi", "e", "oo"), 0),
+    **dict.fromkeys(("add", "mul", "min", "max"), None),
+    **dict.fromkeys(("sub", "div", "pow", "root", "log", "binomial", "uppergamma", "polygamma", "He", "hermite"), 2),
+    **dict.fromkeys(("neg", "exp", "ln", "sqrt", "abs", "floor", "ceil", "factorial", "gamma", "loggamma"), 1),
+    **dict.fromkeys(("erf", "erfc", "erfinv", "erfcinv", "normal_pdf", "normal_cdf", "atan"), 1),
+    **dict.fromkeys(("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch"), 1),
+    "count_indices": 2,  # (k, d): how many J in N^k have |J| <= d
+    "count_support": 4,  # (k, d, t, s): how many of those have exactly t non-zero entries, all multiples of s
+    "if": 4,  # (left, right, then, otherwise); data is the relation's symbol
+    **dict.fromkeys(("sum", "product", "integral"), 3),  # (body, lower, upper)
+    "derivative": 2,  # (body, the point at which it is taken)
+    "coefficient": 2,  # (body, n): the n-th Taylor coefficient at 0
+}
+# A binder's data is the Variable that it binds in its first argument.
+BINDERS = frozenset(("sum", "product", "integral", "derivative", "coefficient"))
+SYMBOLS = ("<", "<=", "=", ">=", ">")
+
+_interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
+
+
+class Expr:
+    """A node. `data` is a rational ("num"), a name ("var"), a Definition ("call"), a Variable or a symbol.
+
+    `order` sorts nodes the same way in every process.
+    """
+
+    __slots__ = ("__weakref__", "args", "data", "free", "op", "order")
+    op: str
+    args: tuple[Expr, ...]
+    data: Any
+    free: frozenset[str]
+    order: int
+
+    def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Any = None) -> Expr:
+        label = (int(data.p), int(data.q)) if type(data) is fmpq else data
+        key = (op, args, label)
+        if (node := _interned.get(key)) is not None:
+            return node
+        _check_shape(op, args, data)
+        node = object.__new__(cls)
+        node.op, node.args, node.data = op, args, data
+        free = [argument.free for argument in args]
+        if op in BINDERS:
+            free[0] = free[0] - {data.name}
+        node.free = frozenset((data,)) if op == "var" else frozenset().union(*free)
+        tag = hash(label) if op == "num" else crc32(f"{op} {data[0] if isinstance(data, tuple) else data}".encode())
+        node.order = hash((tag, *[argument.order for argument in args]))
+        _interned[key] = node
+        return node
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expr, (self.op, self.args, self.data)
+
+    def __repr__(self) -> str:
+        if self.op in ("num", "var"):
+            return str(self.data)
+        label = "" if self.data is None else f"[{self.data.name if isinstance(self.data, tuple) else self.data}]"
+        return f"{self.op}{label}({', '.join(map(repr, self.args))})" if self.args else self.op + label
+
+    def __bool__(self) -> bool:
+        raise TypeError("an expression has no truth value")
+
+
+def _check_shape(op: str, args: tuple[Expr, ...], data: Any) -> None:
+    if op == "call":
+        sound = type(data) is Definition and len(args) == len(data.parameters) == len(set(data.parameters))
+        sound = sound and data.body.free <= set(data.parameters)
+    elif op not in ARITY or (len(args) < 2 if ARITY[op] is None else len(args) != ARITY[op]):
+        sound = False
+    elif op in BINDERS:
+        kinds = ("integer", "even", "odd") if op in ("sum", "product") else ("real",)
+        sound = type(data) is Variable and type(data.name) is str and data.kind in kinds
+    elif op == "if":
+        sound = data in SYMBOLS
+    else:
+        sound = type(data) is {"num": fmpq, "var": str}.get(op, type(None))
+    if not sound or any(type(argument) is not Expr for argument in args):
+        raise ValueError(f"malformed expression: {op} with {len(args)} arguments")
+
+
+def num(value: int | fmpz | fmpq, denominator: int | fmpz = 1) -> Expr:
+    return Expr("num", (), fmpq(value) / denominator)
+
+
+def var(name: str) -> Expr:
+    return Expr("var", (), name)
+
+
+def apply(op: str, *args: Expr) -> Expr:
+    return Expr(op, args)
+
+
+ZERO, ONE, TWO, HALF, MINUS_ONE = num(0), num(1), num(2), num(1, 2), num(-1)
+PI, E, INFINITY = Expr("pi"), Expr("e"), Expr("oo")
+
+
+def nodes(expr: Expr) -> Iterator[Expr]:
+    """Each distinct subtree once, children before parents. Definitions stay folded."""
+    seen: set[Expr] = set()
+    stack = [(expr, False)]
+    while stack:
+        node, finished = stack.pop()
+        if finished:
+            yield node
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack.extend((argument, False) for argument in reversed(node.args))
+
+
+def fresh_name(stem: str, taken: frozenset[str] | set[str]) -> str:
+    name, count = stem, 0
+    while name in taken:
+        count += 1
+        name = f"{stem}_{count}"
+    return name
+
+
+def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
+    """Replace free variables all at once, renaming any bound variable that would capture one."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if node.free.isdisjoint(values):
+            return node
+        if node not in done:
+            if node.op == "var":
+                done[node] = values[node.data]
+            elif node.op in BINDERS:
+                body, bound = node.args[0], node.data
+                inner = {name: values[name] for name in body.free if name in values and name != bound.name}
+                incoming = frozenset[str]().union(*[value.free for value in inner.values()])
+                if bound.name in incoming:
+                    bound = Variable(fresh_name(bound.name, incoming | body.free), bound.kind)
+                    inner[node.data.name] = var(bound.name)
+                done[node] = Expr(node.op, (substitute(body, inner), *map(visit, node.args[1:])), bound)
+            else:
+                done[node] = Expr(node.op, tuple(map(visit, node.args)), node.data)
+        return done[node]
+
+    return visit(expr)

@@ -1,0 +1,1 @@
+"""Text and LaTeX to claims; claims to text, LaTeX and SymPy."""

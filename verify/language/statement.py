@@ -1,0 +1,79 @@
+"""What a proof file holds, once read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from verify.kernel.claim import Claim, Relation
+from verify.kernel.expr import Definition, Expr
+from verify.language.hint import Hint
+
+# claim: a part of the statement. step: a relation that its proof prints. support: a step of ours. cited: a classical
+# fact, taken on trust once it has passed its grid.
+Role = Literal["claim", "step", "support", "cited"]
+
+
+@dataclass(frozen=True)
+class Erratum:
+    kind: Literal["false", "hypothesis", "typo"]
+    text: str
+    effect: str = ""
+
+
+@dataclass(frozen=True)
+class Version:
+    """One reading of a step. With `large`, it is claimed from some threshold of that variable on."""
+
+    claim: Claim
+    large: str | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """A relation as printed and, where that will not do, as amended by a repair or by added hypotheses.
+
+    `printed` is None for a step in words. A step that is `assumed` and has a formula is still tried on a grid.
+    """
+
+    id: str
+    role: Role
+    place: str
+    file: str
+    line: int
+    printed: Version | None
+    amended: Version | None = None
+    repaired: bool = False
+    added: tuple[Relation, ...] = ()
+    added_large: str | None = None
+    added_words: tuple[str, ...] = ()
+    assumed: str | None = None
+    words: str | None = None
+    source: str | None = None
+    notes: tuple[str, ...] = ()
+    explicit: str | None = None
+    erratum: Erratum | None = None
+    expect: str | None = None
+    chain: str | None = None
+    hints: tuple[Hint, ...] = ()
+    rests_on: tuple[str, ...] = ()
+    grid: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Statement:
+    id: str
+    kind: str
+    number: str
+    title: str
+    file: str
+    place: str = ""
+    says: str = ""
+    ours: bool = False
+    uses: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    printed_relations: int | None = None
+    definitions: tuple[Definition, ...] = ()
+    steps: tuple[Step, ...] = ()
+    unchecked_displays: int = 0

@@ -1,0 +1,1 @@
+"""One record to the terminal, JSON, HTML, LaTeX and plots."""

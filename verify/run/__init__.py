@@ -1,0 +1,1 @@
+"""Turns statements into jobs, and their results into the record."""

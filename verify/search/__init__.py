@@ -1,0 +1,1 @@
+"""Untrusted: grids, counterexamples, proof strategies and thresholds."""
