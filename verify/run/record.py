@@ -1,0 +1,254 @@
+"""The record of a run: plain JSON data, from which every report is made.
+
+Exact and high-precision numbers are strings. A key marked NotRequired is absent where it does not apply.
+"""
+
+from typing import Any, Final, Literal, NotRequired, TypedDict
+
+FORMAT: Final = 1
+
+Verdict = Literal["proved", "conditional", "checked", "refuted", "undefined", "vacuous", "undecided", "assumed"]
+# An exact value for each variable, in the text syntax: {"i": "2", "theta": "1/3"}.
+PointText = dict[str, str]
+
+
+class Formula(TypedDict):
+    """Two renderings of one tree."""
+
+    text: str
+    latex: str
+
+
+class DefinitionRecord(TypedDict):
+    name: str
+    head: Formula  # c(j, theta)
+    body: Formula
+
+
+class Sides(TypedDict):
+    """One relation at one point."""
+
+    point: PointText
+    point_latex: str  # i = 2,\ d = 2
+    relation: Formula
+    left: str | None  # an exact fraction where that is short, else correct digits; None if the side has no value
+    right: str | None
+    reason: str  # why a side has no value, or ""
+
+
+class ThresholdRecord(TypedDict):
+    """The claim holds wherever `variable` >= `value`. Every number here is rounded up, the safe side."""
+
+    variable: str
+    value: str  # an integer or a decimal; past 2,000 digits, an expression
+    least: bool
+    ln: str | None  # None for a value below 1000
+    lnln: str | None  # None unless ln is at least 1000
+    condition: Formula  # the short way to say it: k >= 143, ln(k) >= 144.0132, ln(ln(k)) >= 1342.721
+
+
+class MarginCurve(TypedDict):
+    """For a plot only. The margin is (larger - smaller) / max(|larger|, |smaller|): negative where the claim fails."""
+
+    axis: str  # "k", "ln k" or "ln ln k"
+    x: list[float]
+    margin: list[float]
+    crossing: float  # the threshold, on that axis
+    fixed: PointText  # the other variables
+
+
+class GridRecord(TypedDict):
+    points: int  # decided rigorously
+    undecided: int
+    ties: int  # points where the sides are exactly equal
+    margin: str | None  # the tightest relative margin that is not a tie
+    at: PointText | None
+    failure: PointText | None
+
+
+class FloatRecord(TypedDict):
+    evaluated: int
+    unevaluable: int  # counted, never passed
+    violations: int
+    disagreements: int  # with the rigorous path
+
+
+class StuckRecord(TypedDict):
+    region: str
+    advice: str
+
+
+class VersionRecord(TypedDict):
+    """One reading of a step, and what became of it."""
+
+    formula: Formula  # the relations
+    domain: list[Formula]  # the declarations
+    hypotheses: list[Formula]
+    large: str | None  # claimed for sufficiently large values of this variable
+    verdict: Verdict
+    witness: PointText | None  # set if refuted or undefined
+    sides: Sides | None  # at the witness
+    threshold: ThresholdRecord | None
+    fails_at: Sides | None  # a failure below the threshold: no refutation, and no erratum
+    margin_curve: MarginCurve | None
+    explanation: list[str]  # the proof, in a few lines
+    stuck: StuckRecord | None  # set if no certificate was found
+    uses: list[str]  # the steps that its proof uses directly
+    cites: list[str]  # ids of the cited facts that it rests on, at any depth
+    assumes: list[str]  # ids of the assumed steps or statements that it rests on, at any depth
+    grid: GridRecord | None
+    floats: FloatRecord | None
+
+
+class ErratumRecord(TypedDict):
+    kind: Literal["false", "hypothesis", "typo"]
+    text: str
+    effect: str
+
+
+class StepRecord(TypedDict):
+    id: str  # fact30.11
+    role: Literal["claim", "step", "support", "cited"]
+    place: str  # in the paper
+    file: str  # relative to the run's copy of the proof files
+    line: int
+    chain: str | None
+    as_printed: Verdict
+    verdict: Verdict  # with the hypotheses in `added`, but with no repair: a false line stays refuted
+    final: Verdict  # of the amended version where there is one
+    witness: PointText | None  # the printed version's
+    threshold: str | None  # the value, of the amended version where there is one
+    printed: VersionRecord | None  # None for a step in words
+    amended: VersionRecord | None  # with the repair and the added hypotheses
+    repaired: bool  # the amended version has another formula
+    added: list[str]
+    added_latex: list[str | None]  # beside `added`; None for words
+    definitions: list[DefinitionRecord]  # those that either version uses, at any depth
+    words: str | None
+    assumed: str | None  # the reason
+    source: str | None
+    explicit: str | None  # what stands for an o(1)
+    notes: list[str]
+    rests_on: list[str]
+    cites: list[str]  # as in the amended version where there is one
+    assumes: list[str]
+    erratum: ErratumRecord | None
+    expect: str | None
+    as_expected: bool
+
+
+class Counts(TypedDict):
+    printed: int | None  # relations that the paper prints, if the file says
+    transcribed: int  # the paper's steps that have a formula
+    assumed: int  # steps in words, or with a formula that is taken on trust
+    ours: int  # supporting steps
+    unchecked_displays: int  # in a LaTeX file, displays with no mark
+
+
+class ForcedThreshold(TypedDict):
+    step: str  # the step that forces it
+    threshold: ThresholdRecord
+
+
+# holds: every printed line is proved. holds with additions: once hypotheses are added. repaired: a line is false or
+# mistyped, and its repair is proved. broken: a line fails with no proved repair. incomplete: a line is only checked or
+# undecided. in words: no line has a formula. none: no proof is printed.
+Fate = Literal["holds", "holds with additions", "repaired", "broken", "incomplete", "in words", "none"]
+
+
+class StatementRecord(TypedDict):
+    id: str
+    kind: str  # lemma, fact, definition, section, result, ...
+    number: str  # "" if it has none
+    name: str  # Fact 30
+    title: str
+    place: str
+    says: str
+    ours: bool
+    file: str
+    notes: list[str]
+    uses: list[str]  # statement ids
+    as_printed: Verdict | None  # None for a definition
+    added: list[str]  # never show `verdict` without these
+    added_latex: list[str | None]
+    verdict: Verdict | None  # with the hypotheses in `added`, and with the repairs of its claims if `repaired`
+    repaired: bool  # the statement itself is misstated, and `verdict` is that of its repair
+    assumes: list[str]  # ids of assumed steps or statements; the record's `assumptions` has their words
+    cites: list[str]
+    proof: Fate
+    domain: list[Formula]  # the ranges and hypotheses of its claims, thresholds included
+    thresholds: list[ForcedThreshold]  # the statement's own: for each variable, the greatest over its claims
+    proof_thresholds: list[ForcedThreshold]  # what its printed proof needs
+    counts: Counts
+    definitions: list[DefinitionRecord]
+    steps: list[StepRecord]
+
+
+class Assumption(TypedDict):
+    """A cited fact, or something assumed."""
+
+    kind: Literal["cited", "assumed"]
+    statement: str  # id of the page that shows it
+    words: str
+    formula: Formula | None
+    reason: str  # or the source
+
+
+class Problem(TypedDict):
+    """Something that is not as expected, with the exit status that it calls for."""
+
+    where: str  # id of a step or a study
+    status: int
+    message: str
+
+
+class Totals(TypedDict):
+    statements: int
+    steps: int
+    verdicts: dict[str, int]  # steps, by `verdict`
+    errata: int
+    evaluations: int  # rigorous, on grids
+    float_samples: int
+    float_unevaluable: int
+
+
+class Paper(TypedDict):
+    title: str
+    citation: str
+    text: str  # which text was transcribed, and how
+
+
+class Record(TypedDict):
+    format: int
+    command: Literal["all", "check"]
+    reproduce: str  # the command line that gives this digest
+    digest: str
+    certificate_hash: str
+    versions: dict[str, str]  # verify, python and the libraries
+    paper: Paper | None  # None for `check`
+    files: list[str]  # the files named on the command line, relative to the run's copy
+    statements: list[StatementRecord]  # in the paper's order
+    assumptions: dict[str, Assumption]  # by the ids in `assumes` and `cites`
+    studies: dict[str, dict[str, Any]]  # from gaussian.studies: computed, not proved
+    curves: dict[str, dict[str, Any]]  # from gaussian.curves
+    totals: Totals
+    strict: bool
+    problems: list[Problem]
+    exit_status: int
+
+
+class Answer(TypedDict):
+    """What `prove` or `threshold` found."""
+
+    claim: Formula  # as read
+    domain: list[Formula]
+    hypotheses: list[Formula]
+    verdict: Verdict
+    explanation: list[str]
+    witness: NotRequired[PointText]
+    sides: NotRequired[Sides]
+    threshold: NotRequired[str]
+    least: NotRequired[bool]
+    threshold_detail: NotRequired[ThresholdRecord]
+    fails_at: NotRequired[Sides]
+    stuck: NotRequired[StuckRecord]
