@@ -19,6 +19,12 @@ class Formula(TypedDict):
     latex: str
 
 
+class RelationRecord(TypedDict):
+    left: Formula
+    symbol: str  # <, <=, =, >= or >
+    right: Formula
+
+
 class DefinitionRecord(TypedDict):
     name: str
     head: Formula  # c(j, theta)
@@ -82,6 +88,7 @@ class VersionRecord(TypedDict):
     """One reading of a step, and what became of it."""
 
     formula: Formula  # the relations
+    relations: list[RelationRecord]  # the same, in parts
     domain: list[Formula]  # the declarations
     hypotheses: list[Formula]
     large: str | None  # claimed for sufficiently large values of this variable
@@ -226,6 +233,7 @@ class Record(TypedDict):
     certificate_hash: str
     versions: dict[str, str]  # verify, python and the libraries
     paper: Paper | None  # None for `check`
+    left_out: list[str]  # sentences on what the run does not cover
     files: list[str]  # the files named on the command line, relative to the run's copy
     statements: list[StatementRecord]  # in the paper's order
     assumptions: dict[str, Assumption]  # by the ids in `assumes` and `cites`
@@ -252,3 +260,26 @@ class Answer(TypedDict):
     threshold_detail: NotRequired[ThresholdRecord]
     fails_at: NotRequired[Sides]
     stuck: NotRequired[StuckRecord]
+
+
+class EvaluatedRelation(Sides):
+    truth: Literal["holds", "fails", "undefined", "unknown"]
+
+
+class EvaluatedVersion(TypedDict):
+    version: Literal["printed", "amended"]
+    status: Literal["holds", "fails", "undefined", "outside", "unknown"]  # outside: the point is not in the domain
+    large: str | None
+    domain: list[Formula]  # ranges and hypotheses
+    relations: list[EvaluatedRelation]
+
+
+class Evaluation(TypedDict):
+    """What `eval` found. `status`, `left` and `right` repeat those of the printed version's first relation."""
+
+    step: str
+    point: PointText
+    status: str
+    left: str | None
+    right: str | None
+    versions: list[EvaluatedVersion]
