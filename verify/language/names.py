@@ -1,0 +1,48 @@
+"""The spellings of constants, functions and Greek letters."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from verify.kernel.expr import ARITY, BINDERS, INFINITY, PI, E
+
+CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY}
+KEYWORDS = ("in", "real", "integer", "even", "odd", "oo")
+
+_NOT_CALLED = {"num", "var", "pi", "e", "oo", "add", "sub", "mul", "div", "neg", "pow", "if", *BINDERS}
+_ALIASES = {
+    "ln": ("log",),
+    "abs": ("Abs",),
+    "min": ("Min",),
+    "max": ("Max",),
+    "ceil": ("ceiling",),
+    "gamma": ("Gamma",),
+    "loggamma": ("lgamma",),
+    "He": ("hermite_prob",),
+    "atan": ("arctan",),
+    "normal_pdf": ("phi", "npdf"),
+    "normal_cdf": ("Phi", "ncdf"),
+}
+# Each operator's names, the usual one first.
+SPELLINGS = {op: (op, *_ALIASES.get(op, ())) for op in ARITY if op not in _NOT_CALLED}
+FUNCTIONS = {spelling: op for op, spellings in SPELLINGS.items() for spelling in spellings} | {"log": "ln"}
+FORMS = ("Sum", "Product", "Integral", "Derivative", "Coefficient", "Piecewise")
+
+_LOWER_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon "
+    "phi chi psi omega"
+)
+_LETTERS = {chr(0x3B1 + index): name for index, name in enumerate(_LOWER_GREEK.split())}
+_LETTERS |= {letter.upper(): name.capitalize() for letter, name in _LETTERS.items()}
+_SUBSCRIPT = "[₀-₉ₐ-ₜᵢ-ᵥⱼ]+"
+
+
+def clean_name(name: str) -> str:
+    """A pasted name as it would be typed: `θₖ` is `theta_k`."""
+    if name.isascii():
+        return name
+    if name == "∞":
+        return "oo"
+    name = unicodedata.normalize("NFKC", re.sub(f"(?<!_)(?={_SUBSCRIPT})(?<!{_SUBSCRIPT[:-1]})", "_", name))
+    return "".join(_LETTERS.get(letter, letter) for letter in name)

@@ -1,0 +1,150 @@
+"""Trees to text. What the parser made prints as text that reads back to the same tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from verify.kernel.claim import Claim, Declaration, Relation
+from verify.kernel.expr import BINDERS, Definition, Expr, nodes, var
+from verify.language.names import SPELLINGS
+from verify.language.surface import decimal_parts, surface
+
+Printable = Expr | Relation | Declaration | Claim | Definition
+
+_SUM, _PRODUCT, _SIGNED, _POWER, _FACTORIAL, _ATOM = range(6)
+_INFIX = {"add": (" + ", _SUM), "sub": (" - ", _SUM), "mul": ("*", _PRODUCT), "div": ("/", _PRODUCT)}
+
+
+def names_in_use(item: Printable) -> frozenset[str]:
+    """The variables and definitions that hide a constant or a function of the same name."""
+    if isinstance(item, Expr):
+        return item.free | {node.data.name for node in nodes(item) if node.op == "call"}
+    if isinstance(item, Definition):
+        return names_in_use(item.body) | {item.name, *item.parameters}
+    if isinstance(item, Relation):
+        return names_in_use(item.left) | names_in_use(item.right)
+    if isinstance(item, Declaration):
+        return frozenset((item.name,)).union(*map(names_in_use, item.bounds))
+    return frozenset[str]().union(*map(names_in_use, (*item.declarations, *item.hypotheses, *item.relations)))
+
+
+def chains(relations: Sequence[Relation]) -> list[list[Relation]]:
+    """Relations in runs, each starting from the side at which the one before it ends."""
+    runs: list[list[Relation]] = []
+    for relation in relations:
+        if runs and runs[-1][-1].right is relation.left:
+            runs[-1].append(relation)
+        else:
+            runs.append([relation])
+    return runs
+
+
+def own_use(definition: Definition) -> Expr:
+    """A definition applied to its own parameters."""
+    return Expr("call", tuple(map(var, definition.parameters)), definition)
+
+
+def settings(call: Expr) -> list[tuple[str, Expr]]:
+    """The unwritten parameters of a definition's use that are not simply the variable of that name."""
+    pairs = list(zip(call.data.parameters, call.args))[call.data.written :]
+    return [(name, value) for name, value in pairs if value is not var(name)]
+
+
+def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool = False) -> str:
+    """`variables` are other names declared where the text will stand. With `fractions`, 0.5 prints as 1/2."""
+    names = names_in_use(item) | frozenset(variables)
+
+    def show(expr: Expr) -> str:
+        return _text(surface(expr, fractions), names)
+
+    def show_all(relations: Sequence[Relation]) -> str:
+        return ", ".join(
+            show(run[0].left) + "".join(f" {link.symbol} {show(link.right)}" for link in run)
+            for run in chains(relations)
+        )
+
+    def declare(declaration: Declaration) -> str:
+        name, kind, lower, upper, lower_open, upper_open = declaration
+        subject = name if kind == "real" else f"{kind} {name}"
+        if lower is not None and upper is not None:
+            return f"{subject} in {'[('[lower_open]}{show(lower)}, {show(upper)}{'])'[upper_open]}"
+        return next((f"{subject} {end.symbol} {show(end.right)}" for end in declaration.bounds), f"{name} {kind}")
+
+    if isinstance(item, Expr):
+        return show(item)
+    if isinstance(item, Definition):
+        return f"{show(own_use(item))} = {show(item.body)}"
+    if isinstance(item, Relation):
+        return show_all([item])
+    if isinstance(item, Declaration):
+        return declare(item)
+    domain = f" for {', '.join(map(declare, item.declarations))}" if item.declarations else ""
+    return show_all(item.relations) + domain + (f" given {show_all(item.hypotheses)}" if item.hypotheses else "")
+
+
+def _level(expr: Expr) -> int:
+    if expr.op in _INFIX:
+        return _INFIX[expr.op][1]
+    return {"neg": _SIGNED, "pow": _POWER, "factorial": _FACTORIAL}.get(expr.op, _ATOM)
+
+
+def _starts_with_minus(expr: Expr) -> bool:
+    while expr.op in _INFIX and _level(expr.args[0]) >= _level(expr):
+        expr = expr.args[0]
+    return expr.op == "neg"
+
+
+def _text(expr: Expr, names: frozenset[str], at_least: int = _SUM) -> str:
+    if _level(expr) < at_least:
+        return f"({_text(expr, names)})"
+    op, args = expr.op, expr.args
+    if op in _INFIX:
+        symbol, level = _INFIX[op]
+        # Long core sums unfold to deep left-nested trees, so the spine is walked, not recursed into.
+        tail = []
+        while expr.op in _INFIX and _level(expr) == level:
+            symbol, (expr, right) = _INFIX[expr.op][0], expr.args
+            tail.append(symbol + _text(right, names, _ATOM if _starts_with_minus(right) else level + 1))
+        return _text(expr, names, level) + "".join(reversed(tail))
+    if op == "neg":
+        return "-" + _text(args[0], names, _POWER)
+    if op == "pow":
+        return f"{_text(args[0], names, _ATOM)}^{_text(args[1], names, _ATOM)}"
+    if op == "factorial":
+        return _text(args[0], names, _ATOM) + "!"
+    if not args and op != "call":
+        return _leaf(expr, names)
+    if op in BINDERS:
+        return _binder(expr, names)
+    if op == "if":
+        left, right, then, otherwise = [_text(argument, names) for argument in args]
+        return f"Piecewise(({then}, {left} {expr.data} {right}), ({otherwise}, True))"
+    if op == "call":
+        written = ", ".join([_text(argument, names) for argument in args[: expr.data.written]])
+        changed = ", ".join([f"{name} = {_text(value, names)}" for name, value in settings(expr)])
+        return f"{expr.data.name}{written and f'({written})'}{changed and f'[{changed}]'}"
+    arguments = ", ".join([_text(argument, names) for argument in args])
+    name = next((spelling for spelling in SPELLINGS[op] if spelling not in names), None)
+    if name is None and op in ("abs", "sqrt"):
+        return f"|{arguments}|" if op == "abs" else f"(√({arguments}))"
+    return f"{name or op}({arguments})"
+
+
+def _leaf(expr: Expr, names: frozenset[str]) -> str:
+    if expr.op == "num":
+        mantissa, exponent = decimal_parts(expr.data)
+        return f"{mantissa}e{exponent}" if exponent else mantissa
+    if expr.op == "e":
+        return next((name for name in ("e", "E") if name not in names), "exp(1)")
+    if expr.op == "pi" and "pi" in names:
+        return "(4*atan(1))"
+    return str(expr.data) if expr.op == "var" else expr.op
+
+
+def _binder(expr: Expr, names: frozenset[str]) -> str:
+    name, kind = expr.data
+    body = _text(expr.args[0], names | {name})
+    limits = ", ".join([_text(argument, names) for argument in expr.args[1:]])
+    if expr.op == "derivative":
+        return f"Derivative({body}, {name if expr.args[1] is var(name) else f'{name} = {limits}'})"
+    return f"{expr.op.capitalize()}({body}, ({f'{kind} ' if kind in ('even', 'odd') else ''}{name}, {limits}))"
