@@ -1,0 +1,116 @@
+"""The commands and their options."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from verify.errors import InputError
+
+# Put before a word such as `-x<=0`, which argparse would take for an option. No real argument can hold it.
+_NOT_AN_OPTION = "\0"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        message = message.replace(_NOT_AN_OPTION, "").replace("\\x00", "")
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def _text(word: str) -> str:
+    return word.removeprefix(_NOT_AN_OPTION)
+
+
+def _number(convert: Callable[[str], float], most: int, what: str) -> Callable[[str], float]:
+    def read(word: str) -> float:
+        try:
+            if 0 < (value := convert(_text(word))) <= most:
+                return value
+        except ValueError:
+            pass
+        raise ArgumentTypeError(f"expected {what} above 0 and at most {most}, not '{_text(word)}'")
+
+    return read
+
+
+_SECONDS = _number(float, 86_400, "a number of seconds")
+_ARGUMENTS: dict[str, dict[str, Any]] = {
+    "claim": {"metavar": "CLAIM", "help": "a relation, as text or LaTeX"},
+    "files": {"metavar": "FILE", "nargs": "+", "help": "a .proof file, or a .tex file with marked displays"},
+    "id": {"metavar": "ID", "help": "a statement, such as fact30"},
+    "step": {"metavar": "STEP", "help": "a step, such as fact30.11"},
+    "values": {"metavar": "NAME=VALUE", "nargs": "*", "help": "an exact value for each variable"},
+    "folder": {"metavar": "DIR", "help": "a folder that `all` or `check` wrote"},
+    "k": {"metavar": "K", "help": "an expression, such as 10^100 or exp(40000)"},
+    "d": {"metavar": "D", "help": "the degree"},
+    "j": {"metavar": "J", "help": "the index"},
+    "--for": {
+        "metavar": "DECL",
+        "dest": "declarations",
+        "action": "append",
+        "default": [],
+        "help": "a variable and its range, such as 'x > 0' or 'integer n in [1, oo)'",
+    },
+    "--assume": {"metavar": "REL", "dest": "assumptions", "action": "append", "default": [], "help": "a hypothesis"},
+    "--in": {"metavar": "VAR", "dest": "variable", "required": True, "help": "the variable that grows"},
+    "--timeout": {"metavar": "S", "type": _SECONDS, "default": 20, "help": "seconds in all (default 20)"},
+    "--step-timeout": {"metavar": "S", "type": _SECONDS, "default": 120, "help": "seconds for one job (default 120)"},
+    "--theta": {"metavar": "T", "help": "also give the value at this theta"},
+    "--digits": {
+        "metavar": "N",
+        "type": _number(int, 1_000_000, "a whole number"),
+        "default": 30,
+        "help": "significant digits (default 30)",
+    },
+    "--out": {"metavar": "DIR", "help": "the folder for the reports"},
+    "--jobs": {"metavar": "N", "type": _number(int, 256, "a whole number"), "help": "processes (default: one a core)"},
+    "--file": {
+        "metavar": "FILE",
+        "dest": "files",
+        "action": "append",
+        "default": [],
+        "help": "read this file, not the paper's proof files",
+    },
+}
+_POOL = "--jobs --step-timeout"
+# For each command: its module, its arguments, and what it does.
+_COMMANDS = {
+    "all": ("runs", f"--out --strict {_POOL}", "check the paper and write the reports (by default to reports/)"),
+    "check": ("runs", f"files --out --strict {_POOL}", "check your own proof files or LaTeX"),
+    "show": ("runs", f"id --file {_POOL}", "show one statement, step by step"),
+    "errata": ("runs", f"--file {_POOL}", "list each mistake, with its witness and repair"),
+    "thresholds": ("runs", f"--file {_POOL}", "give a number for each 'sufficiently large'"),
+    "replay": ("runs", f"folder {_POOL}", "recheck a run's certificates, with no search"),
+    "prove": ("claims", "claim --for --assume --timeout", "prove or refute one claim"),
+    "threshold": ("claims", "claim --in --for --assume --timeout", "find from where on a claim always holds"),
+    "eval": ("values", "step values --file --timeout", "give both sides of a step at a point"),
+    "theta": ("values", "k --digits --timeout", "compute theta_k"),
+    "hermite": ("values", "j --theta --digits --timeout", "give the interval's J-th Hermite coefficient"),
+    "weight": ("values", "k d --digits --timeout", "compute the cube's Hermite weight up to degree D"),
+    "resilience": ("values", "k d --timeout", "compute a certified alpha for the cube"),
+}
+
+
+def parse_arguments(words: Sequence[str]) -> Namespace:
+    parser = _Parser(prog="verify", description="Checks the mathematics in a paper's appendix.", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    # Building only the command that was named saves milliseconds at every start.
+    for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:
+        module, arguments, summary = _COMMANDS[name]
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(module=module)
+        for argument in arguments.split():
+            if argument == "--strict":
+                command.add_argument(argument, action="store_true", help="also fail on known errata")
+            else:
+                command.add_argument(argument, **{"type": _text, **_ARGUMENTS[argument]})
+        command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    return parser.parse_args([word if _is_plain(word) else _NOT_AN_OPTION + word for word in words])
+
+
+def _is_plain(word: str) -> bool:
+    """Whether argparse can be left to read the word: it is an option, or has no leading minus sign."""
+    name = word.partition("=")[0]
+    looks_like_option = name.startswith("--") and len(name) != 3 and (name[2:].replace("-", "") or "x").isalpha()
+    return not word.startswith("-") or word == "-h" or looks_like_option

@@ -1,0 +1,64 @@
+"""One claim on its own, with no hints and no cited facts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from verify.errors import InputError
+from verify.kernel.claim import Claim
+from verify.kernel.verdict import Verdict
+from verify.run.attempt import Attempt, attempt
+from verify.run.formulas import conclusion, failure_sides, formula, point_text, threshold_record
+
+if TYPE_CHECKING:
+    from verify.run.record import Answer
+
+
+def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
+    """A claim with a backslash or a dollar sign in it is LaTeX."""
+    if "\\" in text or "$" in text:
+        from verify.language.latex_reader import parse_latex_claim
+
+        return parse_latex_claim(text, declarations, assumptions)
+    from verify.language.parse import parse_claim
+
+    return parse_claim(text, declarations, assumptions)
+
+
+def prove_claim(claim: Claim, effort: float = 1.0) -> Answer:
+    return _answer(claim, attempt(claim, None, effort))
+
+
+def threshold_claim(claim: Claim, name: str, effort: float = 1.0) -> Answer:
+    if all(declaration.name != name for declaration in claim.declarations):
+        raise InputError(f"a threshold in `{name}` needs that variable declared, for example as `{name} >= 1`")
+    return _answer(claim, attempt(claim, name, effort))
+
+
+def open_answer(claim: Claim) -> Answer:
+    """What can be said before any search: how the claim was read."""
+    return {
+        "claim": conclusion(claim),
+        "domain": [formula(declaration) for declaration in claim.declarations],
+        "hypotheses": [formula(hypothesis) for hypothesis in claim.hypotheses],
+        "verdict": "undecided",
+        "explanation": [],
+    }
+
+
+def _answer(claim: Claim, result: Attempt) -> Answer:
+    answer, finding = open_answer(claim), result.finding
+    answer["verdict"] = finding.verdict.value
+    answer["explanation"] = result.explanation
+    if finding.failure is not None and finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
+        answer["witness"] = point_text(finding.failure.point)
+        answer["sides"] = failure_sides(claim, finding.failure)
+    elif finding.failure is not None:
+        answer["fails_at"] = failure_sides(claim, finding.failure)
+    if finding.threshold is not None:
+        detail = threshold_record(claim, finding.threshold)
+        answer["threshold"], answer["least"], answer["threshold_detail"] = detail["value"], detail["least"], detail
+    if result.stuck is not None:
+        answer["stuck"] = result.stuck
+    return answer

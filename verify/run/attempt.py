@@ -1,0 +1,74 @@
+"""One search, with the kernel's judgement of what it found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from verify.errors import InputError
+from verify.kernel.certificate import Certificate
+from verify.kernel.claim import Claim, Point
+from verify.kernel.point import claim_at
+from verify.kernel.proof import Rejected
+from verify.kernel.verdict import NOTHING_KNOWN, UNDECIDED, Finding
+from verify.run.judging import judge_version
+from verify.run.limits import describe_error
+
+if TYPE_CHECKING:
+    from verify.language.hint import Hint
+    from verify.run.record import StuckRecord
+
+
+class Attempt(NamedTuple):
+    certificate: Certificate | None = None
+    finding: Finding = UNDECIDED
+    stuck: StuckRecord | None = None
+
+    @property
+    def explanation(self) -> list[str]:
+        if self.certificate is None or self.certificate.proof is None:
+            return []
+        from verify.search.explain import explain
+
+        return explain(self.certificate.proof)
+
+
+def attempt(
+    claim: Claim,
+    large: str | None,
+    effort: float,
+    hints: Sequence[Hint] = (),
+    known: Mapping[str, Claim] = NOTHING_KNOWN,
+) -> Attempt:
+    """Never raises, except on bad input: a search that crashes or errs leaves the claim undecided."""
+    try:
+        if large is None:
+            from verify.search.settle import settle
+
+            found = settle(claim, hints, known, effort)
+        else:
+            from verify.search.threshold import find_threshold
+
+            found = find_threshold(claim, large, hints, known, effort)
+        if isinstance(found, Certificate):
+            return Attempt(found, judge_version(claim, large, found, known))
+        failing = Attempt() if found.fails_at is None else attempt_at(claim, large, found.fails_at)
+        return failing._replace(stuck={"region": found.region, "advice": found.advice})
+    except InputError:
+        raise
+    except Rejected as error:
+        return stopped(f"the kernel refused what the search found ({error})")
+    except Exception as error:
+        return stopped(describe_error(error))
+
+
+def attempt_at(claim: Claim, large: str | None, point: Point) -> Attempt:
+    """What a failing point shows. Raises Rejected unless the claim goes wrong there."""
+    undefined = claim_at(claim, point).status == "undefined"
+    certificate = Certificate("no value" if undefined else "counterexample", point=point)
+    return Attempt(certificate, judge_version(claim, large, certificate))
+
+
+def stopped(reason: str) -> Attempt:
+    advice = f"the search ended early: {reason}. Narrow the ranges, or split the claim"
+    return Attempt(stuck={"region": "the whole domain", "advice": advice})

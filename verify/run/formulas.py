@@ -1,0 +1,102 @@
+"""Trees as the record shows them. Every formula is printed from the tree that was evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from verify.kernel.claim import Claim, Declaration, Point, Relation
+from verify.kernel.core import lower
+from verify.kernel.expr import Definition, Expr, nodes, substitute, var
+from verify.kernel.verdict import Failure, Threshold
+from verify.language.latex import to_latex
+from verify.language.text import to_text
+
+if TYPE_CHECKING:
+    from verify.run.record import DefinitionRecord, Formula, PointText, Sides, ThresholdRecord
+
+# A side is shown as an exact fraction, and a threshold as itself, up to this length.
+_SHORT = 16
+
+
+def formula(tree: Expr | Relation | Declaration | Claim) -> Formula:
+    return {"text": to_text(tree), "latex": to_latex(tree)}
+
+
+def conclusion(claim: Claim) -> Formula:
+    return formula(Claim((), (), claim.relations))
+
+
+def point_text(point: Point) -> PointText:
+    return {name: to_text(point[name]) for name in sorted(point)}
+
+
+def sides(relation: Relation, point: Point, left: str | None, right: str | None, reason: str | None) -> Sides:
+    def exact(side: Expr, digits: str | None) -> str | None:
+        if digits is None:
+            return None
+        value = lower(substitute(side, point))
+        return str(value.data) if value.op == "num" and len(str(value.data)) <= _SHORT else digits
+
+    return {
+        "point": point_text(point),
+        "point_latex": r",\ ".join(to_latex(Relation(var(name), "=", point[name])) for name in sorted(point)),
+        "relation": formula(relation),
+        "left": exact(relation.left, left),
+        "right": exact(relation.right, right),
+        "reason": reason or "",
+    }
+
+
+def failure_sides(claim: Claim, failure: Failure) -> Sides:
+    return sides(claim.relations[failure.relation or 0], failure.point, failure.left, failure.right, failure.reason)
+
+
+def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
+    from verify.kernel.threshold_text import describe
+
+    digits, ln, lnln = describe(claim, threshold)
+    value = digits or to_text(threshold.value)
+    name = formula(var(threshold.variable))
+    if lnln is not None and ln is not None and float(ln) >= 10**6:
+        text, latex = f"ln(ln({name['text']})) >= {lnln}", rf"\ln\ln {name['latex']} \ge {_decimal_latex(lnln)}"
+    elif ln is not None and (digits is None or len(digits) > _SHORT + 4):
+        text, latex = f"ln({name['text']}) >= {ln}", rf"\ln {name['latex']} \ge {_decimal_latex(ln)}"
+    else:
+        shown = to_latex(threshold.value) if digits is None else _decimal_latex(digits)
+        text, latex = f"{name['text']} >= {value}", rf"{name['latex']} \ge {shown}"
+    return {
+        "variable": threshold.variable,
+        "value": value,
+        "least": threshold.least,
+        "ln": ln,
+        "lnln": lnln,
+        "condition": {"text": text, "latex": latex},
+    }
+
+
+def _decimal_latex(number: str) -> str:
+    mantissa, _, exponent = number.partition("e")
+    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def definitions_in(claims: Iterable[Claim]) -> list[Definition]:
+    """The definitions that the claims use, at any depth, each after those that it uses."""
+    found: dict[Definition, None] = {}
+
+    def visit(expr: Expr) -> None:
+        for node in nodes(expr):
+            if node.op == "call" and node.data not in found:
+                visit(node.data.body)
+                found[node.data] = None
+
+    for claim in claims:
+        for relation in (*claim.conditions, *claim.relations):
+            visit(relation.left)
+            visit(relation.right)
+    return list(found)
+
+
+def definition_record(definition: Definition) -> DefinitionRecord:
+    head = Expr("call", tuple(map(var, definition.parameters)), definition)
+    return {"name": definition.name, "head": formula(head), "body": formula(definition.body)}

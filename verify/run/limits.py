@@ -1,0 +1,42 @@
+"""Limits on a process that does the work. They are backstops: the search itself counts work, not seconds."""
+
+import gc
+import os
+import sys
+
+MEMORY_BYTES = 2 * 2**30
+# A long sum is a deep tree, and trees are walked by recursion.
+RECURSION = 10_000
+
+
+def widen_interpreter() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION))
+    sys.set_int_max_str_digits(0)
+
+
+def confine_worker() -> None:
+    """Cap this process's memory, and keep whatever a library prints out of the command's standard output."""
+    widen_interpreter()
+    # The search makes many small objects and few cycles.
+    gc.set_threshold(200_000, 20, 100)
+    # Each BLAS thread reserves address space, which counts against the cap.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.dup2(2, 1)
+    if sys.platform == "linux":
+        import resource
+
+        with open("/proc/self/statm") as sizes:
+            inherited = int(sizes.read().split()[0]) * resource.getpagesize()
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        # A worker forked from a large host, such as a notebook, keeps room to work in.
+        cap = max(MEMORY_BYTES, inherited + MEMORY_BYTES // 2)
+        resource.setrlimit(resource.RLIMIT_AS, (cap if soft == resource.RLIM_INFINITY else min(soft, cap), hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def describe_error(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return f"it needed more than {MEMORY_BYTES // 2**30} GB of memory"
+    if isinstance(error, RecursionError):
+        return "an expression grew too deep"
+    return f"an internal error stopped it ({type(error).__name__}: {str(error)[:200]})"

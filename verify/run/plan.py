@@ -1,0 +1,129 @@
+"""What there is to settle, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from verify.kernel.claim import Claim
+from verify.kernel.verdict import Finding
+from verify.language.statement import Statement, Step, Version
+from verify.run.pool import Pool
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One version of one step. The version that other steps use, the amended one if any, has the step's id as key."""
+
+    key: str
+    step: Step
+    version: Version
+
+    @property
+    def is_final(self) -> bool:
+        return self.key == self.step.id
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether it is cited or assumed: tried on a grid, but not proved."""
+        return self.is_final and (self.step.role == "cited" or self.step.assumed is not None)
+
+
+def printed_key(step: Step) -> str:
+    return step.id if step.amended in (None, step.printed) else f"{step.id} as printed"
+
+
+def has_additions(step: Step) -> bool:
+    return bool(step.added or step.added_large or step.added_words)
+
+
+def deciding_steps(statement: Statement) -> list[Step]:
+    """The steps whose verdicts make the statement's: its claims, or failing those whatever it holds."""
+    claims = [step for step in statement.steps if step.role == "claim"]
+    if claims or statement.kind == "definition":
+        return claims
+    return [step for step in statement.steps if step.role == "step"] or list(statement.steps)
+
+
+class Plan:
+    """The steps of the `wanted` statements, and all the steps that those need."""
+
+    def __init__(self, statements: Sequence[Statement], wanted: Sequence[Statement]) -> None:
+        self.statements = {statement.id: statement for statement in statements}
+        self.wanted = wanted
+        every = {step.id: step for statement in statements for step in statement.steps}
+        needed: set[str] = set()
+        stack = [step.id for statement in wanted for step in statement.steps]
+        while stack:
+            if (name := stack.pop()) in every and name not in needed:
+                needed.add(name)
+                stack += [*_used(every[name]), *self.glue(every[name])]
+        self.steps = {name: step for name, step in every.items() if name in needed}
+        self.readings = {reading.key: reading for step in self.steps.values() for reading in _readings(step)}
+
+    def glue(self, step: Step) -> list[str]:
+        """What the step rests on. A whole statement stands for its claims, so that a refuted one supports nothing."""
+        names = []
+        for name in step.rests_on:
+            parts = deciding_steps(self.statements[name]) if name in self.statements else []
+            names += [part.id for part in parts if part is not step] or [name]
+        return names
+
+    def known(self, reading: Reading, findings: Mapping[str, Finding]) -> dict[str, Claim]:
+        """The claims that its hints name. The ledger later checks that each was established."""
+        claims = {
+            used.key: used.version.claim if used.version.large is None else findings[used.key].established
+            for used in self._uses(reading)
+            if used.version.large is None or used.key in findings
+        }
+        return {key: claim for key, claim in claims.items() if claim is not None}
+
+    def work_through(
+        self, pool: Pool, findings: Mapping[str, Finding], start: Callable[[Reading, Callable[[], None]], None]
+    ) -> None:
+        """Call `start(reading, done)` for each reading, which calls `done` once its finding is in `findings`.
+
+        A used claim is known in advance unless it has a threshold still to be computed, so only those are waited for.
+        """
+        waits = {
+            key: {used.key for used in self._uses(reading) if used.version.large is not None}
+            for key, reading in self.readings.items()
+        }
+        waiting_for: dict[str, list[str]] = {}
+        for key, names in waits.items():
+            for name in names:
+                waiting_for.setdefault(name, []).append(key)
+
+        def release(keys: Iterable[str]) -> None:
+            for key in keys:
+                if key in waits and not waits[key]:
+                    del waits[key]
+                    start(self.readings[key], finisher(key))
+
+        def finisher(key: str) -> Callable[[], None]:
+            def done() -> None:
+                for other in waiting_for.get(key, ()):
+                    waits.get(other, set()).discard(key)
+                release(waiting_for.get(key, ()))
+
+            return done
+
+        release(list(waits))
+        pool.drain()
+        while waits:  # a circle: one of them goes without
+            first = next(iter(waits))
+            waits[first].clear()
+            release([first])
+            pool.drain()
+
+    def _uses(self, reading: Reading) -> list[Reading]:
+        return [self.readings[name] for name in _used(reading.step) if name in self.readings and name != reading.key]
+
+
+def _used(step: Step) -> list[str]:
+    return [hint.name for hint in step.hints if hint.kind == "by"]
+
+
+def _readings(step: Step) -> list[Reading]:
+    versions = {printed_key(step): step.printed, step.id: step.amended or step.printed}
+    return [Reading(key, step, version) for key, version in versions.items() if version is not None]

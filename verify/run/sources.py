@@ -1,0 +1,104 @@
+"""The files of a run, and the statements in them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TypeVar
+
+from verify.errors import InputError
+from verify.language.proof_file import read_proof_files
+from verify.language.statement import Statement, Step
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sources:
+    """`copies` holds every file that was read, by its path from `root`. `named` are those that were asked for."""
+
+    statements: tuple[Statement, ...]
+    root: Path
+    copies: Mapping[str, bytes]
+    named: tuple[str, ...]
+    is_paper: bool
+
+    @property
+    def steps(self) -> dict[str, Step]:
+        return {step.id: step for statement in self.statements for step in statement.steps}
+
+    def statement(self, name: str) -> Statement:
+        return _look_up(name, {statement.id: statement for statement in self.statements}, "statement")
+
+    def step(self, name: str) -> Step:
+        return _look_up(name, self.steps, "step")
+
+    def relative(self, file: str) -> str:
+        return _relative(file, self.root)
+
+
+def paper_files() -> list[Path]:
+    """The paper's proof files: inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent.parent
+    folder = package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+    if not (files := sorted(folder.glob("*.proof"))):
+        raise InputError("the paper's proof files are missing; install the package again", str(folder))
+    return files
+
+
+def read_sources(files: Iterable[str | Path] = ()) -> Sources:
+    """Read the files, or with none the paper's."""
+    paths = list({os.path.abspath(file): Path(file) for file in files}.values())
+    return read_files(paths or paper_files(), is_paper=not paths)
+
+
+def read_files(paths: Sequence[Path], is_paper: bool) -> Sources:
+    papers = [path for path in paths if path.suffix.lower() == ".tex"]
+    statements = list(read_proof_files([path for path in paths if path not in papers]))
+    opened = [*paths, *(Path(statement.file) for statement in statements)]
+    for paper in papers:
+        from verify.language.latex_reader import files_read, read_paper
+
+        statements += read_paper(paper)
+        opened += files_read(paper)
+    _check_ids(statements)
+    if is_paper:
+        statements.sort(key=_place_in_paper)
+    root = Path(os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in opened]))
+    try:
+        copies = {_relative(path, root): path.read_bytes() for path in opened}
+    except OSError as error:
+        raise InputError(f"cannot read the file: {error.strerror}", error.filename) from None
+    return Sources(tuple(statements), root, copies, tuple(_relative(path, root) for path in paths), is_paper)
+
+
+def _relative(file: str | Path, root: Path) -> str:
+    return Path(os.path.relpath(file, root)).as_posix()
+
+
+def _place_in_paper(statement: Statement) -> tuple[int, int, str]:
+    numbered = statement.number.isdigit() and statement.id == statement.kind + statement.number
+    return (0, int(statement.number), "") if numbered and not statement.ours else (1 + statement.ours, 0, statement.id)
+
+
+def _check_ids(statements: Sequence[Statement]) -> None:
+    """An id names a page, also on a file system that ignores case."""
+    counts = Counter(statement.id.lower() for statement in statements)
+    for statement in statements:
+        if counts[statement.id.lower()] > 1:
+            raise InputError(f"two statements have the id `{statement.id}`", statement.file)
+        if statement.id.lower() == "index" or not re.fullmatch(r"\w[\w.-]*", statement.id):
+            raise InputError(f"`{statement.id}` cannot name a statement's page; choose another name", statement.file)
+
+
+def _look_up(name: str, table: Mapping[str, T], what: str) -> T:
+    for spelling in (name, name.lower().replace(" ", "")):
+        if spelling in table:
+            return table[spelling]
+    near = [each for each in table if each.startswith(f"{name}.")] or get_close_matches(name, table, 5, 0.3)
+    raise InputError(f"there is no {what} `{name}`" + (f"; the nearest are {', '.join(near)}" if near else ""))

@@ -1,0 +1,21 @@
+"""Exit statuses."""
+
+from collections.abc import Iterable
+
+AS_EXPECTED, FAILED, BAD_INPUT, UNSETTLED, INTERRUPTED = 0, 1, 2, 3, 130
+
+ESTABLISHED = ("proved", "conditional")
+FAULTS = ("refuted", "undefined", "vacuous")
+
+
+class InternalError(Exception):
+    """Two independent paths contradict each other, so no result of the run can be trusted."""
+
+
+def status_of(verdict: str) -> int:
+    """The status for a claim that was expected to be proved."""
+    return AS_EXPECTED if verdict in ESTABLISHED else FAILED if verdict in FAULTS else UNSETTLED
+
+
+def gravest(statuses: Iterable[int]) -> int:
+    return min(set(statuses) - {AS_EXPECTED}, default=AS_EXPECTED)
