@@ -1,0 +1,150 @@
+"""Exact questions about a value at a point: what it is as a formula, and whether it is an integer."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal
+
+from flint import fmpq
+
+from . import core
+from . import point_numbers as numbers
+from .expr import BINDERS, INFINITY, ZERO, Expr, nodes, num
+from .interval import precision
+from .point_binders import indices
+from .point_functions import hermite_polynomial
+from .point_numbers import Unknown
+from .proof import Rejected
+
+try:
+    from .derivative import derivative
+except ImportError:  # PENDING
+    def derivative(expr, name):
+        raise Rejected("no formula")
+try:
+    from .normal import simplify
+except ImportError:  # PENDING
+    def simplify(expr):
+        return expr
+
+if TYPE_CHECKING:
+    from .point_evaluator import Evaluator, Session
+
+# "integer" is an integer of unknown parity; "fraction" is any real that is certainly not an integer.
+Wholeness = Literal["even", "odd", "integer", "fraction"]
+
+MAX_UNFOLDED = 256
+MAX_DERIVATIVES = 8
+ALGEBRA_PRICE = 25
+
+
+@lru_cache(maxsize=1 << 12)
+def _simplify(expr: Expr) -> Expr:
+    try:
+        with precision(128):
+            return simplify(expr)
+    except Rejected:
+        return expr
+
+
+def simplified(session: Session, expr: Expr) -> Expr:
+    """Equal to expr wherever that has a value."""
+    if not expr.args:
+        return expr
+    if expr not in session.simplified:
+        session.spend(ALGEBRA_PRICE * sum(1 + len(node.args) for node in nodes(expr)))
+        session.simplified[expr] = _simplify(expr)
+    return session.simplified[expr]
+
+
+def exact_form(at: Evaluator, root: Expr) -> Expr:
+    """A constant equal to the node's value, with all that the numbers have settled put in."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if node not in done:
+            at.session.spend(5)
+            value = at.value(node)
+            done[node] = num(value) if isinstance(value, fmpq) else build(node)
+        return done[node]
+
+    def build(node: Expr) -> Expr:
+        op, args = node.op, node.args
+        if op == "var":
+            return exact_form(at.constants, at.closed(node))
+        if op in BINDERS:
+            return _unfolded(at, node)
+        if op == "if":
+            return visit(args[2] if at.holds(args[0], node.data, args[1]) else args[3])
+        if op == "abs" and (side := numbers.sign(at.value(args[0]))) is not None:
+            return core.mul(num(side), visit(args[0]))
+        if op in ("min", "max") and (side := numbers.sign(at.difference(*args))) is not None:
+            return visit(args[(side > 0) == (op == "min")])
+        if op == "He" and (degree := at.integer(args[0], "a Hermite index")) <= MAX_UNFOLDED:
+            terms = enumerate(hermite_polynomial(degree).coeffs())
+            return core.add(*[core.mul(num(c), core.power(visit(args[1]), num(i))) for i, c in terms if c != 0])
+        return core.lower(Expr(op, tuple(map(visit, args)), node.data))
+
+    return visit(root)
+
+
+def _unfolded(at: Evaluator, node: Expr) -> Expr:
+    """A short sum term by term, and a derivative as a formula; evaluation has already shown that it is smooth."""
+    body, name = node.args[0], node.data.name
+    if node.op in ("sum", "product") and not {INFINITY, core.NEGATIVE_INFINITY} & set(node.args[1:]):
+        steps = indices(at, node)
+        if not steps[MAX_UNFOLDED:]:
+            parts = [exact_form(at.bind({name: fmpq(i)}), body) for i in steps]
+            return core.add(*parts) if node.op == "sum" else core.mul(*parts)
+    if node.op in ("derivative", "coefficient"):
+        order = 1 if node.op == "derivative" else at.integer(node.args[1], "a coefficient's index")
+        place = at.closed(node.args[1]) if node.op == "derivative" else ZERO
+        if order <= MAX_DERIVATIVES:
+            try:
+                for step in range(1, order + 1):
+                    body = core.div(simplified(at.session, derivative(body, name)), num(step))
+                return exact_form(at.bind({name: place}), body)
+            except (Rejected, numbers.NoValue):
+                pass  # The formula can lack a value where the derivative has one.
+    return at.closed(node)
+
+
+def wholeness(at: Evaluator, node: Expr) -> Wholeness:
+    value = at.value(node)
+    if isinstance(value, fmpq):
+        return _of_rational(value)
+    rest = numbers.ball(numbers.minus(value, fmpq(value.offset.floor())) if isinstance(value, numbers.Near) else value)
+    if rest.is_finite() and not rest.contains_integer():
+        return "fraction"
+    exact = exact_form(at, node)
+    found = _by_shape(at.constants, exact)
+    if found is None and at.algebra:
+        simple = simplified(at.session, exact)
+        found = _of_rational(simple.data) if simple.op == "num" else _by_shape(at.constants, simple)
+    if found is None:
+        raise Unknown("it is not known whether a value is an integer")
+    return found
+
+
+def _of_rational(value: fmpq) -> Wholeness:
+    return "fraction" if value.q != 1 else "odd" if value.p % 2 else "even"
+
+
+def _by_shape(at: Evaluator, node: Expr) -> Wholeness | None:
+    """For a constant too large to write out, such as 2*floor(exp(10^6)) + 1. Never "fraction"."""
+    if node.op == "num":
+        return _of_rational(node.data) if core.is_whole(node) else None
+    if node.op == "floor":
+        return "integer"
+    if node.op not in ("add", "mul", "pow", "gamma", "binomial"):
+        return None
+    parts = [_by_shape(at, argument) for argument in node.args]
+    if None in parts:
+        return None
+    if node.op == "add":
+        return "integer" if "integer" in parts else "odd" if parts.count("odd") % 2 else "even"
+    if node.op == "mul":
+        return "even" if "even" in parts else "integer" if "integer" in parts else "odd"
+    if node.op == "pow":
+        return parts[0] if at.sign(node.args[1]) > 0 else None
+    return "even" if node.op == "gamma" and numbers.ball(at.value(node.args[0])) > 2 else "integer"

@@ -1,0 +1,54 @@
+"""Counts of multi-indices, coordinate by coordinate. No binomial formula is used, since those are what gets checked.
+
+A table for k coordinates is a list of polynomials: in entry t, the coefficient of z^n counts the J in N^k with t
+non-zero entries and |J| = n. Tables for k and l coordinates multiply to the table for k + l.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import fmpz, fmpz_poly
+
+Spend = Callable[[int], None]
+Table = list[fmpz_poly]
+
+
+def count_indices(spend: Spend, k: int, d: int) -> fmpz:
+    """How many J in N^k have |J| <= d. The table has a single entry, as the support is not tracked."""
+    spend(_price(k, d, 1))
+    return _last_total(_repeated([fmpz_poly([1] * (d + 1))], k, d))
+
+
+def count_support(spend: Spend, k: int, d: int, t: int, s: int) -> fmpz:
+    """How many of those have exactly t non-zero entries, all multiples of s."""
+    if t * s > d or t > k:
+        return fmpz(0)
+    spend(_price(k, d, t + 1))
+    non_zero = fmpz_poly([int(entry > 0 and entry % s == 0) for entry in range(d + 1)])
+    coordinate = [fmpz_poly([1]), non_zero, *[fmpz_poly([])] * t]
+    return _last_total(_repeated(coordinate[: t + 1], k, d))
+
+
+def _price(k: int, d: int, entries: int) -> int:
+    digits = 1 + min(k, d) * (k + d).bit_length() // 256
+    return (1 + k.bit_length()) * entries**2 * (1 + (d + 1) * digits // 8)
+
+
+def _repeated(table: Table, k: int, d: int) -> Table:
+    result = [fmpz_poly([1]), *[fmpz_poly([])] * (len(table) - 1)]
+    for digit in f"{k:b}":
+        result = _joined(result, result, d)
+        if digit == "1":
+            result = _joined(result, table, d)
+    return result
+
+
+def _joined(first: Table, second: Table, d: int) -> Table:
+    return [
+        sum((first[i].mul_low(second[t - i], d + 1) for i in range(t + 1)), fmpz_poly([])) for t in range(len(first))
+    ]
+
+
+def _last_total(table: Table) -> fmpz:
+    return sum(table[-1].coeffs(), fmpz(0))
