@@ -1,0 +1,134 @@
+"""The files that a paper takes in: an appendix, macros for the constants, a BibTeX entry, and a document to try them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from verify.report import evidence, extracts, overview, results, tex, text
+from verify.report.phrase import Phrase, lines_of
+from verify.run.record import Formula, Record, StatementRecord, ThresholdRecord, VersionRecord
+
+_LONGEST_FORMULA = 1200  # characters; far past any line's width, and short of the widest box that TeX can measure
+
+
+class _Latex(str):
+    """Ready for TeX. The templates escape every other string."""
+
+
+def render_latex(record: Record) -> dict[str, str]:
+    environment = Environment(
+        loader=PackageLoader("verify.report"),
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: value if isinstance(value, _Latex) else tex.escape(value),
+    )
+    environment.globals.update(record=record, evidence=evidence, extracts=extracts, results=results, overview=overview)
+    environment.globals.update(count=text.count, listed=text.listed, constants=dict(_constants(record)))
+    environment.filters.update(phrase=_phrase, verbatim=_verbatim, sentence=text.sentence, capital=text.capital)
+    environment.filters.update(key=_key, in_order=_in_order, without_braces=_without_braces)
+    names = ("appendix.tex", "macros.tex", "standalone.tex", "verify.bib")
+    return {name: environment.get_template(name).render() for name in names}
+
+
+def _in_order(rows: list[dict[str, object]], key: str) -> list[tuple[object, list[dict[str, object]]]]:
+    """Jinja's `groupby`, but in the paper's order."""
+    return [(value, list(group)) for value, group in groupby(rows, itemgetter(key))]
+
+
+def _verbatim(words: str) -> _Latex:
+    return _Latex(tex.verbatim(words))
+
+
+def _without_braces(words: str) -> str:
+    """BibTeX counts even an escaped brace."""
+    return words.replace("{", "(").replace("}", ")")
+
+
+def _key(name: str) -> _Latex:
+    """A name that is safe in \\csname, and differs for different ids."""
+    return _Latex(re.sub(r"[^\w.:-]", lambda match: f"+{ord(match[0]):X}+", name, flags=re.ASCII))
+
+
+def _typesets(formula: Formula) -> bool:
+    return len(formula["latex"]) <= _LONGEST_FORMULA and tex.is_safe_formula(formula["latex"])
+
+
+def _formula(formula: Formula) -> str:
+    """Only TeX knows how wide a formula is, so it gets the plain form too, which can break anywhere."""
+    if not _typesets(formula):
+        return tex.verbatim(formula["text"])
+    if len(formula["text"]) <= 10 and len(formula["latex"]) <= 16:
+        return f"${formula['latex']}$"
+    return rf"\verifyfit{{{formula['latex']}}}{{{tex.verbatim(formula['text'])}}}"
+
+
+def _phrase(phrase: Phrase) -> _Latex:
+    return _Latex("".join(tex.escape(part) if isinstance(part, str) else _formula(part) for part in phrase))
+
+
+def _constants(record: Record) -> Iterator[tuple[str, _Latex]]:
+    """Every number and formula that an author might quote, with the record's digits: none is rounded here."""
+    totals = record["totals"]
+    yield "digest", _verbatim(record["digest"])
+    yield "certificates", _verbatim(record["certificate_hash"])
+    yield "command", _verbatim(record["reproduce"])
+    for name, version in record["versions"].items():
+        yield f"version.{name}", _Latex(tex.escape(version))
+    numbers = {name: value for name, value in totals.items() if isinstance(value, int)}
+    for name, number in (numbers | {f"steps.{name}": value for name, value in totals["verdicts"].items()}).items():
+        yield name, _math(Formula(text=str(number), latex=f"{number:,}".replace(",", "{,}")))
+    for statement in record["statements"]:
+        yield from ((f"{statement['id']}.{name}", value) for name, value in _of(statement, record))
+        for step in statement["steps"]:
+            for suffix, reading in (("", step["printed"]), (".amended", step["amended"])):
+                if reading and (step["role"] == "claim" or step["erratum"] or reading["sides"] or reading["large"]):
+                    yield from ((f"{step['id']}{suffix}.{name}", value) for name, value in _of_version(reading))
+
+
+def _of(statement: StatementRecord, record: Record) -> Iterator[tuple[str, _Latex]]:
+    if statement["verdict"]:
+        words = results.result(statement, record)
+        yield "result", _Latex("".join(tex.escape(one) if isinstance(one, str) else _math(one) for one in words))
+    for owner, forced in (("threshold", statement["thresholds"]), ("proof.threshold", statement["proof_thresholds"])):
+        for one in forced:
+            prefix = f"{owner}.{one['threshold']['variable']}"
+            yield from ((prefix + name, value) for name, value in _of_threshold(one["threshold"]))
+    for definition in statement["definitions"]:
+        yield f"let.{definition['name']}", _math(definition["body"])
+
+
+def _of_version(version: VersionRecord) -> Iterator[tuple[str, _Latex]]:
+    yield "formula", _Latex("".join(map(_math, lines_of(version["relations"]))))
+    if sides := version["sides"]:
+        yield "witness", _math(Formula(text=evidence.point_text(sides["point"]), latex=sides["point_latex"]))
+        for name, value in (("left", sides["left"]), ("right", sides["right"])):
+            if value is not None:
+                yield name, _math(evidence.number(value))
+    if version["threshold"]:
+        yield from (("threshold" + name, value) for name, value in _of_threshold(version["threshold"]))
+
+
+def _of_threshold(threshold: ThresholdRecord) -> Iterator[tuple[str, _Latex]]:
+    yield "", _math(threshold["condition"])
+    for name, value in ((".value", threshold["value"]), (".ln", threshold["ln"]), (".lnln", threshold["lnln"])):
+        if value is not None:
+            yield name, _math(evidence.number(value))
+
+
+def _math(formula: Formula | str) -> _Latex:
+    """For use in text and in mathematics alike."""
+    if isinstance(formula, str) or not _typesets(formula):
+        return _verbatim(formula if isinstance(formula, str) else formula["text"])
+    return _Latex(rf"\ensuremath{{{formula['latex']}}}")

@@ -1,0 +1,164 @@
+"""What is said about one step: its readings, their verdicts, and the evidence for each."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from verify.report.phrase import Phrase, join
+from verify.report.text import count, listed, sentence
+from verify.run.record import (
+    Formula,
+    GridRecord,
+    PointText,
+    Sides,
+    StatementRecord,
+    StepRecord,
+    StuckRecord,
+    ThresholdRecord,
+    VersionRecord,
+)
+
+PROVED = ("proved", "conditional")
+FAILED = ("refuted", "undefined", "vacuous")
+MEANINGS = {
+    "proved": "holds on the whole stated domain; the kernel derived it from the definitions and the listed cited facts",
+    "conditional": "the same, given the named steps, which are in words or taken on trust",
+    "checked": "holds rigorously at the points tried; nothing is said about others",
+    "refuted": "fails at the given exact point of the domain",
+    "undefined": "a side has no real value at the given point of the domain",
+    "vacuous": "no point meets the hypotheses",
+    "undecided": "neither a proof nor a counterexample was found",
+    "assumed": "cited, or an argument in words; not proved here",
+}
+ERRATA = {"false": "false step", "hypothesis": "missing hypothesis", "typo": "typo"}
+
+
+class Reading(NamedTuple):
+    label: str
+    version: VersionRecord
+    amended: bool
+
+
+def verdict_words(verdict: str, given: list[str] | None = None, limit: int | None = 3) -> str:
+    """A verdict as it is always shown: `conditional` never goes without what it is given."""
+    if verdict != "conditional":
+        return verdict
+    return f"proved, given {listed(given, limit) if given else 'its argument in words'}"
+
+
+def short_id(identifier: str, statement: StatementRecord) -> str:
+    return identifier.removeprefix(statement["id"] + ".")
+
+
+def is_ours(step: StepRecord, statement: StatementRecord) -> bool:
+    return step["role"] == "support" or (statement["ours"] and step["role"] != "cited")
+
+
+def readings(step: StepRecord, statement: StatementRecord) -> list[Reading]:
+    found = []
+    if step["printed"]:
+        stated = is_ours(step, statement) or step["role"] == "cited"
+        found.append(Reading("as stated" if stated else "as printed", step["printed"], False))
+    if step["amended"]:
+        changes = (["repaired"] if step["repaired"] else []) + (["with additions"] if step["added"] else [])
+        found.append(Reading(", ".join(changes) or "after the repair above", step["amended"], True))
+    return found
+
+
+def additions(owner: StepRecord | StatementRecord) -> Phrase:
+    pairs = zip(owner["added"], owner["added_latex"], strict=True)
+    return join((Formula(text=text, latex=latex) if latex else text for text, latex in pairs), "; ")
+
+
+def domain(version: VersionRecord) -> Phrase:
+    large = f"sufficiently large {version['large']}" if version["large"] else ""
+    return join([*version["domain"], *version["hypotheses"], large])
+
+
+def point_text(point: PointText) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
+def number(text: str) -> Formula | str:
+    """A decimal or a fraction with its digits untouched. Anything else stays words."""
+    match = re.fullmatch(r"(-?[\d.]+(?:/\d+)?)(?:e\+?(-?)0*(\d+))?", text)
+    if not match:
+        return text
+    digits, sign, power = match.groups()
+    return Formula(text=text, latex=digits if power is None else rf"{digits} \times 10^{{{sign}{power}}}")
+
+
+def where(sides: Sides) -> Phrase:
+    return [" at ", Formula(text=point_text(sides["point"]), latex=sides["point_latex"])] if sides["point"] else []
+
+
+def both_sides(sides: Sides) -> Phrase:
+    if sides["left"] is None or sides["right"] is None:
+        return [sides["reason"] or "a side has no value"]
+    return ["the left side is ", number(sides["left"]), " and the right side is ", number(sides["right"])]
+
+
+def failure(sides: Sides, several: bool = False) -> Phrase:
+    """With `several` relations in the step, it names the one that fails."""
+    verb = "Fails" if sides["left"] is not None and sides["right"] is not None else "Has no value"
+    which: Phrase = ["in ", sides["relation"], ", "] if several else []
+    return [verb, *where(sides), ": ", *which, *both_sides(sides), "."]
+
+
+def threshold_words(threshold: ThresholdRecord) -> Phrase:
+    rounded = ", rounded up" if threshold["value"] not in threshold["condition"]["text"] else ""
+    kind = "the least threshold" if threshold["least"] else "a threshold that is not shown to be the least"
+    return ["Holds for ", threshold["condition"], f" ({kind}{rounded})."]
+
+
+def stuck_words(stuck: StuckRecord) -> Phrase:
+    region = f"No proof was found: {stuck['region']}" if stuck["region"] else "No proof was found"
+    return [" ".join(filter(None, (sentence(region), stuck["advice"] and sentence(f"Advice: {stuck['advice']}"))))]
+
+
+def findings(version: VersionRecord) -> list[Phrase]:
+    """The witness, the threshold, or where the search stuck."""
+    found, several = [], len(version["relations"]) > 1
+    if version["sides"]:
+        found.append(failure(version["sides"], several))
+    elif version["witness"]:
+        found.append([f"Fails at {point_text(version['witness'])}."])
+    if version["verdict"] == "vacuous":
+        found.append(["No point meets the hypotheses."])
+    if version["threshold"]:
+        found.append(threshold_words(version["threshold"]))
+    if version["fails_at"]:
+        found.append([*failure(version["fails_at"], several), " That refutes nothing: the claim is for large values."])
+    if version["stuck"] and version["verdict"] != "assumed":
+        found.append(stuck_words(version["stuck"]))
+    return found
+
+
+def sampling(version: VersionRecord) -> str:
+    """What was tried at points. It is never the reason for a `proved`."""
+    parts = []
+    if (grid := version["grid"]) and (grid["points"] or grid["undecided"]):
+        parts.append(_grid_words(grid))
+    if (floats := version["floats"]) and (floats["evaluated"] or floats["unevaluable"]):
+        extras = [f"{floats['unevaluable']:,} could not be evaluated"] if floats["unevaluable"] else []
+        extras += [count(floats["violations"], "violation")] if floats["violations"] else []
+        extras += [count(floats["disagreements"], "disagreement")] if floats["disagreements"] else []
+        parts.append(f"Floats: {', '.join([count(floats['evaluated'], 'sample'), *extras])}.")
+    return " ".join(parts)
+
+
+def _grid_words(grid: GridRecord) -> str:
+    words = f"Grid: {count(grid['points'], 'point')}"
+    words += f", {count(grid['ties'], 'exact tie')}" if grid["ties"] else ""
+    words += f", {grid['undecided']:,} undecided" if grid["undecided"] else ""
+    if grid["failure"]:
+        words += f"; fails at {_brief(grid['failure'])}"
+    elif grid["margin"] is not None:
+        words += f"; tightest margin {grid['margin']}" + (f" at {_brief(grid['at'])}" if grid["at"] else "")
+    return words + "."
+
+
+def _brief(point: PointText) -> str:
+    """A grid point beside a threshold may have a thousand digits; report.json has them all."""
+    return re.sub(r"\d{40,}", lambda run: f"{run[0][:8]}...{run[0][-4:]} ({len(run[0])} digits)", point_text(point))

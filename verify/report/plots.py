@@ -1,0 +1,126 @@
+"""Curves from the record as inline SVG. A plot illustrates; no verdict rests on one."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+import warnings
+from collections.abc import Mapping
+from typing import Any
+from xml.etree import ElementTree
+
+from markupsafe import Markup
+
+from verify.report.evidence import point_text
+from verify.report.text import printable
+from verify.run.record import MarginCurve
+
+# Told apart by dashes and markers as well as by colour.
+_COLOURS = ("#1f4e79", "#b5482a", "#2f7d4f", "#7a4f9a", "#8a6d00", "#444444")
+_MARKERS = "os^Dv*"
+_DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5))
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_STYLE = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.family": "serif",
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.grid": True,
+    "grid.color": "#e6e3dc",
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 1.4,
+}
+
+
+def margin_plot(curve: MarginCurve, step: str) -> dict[str, Any]:
+    """A step's margin around its threshold, in the form that `draw` takes."""
+    fixed = f", at {point_text(curve['fixed'])}" if curve["fixed"] else ""
+    return {
+        "title": f"The margin of step {step}",
+        "caption": f"The gap between the sides, relative to the larger{fixed}. The step fails where it is negative.",
+        "x_label": curve["axis"],
+        "y_label": "relative margin",
+        "series": [{"label": "", "x": curve["x"], "y": curve["margin"], "style": "line"}],
+        "crossing": curve["crossing"],
+    }
+
+
+def draw(curve: Mapping[str, Any], name: str) -> Markup:
+    """The same bytes for the same curve. `name` keeps its ids apart from those of other plots on the page."""
+    from matplotlib import rc_context, rcdefaults
+    from matplotlib.figure import Figure
+
+    with rc_context(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a glyph that matplotlib's font lacks is drawn by the browser's
+        rcdefaults()
+        with rc_context({**_STYLE, "svg.hashsalt": name}):  # type: ignore[dict-item]
+            figure = Figure(figsize=(5.6, 3.3), layout="constrained")
+            axes = figure.add_subplot()
+            _draw_series(axes, curve)
+            _label(axes, curve)
+            output = io.StringIO()
+            figure.savefig(output, format="svg", transparent=True, metadata={"Date": None})
+    return _inline(output.getvalue(), str(curve["title"]))
+
+
+def _draw_series(axes: Any, curve: Mapping[str, Any]) -> None:
+    seen = {"dashed": 0, "points": 0}
+    handles, labels = [], []
+    for index, series in enumerate(curve["series"]):
+        style, kind = {"color": _COLOURS[index % len(_COLOURS)]}, series.get("style", "line")
+        look: dict[str, Any] = {}
+        if kind == "points":
+            look = {"linestyle": "none", "marker": _MARKERS[seen[kind] % len(_MARKERS)], "markersize": 3.5}
+        elif kind == "dashed":
+            look = {"dashes": _DASHES[seen[kind] % len(_DASHES)]}
+        elif index:
+            look = {"marker": _MARKERS[index % len(_MARKERS)], "markersize": 3.5, "markevery": 0.15}
+        seen[kind] = seen.get(kind, 0) + 1
+        (line,) = axes.plot(series["x"], [math.nan if y is None else y for y in series["y"]], **style, **look)
+        if series["label"]:
+            handles.append(line)
+            labels.append(printable(series["label"]))
+    if "crossing" in curve:
+        axes.axhline(0, color="#444444", linewidth=0.7)
+        handles.append(axes.axvline(curve["crossing"], color=_COLOURS[1], dashes=_DASHES[0], linewidth=1))
+        labels.append("threshold")
+    if handles:
+        columns = max(1, min(3, 56 // (max(map(len, labels)) + 6)))
+        axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2)
+
+
+def _label(axes: Any, curve: Mapping[str, Any]) -> None:
+    from matplotlib.ticker import FuncFormatter, NullFormatter
+
+    axes.set(xlabel=printable(curve["x_label"]), ylabel=printable(curve["y_label"]))
+    axes.set(xscale=curve.get("x_scale", "linear"), yscale=curve.get("y_scale", "linear"))
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() == "log":
+            axis.set_major_formatter(FuncFormatter(_power_of_ten))
+            axis.set_minor_formatter(NullFormatter())
+
+
+def _power_of_ten(value: float, _position: int | None) -> str:
+    power = round(math.log10(value)) if 0 < value < math.inf else 0
+    return f"{value:g}" if -2 <= power <= 3 else "10" + str(power).translate(_SUPERSCRIPTS)
+
+
+def _inline(document: str, title: str) -> Markup:
+    """Without what only a file needs: namespaces, metadata, a global style sheet, and ids that nothing refers to."""
+    root = ElementTree.fromstring(document)
+    used = set(re.findall(r'(?:url\(|href=")#([\w-]+)', document))
+    for node in root.iter():
+        node.tag = node.tag.rpartition("}")[2]
+        node.attrib = {name.rpartition("}")[2]: value for name, value in node.attrib.items()}
+        if node.get("id") not in used:
+            node.attrib.pop("id", None)
+    for parent in list(root.iter()):
+        parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
+    root.attrib = {"viewBox": root.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": printable(title)}
+    return Markup(re.sub(r"\s*\n\s*", " ", ElementTree.tostring(root, encoding="unicode")))

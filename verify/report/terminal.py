@@ -1,0 +1,231 @@
+"""The record on a terminal: a summary, one statement, the errata, the thresholds."""
+
+from __future__ import annotations
+
+import textwrap
+from itertools import groupby
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from verify.report import evidence, extracts, overview, results
+from verify.report.evidence import verdict_words
+from verify.report.phrase import plain
+from verify.report.plain import encodable
+from verify.report.text import capital, count, printable
+from verify.run.record import Record, StatementRecord, StepRecord
+
+_STYLES = {
+    **dict.fromkeys(("proved", "amended", "conditional"), "green"),
+    **dict.fromkeys(("checked", "undecided"), "yellow"),
+    **dict.fromkeys(evidence.FAILED, "red"),
+}
+_GROUPS = {**results.STANDINGS, "conditional": "proved, given ...", "checked": "only checked"}
+_WIDTH = 110
+_PROBLEMS_SHOWN = 25
+
+
+class _Screen:
+    """Labelled lines with a hanging indent. Text is never read as markup."""
+
+    def __init__(self, label_width: int) -> None:
+        self.console = Console(soft_wrap=True, highlight=False, emoji=False, markup=False)
+        self.width = min(self.console.width, _WIDTH) if self.console.is_terminal else _WIDTH
+        self.label_width = label_width
+
+    def line(self, text: str = "", style: str = "") -> None:
+        for part in self._wrap(text, self.width):
+            self.console.print(Text(part, style))
+
+    def row(self, label: str, text: str | None, style: str = "", whole: bool = False) -> None:
+        """With `whole`, the text stays on one line, to be copied."""
+        if not text:
+            return
+        parts = [encodable(printable(text))] if whole else self._wrap(text, self.width - self.label_width)
+        for index, part in enumerate(parts):
+            head = "" if index else encodable(printable(label)) + " "
+            self.console.print(Text.assemble((head.ljust(self.label_width), style), part))
+
+    @staticmethod
+    def _wrap(text: str, width: int) -> list[str]:
+        safe = encodable(printable(text))
+        return textwrap.wrap(safe, max(width, 30), break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def print_summary(record: Record, folder: Path | str | None = None) -> None:
+    screen = _Screen(21)
+    screen.line(overview.subject(record), "bold")
+    screen.line()
+    theirs = [statement for statement in record["statements"] if not statement["ours"]]
+    for key, label in _GROUPS.items():
+        members = [statement for statement in theirs if results.standing(statement) == key]
+        for index, text in enumerate(_group(members, record)):
+            screen.row("" if index else label, text, _STYLES.get(key, ""))
+    ours = [statement for statement in record["statements"] if statement["ours"] and statement["verdict"]]
+    for index, statement in enumerate(ours):
+        screen.row("" if index else "ours", f"{statement['name']}: {plain(results.result(statement, record, 1))}")
+    screen.line()
+    screen.row("steps", results.step_tally(record["statements"]) or "none")
+    screen.row("errata", overview.errata_tally(record) or "none")
+    screen.row("sampled", overview.sampled(record))
+    unmarked = sum(statement["counts"]["unchecked_displays"] for statement in record["statements"])
+    screen.row("not checked", count(unmarked, "unmarked display") if unmarked else None)
+    screen.row("digest", record["digest"])
+    screen.row("reports", None if folder is None else str(Path(folder) / "index.html"), whole=True)
+    _print_problems(record, screen)
+
+
+def _group(members: list[StatementRecord], record: Record) -> list[str]:
+    """Statements with nothing to add share a line; one with a threshold or an amendment has its own."""
+
+    def detail(statement: StatementRecord) -> str:
+        proved = statement["verdict"] in evidence.PROVED
+        bounds = f"for {plain(results.conditions(statement['thresholds']))}" if statement["thresholds"] else ""
+        return ", ".join(filter(None, (bounds if proved else "", plain(results.amendment(statement)))))
+
+    bare = [statement for statement in members if not detail(statement)]
+    lines = [results.names(bare)] if bare else []
+    return lines + [f"{statement['name']}, {detail(statement)}" for statement in members if detail(statement)]
+
+
+def _print_problems(record: Record, screen: _Screen) -> None:
+    screen.line()
+    if not record["problems"]:
+        screen.line("Everything is as expected.", "bold green")
+        return
+    steps = {step["id"]: step for statement in record["statements"] for step in statement["steps"]}
+    problems = sorted(record["problems"], key=lambda problem: problem["status"])
+    screen.line(f"{count(len(problems), 'problem')} (exit status {record['exit_status']}):", "bold red")
+    screen.label_width = 4
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        step = steps.get(problem["where"])
+        place = f"{step['file']}:{step['line']}: " if step else ""
+        screen.row("  -", f"{place}{problem['where']}: {problem['message']}")
+        if step and problem["status"] == 1:
+            for version in filter(None, (step["printed"], step["amended"])):
+                if version["sides"]:
+                    screen.row("", version["sides"]["relation"]["text"])
+                    screen.row("", plain(evidence.failure(version["sides"])))
+    if len(problems) > _PROBLEMS_SHOWN:
+        screen.line(f"  and {len(problems) - _PROBLEMS_SHOWN} more; --json and the HTML index list them all.")
+
+
+def print_statement(statement: StatementRecord, record: Record) -> None:
+    screen = _Screen(19)
+    title = f": {statement['title']}" if statement["title"] not in ("", statement["name"]) else ""
+    screen.line(statement["name"] + title, "bold")
+    screen.line(plain(results.opening(statement, record)))
+    screen.line()
+    screen.row("Place", statement["place"])
+    screen.row("Says", statement["says"])
+    if statement["verdict"]:
+        for label, phrase in results.three_results(statement, record):
+            screen.row(label, plain(phrase))
+    screen.row("Uses", ", ".join(statement["uses"]))
+    screen.row("Cites", ", ".join(statement["cites"]))
+    screen.row("Counts", results.counts(statement))
+    for note in statement["notes"]:
+        screen.row("Note", note)
+    for definition in statement["definitions"]:
+        screen.row("Let", f"{definition['head']['text']} = {definition['body']['text']}")
+    screen.label_width = 15
+    for step in statement["steps"]:
+        screen.line()
+        _print_step(step, statement, screen)
+
+
+def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -> None:
+    ours = evidence.is_ours(step, statement)
+    role = ("ours, unrefereed" if step["words"] else "ours") if ours else step["role"]
+    screen.line(f"{step['id']}  ({'; '.join(filter(None, (role, step['place'])))})", "bold")
+    screen.row("  in words", step["words"])
+    for label, version, amended in evidence.readings(step, statement):
+        screen.row(f"  {'amended' if amended else label}", version["formula"]["text"])
+        screen.row("  for", plain(evidence.domain(version)))
+        screen.row("  adding", plain(evidence.additions(step)) if amended else None)
+        style = _STYLES.get(version["verdict"], "")
+        screen.row("  verdict", verdict_words(version["verdict"], version["assumes"], None), style)
+        for finding in evidence.findings(version):
+            screen.row("", plain(finding))
+        for index, line in enumerate(version["explanation"]):
+            screen.row("" if index else "  proof", line)
+        screen.row("  cites", ", ".join(version["cites"]))
+        screen.row("  sampled", evidence.sampling(version))
+    if not step["printed"]:
+        screen.row("  adding", plain(evidence.additions(step)))
+        screen.row("  verdict", verdict_words(step["verdict"], step["assumes"], None), _STYLES.get(step["verdict"], ""))
+    if erratum := step["erratum"]:
+        screen.row("  erratum", f"{evidence.ERRATA[erratum['kind']]}: {erratum['text']}", "red")
+        screen.row("  effect", erratum["effect"])
+    for label, text in (("reason", step["assumed"]), ("source", step["source"]), ("made explicit", step["explicit"])):
+        screen.row(f"  {label}", text)
+    for note in step["notes"]:
+        screen.row("  note", note)
+    screen.row("  unexpected", None if step["as_expected"] else "this is not what the proof file expects", "red")
+
+
+def print_errata(record: Record) -> None:
+    screen = _Screen(15)
+    screen.line(f"{capital(overview.errata_tally(record) or 'no errata')}.")
+    headings = {"false": "False steps", "hypothesis": "Missing hypotheses", "typo": "Typos"}
+    for kind, errata in groupby(extracts.errata(record), lambda erratum: erratum["kind"]):
+        screen.line()
+        screen.line(headings[kind].upper(), "bold underline")
+        for erratum in errata:
+            screen.line()
+            _print_erratum(erratum, screen)
+
+
+def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
+    screen.line(f"{', '.join(filter(None, (erratum['name'], erratum['place'])))}  ({erratum['step']})", "bold")
+    screen.row("  as printed", erratum["printed"]["text"] if erratum["printed"] else erratum["words"])
+    screen.row("  mistake", erratum["text"])
+    if erratum["sides"]:
+        screen.row("  witness", plain(evidence.failure(erratum["sides"])), "red")
+    elif erratum["printed"]:
+        screen.row(
+            "  witness", f"none; as printed the line is {verdict_words(erratum['as_printed'], erratum['assumes'])}"
+        )
+    else:
+        screen.row("  witness", "none; the mistake is in words, and no machine checked it")
+    screen.row("  effect", erratum["effect"])
+    screen.row("  repair", erratum["repair"]["text"] if erratum["repair"] else None)
+    screen.row("  add", "; ".join(erratum["added"]))
+    if erratum["verdict"]:
+        start = f" for {erratum['threshold']['condition']['text']}" if erratum["threshold"] else ""
+        words = verdict_words(erratum["verdict"], erratum["assumes"]) + start
+        screen.row("  then", words, _STYLES.get(erratum["verdict"], ""))
+    screen.row("  LaTeX", erratum["replacement"], whole=True)
+
+
+def print_thresholds(record: Record) -> None:
+    screen = _Screen(22)
+    rows = extracts.thresholds(record)
+    screen.line(
+        "Each 'sufficiently large' as a number, rounded up." if rows else "No step is claimed for large values."
+    )
+    for statement in record["statements"]:
+        mine = [row for row in rows if row["statement"] == statement["id"]]
+        if not mine:
+            continue
+        screen.line()
+        screen.line(f"{statement['name']}: {statement['title']}", "bold")
+        added = plain(results.amendment(statement))
+        for label, forced in (("statement", statement["thresholds"]), ("printed proof", statement["proof_thresholds"])):
+            for one in forced:
+                extra = f" ({added})" if added and label == "statement" else ""
+                screen.row(
+                    f"  {label}", f"{one['threshold']['condition']['text']}{extra}, forced by {one['step']}", "bold"
+                )
+        for row in mine:
+            screen.row(f"  step {evidence.short_id(row['step'], statement)}", _threshold_row(row))
+
+
+def _threshold_row(row: extracts.Threshold) -> str:
+    reading = f"{row['reading']} ({'; '.join(row['added'])})" if row["added"] else row["reading"]
+    verdict = verdict_words(row["verdict"], row["assumes"], 1)
+    if row["threshold"] is None:
+        return f"{reading}: {verdict}; no threshold in {row['variable']} was proved"
+    least = "least" if row["threshold"]["least"] else "not shown to be least"
+    return f"{row['threshold']['condition']['text']} ({least}); {reading}: {verdict}"

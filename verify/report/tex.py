@@ -1,0 +1,117 @@
+"""Text and formulas made safe for pdflatex with no package beyond amsmath and amssymb."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from verify.report.text import printable
+
+
+def _words(text: str) -> list[str]:
+    return text.split()
+
+
+_GREEK = _words(
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon "
+    "varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega epsilon vartheta phi"
+)
+_SIGNS = _words(
+    "le ge ne approx sim equiv infty in notin subset subseteq cup cap to leftarrow Rightarrow Leftrightarrow mapsto "
+    "times cdot cdot pm div partial nabla forall exists ell lfloor rfloor lceil rceil langle rangle ll gg circ "
+    "leqslant geqslant surd sum prod int Vert backslash sim"
+)
+_MATH = {
+    **{sign: "\\" + name for sign, name in zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϑϕ", _GREEK, strict=True)},
+    **{sign: "\\" + name for sign, name in zip("≤≥≠≈∼≡∞∈∉⊂⊆∪∩→←⇒⇔↦×·⋅±÷∂∇∀∃ℓ⌊⌋⌈⌉⟨⟩≪≫∘⩽⩾√∑∏∫‖\\~", _SIGNS, strict=True)},
+    **{sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℚℂ", "RNZQC", strict=True)},
+    **{sign: rf"{{}}^{{{plain}}}" for sign, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)},
+    **{sign: rf"{{}}_{{{plain}}}" for sign, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn", strict=True)},
+    **{"<": "<", ">": ">", "|": "|", "{": r"\{", "}": r"\}", "−": "-", "°": r"{}^\circ", "µ": r"\mu", "′": "'"},
+}
+_LETTERS = zip("ßøØæÆœŒłŁı", _words("ss o O ae AE oe OE l L i"), strict=True)
+_TEXT = {
+    **{sign: rf"\ensuremath{{{{{latex}}}}}" for sign, latex in _MATH.items()},
+    **{sign: rf"\{name}{{}}" for sign, name in _LETTERS},
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
+    **{sign: "\\" + sign for sign in "#%&_"},
+    **{"$": r"\ensuremath{\$}", "^": r"\^{}", '"': r"\texttt{\char34}", "`": "{`}", "[": "{[}", "]": "{]}"},
+    **{"-": "-{}", "–": "--{}", "—": "---{}", "‘": "{`}", "’": "'", "“": "{``}", "”": "''", "…": r"\ldots{}"},
+    **{"\u00a0": "~", "§": r"\ensuremath{\mathsection}"},
+}
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
+)
+# The commands that a formula may use. An author's notation with any other is shown as plain text instead.
+_COMMANDS = frozenset(
+    _GREEK
+    + _SIGNS
+    + _words(
+        "frac tfrac dfrac binom tbinom sqrt left right middle big bigl bigr Big Bigl Bigr bigg biggl biggr lvert rvert "
+        "lVert rVert vert mid leq geq neq ln log exp sin cos tan cot sec csc sinh cosh tanh coth arctan min max sup "
+        "inf lim deg Pr operatorname mathrm mathit mathbf mathbb mathcal mathsf mathfrak boldsymbol text textrm "
+        "widetilde widehat tilde hat bar overline underline vec dot prime ast star substack quad qquad ldots cdots "
+        "dots limits varrho varpi varkappa colon bmod setminus perp top dagger wedge vee land lor"
+    )
+)
+_UNBROKEN = 14  # characters in a word before a line may end inside it
+
+
+def escape(text: object) -> str:
+    """Any text as LaTeX that prints it. A character that these fonts lack prints as its code point."""
+    words = unicodedata.normalize("NFC", printable(text)).split(" ")
+    return " ".join(_breakable([_character(sign) for sign in word]) for word in words)
+
+
+def verbatim(text: object) -> str:
+    """Typewriter text with every ASCII character as typed, for commands and digests."""
+
+    def character(sign: str) -> str:
+        if not sign.isascii():
+            return rf"\textrm{{{_character(sign)}}}"
+        return sign if sign.isalnum() else rf"{{\char{ord(sign)}}}"
+
+    words = printable(text).split(" ")
+    return r"\texttt{" + " ".join(_breakable([character(sign) for sign in word]) for word in words) + "}"
+
+
+def is_safe_formula(latex: str) -> bool:
+    """Whether it is balanced mathematics in known commands, so that it compiles and can do nothing else."""
+    rest = re.sub(r"\\begin\{cases\}(.*?)\\end\{cases\}", lambda m: _without_alignment(m[1]), latex)
+    rest = re.sub(r"\\substack\{(.*?)\\\\", r"{\1 ", rest)
+    opened: list[str] = []
+    for token in re.findall(r"\\[A-Za-z]+|\\.|.", rest, re.DOTALL):
+        if token in ("{", r"\left"):
+            opened.append(token)
+        elif token in ("}", r"\right"):
+            if not opened or opened.pop() != ("{" if token == "}" else r"\left"):
+                return False
+        elif token.startswith("\\"):
+            if token[1:] not in _COMMANDS and token[1:] not in tuple(",;:! {}|_#"):
+                return False
+        elif token in "#$%&" or not " " <= token <= "~":
+            return False
+    return not opened and "^^" not in rest
+
+
+def _without_alignment(rows: str) -> str:
+    return "{" + rows.replace("\\\\", " ").replace("&", " ") + "}"
+
+
+def _breakable(characters: list[str]) -> str:
+    # A high penalty: a long word is broken only when it cannot fit on a line.
+    return (r"\penalty5000{}" if len(characters) > _UNBROKEN else "").join(characters)
+
+
+def _character(sign: str) -> str:
+    if sign in _TEXT:
+        return _TEXT[sign]
+    if sign.isascii():
+        return sign
+    base, *marks = unicodedata.normalize("NFD", sign)
+    if marks and base.isascii() and base.isalpha() and all(mark in _ACCENTS for mark in marks):
+        written = "\\" + base if base in "ij" and marks[0] not in "\u0323\u0327" else base
+        for mark in marks:
+            written = rf"\{_ACCENTS[mark]}{{{written}}}"
+        return "{" + written + "}"
+    return f"{{[}}U+{ord(sign):04X}{{]}}"
