@@ -9,7 +9,7 @@ from verify.kernel.claim import Declaration
 from verify.kernel.expr import INFINITY, Expr, Kind
 from verify.language.build import MINUS_INFINITY, Builder, links, name_of
 from verify.language.names import CONSTANTS
-from verify.language.syntax import Syntax, parts, read_items, shape
+from verify.language.syntax import Source, Syntax, parts, read_items, shape
 
 _USAGE = "expected a declaration, such as `x in (0, 1]`, `x >= 0`, `integer n >= 1` or `x real`"
 
@@ -36,7 +36,7 @@ def read_declarations(builders: Sequence[Builder], taken: Collection[str] = ()) 
     for builder in builders:
         found = []
         for item in read_items(builder.source):
-            found.append(entry := _entry(builder, item, seen))
+            found.append(entry := _entry(builder, item, seen, builder.definitions))
             if entry.name in seen:
                 raise builder.source.error(f"`{entry.name}` is declared twice; give both its ends at once", item)
             seen.add(entry.name)
@@ -50,7 +50,16 @@ def read_declarations(builders: Sequence[Builder], taken: Collection[str] = ()) 
     return tuple(declarations)
 
 
-def _entry(builder: Builder, item: Syntax, seen: set[str]) -> _Entry:
+def declared_names(sources: Sequence[Source], defined: Collection[str]) -> set[str]:
+    """The variables that these texts declare, without reading their ends."""
+    seen: set[str] = set()
+    for source in sources:
+        for item in read_items(source):
+            seen.add(_entry(Builder(source, frozenset(), {}), item, seen, defined).name)
+    return seen
+
+
+def _entry(builder: Builder, item: Syntax, seen: set[str], defined: Collection[str]) -> _Entry:
     kind, phrase = None, item
     if shape(item) in ("kind_before", "kind_after"):
         first, second = parts(item)
@@ -61,7 +70,7 @@ def _entry(builder: Builder, item: Syntax, seen: set[str]) -> _Entry:
         name = name_of(sides[index])
         if name is None or name == "oo":
             return 0
-        return 1 if name in seen else 2 if name in CONSTANTS or name in builder.definitions else 3
+        return 1 if name in seen else 2 if name in CONSTANTS or name in defined else 3
 
     position = 1 if len(sides) == 3 else max(range(len(sides)), key=claim_to_be_new)
     if len(symbols) > 2 or not claim_to_be_new(position):

@@ -82,7 +82,7 @@ class Source(NamedTuple):
         return InputError(message, self.file, place.line, place.column)
 
 
-def sign(token: Syntax) -> str:
+def sign(token: Syntax | str) -> str:
     """A token as it would be typed."""
     return str(token).translate(_PASTED)
 

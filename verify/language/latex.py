@@ -1,0 +1,295 @@
+"""Trees to LaTeX that needs only amsmath and amssymb. Brackets are dropped only where one reading remains."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from verify.kernel.claim import Declaration, Relation
+from verify.kernel.expr import Definition, Expr, var
+from verify.language.notation import GREEK, check_notation, fill, is_loose, outer_tokens
+from verify.language.surface import decimal_parts, surface
+from verify.language.text import Printable, chains, names_in_use, own_use
+
+SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">"}
+
+# How tightly a piece holds together. A big operator reaches over the factors to its right.
+_LOOSE, _SUM, _PRODUCT, _SIGNED, _BIG, _FACTOR, _ATOM = range(7)
+_POWERED = ("ln", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
+_COMMANDS = {op: "\\" + op for op in (*_POWERED, "exp", "min", "max")} | {"atan": r"\arctan"}
+_LETTERS = {"gamma": "Gamma", "normal_pdf": "varphi", "normal_cdf": "Phi"}
+_FENCES = {
+    "abs": (r"\left|", r"\right|"),
+    "floor": (r"\left\lfloor ", r"\right\rfloor"),
+    "ceil": (r"\left\lceil ", r"\right\rceil"),
+    "sqrt": (r"\sqrt{", "}"),
+}
+_TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left|sqrt)|\^")
+_PLAIN_PLACES = 30
+
+
+def name_to_latex(name: str) -> str:
+    """Different names never look the same: `x_1` has a subscript, and `x1` is a word."""
+    stem, _, subscript = name.partition("_")
+    if _is_letter(stem) and name != "pi":
+        letter = "\\" + stem if stem in GREEK else stem
+        if name == stem:
+            return letter
+        if subscript.isascii() and subscript.isalnum():
+            short = name_to_latex(subscript) if _is_letter(subscript) else rf"\mathrm{{{subscript}}}"
+            return f"{letter}_{{{subscript if subscript.isdigit() else short}}}"
+    return rf"\{'mathit' if name.isascii() else 'textit'}{{{_escape(name)}}}"
+
+
+def _is_letter(name: str) -> bool:
+    return name in GREEK or (len(name) == 1 and name.isascii() and name.isalpha())
+
+
+def _escape(name: str) -> str:
+    return re.sub(r"\W", "?", name).replace("_", r"\_")
+
+
+def to_latex(item: Printable, variables: Iterable[str] = (), *, fractions: bool = False) -> str:
+    """Math-mode LaTeX. The options are those of `to_text`."""
+    return " ".join(_pieces(item, variables, fractions))
+
+
+def to_latex_lines(item: Printable, variables: Iterable[str] = (), width: int = 70) -> list[str]:
+    """The same formula in lines of about `width` symbols, broken before relations and outermost + and -."""
+    lines: list[str] = []
+    for piece in _pieces(item, variables, False):
+        if lines and _length(lines[-1] + piece) <= width:
+            lines[-1] += " " + piece
+        else:
+            lines.append("{}" + piece if lines and piece[0] in "+-" else piece)
+    return lines
+
+
+def _length(latex: str) -> int:
+    return len(re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"\\(left|right|math\w+|operatorname)|[{}^_ ]", "", latex)))
+
+
+def _pieces(item: Printable, variables: Iterable[str], fractions: bool) -> list[str]:
+    printer = _Printer(names_in_use(item) | frozenset(variables), fractions)
+    if isinstance(item, Expr):
+        return printer.side(item)
+    if isinstance(item, Definition):
+        return printer.relations([Relation(own_use(item), "=", item.body)])
+    if isinstance(item, Relation):
+        return printer.relations([item])
+    if isinstance(item, Declaration):
+        return [printer.declaration(item)]
+    pieces = printer.relations(item.relations)
+    if item.declarations:
+        pieces.append(r"\quad\text{for } " + r",\ ".join(map(printer.declaration, item.declarations)))
+    if item.hypotheses:
+        pieces.append(r"\quad\text{given } " + " ".join(printer.relations(item.hypotheses)))
+    return pieces
+
+
+def _bracket(latex: str) -> str:
+    return rf"\left({latex}\right)" if _TALL.search(latex) else f"({latex})"
+
+
+def _level(expr: Expr) -> int:
+    op = expr.op
+    if op == "call" and (latex := expr.data.latex) is not None and is_loose(latex):
+        return _LOOSE
+    if op == "call":
+        return _FACTOR if _settings(expr) or "^" in outer_tokens(expr.data.latex or "") else _ATOM
+    if op == "num":
+        return _FACTOR if "{" in _number(expr) else _ATOM
+    if op in ("var", "pi", "e", "oo", "abs", "floor", "ceil", "binomial"):
+        return _ATOM
+    if op in ("sum", "product", "integral", "derivative", "coefficient", "if"):
+        return _BIG
+    return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _FACTOR)
+
+
+def _settings(call: Expr) -> list[tuple[str, Expr]]:
+    """The arguments that a definition's notation has no place for, unless they are just the variable itself."""
+    definition = call.data
+    return [
+        (name, value)
+        for index, (name, value) in enumerate(zip(definition.parameters, call.args), 1)
+        if value is not var(name)
+        and (index > definition.written or f"#{index}" not in (definition.latex or f"#{index}").replace(r"\#", ""))
+    ]
+
+
+def _number(expr: Expr) -> str:
+    mantissa, exponent = decimal_parts(expr.data)
+    if exponent < -_PLAIN_PLACES:
+        return rf"{mantissa}\mathrm{{e}}{{{exponent}}}"
+    return f"0.{'0' * (-exponent - 1)}{mantissa.replace('.', '')}" if exponent else mantissa
+
+
+def _joint(left: Expr, left_latex: str, right_latex: str) -> str:
+    """What stands between two factors: a dot wherever they could be read as one number, name or call."""
+    if right_latex[0] in "0123456789[" or right_latex.startswith((r"\left[", r"\left.")):
+        return r" \cdot "
+    if right_latex.startswith(("(", r"\left(")):
+        plain = left.op in ("num", "pow", "div", "sqrt", "add", "sub", "factorial")
+        return " " if plain else r"\," if left.op in ("var", "pi", "e") else r" \cdot "
+    if right_latex.startswith(r"\frac") and left.op in ("num", "div"):
+        return r" \cdot "
+    if any(r"\mathit" in latex or r"\textit" in latex for latex in (left_latex, right_latex)) and left.op != "num":
+        return r" \cdot "
+    return r"\," if left.op in ("factorial", "sqrt", "root", "call") else " "
+
+
+class _Printer(NamedTuple):
+    names: frozenset[str]
+    fractions: bool
+
+    def side(self, expr: Expr) -> list[str]:
+        return self.terms(surface(expr, self.fractions))
+
+    def relations(self, relations: Sequence[Relation]) -> list[str]:
+        pieces: list[str] = []
+        for run in chains(relations):
+            if pieces:
+                pieces[-1] += r",\quad"
+            pieces += self.side(run[0].left)
+            for link in run:
+                first, *rest = self.side(link.right)
+                pieces += [f"{SYMBOLS[link.symbol]} {first}", *rest]
+        return pieces
+
+    def declaration(self, declaration: Declaration) -> str:
+        name, kind, lower, upper, lower_open, upper_open = declaration
+        prefix = "" if kind == "real" else rf"\text{{{kind} }} "
+        if lower is not None and upper is not None:
+            ends = ", ".join(" ".join(self.side(end)) for end in (lower, upper))
+            return rf"{prefix}{name_to_latex(name)} \in \left{'[('[lower_open]}{ends}\right{'])'[upper_open]}"
+        if declaration.bounds:
+            return prefix + " ".join(self.relations(declaration.bounds))
+        return prefix + name_to_latex(name) if prefix else rf"{name_to_latex(name)} \in \mathbb{{R}}"
+
+    def terms(self, expr: Expr) -> list[str]:
+        tail = []
+        while expr.op in ("add", "sub"):
+            tail.append(f"{'+' if expr.op == 'add' else '-'} {self.unsigned(expr.args[1], _PRODUCT)}")
+            expr = expr.args[0]
+        return [self.show(expr, _SUM if tail else _LOOSE), *reversed(tail)]
+
+    def unsigned(self, expr: Expr, at_least: int, followed: bool = False) -> str:
+        latex = self.show(expr, at_least, followed)
+        return _bracket(latex) if latex[0] == "-" else latex
+
+    def show(self, expr: Expr, at_least: int = _LOOSE, followed: bool = False) -> str:
+        """`followed`: a factor comes next, so nothing here may reach to the right."""
+        level = _level(expr)
+        if level < at_least or (followed and level == _BIG):
+            return _bracket(self.show(expr))
+        op, args = expr.op, expr.args
+        match op:
+            case "add" | "sub":
+                return " ".join(self.terms(expr))
+            case "mul":
+                return self.product(expr, followed)
+            case "neg":
+                return "-" + self.show(args[0], _BIG, followed)
+            case "div":
+                return rf"\frac{{{self.show(args[0])}}}{{{self.show(args[1])}}}"
+            case "pow":
+                return self.power(*args)
+            case "factorial":
+                return self.show(args[0], _ATOM) + "!"
+            case "num":
+                return _number(expr)
+            case "var":
+                return name_to_latex(expr.data)
+            case "e":
+                return r"\mathrm{e}" if "e" in self.names else "e"
+            case "pi" | "oo":
+                return r"\pi" if op == "pi" else r"\infty"
+            case "call":
+                return self.call(expr)
+            case "if":
+                return self.cases(expr)
+            case "ln" if not followed and args[0].op in ("var", "num") and _level(args[0]) == _ATOM:
+                return rf"\ln {self.show(args[0])}"
+        return self.binder(expr) if level == _BIG else self.function(op, [self.show(argument) for argument in args])
+
+    def product(self, expr: Expr, followed: bool) -> str:
+        factors = []
+        while expr.op == "mul":
+            expr, right = expr.args
+            factors.append((right, self.unsigned(right, _SIGNED, followed)))
+            followed = True
+        previous, latex = expr, self.show(expr, _PRODUCT, followed)
+        pieces = [latex]
+        for factor, latex in reversed(factors):
+            while previous.op == "neg":
+                previous = previous.args[0]
+            pieces += [_joint(previous, pieces[-1], latex), latex]
+            previous = factor
+        return "".join(pieces)
+
+    def power(self, base: Expr, exponent: Expr) -> str:
+        if base.op in _POWERED and exponent.op == "num" and exponent.data.q == 1 and exponent.data > 1:
+            return f"{_COMMANDS[base.op]}^{{{_number(exponent)}}}{_bracket(self.show(base.args[0]))}"
+        if exponent.op == "div" and exponent.args[1].op in ("num", "var") and _level(exponent.args[1]) == _ATOM:
+            top = self.show(exponent.args[0], _PRODUCT, followed=True)
+            return f"{self.show(base, _ATOM)}^{{{top}/{self.show(exponent.args[1])}}}"
+        return f"{self.show(base, _ATOM)}^{{{self.show(exponent)}}}"
+
+    def function(self, op: str, arguments: list[str]) -> str:
+        first, last = arguments[0], arguments[-1]
+        if op in _FENCES:
+            return first.join(_FENCES[op])
+        if op == "root":
+            return rf"\sqrt[{last if last.isalnum() else f'{{{last}}}'}]{{{first}}}"
+        if op == "binomial":
+            return rf"\binom{{{first}}}{{{last}}}"
+        if op == "log":
+            return rf"\log_{{{last}}}{_bracket(first)}"
+        if op == "He":
+            return rf"\mathrm{{He}}_{{{first}}}{_bracket(last)}"
+        if op in _LETTERS and _LETTERS[op] not in self.names:
+            return f"\\{_LETTERS[op]}{_bracket(first)}"
+        return _COMMANDS.get(op, rf"\operatorname{{{_escape(op)}}}") + _bracket(", ".join(arguments))
+
+    def call(self, expr: Expr) -> str:
+        definition = expr.data
+        written = expr.args[: definition.written]
+        if definition.latex is not None:
+            check_notation(definition.latex, definition.written)
+            latex = fill(definition.latex, [(self.show(value), self.show(value, _ATOM)) for value in written])
+        elif written:
+            head = name_to_latex(definition.name)
+            latex = head + _bracket(", ".join([self.show(value) for value in written]))
+        else:
+            latex = name_to_latex(definition.name)
+        if changed := r",\,".join([f"{name_to_latex(name)}={self.show(value)}" for name, value in _settings(expr)]):
+            return rf"\left.{_bracket(latex) if is_loose(latex) else latex}\right|_{{{changed}}}"
+        return latex
+
+    def cases(self, expr: Expr) -> str:
+        rows = []
+        while expr.op == "if":
+            left, right, then = [self.show(argument) for argument in expr.args[:3]]
+            rows.append(rf"{then} & \text{{if }} {left} {SYMBOLS[expr.data]} {right}")
+            expr = expr.args[3]
+        rows.append(rf"{self.show(expr)} & \text{{otherwise}}")
+        # After \\, a leading [ would be read as a length.
+        body = r" \\ ".join("{}" + row if row[0] == "[" else row for row in rows)
+        return rf"\begin{{cases}}{body}\end{{cases}}"
+
+    def binder(self, expr: Expr) -> str:
+        (name, kind), (body, *limits) = expr.data, expr.args
+        inside, index = self._replace(names=self.names | {name}), name_to_latex(name)
+        lower, upper = self.show(limits[0]), self.show(limits[-1]) if limits[1:] else ""
+        if expr.op == "derivative":
+            latex = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{index}}}\left({inside.show(body)}\right)"
+            return latex if limits[0] is var(name) else rf"\left.{latex}\right|_{{{index}={lower}}}"
+        if expr.op == "coefficient":
+            return rf"[{index}^{{{lower}}}]\left({inside.show(body)}\right)"
+        if expr.op == "integral":
+            return rf"\int_{{{lower}}}^{{{upper}}} {inside.unsigned(body, _PRODUCT, True)}\,\mathrm{{d}}{index}"
+        start = f"{index}={lower}"
+        if kind != "integer":
+            start = rf"\substack{{{start}\\{index}\text{{ {kind}}}}}"
+        return rf"\{'sum' if expr.op == 'sum' else 'prod'}_{{{start}}}^{{{upper}}} {inside.unsigned(body, _PRODUCT)}"

@@ -1,0 +1,139 @@
+"""Reads proof files, and the files that they use, into statements. A file is data: nothing in it runs."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from verify.errors import InputError
+from verify.kernel.expr import Definition, nodes
+from verify.language.clauses import ID, Clause, Outline, read_outline, read_text
+from verify.language.limits import MAX_FILES
+from verify.language.references import Targets, name_steps, resolve
+from verify.language.scope import Scope, read_definitions
+from verify.language.statement import Statement, Step
+from verify.language.steps import read_drafts
+
+
+class _Loaded(NamedTuple):
+    """A statement, with what it offers to the files that use it."""
+
+    statement: Statement
+    own: dict[str, Definition]
+    scope: Scope
+    targets: Targets
+
+
+def read_proof_files(paths: Iterable[str | os.PathLike[str]]) -> tuple[Statement, ...]:
+    """The statements in `paths` and those that they use, each after everything that it uses."""
+    outlines: dict[str, Outline] = {}
+    for path in {os.path.realpath(path): Path(path) for path in paths}.values():
+        _open(path, outlines)
+    loaded: dict[str, _Loaded] = {}
+    for root in list(outlines):
+        trail = [root]
+        while trail and root not in loaded:
+            outline = outlines[trail[-1]]
+            name, clause = next(((name, clause) for name, clause in _uses(outline) if name not in loaded), ("", None))
+            if clause is None:
+                loaded[trail.pop()] = _load(outline, loaded)
+                continue
+            if name in trail:
+                raise clause.error(f"`uses` runs in a circle: {' -> '.join([*trail[trail.index(name) :], name])}")
+            if name not in outlines:
+                _open_beside(name, clause, outlines)
+            trail.append(name)
+    return tuple(entry.statement for entry in loaded.values())
+
+
+def _open(path: Path, outlines: dict[str, Outline]) -> Outline:
+    outline = read_outline(read_text(path), str(path))
+    if outline.id in outlines:
+        raise outline.top.head.error(f"`{outline.id}` is also the id of {outlines[outline.id].top.head.rest.file}")
+    if len(outlines) >= MAX_FILES:
+        raise InputError(f"a run reads at most {MAX_FILES:,} files", str(path))
+    outlines[outline.id] = outline
+    return outline
+
+
+def _open_beside(name: str, clause: Clause, outlines: dict[str, Outline]) -> None:
+    path = Path(clause.rest.file or "").with_name(f"{name}.proof")
+    if not os.path.isfile(path):
+        raise clause.error(f"`{name}` is not among the files given, and there is no {path.name} beside this one")
+    if (found := _open(path, outlines).id) != name:
+        raise clause.error(f"{path.name} holds `{found}`, not `{name}`")
+
+
+def _uses(outline: Outline) -> Iterator[tuple[str, Clause]]:
+    for clause in outline.top.all("uses"):
+        for name in re.findall(ID, clause.match(rf"({ID}(?:\s*,\s*{ID})*)", "uses ID, ID")[1]):
+            yield name, clause
+
+
+def _inherited(used: list[_Loaded]) -> Scope:
+    """A used file's own definition wins over one that it inherits. Two of equal rank that differ are a clash."""
+    definitions: dict[str, Definition] = {}
+    clashes = {name: owners for entry in used for name, owners in entry.scope.clashes.items()}
+    for direct in (False, True):
+        owners: dict[str, str] = {}
+        for entry in used:
+            for name, definition in (entry.own if direct else entry.scope.definitions).items():
+                if name not in owners:
+                    owners[name], definitions[name] = entry.statement.id, definition
+                    if direct:
+                        clashes.pop(name, None)
+                elif definitions[name] != definition:
+                    clashes[name] = f"{owners[name]} and {entry.statement.id}"
+    return Scope(definitions, clashes, {})
+
+
+def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
+    top = outline.top
+    used = {name: loaded[name] for name, _ in _uses(outline)}
+    scope, own = read_definitions(outline.lets, _inherited(list(used.values())), top)
+    drafts = list(read_drafts(outline, scope))
+    targets = {name: steps for entry in used.values() for name, steps in entry.targets.items()}
+    targets[outline.id] = name_steps(drafts)
+    steps = tuple(resolve(draft, targets) for draft in drafts)
+    count, ours = top.one("printed"), top.one("ours")
+    statement = Statement(
+        outline.id,
+        outline.kind,
+        outline.number,
+        outline.title,
+        file=top.head.rest.file or "",
+        place=top.string("place") or "",
+        says=top.string("says") or "",
+        ours=bool(ours and ours.match("", "`ours` alone on its line")),
+        uses=tuple(used),
+        notes=tuple(clause.string() for clause in top.all("note")),
+        printed_relations=int(count.match("([0-9]{1,9})", "printed COUNT")[1]) if count else None,
+        definitions=_definitions_shown(steps, own.values()),
+        steps=steps,
+    )
+    return _Loaded(statement, own, scope, targets)
+
+
+def _definitions_shown(steps: Iterable[Step], own: Iterable[Definition]) -> tuple[Definition, ...]:
+    """The file's definitions, and each inherited one that a reader needs to make sense of its formulas."""
+    shown: dict[Definition, None] = {}
+
+    def show(definition: Definition) -> None:
+        if definition not in shown:
+            for node in nodes(definition.body):
+                if node.op == "call":
+                    show(node.data)
+            shown[definition] = None
+
+    for definition in own:
+        show(definition)
+    claims = [version.claim for step in steps for version in (step.printed, step.amended) if version]
+    relations = [relation for claim in claims for relation in (*claim.conditions, *claim.relations)]
+    for side in dict.fromkeys(side for relation in relations for side in (relation.left, relation.right)):
+        for node in nodes(side):
+            if node.op == "call":
+                show(node.data)
+    return tuple(shown)

@@ -1,0 +1,132 @@
+"""Reads a step's hints and what it rests on, once every step that they can name is known."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from verify.kernel.claim import Declaration
+from verify.kernel.expr import Expr
+from verify.language.build import links, name_of, suggestion
+from verify.language.clauses import HINTS, ID, Clause
+from verify.language.hint import Hint
+from verify.language.names import KEYWORDS, clean_name
+from verify.language.scope import NAME, Scope
+from verify.language.statement import Step
+from verify.language.steps import Draft, variables_of
+from verify.language.syntax import Source, read_items
+
+# For each statement in reach, the steps behind each of its names: a step's own, or a chain's.
+Targets = Mapping[str, Mapping[str, list[Step]]]
+
+_REFERENCE = rf"{ID}(?:\.{ID})?"
+_REFERENCES = rf"{_REFERENCE}(?:\s*,\s*{_REFERENCE})*"
+
+
+def name_steps(drafts: list[Draft]) -> dict[str, list[Step]]:
+    named: dict[str, list[Step]] = {}
+    for draft in drafts:
+        step, name = draft.step, draft.step.id.partition(".")[2]
+        if draft.chain and step.chain and draft.block is draft.chain.links[0]:
+            _reserve(named, step.chain, draft.chain.head)
+        _reserve(named, name, draft.block.head)
+        for key in filter(None, (name, step.chain)):
+            named[key].append(step)
+    return named
+
+
+def _reserve(named: dict[str, list[Step]], name: str, head: Clause) -> None:
+    if name in named:
+        raise head.error(f"`{name}` already names a step or a chain in this file")
+    named[name] = []
+
+
+def resolve(draft: Draft, targets: Targets) -> Step:
+    rests_on = []
+    for clause in draft.clauses("rests"):
+        found = clause.match(rf"on\s+({_REFERENCES})", "rests on ID, ID")
+        for reference in re.findall(_REFERENCE, found[1]):
+            home = draft.step.id.partition(".")[0]
+            if reference in targets and reference != home and reference not in targets[home]:
+                rests_on.append(reference)
+            else:
+                rests_on += [step.id for step in _look_up(reference, clause, draft.step, targets)]
+    return replace(draft.step, hints=tuple(_hints(draft, targets)), rests_on=tuple(dict.fromkeys(rests_on)))
+
+
+def _look_up(reference: str, clause: Clause, user: Step, targets: Targets) -> list[Step]:
+    statement, _, name = reference.rpartition(".")
+    statement = statement or user.id.partition(".")[0]
+    if statement not in targets:
+        raise clause.error(f"`{statement}` is not among the statements that this file `uses`")
+    if name not in targets[statement]:
+        advice = suggestion(name, targets[statement]) or "; another statement must be named in `uses`"
+        raise clause.error(f"{statement} has no step or chain `{name}`{advice}")
+    if any(step.id == user.id for step in targets[statement][name]):
+        raise clause.error(f"{user.id} cannot depend on itself")
+    return targets[statement][name]
+
+
+def _hints(draft: Draft, targets: Targets) -> Iterator[Hint]:
+    scope = draft.scope
+    available = set(variables_of(draft.step.amended or draft.step.printed))
+    for clause in draft.clauses(*HINTS):
+        for hint, needs in _read_hint(clause, draft.step, scope, targets):
+            usable = needs <= available
+            if not usable and draft.is_own(clause):
+                raise clause.error(f"this hint mentions `{min(needs - available)}`, and the step's claim does not")
+            if hint.kind == "name":
+                if hint.name in available or hint.name in KEYWORDS:
+                    raise clause.error(f"`{hint.name}` is already in use; `name` introduces a new variable")
+                scope = scope._replace(declarations={**scope.declarations, hint.name: Declaration(hint.name)})
+                available |= {hint.name} if usable else set()
+            # A hint to a whole chain passes over the links that lack its variables.
+            if usable:
+                yield hint
+
+
+def _read_hint(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[tuple[Hint, frozenset[str]]]:
+    """Each hint in a clause, with the variables that it mentions."""
+    if clause.keyword == "by":
+        yield from _by(clause, user, scope, targets)
+    elif clause.keyword in ("have", "cases"):
+        for relation in scope.relations(clause.rest):
+            yield Hint("have" if clause.keyword == "have" else "cases", relation=relation), relation.free
+    elif clause.keyword == "name":
+        found = clause.match(rf"({NAME})\s*=(.*)", "name NEW = EXPRESSION")
+        expr = scope.expression(clause.part(found, 2))
+        yield Hint("name", clean_name(found[1]), expr), expr.free
+    else:
+        name = clean_name(clause.match(f"({NAME})", f"{clause.keyword} VARIABLE")[1])
+        if name not in scope.declarations:
+            raise clause.error(f"`{name}` is not declared{suggestion(name, scope.declarations)}")
+        yield Hint("monotone" if clause.keyword == "monotone" else "induct", name), frozenset((name,))
+
+
+def _by(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[tuple[Hint, frozenset[str]]]:
+    found = clause.match(rf"({_REFERENCES})(?:\s+with\s(.*))?", "by ID, ID or by ID with x = EXPRESSION, ...")
+    steps = [step for name in re.findall(_REFERENCE, found[1]) for step in _look_up(name, clause, user, targets)]
+    values = _values(clause.part(found, 2), scope) if found[2] else {}
+    unused = set(values)
+    for step in steps:
+        if step.printed is None:
+            raise clause.error(f"{step.id} is in words, so nothing can be derived from it; write `rests on`")
+        variables = variables_of(step.amended or step.printed)
+        unused -= variables
+        taken = {name: value for name, value in values.items() if name in variables}
+        needs = frozenset[str]().union(*[value.free for value in taken.values()])
+        yield Hint("by", step.id, values=tuple(taken.items())), needs
+    if unused:
+        raise clause.error(f"`{min(unused)}` is not a variable of {' '.join(found[1].split())}")
+
+
+def _values(source: Source, scope: Scope) -> dict[str, Expr]:
+    values = {}
+    for item in read_items(source):
+        sides, symbols = links(item)
+        name = name_of(sides[0])
+        if symbols != ["="] or name is None or name in values:
+            raise source.error("write NAME = EXPRESSION, once for each name", item)
+        values[name] = scope.builder(scope.vetted(source)).expression(sides[1])
+    return values

@@ -1,0 +1,130 @@
+"""What a file, a chain or a step has declared, and the part of it that one claim needs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from verify.errors import InputError
+from verify.kernel.claim import Claim, Declaration, Relation
+from verify.kernel.expr import Definition, Expr
+from verify.language.build import Builder
+from verify.language.clauses import STRING, Block, unquote
+from verify.language.declarations import declared_names, read_declarations
+from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
+from verify.language.notation import check_notation
+from verify.language.parse import parse_definition, parse_expression, parse_relations
+from verify.language.syntax import Source
+
+NAME = r"[^\W\d]\w*"
+
+
+def mentioned(relations: Iterable[Relation]) -> frozenset[str]:
+    return frozenset[str]().union(*[relation.free for relation in relations])
+
+
+def _ends(declaration: Declaration) -> frozenset[str]:
+    return frozenset[str]().union(*[bound.right.free for bound in declaration.bounds])
+
+
+class Scope(NamedTuple):
+    """`general` hypotheses are file-wide; `hypotheses` belong to the block. `clashes` are names defined twice."""
+
+    definitions: Mapping[str, Definition]
+    clashes: Mapping[str, str]
+    declarations: Mapping[str, Declaration]
+    general: tuple[Relation, ...] = ()
+    hypotheses: tuple[Relation, ...] = ()
+
+    def vetted(self, source: Source) -> Source:
+        for word in re.finditer(NAME, source.text) if self.clashes else ():
+            name = clean_name(word[0])
+            if name in self.clashes and name not in self.declarations:
+                raise source.error(f"`{name}` is defined in both {self.clashes[name]}; define it here", word.start())
+        return source
+
+    def expression(self, source: Source) -> Expr:
+        return parse_expression(self.vetted(source), self.declarations, self.definitions)
+
+    def relations(self, source: Source) -> tuple[Relation, ...]:
+        return parse_relations(self.vetted(source), self.declarations, self.definitions)
+
+    def builder(self, source: Source) -> Builder:
+        return Builder(source, frozenset(self.declarations), self.definitions)
+
+    def inside(self, block: Block) -> Scope:
+        """This scope with the block's `for` and `given`."""
+        clauses = block.all("for")
+        declared = read_declarations([self.builder(clause.rest) for clause in clauses])
+        scope = self._replace(declarations={**self.declarations, **{entry.name: entry for entry in declared}})
+        for clause in clauses:
+            scope.vetted(clause.rest)
+        if declared:
+            scope = scope._replace(declarations=_in_order(scope.declarations, clauses[0].rest))
+        given = [relation for clause in block.all("given") for relation in scope.relations(clause.rest)]
+        return scope._replace(hypotheses=(*self.hypotheses, *given))
+
+    def claim(self, relations: tuple[Relation, ...], added: tuple[Relation, ...] = ()) -> Claim:
+        needed = set(mentioned((*relations, *self.hypotheses, *added)))
+        for declaration in reversed(list(self.declarations.values())):
+            if declaration.name in needed:
+                needed |= _ends(declaration)
+        general = [hypothesis for hypothesis in self.general if hypothesis.free <= needed]
+        declarations = tuple(entry for entry in self.declarations.values() if entry.name in needed)
+        return Claim(declarations, tuple(dict.fromkeys((*general, *self.hypotheses, *added))), relations)
+
+
+def _in_order(declarations: Mapping[str, Declaration], source: Source) -> dict[str, Declaration]:
+    """An overriding range may mention a later variable; each variable must come after those in its ends."""
+    ordered: dict[str, Declaration] = {}
+    while len(ordered) < len(declarations):
+        count = len(ordered)
+        for name, declaration in declarations.items():
+            if name not in ordered and _ends(declaration) <= ordered.keys():
+                ordered[name] = declaration
+        if len(ordered) == count:
+            circle = ", ".join(name for name in declarations if name not in ordered)
+            raise source.error(f"the ranges of {circle} depend on each other; state one bound with `given`")
+    return ordered
+
+
+def read_definitions(lets: list[Block], outer: Scope, top: Block) -> tuple[Scope, dict[str, Definition]]:
+    """The file-wide scope, and the file's own definitions. `outer` holds those of the files that it uses."""
+    usage = 'let NAME = EXPRESSION or let NAME(a, b) = EXPRESSION, and then shown "LaTeX" if you wish'
+    pattern = rf'({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?\s*=([^"“]*?)(?:\bshown\s*({STRING}))?'
+    heads = [let.head.match(pattern, usage) for let in lets]
+    local = {clean_name(head[1]) for head in heads}
+    known = {name: definition for name, definition in outer.definitions.items() if name not in local}
+    clashes = {name: owners for name, owners in outer.clashes.items() if name not in local}
+    # A range may mention a definition and a definition a variable, so the variables' names are found first.
+    variables = declared_names([clause.rest for clause in top.all("for")], local | known.keys())
+    own: dict[str, Definition] = {}
+    for let, head in zip(lets, heads):
+        name, written = clean_name(head[1]), [clean_name(word) for word in re.findall(NAME, head[2] or "")]
+        if name in own or (name in variables and not written):
+            raise let.head.error(f"`{name}` is already {'defined' if name in own else 'a variable'} in this file")
+        if name in (*KEYWORDS, *FORMS) or len(set(written) - set(KEYWORDS)) < len(written):
+            raise let.head.error("a definition and its parameters need distinct names that are not keywords")
+        names = {*variables, *written}
+        body = Scope(known, clashes, {entry: Declaration(entry) for entry in names}).vetted(let.head.part(head, 3))
+        definition = parse_definition(name, written, body, variables, known, _notation(let, head[4], len(written)))
+        words = {clean_name(word) for word in re.findall(NAME, body.text)}
+        hidden = (words & CONSTANTS.keys()) | definition.body.free
+        if early := sorted((hidden & local) - names - own.keys()):
+            raise let.head.error(f"`{early[0]}` is used before its definition")
+        known[name] = own[name] = definition
+    scope = Scope(known, clashes, {}).inside(top)
+    return scope._replace(general=scope.hypotheses, hypotheses=()), own
+
+
+def _notation(let: Block, inline: str | None, written: int) -> str | None:
+    if inline and let.clauses:
+        raise let.clauses[0].error("this definition already has a `shown`")
+    latex = unquote(inline) if inline else let.string("shown")
+    try:
+        if latex is not None:
+            check_notation(latex, written)
+    except InputError as error:
+        raise (let.one("shown") or let.head).error(error.message) from None
+    return latex

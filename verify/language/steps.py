@@ -1,0 +1,224 @@
+"""Turns the blocks of a proof file into steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple, cast
+
+from verify.kernel.claim import Claim, Relation
+from verify.kernel.core import is_whole, lower
+from verify.kernel.expr import Expr, num
+from verify.language.clauses import ID, STRING, Block, Clause, Outline, unquote
+from verify.language.limits import MAX_GRID_VALUES
+from verify.language.names import clean_name
+from verify.language.scope import NAME, Scope
+from verify.language.statement import Erratum, Role, Step, Version
+from verify.language.syntax import Source, parts, read_items, shape, sign
+from verify.language.text import to_text
+
+VERDICTS = ("proved", "conditional", "checked", "refuted", "undefined", "vacuous", "undecided", "assumed")
+_SYMBOL = r"([<>]=?|=|[≤≥⩽⩾≦≧])"
+
+
+class Draft(NamedTuple):
+    """A step that still lacks its hints and what it rests on, since these may name later steps."""
+
+    step: Step
+    scope: Scope
+    block: Block
+    chain: Block | None
+
+    def clauses(self, *keywords: str) -> list[Clause]:
+        return (self.chain.all(*keywords) if self.chain else []) + self.block.all(*keywords)
+
+    def last(self, keyword: str) -> Clause | None:
+        """A link's own clause wins over its chain's."""
+        return self.block.one(keyword) or (self.chain.one(keyword) if self.chain else None)
+
+    def is_own(self, clause: Clause) -> bool:
+        return clause in self.block.clauses
+
+
+def variables_of(version: Version | None) -> frozenset[str]:
+    return frozenset(declaration.name for declaration in version.claim.declarations) if version else frozenset()
+
+
+def read_drafts(outline: Outline, scope: Scope) -> Iterator[Draft]:
+    place = outline.top.string("place") or ""
+    for block in outline.blocks:
+        if block.head.keyword == "chain":
+            yield from _chain(outline.id, place, block, scope.inside(block))
+        else:
+            yield _single(outline.id, place, block, scope.inside(block))
+
+
+def _blank(name: str, role: str, place: str, head: Clause) -> Step:
+    return Step(name, cast(Role, role), place, head.rest.file or "", head.rest.line, None)
+
+
+def _single(statement: str, place: str, block: Block, scope: Scope) -> Draft:
+    head = block.head
+    found = head.match(
+        rf"({ID})\s*:\s*(?:({STRING})|(.*))", f'{head.keyword} ID: RELATION, or {head.keyword} ID: "words"'
+    )
+    draft = Draft(_blank(f"{statement}.{found[1]}", head.keyword, place, head), scope, block, None)
+    repair = block.one("repair")
+    if not found[2]:
+        return _finish(draft, scope.relations(head.part(found, 3)), scope.relations(repair.rest) if repair else None)
+    if stray := block.all("repair", "grid", "by", "have", "cases", "name", "monotone", "induct"):
+        raise stray[0].error(f"`{stray[0].keyword}` needs a formula, and this step is in words")
+    if head.keyword in ("step", "support") and not block.one("assumed"):
+        raise head.error('a step in words needs its reason: assumed "..."')
+    return _finish(draft._replace(step=replace(draft.step, words=_words(unquote(found[2]), draft))), None, None)
+
+
+def _words(words: str, draft: Draft) -> str:
+    """A step in words has no claim to carry its own conditions, so they join its text."""
+    stated = draft.block.all("for", "given", "large")
+    for clause in draft.block.all("large"):
+        _variable(clause, clause.rest.text, draft.scope)
+    conditions = [
+        f"{'for large' if clause.keyword == 'large' else clause.keyword} {' '.join(clause.rest.text.split())}"
+        for clause in stated
+    ]
+    return f"{words} ({'; '.join(conditions)})" if conditions else words
+
+
+def _chain(statement: str, place: str, chain: Block, scope: Scope) -> Iterator[Draft]:
+    name, where = chain.head.match(rf"({ID})\s*({STRING})?", 'chain NAME "place"').groups()
+    place = chain.string("at") or (unquote(where) if where else place)
+    start = chain.one("from")
+    if start is None or not chain.links:
+        raise chain.head.error("a chain needs `from EXPRESSION` and then its links, such as [1] <= EXPRESSION")
+    previous = start.rest
+    mended: Source | None = None
+    for position, link in enumerate(chain.links, 1):
+        found = link.head.match(rf"({ID})\s*\]\s*{_SYMBOL}(.*)", "[ID] <= EXPRESSION, with any of <, <=, =, >=, >")
+        inner, line = scope.inside(link), link.head.part(found, 3)
+        printed = Relation(inner.expression(previous), sign(found[2]), inner.expression(line))
+        repaired = printed._replace(left=inner.expression(mended)) if mended else None
+        previous, mended = line, None
+        if repair := link.one("repair"):
+            change = repair.match(f"{_SYMBOL}(.*)", "repair <= EXPRESSION, which replaces this line of the chain")
+            right = inner.expression(repair.part(change, 2))
+            repaired = Relation((repaired or printed).left, sign(change[1]), right)
+            if right is not printed.right:
+                if position == len(chain.links):
+                    raise repair.error("a repair keeps a chain's two ends, so its last line cannot change")
+                mended = repair.part(change, 2)
+        blank = _blank(f"{statement}.{found[1]}", "step", f"{place}, relation {position}".lstrip(", "), link.head)
+        draft = Draft(replace(blank, chain=name), inner, link, chain)
+        yield _finish(draft, (printed,), (repaired,) if repaired else None)
+
+
+def _variable(clause: Clause, text: str, scope: Scope) -> str:
+    name = clean_name(text.strip())
+    if name not in scope.declarations:
+        raise clause.error(f"`large` takes one declared variable, not `{name}`")
+    return name
+
+
+def _additions(draft: Draft) -> tuple[tuple[Relation, ...], str | None, tuple[str, ...]]:
+    relations: list[Relation] = []
+    words, large = [], None
+    for clause in draft.clauses("add"):
+        if found := re.fullmatch(rf"\s*large\s+({NAME})\s*", clause.rest.text):
+            large = _one_large(large, _variable(clause, found[1], draft.scope), clause)
+        elif clause.rest.text.lstrip()[:1] in ('"', "“"):
+            words.append(clause.string())
+        else:
+            relations += draft.scope.relations(clause.rest)
+    return tuple(dict.fromkeys(relations)), large, tuple(words)
+
+
+def _one_large(first: str | None, second: str | None, clause: Clause) -> str | None:
+    if first and second and first != second:
+        raise clause.error(f"only one variable can be large, not both `{first}` and `{second}`")
+    return first or second
+
+
+def _version(claim: Claim, large: str | None) -> Version:
+    """A claim that does not depend on k is the same for large k as for all k."""
+    return Version(claim, large if any(entry.name == large for entry in claim.declarations) else None)
+
+
+def _finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple[Relation, ...] | None) -> Draft:
+    step, scope, block, chain = draft
+    large = None
+    for clause in draft.clauses("large"):
+        large = _one_large(large, _variable(clause, clause.rest.text, scope), clause)
+    added, added_large, added_words = _additions(draft)
+    printed = amended = None
+    if relations is not None:
+        printed = _version(scope.claim(relations), large)
+        amended = _version(scope.claim(repaired or relations, added), _one_large(large, added_large, block.head))
+        added_large = added_large and amended.large
+        amended = amended if repaired or added or added_large or added_words else None
+    strings = {key: clause.string() for key in ("assumed", "source", "explicit") if (clause := draft.last(key))}
+    if step.role == "cited" and not strings.get("source"):
+        raise block.head.error('a cited fact needs its source: source "..."')
+    expect = draft.last("expect")
+    notes = draft.clauses("note") if chain and block is chain.links[0] else block.all("note")
+    step = replace(
+        step,
+        place=block.string("at") or step.place,
+        printed=printed,
+        amended=amended,
+        repaired=repaired is not None,
+        added=added,
+        added_large=added_large,
+        added_words=added_words,
+        assumed=strings.get("assumed"),
+        source=strings.get("source"),
+        explicit=strings.get("explicit"),
+        notes=tuple(clause.string() for clause in notes),
+        erratum=_erratum(block),
+        expect=expect.match(f"({'|'.join(VERDICTS)})", f"expect and one of {', '.join(VERDICTS)}")[1]
+        if expect
+        else None,
+        grid=_grid(draft, variables_of(printed) | variables_of(amended)),
+    )
+    return draft._replace(step=step)
+
+
+def _erratum(block: Block) -> Erratum | None:
+    clause, effect = block.one("erratum"), block.one("effect")
+    if clause is None:
+        if effect:
+            raise effect.error("`effect` says what an erratum does to the result, and this step has no `erratum`")
+        return None
+    found = clause.match(rf"(false|hypothesis|typo)\s*({STRING})", 'erratum false|hypothesis|typo "what is wrong"')
+    kind = cast(Literal["false", "hypothesis", "typo"], found[1])
+    return Erratum(kind, unquote(found[2]), effect.string() if effect else "")
+
+
+def _grid(draft: Draft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]]:
+    grid = {}
+    for clause in draft.clauses("grid"):
+        found = clause.match(rf"({NAME})\s*=(.*)", "grid NAME = VALUE, VALUE, FIRST..LAST")
+        name = clean_name(found[1])
+        if name in variables:
+            grid[name] = _grid_values(clause.part(found, 2), draft.scope)
+        elif draft.is_own(clause) or name not in draft.scope.declarations:
+            raise clause.error(f"`{name}` is not a variable of this step")
+    return grid
+
+
+def _grid_values(source: Source, scope: Scope) -> tuple[Expr, ...]:
+    builder = scope.builder(scope.vetted(source))
+    values: list[Expr] = []
+    for item in read_items(source):
+        if shape(item) == "run":
+            first, last = (lower(builder.expression(end)) for end in parts(item)[::2])
+            if not (is_whole(first) and is_whole(last) and first.data <= last.data):
+                raise source.error("a run goes from an integer up to an integer, as in 2..10", item)
+            values += map(num, range(int(first.data.p), int(last.data.p) + 1)[: MAX_GRID_VALUES + 1])
+        else:
+            values.append(builder.expression(item))
+            if values[-1].free:
+                raise source.error(f"a grid value is a constant, and `{to_text(values[-1])}` is not", item)
+        if len(values) > MAX_GRID_VALUES:
+            raise source.error(f"a grid has at most {MAX_GRID_VALUES:,} values for one variable", item)
+    return tuple(dict.fromkeys(values))
