@@ -81,7 +81,7 @@ _COMMANDS = {
     "show": ("runs", f"id --file {_POOL}", "show one statement, step by step"),
     "errata": ("runs", f"--file {_POOL}", "list each mistake, with its witness and repair"),
     "thresholds": ("runs", f"--file {_POOL}", "give a number for each 'sufficiently large'"),
-    "replay": ("runs", f"folder {_POOL}", "recheck a run's certificates, with no search"),
+    "replay": ("replay", f"folder {_POOL}", "recheck a run's certificates, with no search"),
     "prove": ("claims", "claim --for --assume --timeout", "prove or refute one claim"),
     "threshold": ("claims", "claim --in --for --assume --timeout", "find from where on a claim always holds"),
     "eval": ("values", "step values --file --timeout", "give both sides of a step at a point"),

@@ -9,7 +9,7 @@ from verify.errors import InputError
 from verify.kernel.claim import Claim
 from verify.kernel.verdict import Verdict
 from verify.run.attempt import Attempt, attempt
-from verify.run.formulas import conclusion, failure_sides, formula, point_text, threshold_record
+from verify.run.formulas import conclusion, failure_sides, hypotheses, point_text, ranges, threshold_record
 
 if TYPE_CHECKING:
     from verify.run.record import Answer
@@ -40,8 +40,8 @@ def open_answer(claim: Claim) -> Answer:
     """What can be said before any search: how the claim was read."""
     return {
         "claim": conclusion(claim),
-        "domain": [formula(declaration) for declaration in claim.declarations],
-        "hypotheses": [formula(hypothesis) for hypothesis in claim.hypotheses],
+        "domain": ranges(claim),
+        "hypotheses": hypotheses(claim),
         "verdict": "undecided",
         "explanation": [],
     }

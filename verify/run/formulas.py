@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from verify.kernel.claim import Claim, Declaration, Point, Relation
 from verify.kernel.core import lower
 from verify.kernel.expr import Definition, Expr, nodes, substitute, var
+from verify.kernel.point_text import short_fraction
 from verify.kernel.verdict import Failure, Threshold
 from verify.language.latex import to_latex
 from verify.language.text import to_text
@@ -15,20 +16,34 @@ from verify.language.text import to_text
 if TYPE_CHECKING:
     from verify.run.record import DefinitionRecord, Formula, PointText, Sides, ThresholdRecord
 
-# A side is shown as an exact fraction, and a threshold as itself, up to this length.
-_SHORT = 16
+# A threshold of more characters than this is stated by its logarithm.
+_SHORT = 20
+NO_CLAIM = Claim((), (), ())
 
 
-def formula(tree: Expr | Relation | Declaration | Claim) -> Formula:
-    return {"text": to_text(tree), "latex": to_latex(tree)}
+def formula(tree: Expr | Relation | Declaration | Claim, within: Claim) -> Formula:
+    """A part of the claim `within`, whose variables decide what a name such as `e` means."""
+    return _formula(tree, [declaration.name for declaration in within.declarations])
+
+
+def _formula(tree: Expr | Relation | Declaration | Claim, names: Sequence[str]) -> Formula:
+    return {"text": to_text(tree, names), "latex": to_latex(tree, names)}
 
 
 def conclusion(claim: Claim) -> Formula:
-    return formula(Claim((), (), claim.relations))
+    return formula(Claim((), (), claim.relations), claim)
+
+
+def ranges(claim: Claim) -> list[Formula]:
+    return [formula(declaration, claim) for declaration in claim.declarations]
+
+
+def hypotheses(claim: Claim) -> list[Formula]:
+    return [formula(hypothesis, claim) for hypothesis in claim.hypotheses]
 
 
 def point_text(point: Point) -> PointText:
-    return {name: to_text(point[name]) for name in sorted(point)}
+    return {name: to_text(point[name], list(point), fractions=True) for name in sorted(point)}
 
 
 def sides(relation: Relation, point: Point, left: str | None, right: str | None, reason: str | None) -> Sides:
@@ -36,12 +51,14 @@ def sides(relation: Relation, point: Point, left: str | None, right: str | None,
         if digits is None:
             return None
         value = lower(substitute(side, point))
-        return str(value.data) if value.op == "num" and len(str(value.data)) <= _SHORT else digits
+        return (short_fraction(value.data) if value.op == "num" else None) or digits
 
     return {
         "point": point_text(point),
-        "point_latex": r",\ ".join(to_latex(Relation(var(name), "=", point[name])) for name in sorted(point)),
-        "relation": formula(relation),
+        "point_latex": r",\ ".join(
+            to_latex(Relation(var(name), "=", point[name]), list(point), fractions=True) for name in sorted(point)
+        ),
+        "relation": _formula(relation, list(point)),
         "left": exact(relation.left, left),
         "right": exact(relation.right, right),
         "reason": reason or "",
@@ -49,7 +66,9 @@ def sides(relation: Relation, point: Point, left: str | None, right: str | None,
 
 
 def failure_sides(claim: Claim, failure: Failure) -> Sides:
-    return sides(claim.relations[failure.relation or 0], failure.point, failure.left, failure.right, failure.reason)
+    relation = claim.relations[failure.relation or 0]
+    reason = failure.reason if failure.relation is not None else f"in a range or a hypothesis, {failure.reason}"
+    return sides(relation, failure.point, failure.left, failure.right, reason)
 
 
 def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
@@ -57,10 +76,10 @@ def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
 
     digits, ln, lnln = describe(claim, threshold)
     value = digits or to_text(threshold.value)
-    name = formula(var(threshold.variable))
+    name = formula(var(threshold.variable), claim)
     if lnln is not None and ln is not None and float(ln) >= 10**6:
         text, latex = f"ln(ln({name['text']})) >= {lnln}", rf"\ln\ln {name['latex']} \ge {_decimal_latex(lnln)}"
-    elif ln is not None and (digits is None or len(digits) > _SHORT + 4):
+    elif ln is not None and (digits is None or len(digits) > _SHORT):
         text, latex = f"ln({name['text']}) >= {ln}", rf"\ln {name['latex']} \ge {_decimal_latex(ln)}"
     else:
         shown = to_latex(threshold.value) if digits is None else _decimal_latex(digits)
@@ -99,4 +118,5 @@ def definitions_in(claims: Iterable[Claim]) -> list[Definition]:
 
 def definition_record(definition: Definition) -> DefinitionRecord:
     head = Expr("call", tuple(map(var, definition.parameters)), definition)
-    return {"name": definition.name, "head": formula(head), "body": formula(definition.body)}
+    names = definition.parameters
+    return {"name": definition.name, "head": _formula(head, names), "body": _formula(definition.body, names)}

@@ -103,7 +103,8 @@ class VersionRecord(TypedDict):
     uses: list[str]  # the steps that its proof uses directly
     cites: list[str]  # ids of the cited facts that it rests on, at any depth
     assumes: list[str]  # ids of the assumed steps or statements that it rests on, at any depth
-    grid: GridRecord | None
+    grid: GridRecord | None  # from the threshold on, where there is one
+    grid_below: GridRecord | None  # below the threshold, where failures are expected
     floats: FloatRecord | None
 
 

@@ -1,0 +1,122 @@
+"""The record, from the statements, the findings and the evidence. A run and a replay both end here."""
+
+from __future__ import annotations
+
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from verify.run.expectation import problems_of
+from verify.run.formulas import conclusion
+from verify.run.plan import Plan
+from verify.run.provenance import PAPER, digest, fingerprint
+from verify.run.record import FORMAT, Assumption, Problem, Record, StatementRecord, Totals
+from verify.run.result import Evidence, Result, standings_of
+from verify.run.sources import Sources
+from verify.run.statement_record import statement_record
+from verify.run.status import FAILED, gravest
+from verify.run.step_record import Facts
+
+
+def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], evidence: Evidence, strict: bool) -> Record:
+    findings = {key: result.finding for key, result in results.items()}
+    facts = Facts(sources, plan, findings, standings_of(plan, findings), evidence["readings"])
+    statements = [statement_record(statement, facts) for statement in plan.wanted]
+    assumptions = _assumptions(statements, plan)
+    problems = [*_mark_surprises(statements, plan, strict), *_alarms(plan, evidence)]
+    command = ["all"] if sources.is_paper else ["check", *sources.named]
+    return {
+        "format": FORMAT,
+        "command": "all" if sources.is_paper else "check",
+        "reproduce": shlex.join(["python", "-m", "verify", *command]),
+        "digest": digest(statements, assumptions),
+        "certificate_hash": fingerprint({key: result.certificate for key, result in results.items()}),
+        "versions": evidence["versions"],
+        "paper": PAPER if sources.is_paper else None,
+        "left_out": _left_out(statements),
+        "files": list(sources.named),
+        "statements": statements,
+        "assumptions": assumptions,
+        "studies": evidence["studies"],
+        "curves": evidence["curves"],
+        "totals": _totals(statements),
+        "strict": strict,
+        "problems": problems,
+        "exit_status": gravest(problem["status"] for problem in problems),
+    }
+
+
+def _mark_surprises(statements: Sequence[StatementRecord], plan: Plan, strict: bool) -> list[Problem]:
+    problems: list[Problem] = []
+    for statement in statements:
+        for step in statement["steps"]:
+            found = problems_of(plan.steps[step["id"]], step["as_printed"], step["final"], strict)
+            step["as_expected"] = not found
+            problems += found
+    return problems
+
+
+def _alarms(plan: Plan, evidence: Evidence) -> list[Problem]:
+    problems = [each for key in plan.readings for each in evidence["readings"].get(key, {}).get("problems", [])]
+    for name, study in evidence["studies"].items():
+        if not study["agrees"]:
+            problems.append({"where": name, "status": FAILED, "message": "two independent computations disagree"})
+    return problems + evidence["problems"]
+
+
+def _assumptions(statements: Sequence[StatementRecord], plan: Plan) -> dict[str, Assumption]:
+    parts = [part for each in statements for step in each["steps"] for part in (step, step["printed"]) if part]
+    owners = {step.id: statement.id for statement in plan.statements.values() for step in statement.steps}
+    assumptions: dict[str, Assumption] = {}
+    for name in sorted({name for part in parts for name in (*part["assumes"], *part["cites"])}):
+        reading = plan.readings.get(name)
+        if (step := plan.steps.get(name) if reading is None else reading.step) is None:
+            words = plan.statements[name].says if name in plan.statements else ""
+            assumptions[name] = {"kind": "assumed", "statement": name, "words": words, "formula": None, "reason": ""}
+            continue
+        glue = f"an argument in words, from {', '.join(step.rests_on)}" if step.rests_on else "an argument in words"
+        reasons = dict.fromkeys(reason for reason in (step.assumed, step.source) if reason)
+        assumptions[name] = {
+            "kind": "cited" if step.role == "cited" else "assumed",
+            "statement": owners[step.id],
+            "words": step.words or "",
+            "formula": None if reading is None else conclusion(reading.version.claim),
+            "reason": "; ".join(reasons) or glue,
+        }
+    return assumptions
+
+
+def _left_out(statements: Sequence[StatementRecord]) -> list[str]:
+    sentences = []
+    for statement in statements:
+        counts = statement["counts"]
+        listed = sum(
+            len(step["printed"]["relations"]) if step["printed"] else 1
+            for step in statement["steps"]
+            if step["role"] != "support"
+        )
+        if counts["printed"] is not None and counts["printed"] > listed:
+            sentences.append(
+                f"Of the {counts['printed']} relations printed for {statement['name']}, {listed} are listed."
+            )
+        if counts["unchecked_displays"]:
+            sentences.append(
+                f"Displays with no mark, and so not checked, in {statement['file']}: {counts['unchecked_displays']}."
+            )
+    return sentences
+
+
+def _totals(statements: Sequence[StatementRecord]) -> Totals:
+    steps = [step for statement in statements for step in statement["steps"]]
+    versions = [version for step in steps for version in (step["printed"], step["amended"]) if version is not None]
+    grids = [grid for version in versions for grid in (version["grid"], version["grid_below"]) if grid is not None]
+    floats = [version["floats"] for version in versions if version["floats"] is not None]
+    return {
+        "statements": len(statements),
+        "steps": len(steps),
+        "verdicts": dict(sorted(Counter[str](step["verdict"] for step in steps).items())),
+        "errata": sum(step["erratum"] is not None for step in steps),
+        "evaluations": sum(grid["points"] for grid in grids),
+        "float_samples": sum(each["evaluated"] for each in floats),
+        "float_unevaluable": sum(each["unevaluable"] for each in floats),
+    }

@@ -1,0 +1,79 @@
+"""Both sides of a step at one point."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal
+
+from verify.errors import InputError
+from verify.kernel.claim import Point, Relation
+from verify.kernel.expr import Expr
+from verify.kernel.point import NoValue, Unknown, claim_at, compare_at, value_at
+from verify.kernel.point_text import decimal
+from verify.language.names import clean_name
+from verify.language.parse import parse_expression
+from verify.language.statement import Step, Version
+from verify.run.formulas import hypotheses, point_text, ranges, sides
+from verify.run.record import EvaluatedRelation, EvaluatedVersion, Evaluation
+
+_DIGITS = 20
+
+
+def evaluate_step(step: Step, assignments: Sequence[str]) -> Evaluation:
+    if step.printed is None:
+        raise InputError(f"{step.id} is in words, so it has no sides to evaluate")
+    versions: dict[Literal["printed", "amended"], Version] = {"printed": step.printed}
+    if step.amended is not None and step.amended != step.printed:
+        versions["amended"] = step.amended
+    point = _read_point(assignments)
+    names = list(dict.fromkeys(name for version in versions.values() for name in _names(version)))
+    if not set(_names(step.printed)) <= set(point) <= set(names):
+        wanted = " ".join(f"{name}=..." for name in names)
+        raise InputError(f"{step.id} takes {wanted}" if names else f"{step.id} has no variable")
+    evaluated = [_version(label, each, point) for label, each in versions.items() if set(_names(each)) <= set(point)]
+    first = evaluated[0]["relations"][0]
+    return {
+        "step": step.id,
+        "point": point_text(point),
+        "status": evaluated[0]["status"],
+        "left": first["left"],
+        "right": first["right"],
+        "versions": evaluated,
+    }
+
+
+def _names(version: Version) -> list[str]:
+    return [declaration.name for declaration in version.claim.declarations]
+
+
+def _read_point(assignments: Sequence[str]) -> Point:
+    point: dict[str, Expr] = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals or (name := clean_name(name.strip())) in point:
+            raise InputError(f"give each variable once, as in i=2; `{assignment}` does not")
+        point[name] = parse_expression(value)
+    return point
+
+
+def _version(label: Literal["printed", "amended"], version: Version, point: Point) -> EvaluatedVersion:
+    claim, point = version.claim, {name: point[name] for name in _names(version)}
+    return {
+        "version": label,
+        "status": claim_at(claim, point).status,
+        "large": version.large,
+        "domain": [*ranges(claim), *hypotheses(claim)],
+        "relations": [_relation(relation, point) for relation in claim.relations],
+    }
+
+
+def _relation(relation: Relation, point: Point) -> EvaluatedRelation:
+    def digits(side: Expr) -> str | None:
+        try:
+            return decimal(value_at(side, point, _DIGITS), _DIGITS)
+        except (NoValue, Unknown):
+            return None
+
+    comparison = compare_at(relation, point)
+    shown = sides(relation, point, digits(relation.left), digits(relation.right), comparison.reason)
+    return {**shown, "truth": comparison.truth}

@@ -1,0 +1,93 @@
+"""The two jobs for each reading: settle it, then try it at many points. Both run in workers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+from zlib import crc32
+
+from verify.crosscheck.floats import crosscheck
+from verify.kernel.certificate import Certificate, encode
+from verify.kernel.claim import Claim, Relation
+from verify.kernel.expr import var
+from verify.kernel.verdict import Finding, Verdict, judge
+from verify.run.attempt import Attempt, attempt, attempt_at
+from verify.run.expectation import wants_verdict
+from verify.run.formulas import point_text
+from verify.run.margin import margin_curve
+from verify.run.plan import Reading
+from verify.run.record import GridRecord
+from verify.run.result import Observations, Result
+from verify.run.status import FAILED, UNSETTLED
+from verify.search.grid import GridResult, check_grid
+
+FULL_EFFORT = 1.0
+# For a printed version that may turn out any way: enough to meet a witness or an easy proof.
+SMALL_EFFORT = 0.05
+GRID_POINTS = 300
+GRID_POINTS_BELOW = 60
+FLOAT_SAMPLES = 6000
+
+
+class Sample(NamedTuple):
+    """`result` is what the grid shows by itself: a failure, or that the claim holds at its points."""
+
+    result: Result
+    observations: Observations
+
+
+def settle_reading(reading: Reading, known: Mapping[str, Claim]) -> tuple[Result, Observations]:
+    claim = reading.version.claim
+    hints = [hint for hint in reading.step.hints if hint.kind != "by" or hint.name in known]
+    effort = FULL_EFFORT if wants_verdict(reading) else SMALL_EFFORT
+    found = attempt(claim, reading.version.large, effort, hints, known)
+    return _result(claim, found), {"explanation": found.explanation, "stuck": found.stuck}
+
+
+def sample_reading(reading: Reading, finding: Finding) -> Sample:
+    """A grid and the float path, on the claim as established if it was."""
+    stated, large = reading.version.claim, reading.version.large
+    claim = finding.established or stated
+    grid = check_grid(claim, reading.step.grid, GRID_POINTS)
+    result = Result()
+    if grid.failure is not None:
+        result = _result(stated, attempt_at(stated, large, grid.failure))
+    elif grid.held and finding.verdict is Verdict.UNDECIDED and not reading.is_trusted:
+        certificate = Certificate("points", points=grid.held)
+        result = Result(encode(claim, certificate), judge(claim, certificate))
+    holds = grid.failure is None and (finding.established is not None or (reading.is_trusted and large is None))
+    floats = crosscheck(claim, FLOAT_SAMPLES, crc32(reading.key.encode()), holds)
+    observations: Observations = {
+        "grid": _grid_record(grid),
+        "floats": {
+            "evaluated": floats.evaluated,
+            "unevaluable": floats.unevaluable,
+            "violations": floats.violations,
+            "disagreements": floats.disagreements,
+        },
+        "problems": [{"where": reading.step.id, "status": FAILED, "message": alarm} for alarm in floats.alarms],
+    }
+    if reading.step.role == "cited" and grid.failure is None and not grid.points:
+        message = "a cited fact must pass a grid, but no point of its grid was decided"
+        observations["problems"].append({"where": reading.step.id, "status": UNSETTLED, "message": message})
+    if finding.threshold is not None and finding.failure is not None:
+        below = Relation(var(finding.threshold.variable), "<", finding.threshold.value)
+        claim_below = stated._replace(hypotheses=(below, *stated.hypotheses))
+        observations["grid_below"] = _grid_record(check_grid(claim_below, reading.step.grid, GRID_POINTS_BELOW))
+        observations["margin_curve"] = margin_curve(stated, finding.threshold, finding.failure)
+    return Sample(result, observations)
+
+
+def _result(claim: Claim, found: Attempt) -> Result:
+    return Result(None if found.certificate is None else encode(claim, found.certificate), found.finding)
+
+
+def _grid_record(grid: GridResult) -> GridRecord:
+    return {
+        "points": grid.points,
+        "undecided": grid.undecided,
+        "ties": grid.ties,
+        "margin": grid.margin,
+        "at": None if grid.margin_point is None else point_text(grid.margin_point),
+        "failure": None if grid.failure is None else point_text(grid.failure),
+    }

@@ -1,0 +1,87 @@
+"""A step's margin on both sides of its threshold, for a plot."""
+
+from __future__ import annotations
+
+from math import isfinite
+
+from flint import arb
+
+from verify.kernel.claim import Claim, Point
+from verify.kernel.core import exp, ln, mul
+from verify.kernel.expr import TWO, Expr, Kind, apply, num
+from verify.kernel.point import NoValue, Unknown, claim_at, compare_at, value_at
+from verify.kernel.verdict import Failure, Threshold
+from verify.run.formulas import point_text
+from verify.run.record import MarginCurve
+
+_SAMPLES = 40
+# Past this, the axis takes another logarithm.
+_WIDEST_AXIS = 10**5
+_BITS = 512
+
+
+def margin_curve(claim: Claim, threshold: Threshold, below: Failure) -> MarginCurve | None:
+    """Up to twice the threshold's place on the axis, with the other variables as at the witness just below it."""
+    name = threshold.variable
+    if below.reason is not None or below.relation is None or (axis := _axis(threshold.value)) is None:
+        return None
+    logarithms, crossing = axis
+    kind = next(each.kind for each in claim.declarations if each.name == name)
+    reach = abs(crossing) or 1.0
+    places = {crossing + reach * (2 * index / _SAMPLES - 1) for index in range(1, _SAMPLES + 1)}
+    if kind != "real" and not logarithms:
+        places = {float(round(place)) for place in places}
+    margins = {
+        place: _margin(claim, below.relation, {**below.point, name: _value(place, logarithms, kind)})
+        for place in sorted(places)
+    }
+    shown = {float(f"{place:.6g}"): margin for place, margin in margins.items() if margin is not None}
+    if len(shown) < 3:
+        return None
+    return {
+        "axis": "ln " * logarithms + name,
+        "x": list(shown),
+        "margin": list(shown.values()),
+        "crossing": crossing,
+        "fixed": {other: text for other, text in point_text(below.point).items() if other != name},
+    }
+
+
+def _axis(value: Expr) -> tuple[int, float] | None:
+    for logarithms in range(3):
+        try:
+            place = float(value_at(value, {}).lo)
+        except (NoValue, Unknown):
+            place = float("inf")
+        if abs(place) < _WIDEST_AXIS:
+            return logarithms, place
+        value = ln(value)
+    return None
+
+
+def _value(place: float, logarithms: int, kind: Kind) -> Expr:
+    value = num(*place.as_integer_ratio())
+    if not logarithms:
+        return value
+    for _ in range(logarithms):
+        value = exp(value)
+    if kind == "real":
+        return value
+    if kind == "integer":
+        return apply("floor", value)
+    even = mul(TWO, apply("floor", apply("div", value, TWO)))
+    return even if kind == "even" else apply("add", even, num(1))
+
+
+def _margin(claim: Claim, index: int, point: Point) -> float | None:
+    if claim_at(claim._replace(relations=()), point, _BITS).status != "holds":
+        return None
+    relation = claim.relations[index]
+    comparison = compare_at(relation, point, _BITS)
+    if comparison.tie:
+        return 0.0
+    if comparison.truth not in ("holds", "fails") or comparison.left is None or comparison.right is None:
+        return None
+    left, right = comparison.left.lo, comparison.right.lo
+    size = float(abs(left - right) / arb.max(abs(left), abs(right)))
+    return float(f"{size:.4g}") * (1 if comparison.truth == "holds" else -1) if isfinite(size) else None

@@ -1,0 +1,74 @@
+"""What identifies a run: the paper, the versions, the digest and the certificates' hash."""
+
+from __future__ import annotations
+
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from importlib import metadata
+from typing import Any
+
+from verify.run.record import FORMAT, Assumption, Paper, StatementRecord, StepRecord, VersionRecord
+
+PAPER: Paper = {
+    "title": "Near-Optimal Statistical Query Lower Bounds for Agnostically Learning Intersections of Halfspaces "
+    "with Gaussian Marginals",
+    "citation": "Proceedings of Thirty Fifth Conference on Learning Theory, PMLR 178:283-312, 2022",
+    "text": "The transcription is model-labelled. It was made from a plain-text copy of the paper with its formulas in "
+    "LaTeX (SHA-256 92d4a622b46c2248), which bears no page numbers or version mark and was not compared with the "
+    "PMLR typesetting.",
+}
+_DISTRIBUTIONS = ("verify-appendix", "python-flint", "lark", "sympy", "mpmath", "numpy", "scipy")
+
+
+def library_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in _DISTRIBUTIONS:
+        try:
+            versions[name.removesuffix("-appendix")] = metadata.version(name)
+        except metadata.PackageNotFoundError:
+            versions[name.removesuffix("-appendix")] = "not installed"
+    return versions
+
+
+def fingerprint(data: Any) -> str:
+    return sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def digest(statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption]) -> str:
+    """A hash of what was claimed, on what ranges, given what, and with what verdict; and of nothing else."""
+    return fingerprint(
+        {
+            "format": FORMAT,
+            "statements": {each["id"]: _statement(each) for each in statements},
+            "assumptions": {name: [each["kind"], each["words"], each["reason"]] for name, each in assumptions.items()},
+        }
+    )
+
+
+def _statement(statement: StatementRecord) -> list[Any]:
+    results = [statement["as_printed"], statement["added"], statement["verdict"], statement["proof"]]
+    return [
+        *results,
+        statement["assumes"],
+        statement["cites"],
+        {step["id"]: _step(step) for step in statement["steps"]},
+    ]
+
+
+def _step(step: StepRecord) -> list[Any]:
+    definitions = [[each["head"]["text"], each["body"]["text"]] for each in step["definitions"]]
+    versions = [_version(each) for each in (step["printed"], step["amended"]) if each is not None]
+    return [step["role"], step["words"], step["added"], step["as_printed"], step["final"], definitions, versions]
+
+
+def _version(version: VersionRecord) -> list[Any]:
+    return [
+        [each["text"] for each in (*version["domain"], *version["hypotheses"], version["formula"])],
+        version["large"],
+        None if version["threshold"] is None else version["threshold"]["value"],
+        version["verdict"],
+        version["assumes"],
+        version["cites"],
+    ]

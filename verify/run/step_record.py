@@ -1,0 +1,130 @@
+"""A step's part of the record."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from verify.kernel.ledger import Standing
+from verify.kernel.verdict import Finding
+from verify.language.statement import Step
+from verify.run import formulas
+from verify.run.plan import Plan, has_additions, printed_key
+from verify.run.record import StepRecord, StuckRecord, Verdict, VersionRecord
+from verify.run.result import Observations
+from verify.run.sources import Sources
+from verify.run.status import FAULTS
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that is known once the work is done. The mappings go by a reading's key."""
+
+    sources: Sources
+    plan: Plan
+    findings: Mapping[str, Finding]
+    standings: Mapping[str, Standing]
+    observations: Mapping[str, Observations]
+
+
+def step_record(step: Step, facts: Facts) -> StepRecord:
+    keys = list(dict.fromkeys((printed_key(step), step.id)))
+    readings = [facts.plan.readings[key] for key in keys if key in facts.plan.readings]
+    versions = [_version_record(reading.key, facts) for reading in readings]
+    standing = facts.standings[step.id]
+    final: Verdict = standing.verdict.value
+    as_printed = versions[0]["verdict"] if versions else as_printed_in_words(step, final)
+    threshold = versions[-1]["threshold"] if versions else None
+    added = _additions(step, versions[-1] if versions else None)
+    definitions = formulas.definitions_in(reading.version.claim for reading in readings)
+    erratum = step.erratum
+    return {
+        "id": step.id,
+        "role": step.role,
+        "place": step.place,
+        "file": facts.sources.relative(step.file),
+        "line": step.line,
+        "chain": step.chain,
+        "as_printed": as_printed,
+        "verdict": as_printed if step.repaired else final,
+        "final": final,
+        "witness": versions[0]["witness"] if versions else None,
+        "threshold": None if threshold is None else threshold["value"],
+        "printed": versions[0] if versions else None,
+        "amended": versions[1] if len(versions) > 1 else None,
+        "repaired": step.repaired,
+        "added": list(added),
+        "added_latex": list(added.values()),
+        "definitions": [formulas.definition_record(definition) for definition in definitions],
+        "words": step.words,
+        "assumed": step.assumed,
+        "source": step.source,
+        "explicit": step.explicit,
+        "notes": list(step.notes),
+        "rests_on": list(step.rests_on),
+        "cites": list(standing.cites),
+        "assumes": list(standing.assumes),
+        "erratum": None if erratum is None else {"kind": erratum.kind, "text": erratum.text, "effect": erratum.effect},
+        "expect": step.expect,
+        "as_expected": True,
+    }
+
+
+def as_printed_in_words(step: Step, final: Verdict) -> Verdict:
+    """Words that had to be changed are neither assumed nor, with no formula to try, refuted."""
+    changed = has_additions(step) or (step.erratum is not None and step.erratum.kind != "typo")
+    return "undecided" if changed else final
+
+
+def _additions(step: Step, final: VersionRecord | None) -> dict[str, str | None]:
+    """Each added hypothesis as text, with its LaTeX unless it is in words."""
+    added: dict[str, str | None] = {}
+    version = step.amended or step.printed
+    for relation in step.added:
+        shown = formulas.formula(relation, formulas.NO_CLAIM if version is None else version.claim)
+        added[shown["text"]] = shown["latex"]
+    if step.added_large is not None and final is not None and final["threshold"] is not None:
+        added[final["threshold"]["condition"]["text"]] = final["threshold"]["condition"]["latex"]
+    elif step.added_large is not None:
+        added[f"{step.added_large} is sufficiently large"] = None
+    return added | dict.fromkeys(step.added_words)
+
+
+def _version_record(key: str, facts: Facts) -> VersionRecord:
+    version, finding, standing = facts.plan.readings[key].version, facts.findings[key], facts.standings[key]
+    claim, seen, verdict = version.claim, facts.observations.get(key, {}), standing.verdict.value
+    failure = None if finding.failure is None else formulas.failure_sides(claim, finding.failure)
+    witness = failure if verdict in FAULTS else None
+    # A threshold whose proof uses something unproved is no result.
+    threshold = None if standing.missing else finding.threshold
+    return {
+        "formula": formulas.conclusion(claim),
+        "relations": [
+            {"left": formulas.formula(left, claim), "symbol": symbol, "right": formulas.formula(right, claim)}
+            for left, symbol, right in claim.relations
+        ],
+        "domain": formulas.ranges(claim),
+        "hypotheses": formulas.hypotheses(claim),
+        "large": version.large,
+        "verdict": verdict,
+        "witness": None if witness is None else witness["point"],
+        "sides": witness,
+        "threshold": None if threshold is None else formulas.threshold_record(claim, threshold),
+        "fails_at": None if witness is not None else failure,
+        "margin_curve": None if threshold is None else seen.get("margin_curve"),
+        "explanation": seen.get("explanation", []),
+        "stuck": _unsupported(standing) or (seen.get("stuck") if verdict in ("checked", "undecided") else None),
+        "uses": [name for name, _ in finding.uses],
+        "cites": list(standing.cites),
+        "assumes": list(standing.assumes),
+        "grid": seen.get("grid"),
+        "grid_below": seen.get("grid_below"),
+        "floats": seen.get("floats"),
+    }
+
+
+def _unsupported(standing: Standing) -> StuckRecord | None:
+    if not standing.missing:
+        return None
+    advice = f"first establish what it uses, with no circle: {', '.join(standing.missing)}"
+    return {"region": "the whole domain", "advice": advice}
