@@ -19,7 +19,7 @@ T = TypeVar("T")
 class Certificate(NamedTuple):
     """Evidence about one claim.
 
-    proof            `proof` of the claim, and a `point` of its domain
+    proof            `proof` of the claim, and a `point` of its domain; with no variables, evaluation will do
     counterexample   a `point` where it fails
     no value         a `point` where it has no value
     empty            `proof` that no point meets its conditions

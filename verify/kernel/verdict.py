@@ -7,7 +7,7 @@ from enum import Enum
 from types import MappingProxyType
 from typing import NamedTuple
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from .certificate import Certificate
 from .checker import check_empty, check_proof, is_integer
@@ -116,6 +116,9 @@ def last_place(value: fmpq) -> fmpq:
 
 
 def _proved(claim: Claim, proof: Proof | None, point: Point | None, known: Mapping[str, Claim]) -> Finding:
+    if proof is None and not claim.declarations:
+        _require_holds(claim, {}, "the claim is not shown to hold")
+        return Finding(Verdict.PROVED, claim)
     if proof is None or point is None:
         raise Rejected("a proof needs a derivation and a point of the domain")
     _require_holds(claim._replace(relations=()), point, "the domain is not shown to have a point")
@@ -148,7 +151,7 @@ def _step_below(declaration: Declaration, value: Expr) -> Expr | None:
         return None
     if declaration.kind == "real":
         unit = last_place(value.data)
-        return num(unit) if (value.data / unit).q == fmpz(1) else None
+        return num(unit) if (value.data / unit).q == 1 else None
     return num(1 if declaration.kind == "integer" else 2) if is_integer(value, declaration.kind) else None
 
 
@@ -159,9 +162,10 @@ def _starts_range(claim: Claim, declaration: Declaration, value: Expr, step: Exp
             continue
         if lower(end) is lower(value):
             return True
-        if declaration.kind != "real" and step is not None:
-            if compare_at(Relation(sub(value, step), symbol, end), {}).truth == "fails":
-                return True
+        if declaration.kind == "real" or step is None:
+            continue
+        if _holds(sub(value, step), "<" if symbol == ">=" else "<=", end):
+            return True
     return False
 
 

@@ -1,0 +1,53 @@
+"""Settles one claim, by alternating the hunt for a witness with the search for a proof, cheapest first."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from verify.kernel.certificate import Certificate
+from verify.kernel.claim import Claim
+from verify.kernel.point import claim_at
+from verify.kernel.verdict import NOTHING_KNOWN
+from verify.language.hint import Hint
+
+from .prover import find_emptiness, find_proof
+from .stuck import Stuck
+from .witness import DIG, SCAN, Hunt
+
+# The shares of the effort that the three tries at a proof get.
+QUICK, STEADY, LAST = 0.02, 0.15, 0.8
+
+
+def settle(
+    claim: Claim, hints: Sequence[Hint] = (), known: Mapping[str, Claim] = NOTHING_KNOWN, effort: float = 1.0
+) -> Certificate | Stuck:
+    """A certificate for `verdict.judge`, or where the search stuck. Effort 1.0 is at most about 15 s of work."""
+    if not claim.declarations:
+        status = claim_at(claim, {}).status
+        if status == "holds":
+            return Certificate("proof", point={})
+        if status in ("fails", "undefined"):
+            return Certificate("counterexample" if status == "fails" else "no value", point={})
+    hunt = Hunt(claim)
+    if witness := hunt.glance():
+        return witness
+    point = hunt.domain_point()
+    if point is None:
+        if not isinstance(empty := find_emptiness(claim, effort * STEADY), Stuck):
+            return Certificate("empty", empty)
+        point = hunt.domain_point(int(effort * DIG))
+    if point is None:
+        if witness := hunt.scan():
+            return witness
+        if not isinstance(empty := find_emptiness(claim, effort * LAST), Stuck):
+            return Certificate("empty", empty)
+        return Stuck("the hypotheses", "No point that meets them was found, nor a proof that none does. Simplify them.")
+    outcome = find_proof(claim, hints, known, min(QUICK, effort * LAST))
+    for search, work, share in ((hunt.scan, SCAN, STEADY), (hunt.dig, int(effort * DIG), LAST)):
+        if not isinstance(outcome, Stuck):
+            break
+        if witness := search(work):
+            return witness
+        if effort * share > QUICK:
+            outcome = find_proof(claim, hints, known, effort * share)
+    return outcome if isinstance(outcome, Stuck) else Certificate("proof", outcome, point)

@@ -1,0 +1,252 @@
+"""The hunt for a point of a claim's domain, and for a point where the claim fails or has no value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from random import Random
+
+from flint import arb
+
+from verify.kernel import core
+from verify.kernel.certificate import Certificate
+from verify.kernel.claim import Claim, Point, Relation
+from verify.kernel.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, substitute
+from verify.kernel.point import claim_at
+
+from .witness_axis import Axis
+from .witness_descent import Depth, Descent
+from .witness_exact import is_plain, literal, recognise, simplest
+from .witness_formula import Evaluator, Exhausted
+from .witness_gauge import Gauge, Position, Reading, Scale, Value
+
+# Work, in units of about a microsecond.
+GLANCE, SCAN, DIG = 2_000, 150_000, 2_500_000
+TIDYING = 200_000
+CONFIRMING = 1_500
+SHALLOW = Depth(density=1, towers=0, minima=3, steps=60, sweeps=4)
+FAR = Depth(density=1, towers=12, minima=3, steps=60, sweeps=3)
+DEEP = Depth(density=4, towers=6, minima=12, steps=250, sweeps=12)
+DENSE = Depth(density=32, towers=0, minima=40, steps=100, sweeps=2)
+
+
+class _Found(Exception):
+    def __init__(self, position: Position) -> None:
+        self.position = position
+
+
+class Hunt:
+    """Searches of rising cost over one claim. Each returns a certificate that the kernel has agreed to, or None."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.evaluator = Evaluator()
+        self.gauge = Gauge(claim, self.evaluator)
+        self.axes = [Axis(claim, declaration) for declaration in claim.declarations]
+        self._random = Random(0)
+        self._inside: list[Position] = []
+        self._asked: set[tuple[Expr, ...]] = set()
+        self._doubts = 0
+        self._certificate: Certificate | None = None
+
+    def glance(self) -> Certificate | None:
+        """A handful of simple points."""
+        return self._within(GLANCE, lambda: self._starts(6))
+
+    def scan(self, work: int = SCAN) -> Certificate | None:
+        """Every magnitude of each variable, and the zeros of denominators and the like."""
+        return (
+            self._within(work // 8, lambda: self._starts(40))
+            or self._within(work // 2, lambda: self._descents(SHALLOW, 20, 1))
+            or self._within(work // 4, lambda: self._features(SHALLOW))
+            or self._within(work // 4, lambda: self._descents(FAR, 0, 1, ("ratio",)))
+        )
+
+    def dig(self, work: int = DIG) -> Certificate | None:
+        """The same, more finely and from many starts."""
+        self.evaluator.most_terms = 2_000
+        found = (
+            self._within(work // 8, lambda: self._descents(FAR, 100, 3))
+            or self._within(work // 8, lambda: self._features(DEEP))
+            or self._within(work // 4, lambda: self._descents(DEEP, 100, 2))
+            or self._within(work // 4, lambda: self._descents(SHALLOW._replace(sweeps=12), 1500, 30))
+        )
+        self.evaluator.most_terms = 40_000
+        return found or self._within(work // 4, lambda: self._descents(DENSE, 20, 1))
+
+    def domain_point(self, work: int = SCAN) -> Point | None:
+        """A simple exact point that the kernel agrees is in the domain."""
+        domain = self.claim._replace(relations=())
+        for position in self._inside[:3]:
+            if all(isinstance(x, Expr) or is_plain(x) for x in position.values()):
+                point = exact_point(position)
+                if claim_at(domain, point).status == "holds":
+                    return point
+        # A point of the domain is a counterexample to a claim that is always false.
+        hunt = Hunt(domain._replace(relations=(Relation(TWO, "<", ZERO),)))
+        found = hunt.scan(min(work, SCAN)) or (hunt.dig(work) if work > SCAN else None)
+        return found.point if found is not None and found.kind == "counterexample" else None
+
+    def confirm(self, position: Position, frozen: str | None = None) -> Certificate | None:
+        """The simplest witness near a failing position that the kernel agrees to. `frozen` keeps its value."""
+        allowance, self.evaluator.allowance = self.evaluator.allowance, TIDYING
+        tidy = dict(position)
+        if self.gauge.read(position).wrong:
+            with suppress(Exhausted):
+                self._simplify(tidy, [axis for axis in self.axes if axis.name != frozen])
+        self.evaluator.allowance = allowance
+        return self._ask_kernel(tidy) or self._ask_kernel(position)
+
+    def positions(self, count: int, fixed: Position | None = None) -> Iterator[Position]:
+        """Starting positions: combinations of simple values, then random rungs of each variable's ladder."""
+        ladders: dict[tuple[str, arb | None, arb | None], list[arb]] = {}
+        simple: dict[str, list[Value]] = {}
+        for turn in range(count):
+            position = dict(fixed or {})
+            for axis in self.axes:
+                if axis.name in position:
+                    continue
+                if axis.name not in simple or any(each.free for each in axis.boundaries):
+                    simple[axis.name] = axis.simple_values(self.gauge, position)
+                values = simple[axis.name]
+                if turn < 4 or (len(self.axes) == 1 and turn < len(values)):
+                    position[axis.name] = values[turn % len(values)]
+                elif turn < 12 or self._random.random() < 0.4:
+                    position[axis.name] = self._random.choice(values)
+                else:
+                    key = (axis.name, *axis.ends(self.gauge, position, 64))
+                    if key not in ladders:
+                        self.evaluator.spend(600)
+                        rungs = axis.ladder(key[1], key[2], 1, 0)
+                        ladders[key] = rungs + 3 * [x for x in rungs if 0.01 < abs(x) < 100]
+                    position[axis.name] = self._random.choice(ladders[key] or values)
+            yield position
+
+    def _within(self, work: int, search: Callable[[], object]) -> Certificate | None:
+        self.evaluator.allowance, self._doubts = work, 12
+        with suppress(Exhausted, _Found):
+            search()
+        return self._certificate
+
+    def _read(self, position: Position) -> Reading:
+        """A reading. The hunt ends here if it shows a witness."""
+        reading = self.gauge.read(position)
+        if reading.inside and len(self._inside) < 3:
+            self._inside.append(position)
+        exact = reading.status in ("tie", "unknown") and all(
+            isinstance(x, Expr) or is_plain(x) for x in position.values()
+        )
+        if (reading.wrong or exact) and self._doubts:
+            self._doubts -= 1
+            self._certificate = self.confirm(position) if reading.wrong else self._ask_kernel(position)
+            if self._certificate is not None:
+                raise _Found(position)
+            self.evaluator.spend(CONFIRMING)
+        return reading
+
+    def _starts(self, count: int) -> list[tuple[Position, Reading]]:
+        return [(position, self._read(position)) for position in self.positions(count if self.axes else 1)]
+
+    def _descents(self, depth: Depth, tries: int, count: int, scales: tuple[Scale, ...] = ("gap", "ratio")) -> None:
+        starts = self._starts(max(tries, 2) if len(self.axes) > 1 else 2)
+        for turn in range(count if len(self.axes) > 1 else 1):
+            for scale in scales:
+                # From a point of equality every direction may look flat.
+                ranked = sorted(starts, key=lambda start: (start[1].gap[1].is_zero(), start[1].score(scale)))
+                # The lowest starts crowd where the margin fades away, so every other turn takes a plain one.
+                start = starts[turn % len(starts)] if turn % 2 else ranked[turn // 2 % len(ranked)]
+                Descent(self.gauge, self._read, scale, depth).descend(start[0], self.axes)
+
+    def _features(self, depth: Depth) -> None:
+        """Looks where a subexpression vanishes: there lie poles, edges of domains, kinks and narrow spikes."""
+        starts = self._inside[:2] or [position for position, _ in self._starts(1)]
+        for feature in _features(self.claim):
+            gauge = Gauge(self.claim._replace(relations=(feature,)), self.evaluator)
+
+            def read(position: Position, gauge: Gauge = gauge) -> Reading:
+                reading = gauge.read(position)
+                if reading.wrong or reading.status == "tie":
+                    self._read(position)
+                return reading
+
+            axes = [axis for axis in self.axes if axis.name in feature.free]
+            for start in starts[: len(axes)]:
+                lowest = Descent(gauge, read, "gap", depth).descend(start, axes).position
+                self._read(lowest)
+                for axis in axes:
+                    Descent(self.gauge, self._read, "gap", depth).along(lowest, axis, whole=False)
+
+    def _simplify(self, position: dict[str, Value], axes: list[Axis]) -> None:
+        """Replaces each value by a simple one that shows the same fault. Followers go last, as they move with others."""
+        status = self.gauge.read(position).status
+        for axis in sorted(axes, key=lambda axis: isinstance(x := position[axis.name], Expr) and bool(x.free)):
+
+            def serves(value: Value, name: str = axis.name) -> bool:
+                return self.gauge.read({**position, name: value}).status == status
+
+            present = position[axis.name]
+            simple = [x for x in axis.simple_values(self.gauge, position) if isinstance(x, arb) and x.bits() <= 2]
+            if (small := next((x for x in simple if abs(x) <= 2 and serves(x)), None)) is not None:
+                position[axis.name] = small
+            elif (x := self.gauge.number(present, position, 512)) is not None:
+                closed = present if isinstance(present, Expr) else recognise(x) if axis.kind == "real" else None
+                if closed is None or not serves(closed):
+                    position[axis.name] = _or(simplest(x, axis.kind, serves), present)
+                else:
+                    # Only a short fraction beats a closed form, so the walk to a long one is cut off.
+                    found = simplest(x, axis.kind, lambda value: _is_long(value) or serves(value))
+                    position[axis.name] = found if found is not None and serves(found) else closed
+
+    def _ask_kernel(self, position: Position) -> Certificate | None:
+        point = exact_point(position)
+        if (key := tuple(point.values())) in self._asked:
+            return None
+        self._asked.add(key)
+        status = claim_at(self.claim, point).status
+        if status in ("fails", "undefined"):
+            return Certificate("counterexample" if status == "fails" else "no value", point=point)
+        return None
+
+
+def exact_point(position: Position) -> Point:
+    def value(name: str) -> Expr:
+        x = position[name]
+        if isinstance(x, arb):
+            return literal(x)
+        constant = substitute(x, {other: value(other) for other in x.free})
+        folded = core.lower(constant)
+        return folded if x.free and folded.op == "num" else constant
+
+    return {name: value(name) for name in position}
+
+
+def _or(first: Expr | None, second: Value) -> Value:
+    return second if first is None else first
+
+
+def _is_long(value: Expr) -> bool:
+    return value.op == "num" and value.data.q > 10**6
+
+
+def _features(claim: Claim) -> list[Relation]:
+    """For each subexpression whose zeros matter, a relation that is tightest or fails at them."""
+    vital: list[Expr] = []
+    others: list[Expr] = []
+    sides = [core.lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
+    for node in (node for side in sides for node in nodes(side) if node.free and node.op not in BINDERS):
+        first = node.args[0] if node.args else node
+        if node.op in ("ln", "loggamma") or (node.op == "pow" and not core.is_whole(node.args[1])):
+            vital.append(first)
+        elif node.op == "pow" or node.op == "abs":
+            (vital if node.op == "pow" and node.args[1].data < 0 else others).append(core.power(first, TWO))
+        elif node.op == "gamma":
+            others.append(core.power(apply("sin", core.mul(PI, apply("min", first, HALF))), TWO))
+        elif node.op in ("if", "min", "max"):
+            others.append(core.power(core.sub(first, node.args[1]), TWO))
+    names = {declaration.name for declaration in claim.declarations}
+    kept = [each for each in dict.fromkeys(vital + others) if each.free and each.free <= names]
+    return [
+        Relation(each, ">", ZERO)
+        for each in kept
+        if any(node.op in ("add", "sin", "cos", "ln") for node in nodes(each))
+    ]

@@ -1,0 +1,239 @@
+"""Local minimisation of a claim's margin: scans and Brent's method along lines, Powell's method across variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from flint import arb
+
+from verify.kernel.expr import Kind
+from verify.kernel.interval import precision
+
+from .witness_axis import Axis
+from .witness_exact import recognise
+from .witness_gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
+from .witness_numbers import (
+    NOUGHT,
+    absolute,
+    binary,
+    floor_at,
+    geometric_middle,
+    magnitude,
+    minus,
+    of_kind,
+    plus,
+    shortened,
+    times,
+)
+
+GOLDEN = binary(391, -10)
+
+
+class Sample(NamedTuple):
+    x: arb
+    score: Score
+    position: Position
+
+
+class Depth(NamedTuple):
+    """How hard to look: ladder density, rungs beyond 2^1024, minima refined on a line, steps for each, and sweeps."""
+
+    density: int
+    towers: int
+    minima: int
+    steps: int
+    sweeps: int
+
+
+class Descent:
+    def __init__(self, gauge: Gauge, read: Callable[[Position], Reading], scale: Scale, depth: Depth) -> None:
+        self.gauge, self.read, self.scale, self.depth = gauge, read, scale, depth
+
+    def sample(self, x: arb, position: Position) -> Sample:
+        return Sample(x, self.read(position).score(self.scale), position)
+
+    def descend(self, position: Position, axes: Sequence[Axis]) -> Sample:
+        """The lowest position found by moving the variables of `axes`."""
+        best = self.sample(NOUGHT, position)
+        directions: list[dict[str, arb]] = []
+        unmoved = 0
+        for sweep in range(self.depth.sweeps):
+            start = best
+            for axis in axes:
+                found = self.along(best.position, axis, whole=sweep < 2)
+                unmoved = 1 if self._gains(found.score, best.score) else unmoved + 1
+                best = found if found.score < best.score else best
+                if unmoved >= len(axes) or best.score[0] == NO_VALUE:
+                    return self._snapped(best) if len(axes) > 1 else best
+            # The net move of a sweep points along a valley that no single variable can follow.
+            for direction in directions:
+                best = self._onwards(best, direction, axes)
+            if sweep and len(direction := self._displacement(start.position, best.position)) > 1:
+                directions = [*directions, direction][1 - len(axes) :]
+                best = self._onwards(best, direction, axes)
+            unmoved = 0 if directions else unmoved
+        return self._snapped(best)
+
+    def along(self, position: Position, axis: Axis, whole: bool = True) -> Sample:
+        """The lowest point found on the line of one variable: all of it, or only near the present value."""
+        samples, anchors = self.scan(position, axis, whole)
+        refined = [self.refine_dip(samples, index, axis, anchors) for index in dips(samples)[: self.depth.minima]]
+        return min(refined + samples, key=_lowest, default=Sample(NOUGHT, (UNKNOWN, NOUGHT), position))
+
+    def scan(
+        self, position: Position, axis: Axis, whole: bool = True, start: arb | None = None
+    ) -> tuple[list[Sample], list[arb]]:
+        """Samples along a variable in increasing order, and the points from which its magnitudes are measured."""
+        low, high = axis.ends(self.gauge, position)
+        if start is not None and (low is None or start > low):
+            low = start
+        self.gauge.evaluator.spend(600 * self.depth.density)
+        values: dict[arb, Value] = {x: x for x in axis.ladder(low, high, self.depth.density, self.depth.towers)}
+        here = self.gauge.number(position[axis.name], position, 384)
+        if here is not None:
+            values[here] = position[axis.name]
+            if not whole:
+                rungs = sorted(values)
+                index = rungs.index(here)
+                values = {x: values[x] for x in rungs[max(0, index - 3) : index + 4]}
+        values.update(axis.landmarks(self.gauge, position))
+        # Outwards from 0, so that simple witnesses come first and a run of unreachable values ends its direction.
+        samples, blind = [], {True: 0, False: 0}
+        for x in sorted(values, key=lambda x: (abs(magnitude(x)).bit_length(), x.bits())):
+            if abs(magnitude(x)) <= 16 or blind[magnitude(x) > 0] < 3:
+                samples.append(self.sample(x, {**position, axis.name: values[x]}))
+                if abs(magnitude(x)) > 16:
+                    blind[magnitude(x) > 0] += samples[-1].score[0] == UNKNOWN
+        return sorted(samples, key=lambda each: each.x), [NOUGHT, *(end for end in (low, high) if end is not None)]
+
+    def refine_dip(self, samples: Sequence[Sample], index: int, axis: Axis, anchors: Sequence[arb]) -> Sample:
+        left, middle, right = samples[index - 1 : index + 2]
+
+        def at(x: arb) -> Sample:
+            return self.sample(x, {**middle.position, axis.name: x})
+
+        best = self._refine(at, left, middle, right, axis.kind, anchors)
+        if axis.kind == "real" and best is not middle and (exact := recognise(best.x)) is not None:
+            return min(self.sample(best.x, {**best.position, axis.name: exact}), best, key=_lowest)
+        return best
+
+    def _refine(
+        self, at: Callable[[arb], Sample], left: Sample, best: Sample, right: Sample, kind: Kind, anchors: Sequence[arb]
+    ) -> Sample:
+        """Brent's method on a bracket, with geometric steps while its ends differ in magnitude."""
+        second, third = sorted((left, right), key=_lowest)
+        last = before_last = absolute(minus(right.x, left.x))
+        calm = 0
+        for _ in range(self.depth.steps):
+            self.gauge.evaluator.spend(60)
+            below, above = minus(best.x, left.x), minus(right.x, best.x)
+            x = geometric_middle(best.x, right.x, anchors) or geometric_middle(left.x, best.x, anchors)
+            step = None if x is not None else _vertex(best, second, third, self.gauge.accuracy)
+            smooth = step is not None and times(absolute(step), arb(2)) < before_last
+            if step is not None and smooth:
+                x = self._moved(best.x, step, kind)
+                smooth = left.x < x < right.x and x != best.x
+            if x is None or (step is not None and not smooth):
+                wide = above if above > below else times(below, arb(-1))
+                x, last = self._moved(best.x, shortened(times(wide, GOLDEN), 8), kind, 8), absolute(wide)
+            x = of_kind(x, kind)
+            if x == best.x or not left.x < x < right.x:
+                beside = (of_kind(plus(best.x, arb(1)), kind, True), of_kind(plus(best.x, arb(-1)), kind))
+                x = next((x for x in beside if kind != "real" and left.x < x < right.x and x != best.x), None)
+                if x is None:
+                    break
+            before_last, last = last, absolute(minus(x, best.x))
+            new = at(x)
+            calm = calm + 1 if smooth and self._level(new.score, best.score) else 0
+            if new.score < best.score:
+                left, right = (best, right) if x > best.x else (left, best)
+                best, second, third = new, best, second
+            else:
+                left, right = (left, new) if x > best.x else (new, right)
+                second, third = sorted((second, third, new), key=_lowest)[:2]
+            flat = self._level(left.score, best.score) and self._level(right.score, best.score)
+            if calm == 2 or flat or best.score[0] == NO_VALUE:
+                break
+        return best
+
+    def _moved(self, x: arb, step: arb, kind: Kind, bits: int | None = None) -> arb:
+        place = magnitude(step) - (bits or self.gauge.accuracy)
+        if kind != "real":
+            step = plus(step, binary(1, -1 if kind == "integer" else 0))
+        return of_kind(floor_at(plus(x, step), place), kind)
+
+    def _onwards(self, start: Sample, direction: dict[str, arb], axes: Sequence[Axis]) -> Sample:
+        kinds = {axis.name: axis.kind for axis in axes}
+
+        def at(t: arb) -> Sample:
+            moved = dict(start.position)
+            for name, step in direction.items():
+                if isinstance(x := moved[name], arb):
+                    moved[name] = self._moved(x, times(step, t), kinds[name], 16 + self.gauge.accuracy)
+            return self.sample(t, moved)
+
+        left, best, right = at(arb(-1)), start._replace(x=NOUGHT), at(arb(1))
+        if left.score < right.score:
+            left, right = right, left
+        for _ in range(24):
+            if not right.score < best.score:
+                left, right = sorted((left, right), key=lambda each: each.x)
+                return self._refine(at, left, best, right, "real", ())
+            left, best, right = best, right, at(times(right.x, arb(4)))
+        return best
+
+    def _displacement(self, start: Position, end: Position) -> dict[str, arb]:
+        pairs = {name: (start[name], end[name]) for name in end}
+        return {
+            name: shortened(minus(b, a), 16 + self.gauge.accuracy)
+            for name, (a, b) in pairs.items()
+            if isinstance(a, arb) and isinstance(b, arb) and a != b
+        }
+
+    def _snapped(self, best: Sample) -> Sample:
+        """Points of equality and poles are hit only by exact values."""
+        exact = {name: recognise(x) for name, x in best.position.items() if isinstance(x, arb) and x.bits() > 12}
+        if not (found := {name: value for name, value in exact.items() if value is not None}):
+            return best
+        return min(best, self.sample(best.x, {**best.position, **found}), key=_lowest)
+
+    def _gains(self, new: Score, old: Score) -> bool:
+        return new < old and not self._level(new, old)
+
+    def _level(self, a: Score, b: Score) -> bool:
+        """Whether two scores agree about as far as they are known."""
+        difference = minus(a[1], b[1])
+        close = difference.is_zero() or magnitude(difference) < magnitude(b[1]) - self.gauge.accuracy + 4
+        return a[0] == b[0] and close and (difference.is_zero() or not b[1].is_zero())
+
+
+def dips(samples: Sequence[Sample]) -> list[int]:
+    """The indices of the samples that lie below their neighbours, the most promising first."""
+    found = [
+        index
+        for index in range(1, len(samples) - 1)
+        if samples[index].score < samples[index - 1].score and samples[index].score <= samples[index + 1].score
+    ]
+
+    # A margin that fades towards an end is lowest there, but has no dip to refine.
+    def promise(index: int) -> tuple[bool, Score]:
+        return any(samples[each].score[0] > MEASURED + 1 for each in (index - 1, index + 1)), samples[index].score
+
+    return sorted(found, key=promise)
+
+
+def _lowest(sample: Sample) -> Score:
+    return sample.score
+
+
+def _vertex(best: Sample, second: Sample, third: Sample, bits: int) -> arb | None:
+    """The step from `best` to the lowest point of the parabola through three samples."""
+    if not best.score[0] == second.score[0] == third.score[0]:
+        return None
+    u, v = minus(second.x, best.x), minus(third.x, best.x)
+    with precision(bits + 64):
+        rise_u, rise_v = (second.score[1] - best.score[1]) / u, (third.score[1] - best.score[1]) / v
+        curvature = (rise_u - rise_v) / (u - v)
+        step = (u - rise_u / curvature) / 2
+    return step.mid() if curvature > 0 and step.is_finite() else None

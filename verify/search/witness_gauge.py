@@ -1,0 +1,221 @@
+"""How near a claim comes to failing at a position, at whatever precision that takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from flint import arb, ctx
+
+from verify.kernel.claim import Claim, Relation
+from verify.kernel.core import lower
+from verify.kernel.expr import Expr, nodes
+
+from .witness_formula import Evaluator, Hole, Unreachable
+from .witness_numbers import NOUGHT, is_of_kind, magnitude
+
+# An exact binary number, or an expression. One that mentions other variables follows them as they move.
+Value = arb | Expr
+Position = Mapping[str, Value]
+# `tie`: the sides of a strict relation cannot be told apart. `unknown`: no digits were had, as at a hidden pole.
+Status = Literal["holds", "fails", "undefined", "tie", "outside", "unknown"]
+Scale = Literal["gap", "ratio"]
+Score = tuple[int, arb]
+
+# A score's first part. Lower is nearer to a witness; its second part is comparable only within one rank.
+NO_VALUE, ACROSS_ZERO_FAILING, MEASURED, ACROSS_ZERO_HOLDING, OUTSIDE, UNKNOWN = -2, -1, 0, 1, 2, 1_000_000
+MOST_BITS = 20_000
+
+
+class Reading(NamedTuple):
+    """`gap` is the larger side less the smaller; `ratio` is the logarithm of their quotient. Negative is failure."""
+
+    status: Status
+    gap: Score = (UNKNOWN, NOUGHT)
+    ratio: Score = (UNKNOWN, NOUGHT)
+
+    @property
+    def wrong(self) -> bool:
+        return self.status in ("fails", "undefined")
+
+    @property
+    def inside(self) -> bool:
+        return self.status not in ("outside", "unknown")
+
+    def score(self, scale: Scale) -> Score:
+        return self.gap if scale == "gap" else self.ratio
+
+
+class _Test(NamedTuple):
+    sides: tuple[Expr, Expr]  # the smaller, then the larger
+    symbol: str
+
+
+class _Blurred(Exception):
+    """More bits are needed."""
+
+
+class Gauge:
+    def __init__(self, claim: Claim, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.accuracy = 28
+        self._kinds = {each.name: each.kind for each in claim.declarations}
+        self._conditions = list(map(_test, claim.conditions))
+        self._relations = list(map(_test, claim.relations))
+        numbers = [node for test in self._relations for side in test.sides for node in nodes(side) if node.op == "num"]
+        self._constant_bits = max((node.data.height_bits() for node in numbers), default=0)
+
+    def read(self, position: Position) -> Reading:
+        self.evaluator.spend(15 + 8 * len(position))
+        before = ctx.prec
+        try:
+            return self._read(position)
+        except Unreachable:
+            return Reading("unknown")
+        finally:
+            ctx.prec = before
+
+    def number(self, value: Value, position: Position, bits: int = 128) -> arb | None:
+        """A value as a binary number: exact if it is an integer that can be written out, else right to `bits` bits."""
+        if isinstance(value, arb):
+            return value
+        before = ctx.prec
+        try:
+            ctx.prec = bits + 64
+            while ctx.prec <= MOST_BITS:
+                known: dict[str, arb] = {}
+                for name in sorted(value.free):
+                    self._resolve(name, position, known, ())
+                (ball,) = self.evaluator((lower(value),), known)
+                if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
+                    return ball.mid()
+                if ball.contains(0) and ball.rad() < 2.0**-500:
+                    return NOUGHT
+                ctx.prec *= 3
+        except (Hole, Unreachable):
+            pass
+        finally:
+            ctx.prec = before
+        return None
+
+    def _read(self, position: Position) -> Reading:
+        written = max((_written_bits(value) for value in position.values()), default=0)
+        ctx.prec = _rounded(written + self.accuracy + 20)
+        tie_bits = most_bits = 0
+        while True:
+            values: dict[str, arb] = {}
+            try:
+                for name in position:
+                    self._resolve(name, position, values, ())
+            except Hole:
+                return Reading("outside")
+            if not most_bits or not all(x.is_finite() for x in values.values()):
+                tie_bits, most_bits = self._limits(values, written)
+            try:
+                return self._judge(values, ctx.prec >= tie_bits, ctx.prec >= most_bits)
+            except _Blurred:
+                if ctx.prec >= most_bits:
+                    return Reading("unknown")
+                ctx.prec = min(4 * ctx.prec, most_bits)
+                tie_bits, most_bits = self._limits(values, written)
+
+    def _limits(self, values: Mapping[str, arb], written: int) -> tuple[int, int]:
+        """The precision at which equal digits count as a tie, and the one at which to give up."""
+        if not all(x.is_finite() for x in values.values()):
+            return MOST_BITS, MOST_BITS
+        sizes = [abs(magnitude(x)) for x in values.values()]
+        size = max((size if size <= 8192 else size.bit_length() for size in sizes), default=0)
+        most = min(MOST_BITS, _rounded(max(2048, 2 * written + 256, size + size // 4 + 512)))
+        return min(most, _rounded(128 + 2 * (self._constant_bits + written) + 8 * size)), most
+
+    def _resolve(self, name: str, position: Position, known: dict[str, arb], path: tuple[str, ...]) -> None:
+        if name in known:
+            return
+        if name in path or name not in position:
+            raise Unreachable
+        value = position[name]
+        if isinstance(value, Expr):
+            for other in value.free:
+                self._resolve(other, position, known, (*path, name))
+            (value,) = self.evaluator((lower(value),), known)
+        known[name] = value
+
+    def _judge(self, values: Mapping[str, arb], ties: bool, last: bool) -> Reading:
+        for name, kind in self._kinds.items():
+            x = values[name]
+            if not x.is_finite():
+                raise _Blurred
+            if kind != "real" and not (is_of_kind(x, kind) if x.is_exact() else x.contains_integer()):
+                return Reading("outside")
+        try:
+            for index, test in enumerate(self._conditions):
+                if (miss := self._miss(test, values, ties)) is not None:
+                    score = (OUTSIDE + len(self._conditions) - index, miss)
+                    return Reading("outside", score, score)
+            readings = [self._compare(test, values, ties, last) for test in self._relations]
+        except Hole:
+            return Reading("undefined", (NO_VALUE, NOUGHT), (NO_VALUE, NOUGHT))
+        # A relation whose sides always agree must not hide the margins of the others.
+        telling = [each for each in readings if each.status != "holds" or not each.gap[1].is_zero()]
+        return min(telling, key=lambda each: each.ratio, default=Reading("holds", *[(MEASURED, NOUGHT)] * 2))
+
+    def _miss(self, test: _Test, values: Mapping[str, arb], ties: bool) -> arb | None:
+        """By how much a condition is missed; None if it is met."""
+        small, large = self.evaluator(test.sides, values)
+        if small < large and test.symbol != "=":
+            return None
+        gap = abs(large - small)
+        if gap > 0:
+            rank, ratio = _ratio(small, large, large - small)
+            return abs(ratio).mid() if rank == MEASURED else (gap + 1).mid()
+        if not gap.is_finite() or not (gap.is_zero() or ties or test.symbol != "<"):
+            raise _Blurred
+        return NOUGHT if test.symbol == "<" else None
+
+    def _compare(self, test: _Test, values: Mapping[str, arb], ties: bool, last: bool) -> Reading:
+        small, large = self.evaluator(test.sides, values)
+        gap = NOUGHT if small == large else large - small
+        if not gap.is_finite():
+            raise _Blurred
+        if gap.contains(0):
+            if not gap.is_zero() and not (ties and (_sharp(small, gap) or _sharp(large, gap))):
+                raise _Blurred
+            return Reading("tie" if test.symbol == "<" else "holds", (MEASURED, NOUGHT), (MEASURED, NOUGHT))
+        if gap.rel_accuracy_bits() < self.accuracy and not last:
+            raise _Blurred
+        if test.symbol == "=" and gap > 0:
+            small, large, gap = large, small, -gap
+        return Reading("holds" if gap > 0 else "fails", (MEASURED, gap.mid()), _ratio(small, large, gap))
+
+
+def _ratio(small: arb, large: arb, gap: arb) -> Score:
+    if small > 0 and large > 0:
+        least = small if gap > 0 else large
+    elif small < 0 and large < 0:
+        least = -large if gap > 0 else -small
+    else:
+        return (ACROSS_ZERO_HOLDING if gap > 0 else ACROSS_ZERO_FAILING, gap.mid())
+    size = (abs(gap).mid() / least.mid()).log1p()
+    return (MEASURED, (size if gap > 0 else -size).mid())
+
+
+def _sharp(side: arb, gap: arb) -> bool:
+    """Whether the doubt in a gap is small enough to call it a tie."""
+    return bool(gap.rad() < abs(side) * 2.0**-64) and not side.is_zero() or bool(gap.rad() < 2.0**-100)
+
+
+def _written_bits(value: Value) -> int:
+    if isinstance(value, arb):
+        return value.bits()
+    return int(value.data.height_bits()) if value.op == "num" else 0
+
+
+def _rounded(bits: int) -> int:
+    """Few distinct precisions, so that constants are evaluated few times."""
+    grain = max(64, 1 << bits.bit_length() >> 3)
+    return -(-bits // grain) * grain
+
+
+def _test(relation: Relation) -> _Test:
+    left, symbol, right = lower(relation.left), relation.symbol, lower(relation.right)
+    return _Test((right, left), symbol.replace(">", "<")) if ">" in symbol else _Test((left, right), symbol)
