@@ -1,4 +1,4 @@
-"""The files that a paper takes in: an appendix, macros for the constants, a BibTeX entry, and a document to try them."""
+"""What a paper takes in: an appendix, macros for the constants, a BibTeX entry, and a document to try them."""
 
 from __future__ import annotations
 
@@ -62,7 +62,8 @@ def _key(name: str) -> _Latex:
 
 
 def _typesets(formula: Formula) -> bool:
-    return len(formula["latex"]) <= _LONGEST_FORMULA and tex.is_safe_formula(formula["latex"])
+    """An author's own notation was vetted when it was read; a name in another alphabet is beyond pdflatex."""
+    return len(formula["latex"]) <= _LONGEST_FORMULA and formula["latex"].isascii()
 
 
 def _formula(formula: Formula) -> str:

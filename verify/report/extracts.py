@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TypedDict
 
 from verify.report.evidence import readings
-from verify.run.record import Formula, PointText, Record, Sides, StepRecord, ThresholdRecord, Verdict
+from verify.run.record import ForcedThreshold, Formula, PointText, Record, Sides, StepRecord, ThresholdRecord, Verdict
 
 KINDS = ("false", "hypothesis", "typo")
 
@@ -96,7 +96,8 @@ def thresholds(record: Record) -> list[Threshold]:
             for label, version, amended in readings(step, statement):
                 if not version["large"]:
                     continue
-                this = {"step": step["id"], "threshold": version["threshold"]}
+                threshold = version["threshold"]
+                this = threshold and ForcedThreshold(step=step["id"], threshold=threshold)
                 found.append(
                     Threshold(
                         step=step["id"],
@@ -108,9 +109,9 @@ def thresholds(record: Record) -> list[Threshold]:
                         verdict=version["verdict"],
                         assumes=version["assumes"],
                         added=step["added"] if amended else [],
-                        threshold=version["threshold"],
+                        threshold=threshold,
                         fails_at=version["fails_at"],
-                        forces=[owner for owner, forced in owners.items() if this in map(dict, forced)],
+                        forces=[owner for owner, forced in owners.items() if this in forced],
                     )
                 )
     return found

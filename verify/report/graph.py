@@ -63,8 +63,8 @@ def _direct_uses(uses: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
 def _columns(direct: dict[str, list[str]]) -> dict[str, int]:
     """By longest path; then each statement moves right, up to its first user, which keeps edges short."""
     column: dict[str, int] = {}
-    for name, used in direct.items():
-        column[name] = max((column[one] + 1 for one in used), default=0)
+    for name in direct:
+        column[name] = max((column[used] + 1 for used in direct[name]), default=0)
     first_user: dict[str, int] = {}
     for name in reversed(direct):
         column[name] = first_user.get(name, column[name] + 1) - 1

@@ -124,7 +124,7 @@ def proof_fate(statement: StatementRecord) -> Phrase:
 
 def three_results(statement: StatementRecord, record: Record) -> list[tuple[str, Phrase]]:
     ours = statement["ours"]
-    amended = result(statement, record, None) if is_amended(statement) else ["nothing was added"]
+    amended: Phrase = result(statement, record, None) if is_amended(statement) else ["nothing was added"]
     return [
         ("As stated" if ours else "As printed", as_printed(statement, record, None)),
         ("With our repair" if statement["repaired"] else "With additions", amended),

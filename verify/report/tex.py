@@ -1,8 +1,7 @@
-"""Text and formulas made safe for pdflatex with no package beyond amsmath and amssymb."""
+"""Text made safe for pdflatex with no package beyond amsmath and amssymb."""
 
 from __future__ import annotations
 
-import re
 import unicodedata
 
 from verify.report.text import printable
@@ -42,18 +41,6 @@ _TEXT = {
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
 )
-# The commands that a formula may use. An author's notation with any other is shown as plain text instead.
-_COMMANDS = frozenset(
-    _GREEK
-    + _SIGNS
-    + _words(
-        "frac tfrac dfrac binom tbinom sqrt left right middle big bigl bigr Big Bigl Bigr bigg biggl biggr lvert rvert "
-        "lVert rVert vert mid leq geq neq ln log exp sin cos tan cot sec csc sinh cosh tanh coth arctan min max sup "
-        "inf lim deg Pr operatorname mathrm mathit mathbf mathbb mathcal mathsf mathfrak boldsymbol text textrm "
-        "widetilde widehat tilde hat bar overline underline vec dot prime ast star substack quad qquad ldots cdots "
-        "dots limits varrho varpi varkappa colon bmod setminus perp top dagger wedge vee land lor"
-    )
-)
 _UNBROKEN = 14  # characters in a word before a line may end inside it
 
 
@@ -75,29 +62,6 @@ def verbatim(text: object) -> str:
     return r"\texttt{" + " ".join(_breakable([character(sign) for sign in word]) for word in words) + "}"
 
 
-def is_safe_formula(latex: str) -> bool:
-    """Whether it is balanced mathematics in known commands, so that it compiles and can do nothing else."""
-    rest = re.sub(r"\\begin\{cases\}(.*?)\\end\{cases\}", lambda m: _without_alignment(m[1]), latex)
-    rest = re.sub(r"\\substack\{(.*?)\\\\", r"{\1 ", rest)
-    opened: list[str] = []
-    for token in re.findall(r"\\[A-Za-z]+|\\.|.", rest, re.DOTALL):
-        if token in ("{", r"\left"):
-            opened.append(token)
-        elif token in ("}", r"\right"):
-            if not opened or opened.pop() != ("{" if token == "}" else r"\left"):
-                return False
-        elif token.startswith("\\"):
-            if token[1:] not in _COMMANDS and token[1:] not in tuple(",;:! {}|_#"):
-                return False
-        elif token in "#$%&" or not " " <= token <= "~":
-            return False
-    return not opened and "^^" not in rest
-
-
-def _without_alignment(rows: str) -> str:
-    return "{" + rows.replace("\\\\", " ").replace("&", " ") + "}"
-
-
 def _breakable(characters: list[str]) -> str:
     # A high penalty: a long word is broken only when it cannot fit on a line.
     return (r"\penalty5000{}" if len(characters) > _UNBROKEN else "").join(characters)
@@ -108,7 +72,8 @@ def _character(sign: str) -> str:
         return _TEXT[sign]
     if sign.isascii():
         return sign
-    base, *marks = unicodedata.normalize("NFD", sign)
+    parts = unicodedata.normalize("NFD", sign)
+    base, marks = parts[0], parts[1:]
     if marks and base.isascii() and base.isalpha() and all(mark in _ACCENTS for mark in marks):
         written = "\\" + base if base in "ij" and marks[0] not in "\u0323\u0327" else base
         for mark in marks:
