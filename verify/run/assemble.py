@@ -89,20 +89,13 @@ def _assumptions(statements: Sequence[StatementRecord], plan: Plan) -> dict[str,
 def _left_out(statements: Sequence[StatementRecord]) -> list[str]:
     sentences = []
     for statement in statements:
-        counts = statement["counts"]
-        listed = sum(
-            len(step["printed"]["relations"]) if step["printed"] else 1
-            for step in statement["steps"]
-            if step["role"] != "support"
-        )
-        if counts["printed"] is not None and counts["printed"] > listed:
-            sentences.append(
-                f"Of the {counts['printed']} relations printed for {statement['name']}, {listed} are listed."
-            )
-        if counts["unchecked_displays"]:
-            sentences.append(
-                f"Displays with no mark, and so not checked, in {statement['file']}: {counts['unchecked_displays']}."
-            )
+        printed, unmarked = statement["counts"]["printed"], statement["counts"]["unchecked_displays"]
+        versions = [step["printed"] for step in statement["steps"] if step["role"] != "support"]
+        listed = sum(1 if version is None else len(version["relations"]) for version in versions)
+        if printed is not None and printed > listed:
+            sentences.append(f"Of the {printed} relations printed for {statement['name']}, {listed} are listed.")
+        if unmarked:
+            sentences.append(f"Displays with no mark, and so not checked, in {statement['file']}: {unmarked}.")
     return sentences
 
 
