@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from flint import ctx, fmpq
 
-from . import core, point_algebra
+from . import core
 from . import point_numbers as numbers
 from .claim import Claim, Declaration, Point, Relation
 from .expr import ZERO, Expr
@@ -15,7 +15,7 @@ from .interval import Interval
 from .point_evaluator import ACCEPTED_SIGNS, ALGEBRA_BITS, WORK_LIMIT, Evaluator, Session, node_price
 from .point_numbers import NoValue, OutOfReach, Unknown
 
-__all__ = ["Comparison", "NoValue", "Outcome", "Session", "Unknown", "claim_at", "compare_at", "value_at"]
+__all__ = ["NoValue", "Session", "Unknown", "claim_at", "compare_at", "examine", "rational_at", "value_at"]
 
 FIRST_BITS = 64
 MAX_BITS = 16_384
@@ -64,6 +64,16 @@ def value_at(expr: Expr, point: Point, digits: int = 20, session: Session | None
     if best is None:
         raise Unknown(reason)
     return best
+
+
+def rational_at(expr: Expr, point: Point) -> fmpq | None:
+    """The value, if plain evaluation shows it to be a rational of moderate size."""
+    with _Site(point, Session(), FIRST_BITS) as site:
+        try:
+            value = next(site.ladder()).value(core.lower(expr))
+        except (NoValue, Unknown):
+            return None
+    return value if isinstance(value, fmpq) else None
 
 
 def compare_at(
@@ -178,7 +188,7 @@ class _Site:
         """Two cheap reasons for a tie: an identity, which serves all points at once, or a point at its range's end."""
         if left.op == "var" and at.closed(left) is at.closed(right):
             return True
-        return as_formulas and point_algebra.simplified(self.session, core.sub(left, right)) is ZERO
+        return as_formulas and self.session.simplify(core.sub(left, right)) is ZERO
 
 
 def _both_values(at: Evaluator, left: Expr, right: Expr) -> tuple[numbers.Number, numbers.Number]:

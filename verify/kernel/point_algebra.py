@@ -2,59 +2,27 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from flint import fmpq
 
 from . import core
 from . import point_numbers as numbers
-from .expr import BINDERS, INFINITY, ZERO, Expr, nodes, num
-from .interval import precision
-from .point_binders import indices
+from .derivative import derivative
+from .expr import BINDERS, INFINITY, ZERO, Expr, num
 from .point_functions import hermite_polynomial
 from .point_numbers import Unknown
 from .proof import Rejected
 
-try:
-    from .derivative import derivative
-except ImportError:  # PENDING
-    def derivative(expr, name):
-        raise Rejected("no formula")
-try:
-    from .normal import simplify
-except ImportError:  # PENDING
-    def simplify(expr):
-        return expr
-
 if TYPE_CHECKING:
-    from .point_evaluator import Evaluator, Session
+    from .point_evaluator import Evaluator
 
 # "integer" is an integer of unknown parity; "fraction" is any real that is certainly not an integer.
 Wholeness = Literal["even", "odd", "integer", "fraction"]
 
 MAX_UNFOLDED = 256
-MAX_DERIVATIVES = 8
-ALGEBRA_PRICE = 25
-
-
-@lru_cache(maxsize=1 << 12)
-def _simplify(expr: Expr) -> Expr:
-    try:
-        with precision(128):
-            return simplify(expr)
-    except Rejected:
-        return expr
-
-
-def simplified(session: Session, expr: Expr) -> Expr:
-    """Equal to expr wherever that has a value."""
-    if not expr.args:
-        return expr
-    if expr not in session.simplified:
-        session.spend(ALGEBRA_PRICE * sum(1 + len(node.args) for node in nodes(expr)))
-        session.simplified[expr] = _simplify(expr)
-    return session.simplified[expr]
+MAX_TERMS = 2048
+MAX_DERIVATIVES = 6
 
 
 def exact_form(at: Evaluator, root: Expr) -> Expr:
@@ -92,9 +60,8 @@ def _unfolded(at: Evaluator, node: Expr) -> Expr:
     """A short sum term by term, and a derivative as a formula; evaluation has already shown that it is smooth."""
     body, name = node.args[0], node.data.name
     if node.op in ("sum", "product") and not {INFINITY, core.NEGATIVE_INFINITY} & set(node.args[1:]):
-        steps = indices(at, node)
-        if not steps[MAX_UNFOLDED:]:
-            parts = [exact_form(at.bind({name: fmpq(i)}), body) for i in steps]
+        parts = [exact_form(at.bind({name: fmpq(i)}), body) for i in at.indices(node)[: MAX_TERMS + 1]]
+        if len(parts) <= MAX_TERMS and sum(part.op != "num" for part in parts) <= MAX_UNFOLDED:
             return core.add(*parts) if node.op == "sum" else core.mul(*parts)
     if node.op in ("derivative", "coefficient"):
         order = 1 if node.op == "derivative" else at.integer(node.args[1], "a coefficient's index")
@@ -102,7 +69,7 @@ def _unfolded(at: Evaluator, node: Expr) -> Expr:
         if order <= MAX_DERIVATIVES:
             try:
                 for step in range(1, order + 1):
-                    body = core.div(simplified(at.session, derivative(body, name)), num(step))
+                    body = core.div(derivative(body, name), num(step))
                 return exact_form(at.bind({name: place}), body)
             except (Rejected, numbers.NoValue):
                 pass  # The formula can lack a value where the derivative has one.
@@ -119,7 +86,7 @@ def wholeness(at: Evaluator, node: Expr) -> Wholeness:
     exact = exact_form(at, node)
     found = _by_shape(at.constants, exact)
     if found is None and at.algebra:
-        simple = simplified(at.session, exact)
+        simple = at.session.simplify(exact)
         found = _of_rational(simple.data) if simple.op == "num" else _by_shape(at.constants, simple)
     if found is None:
         raise Unknown("it is not known whether a value is an integer")

@@ -6,21 +6,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from flint import arb, fmpq
 
 from . import core, point_algebra
 from . import point_numbers as numbers
 from .enclose import enclose
-from .expr import ZERO, Expr, num, substitute
+from .expr import INFINITY, ZERO, Expr, nodes, num, substitute
+from .interval import precision
+from .normal import simplify
 from .point_binders import BINDER_VALUES
 from .point_functions import FUNCTION_VALUES
 from .point_numbers import Number, OutOfReach, Unknown
+from .proof import Rejected
 
 # Below this precision a ball about 0 more often means rounding than a tie, so algebra is not yet worth its price.
 ALGEBRA_BITS = 256
 # One unit of work is about one node at low precision: two or three microseconds.
 WORK_LIMIT = 1_500_000
+ALGEBRA_PRICE = 25
 
 _VALUES = {**FUNCTION_VALUES, **BINDER_VALUES}
 _CAN_CANCEL = frozenset(("add", "sum", "sin", "cos", "ln", "He", "integral", "derivative", "coefficient"))
@@ -33,7 +38,7 @@ class Session:
     def __init__(self, limit: int = WORK_LIMIT) -> None:
         self.limit = limit  # for each question
         self.work = 0
-        self.simplified: dict[Expr, Expr] = {}
+        self._simplified: dict[Expr, Expr] = {}
         self._ceiling = limit
         self._constants: dict[tuple[int, bool], Evaluator] = {}
 
@@ -46,10 +51,30 @@ class Session:
             raise OutOfReach("the evaluation needs more work than is allowed")
         self.work += work
 
+    @property
+    def remaining(self) -> int:
+        return self._ceiling - self.work
+
+    def simplify(self, expr: Expr) -> Expr:
+        """Equal to expr wherever that has a value."""
+        if expr.args and expr not in self._simplified:
+            self.spend(ALGEBRA_PRICE * sum(1 + len(node.args) for node in nodes(expr)))
+            self._simplified[expr] = _simplify(expr)
+        return self._simplified.get(expr, expr)
+
     def constants(self, bits: int, algebra: bool) -> Evaluator:
         if (bits, algebra) not in self._constants:
             self._constants[bits, algebra] = Evaluator(self, bits, algebra, {}, None)
         return self._constants[bits, algebra]
+
+
+@lru_cache(maxsize=1 << 12)
+def _simplify(expr: Expr) -> Expr:
+    try:
+        with precision(128):
+            return simplify(expr)
+    except Rejected:
+        return expr
 
 
 def node_price(bits: int) -> int:
@@ -116,7 +141,7 @@ class Evaluator:
 
     def _after_algebra(self, node: Expr, rough: Number) -> Number:
         """A better value for a node that has one, if its simplified form has."""
-        simple = point_algebra.simplified(self.session, point_algebra.exact_form(self, node))
+        simple = self.session.simplify(point_algebra.exact_form(self, node))
         try:
             better = self.session.constants(self.bits, False).value(simple)
         except (Unknown, numbers.NoValue):
@@ -177,7 +202,16 @@ class Evaluator:
             return n
         if self.kind(node) == "fraction":
             raise numbers.NoValue(f"{role} is not an integer")
-        exact = point_algebra.simplified(self.session, point_algebra.exact_form(self, node))
+        exact = self.session.simplify(point_algebra.exact_form(self, node))
         if core.is_whole(exact):
             return int(exact.data.p)
         raise Unknown(f"{role} is too large")
+
+    def indices(self, node: Expr) -> range:
+        """The values of a finite sum's or product's index."""
+        if not {INFINITY, core.NEGATIVE_INFINITY}.isdisjoint(node.args[1:]):
+            raise OutOfReach(f"no method for this infinite {node.op}")
+        first, last = (self.integer(limit, f"a {node.op}'s limit") for limit in node.args[1:])
+        if node.data.kind == "integer":
+            return range(first, last + 1)
+        return range(first + (first + (node.data.kind == "odd")) % 2, last + 1, 2)
