@@ -22,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     as_json = "--json" in words
     widen_interpreter()
+    # The work is shared out among processes; BLAS threads would only compete with them, and eat into the memory cap.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Being told to stop unwinds like Ctrl-C, so that workers end and nothing is left half written.

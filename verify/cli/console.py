@@ -21,7 +21,7 @@ def print_json(data: Any) -> None:
 
 
 def complain(message: str, as_json: bool) -> None:
-    from verify.report.plain import printable
+    from verify.report.text import printable
 
     print("verify: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
     if as_json:

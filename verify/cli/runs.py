@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -30,13 +31,16 @@ def run_check(options: Namespace) -> int:
 def run_show(options: Namespace) -> int:
     sources = read_sources(options.files)
     record = _run(sources, [sources.statement(options.id)], options, Settings()).record
-    (print_json if options.json else terminal.print_statement)(record["statements"][0])
+    if options.json:
+        print_json({**record["statements"][0], "problems": record["problems"]})
+    else:
+        terminal.print_statement(record["statements"][0], record)
     return record["exit_status"]
 
 
 def run_errata(options: Namespace) -> int:
     # The paper's mistakes are all marked, or `all` would fail. Another file's may be anywhere.
-    record = _extract(options, lambda step: bool(options.files or step.erratum or has_additions(step)))
+    record = _extract(options, lambda step: bool(options.files or step.erratum))
     if options.json:
         print_json({"errata": extracts.errata(record), "problems": record["problems"]})
     else:
@@ -45,7 +49,12 @@ def run_errata(options: Namespace) -> int:
 
 
 def run_thresholds(options: Namespace) -> int:
-    record = _extract(options, lambda step: any(each and each.large for each in (step.printed, step.amended)))
+    def matters(step: Step) -> bool:
+        # A statement's threshold is never shown without what was added to it.
+        amends = step.role == "claim" and (has_additions(step) or step.repaired)
+        return amends or any(each and each.large for each in (step.printed, step.amended))
+
+    record = _extract(options, matters)
     if options.json:
         print_json({"thresholds": extracts.thresholds(record), "problems": record["problems"]})
     else:
@@ -70,9 +79,10 @@ def _check(sources: Sources, folder: Path | None, options: Namespace) -> int:
 
 
 def _extract(options: Namespace, matters: Callable[[Step], bool]) -> Record:
-    """A record of just the statements that have a step that matters."""
+    """A record of just the steps that matter. Its verdicts on whole statements are partial, and are not shown."""
     sources = read_sources(options.files)
-    wanted = [statement for statement in sources.statements if any(map(matters, statement.steps))]
+    parts = [replace(statement, steps=tuple(filter(matters, statement.steps))) for statement in sources.statements]
+    wanted = [part for part in parts if part.steps]
     return _run(sources, wanted, options, Settings(sample_all=False)).record
 
 

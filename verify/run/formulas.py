@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # A threshold of more characters than this is stated by its logarithm.
 _SHORT = 20
+# From about ln = 10^6 on, it is stated by ln ln.
+_LONG_LOGARITHM = 14
 NO_CLAIM = Claim((), (), ())
 
 
@@ -77,7 +79,7 @@ def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
     digits, ln, lnln = describe(claim, threshold)
     value = digits or to_text(threshold.value)
     name = formula(var(threshold.variable), claim)
-    if lnln is not None and ln is not None and float(ln) >= 10**6:
+    if lnln is not None and ("(" in lnln or float(lnln) >= _LONG_LOGARITHM):
         text, latex = f"ln(ln({name['text']})) >= {lnln}", rf"\ln\ln {name['latex']} \ge {_decimal_latex(lnln)}"
     elif ln is not None and (digits is None or len(digits) > _SHORT):
         text, latex = f"ln({name['text']}) >= {ln}", rf"\ln {name['latex']} \ge {_decimal_latex(ln)}"
@@ -95,6 +97,8 @@ def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
 
 
 def _decimal_latex(number: str) -> str:
+    if number.startswith("exp("):
+        return rf"\exp({_decimal_latex(number[4:-1])})"
     mantissa, _, exponent = number.partition("e")
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
 

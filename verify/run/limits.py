@@ -19,8 +19,6 @@ def confine_worker() -> None:
     widen_interpreter()
     # The search makes many small objects and few cycles.
     gc.set_threshold(200_000, 20, 100)
-    # Each BLAS thread reserves address space, which counts against the cap.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     os.dup2(2, 1)
     if sys.platform == "linux":
         import resource

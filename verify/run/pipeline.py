@@ -87,9 +87,8 @@ def _extras() -> dict[tuple[str, str], Callable[[], Any]]:
     from verify.gaussian.curves import CURVES
     from verify.gaussian.studies import STUDIES
 
-    return {
-        (kind, name): job for kind, jobs in (("studies", STUDIES), ("curves", CURVES)) for name, job in jobs.items()
-    }
+    kinds: dict[str, Mapping[str, Callable[[], Any]]] = {"studies": STUDIES, "curves": CURVES}
+    return {(kind, name): job for kind, jobs in kinds.items() for name, job in jobs.items()}
 
 
 class _Work:

@@ -49,12 +49,8 @@ def digest(statements: Sequence[StatementRecord], assumptions: Mapping[str, Assu
 
 def _statement(statement: StatementRecord) -> list[Any]:
     results = [statement["as_printed"], statement["added"], statement["verdict"], statement["proof"]]
-    return [
-        *results,
-        statement["assumes"],
-        statement["cites"],
-        {step["id"]: _step(step) for step in statement["steps"]},
-    ]
+    steps = {step["id"]: _step(step) for step in statement["steps"]}
+    return [*results, statement["assumes"], statement["cites"], steps]
 
 
 def _step(step: StepRecord) -> list[Any]:

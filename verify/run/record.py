@@ -48,8 +48,8 @@ class ThresholdRecord(TypedDict):
     variable: str
     value: str  # an integer or a decimal; past 2,000 digits, an expression
     least: bool
-    ln: str | None  # None for a value below 1000
-    lnln: str | None  # None unless ln is at least 1000
+    ln: str | None  # None if the value has no logarithm
+    lnln: str | None
     condition: Formula  # the short way to say it: k >= 143, ln(k) >= 144.0132, ln(ln(k)) >= 1342.721
 
 

@@ -22,12 +22,12 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
     records = {step.id: step_record(step, facts) for step in statement.steps}
     steps = list(records.values())
     supported = _support_claims_in_words(statement, records)
-    deciding = [records[step.id] for step in deciding_steps(statement)]
+    deciding = [records[step.id] for step in deciding_steps(facts.plan.statements[statement.id]) if step.id in records]
     # A claim in words stands on the steps of its proof, so it needs whatever was added to them.
-    needed = [*deciding, *(step for step in supported if step["role"] != "support")]
+    needed = [*deciding, *(step for step in supported if step["role"] == "step")]
     added = {text: latex for step in needed for text, latex in zip(step["added"], step["added_latex"])}
     as_printed = [step["as_printed"] for step in deciding]
-    if any(step["added"] and step["as_printed"] not in ESTABLISHED for step in needed[len(deciding) :]):
+    if any(step["added"] and step["as_printed"] not in ESTABLISHED for step in supported if step["role"] == "step"):
         as_printed.append("undecided")
     proof = [step for step in steps if step["role"] == "step"]
     return {
@@ -66,16 +66,14 @@ def _name(statement: Statement) -> str:
 
 
 def _support_claims_in_words(statement: Statement, records: dict[str, StepRecord]) -> list[StepRecord]:
-    """Raise uncited claims in words to `conditional` if the file's formulas all stand. Returns the steps they rest on."""
+    """Make uncited claims in words `conditional` if the file's formulas all stand. Returns what they rest on."""
     roles = ("claim", "step", "support") if statement.ours else ("claim", "step")
     claims = [
         step
         for step in statement.steps
         if step.role == "claim" and step.printed is None and not step.source and records[step.id]["final"] == "assumed"
     ]
-    others = [
-        step for step in records.values() if step["role"] in roles and (step["printed"] or step["role"] != "claim")
-    ]
+    others = [step for step in records.values() if step["role"] in roles]
     verdicts = {step["final"] for step in others}
     if not claims or verdicts.isdisjoint(ESTABLISHED) or not verdicts <= {*ESTABLISHED, "assumed"}:
         return []
