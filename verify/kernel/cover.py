@@ -5,8 +5,10 @@ A cover is a flat tuple of steps. Each takes the first open cell and puts the ce
     ("range",)                          the natural enclosure has the right sign
     ("taylor", name, centre, order)     so has a Taylor form
     ("mean", ((name, centre), ...))     so has a mean value form
+    ("convex", ((name, centre), ...))   so has the tangent plane of a convex function
     ("split", name, point)              two cells, the lower first
     ("least", name, point)              the expression is least at this value of the variable
+    ("concave", name)                   it is least at one of the two ends, the lower first
     ("outside", index)                  this hypothesis is negative on the cell
     ("weigh", index, factor)            subtract a multiple of this hypothesis
     ("cases", node)                     one cell for each formula that an abs, min, max, floor or `if` may follow
@@ -28,7 +30,7 @@ from .expr import BINDERS, TWO, ZERO, Expr, num
 from .interval import WHOLE, Interval, ceiling_of, down, floor_of
 from .proof import Rejected
 from .series import MAX_ORDER, stays_nonnegative, taylor_coefficients
-from .slope import slope
+from .slope import is_concave, is_convex, partial, slope
 
 Step = tuple[Any, ...]
 Cover = tuple[Step, ...]
@@ -91,6 +93,10 @@ def face(cell: Cell, name: str, point: arb) -> Cell:
     return cell.on(name, point, point)._replace(hypotheses=kept)
 
 
+def end_faces(cell: Cell, name: str) -> list[Cell]:
+    return [face(cell, name, end) for end in cell.box[name].ends]
+
+
 def outside(cell: Cell, index: int) -> Cell:
     """No point meets a hypothesis that is negative wherever it has a value."""
     return cell._replace(expr=core.neg(cell.hypotheses[index]), strict=True, hypotheses=())
@@ -111,8 +117,14 @@ def mean_value_form(cell: Cell, centre: Mapping[str, Interval], slopes: Mapping[
     return value
 
 
+def tangent_plane(cell: Cell, centre: Mapping[str, Interval]) -> Interval:
+    """A function that is convex in these variables lies above this."""
+    box, done = {**cell.box, **centre}, dict[Expr, Interval]()
+    return mean_value_form(cell, centre, {name: enclose(partial(cell.expr, name), box, done) for name in centre})
+
+
 def taylor_form_holds(cell: Cell, name: str, centre: arb, coefficients: Sequence[arb]) -> bool:
-    """By Lagrange, f(centre + t) = sum c_i t^i, with the last c_i taken somewhere in the cell, and the rest at centre."""
+    """By Lagrange, f(centre + t) = sum c_i t^i, the last c_i taken somewhere in the cell and the rest at centre."""
     reaches = [end - centre for end in cell.box[name].ends if end != centre] or [_0]
     return all(stays_nonnegative(coefficients, reach, cell.strict) for reach in reaches)
 
@@ -203,10 +215,27 @@ def _check_taylor(cell: Cell, name: Any, data: Any, order: Any) -> list[Cell]:
     return []
 
 
-def _check_mean(cell: Cell, pairs: Any) -> list[Cell]:
+def _centre(cell: Cell, pairs: Any) -> dict[str, Interval]:
     _require(type(pairs) is tuple and all(type(p) is tuple and len(p) == 2 for p in pairs), "a centre is malformed")
     points = [(name, _point(cell, name, data)) for name, data in pairs]
-    centre = {name: Interval(point, point) for name, point in points}
+    return {name: Interval(point, point) for name, point in points}
+
+
+def _check_convex(cell: Cell, pairs: Any) -> list[Cell]:
+    centre = _centre(cell, pairs)
+    _require(is_convex(cell.expr, list(centre), cell.box, {}), "the expression may not be convex")
+    _require(cell.accepts(tangent_plane(cell, centre)), "a tangent plane does not have the sign")
+    return []
+
+
+def _check_concave(cell: Cell, name: Any) -> list[Cell]:
+    _require(type(name) is str and name in cell.box and cell.box[name].is_bounded(), "a variable has no two ends")
+    _require(is_concave(cell.expr, name, cell.box, {}), "the expression may not be concave")
+    return end_faces(cell, name)
+
+
+def _check_mean(cell: Cell, pairs: Any) -> list[Cell]:
+    centre = _centre(cell, pairs)
     done: dict[Expr, Interval] = {}
     slopes = {name: slope(cell.expr, name, cell.box, done) for name in centre}
     _require(cell.accepts(mean_value_form(cell, centre, slopes)), "a mean value form does not have the sign")
@@ -224,6 +253,8 @@ _STEPS: dict[tuple[str, int], Callable[..., list[Cell]]] = {
     ("range", 0): _check_range,
     ("taylor", 3): _check_taylor,
     ("mean", 1): _check_mean,
+    ("convex", 1): _check_convex,
+    ("concave", 1): _check_concave,
     ("split", 2): lambda cell, name, data: split(cell, name, _point(cell, name, data)),
     ("least", 2): _check_least,
     ("outside", 1): lambda cell, index: [outside(cell, _index(cell, index))],

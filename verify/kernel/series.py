@@ -38,13 +38,16 @@ def _coefficients(series: arb_series) -> list[arb]:
     return [series[i] for i in range(ctx.cap)]
 
 
-def taylor_coefficients(expr: Expr, name: str, box: Box, order: int) -> list[arb]:
+def taylor_coefficients(
+    expr: Expr, name: str, box: Box, order: int, known: dict[Expr, arb_series] | None = None
+) -> list[arb]:
     """Balls for f^(i)/i!, i = 0..order, in the variable `name`, valid at each point of the box where f has a value.
 
     Success also shows that f is analytic along each line of the box on which it has a value somewhere.
+    `known` gathers the series of subtrees, and belongs to this variable, box and order only.
     """
     done: dict[Expr, Interval] = {}
-    found: dict[Expr, arb_series] = {}
+    found = {} if known is None else known
 
     def visit(node: Expr) -> arb_series:
         if (series := found.get(node)) is not None:

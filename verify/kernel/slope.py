@@ -1,4 +1,4 @@
-"""Bounds on an expression's difference quotients in one variable, over a box that may be unbounded."""
+"""First and second derivatives over a box, which may be unbounded, where they certainly exist."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from . import core
 from .enclose import Box, enclose
-from .expr import MINUS_ONE, ONE, PI, TWO, ZERO, Expr, apply
+from .expr import BINDERS, MINUS_ONE, ONE, PI, TWO, ZERO, Expr, apply
 from .interval import Interval
 from .proof import Rejected
 
-_ZERO, _ONE = Interval.of(0), Interval.of(1)
+
+_ALWAYS_SMOOTH = frozenset(("add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"))
 
 
 class NotSmooth(Rejected):
@@ -21,7 +22,7 @@ class NotSmooth(Rejected):
 def is_smooth(node: Expr, args: Sequence[Interval], name: str) -> bool:
     """Whether the operator is certainly analytic, on these intervals, in each argument that mentions the variable."""
     x = args[-1]
-    if node.op in ("add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"):
+    if node.op in _ALWAYS_SMOOTH:
         return True
     if node.op in ("ln", "gamma", "loggamma"):
         return x.lo > 0
@@ -73,51 +74,81 @@ _PARTIALS: dict[str, Callable[..., tuple[Expr | None, ...]]] = {
 }
 
 
-@lru_cache(maxsize=1 << 12)
-def _partials(node: Expr) -> tuple[Expr | None, ...]:
-    return _PARTIALS[node.op](node, *node.args)
+@lru_cache(maxsize=1 << 14)
+def partial(expr: Expr, name: str) -> Expr:
+    """The chain rule's formula for the derivative. It means something only where `require_smooth` passes."""
+    if name not in expr.free:
+        return ZERO
+    if expr.op == "var":
+        return ONE
+    terms = []
+    for index, argument in enumerate(expr.args):
+        if name not in argument.free:
+            continue
+        if expr.op == "mul":
+            outer = expr.args[:index] + expr.args[index + 1 :]
+        elif expr.op == "add":
+            outer = ()
+        elif expr.op in _PARTIALS and (factor := _PARTIALS[expr.op](expr, *expr.args)[index]) is not None:
+            outer = (factor,)
+        else:
+            raise NotSmooth(f"{expr.op} has no derivative here")
+        terms.append(core.mul(*outer, partial(argument, name)))
+    return core.add(*terms)
+
+
+@lru_cache(maxsize=1 << 14)
+def _restricted(expr: Expr, name: str) -> tuple[Expr, ...]:
+    """The subtrees that mention the variable, and whose operator is not smooth everywhere."""
+    if name not in expr.free or expr.op == "var":
+        return ()
+    if expr.op in BINDERS:
+        return (expr,)
+    inner = dict.fromkeys(node for argument in expr.args for node in _restricted(argument, name))
+    return tuple(inner) if expr.op in _ALWAYS_SMOOTH else (*inner, expr)
+
+
+def require_smooth(expr: Expr, name: str, box: Box, done: dict[Expr, Interval], roots: bool = False) -> None:
+    """On each line of the box along `name`, expr has no value or is analytic throughout. `done` is as for `enclose`.
+
+    With `roots`, a positive power's base may reach 0, where the power is only continuous.
+    """
+    for node in _restricted(expr, name):
+        args = [enclose(argument, box, done) for argument in node.args]
+        is_root = node.op == "pow" and name not in node.args[1].free and args[0].lo >= 0 and args[1].lo > 0
+        if not (roots and is_root) and not is_smooth(node, args, name):
+            raise NotSmooth(f"{node.op} may not be smooth")
 
 
 def slope(expr: Expr, name: str, box: Box, done: dict[Expr, Interval]) -> Interval:
-    """An interval that contains (f(p) - f(q)) / (p - q), for all points of the box that differ only in `name`.
+    """Contains (f(p) - f(q)) / (p - q) for all points of the box that differ only in `name`, if f has a value at one.
 
-    Success also shows that f has a value at q if it has one at p. `done` is as for `enclose`. Each node's quotient is
-    its arguments' quotients times partial derivatives at points between, by the mean value theorem.
+    A node's quotient is its arguments' quotients times its partial derivatives at points strictly between, by the mean
+    value theorem. So the chain rule bounds it, even if a root has no derivative at an end.
     """
-    slopes: dict[Expr, Interval] = {}
-
-    def visit(node: Expr) -> Interval:
-        if node.op == "var":
-            return _ONE
-        if (total := slopes.get(node)) is not None:
-            return total
-        if node.op not in _PARTIALS and node.op not in ("add", "mul"):
-            raise NotSmooth(f"{node.op} may not be continuous")
-        if node.op in _PARTIALS and not _obeys_mean_value(node, [enclose(a, box, done) for a in node.args], name):
-            raise NotSmooth(f"{node.op} may leave its domain")
-        for index, argument in enumerate(node.args):
-            if name in argument.free:
-                term = visit(argument)
-                if node.op == "mul":
-                    for factor in node.args[:index] + node.args[index + 1 :]:
-                        term = _times(term, enclose(factor, box, done))
-                elif node.op != "add":
-                    partial = _partials(node)[index]
-                    assert partial is not None
-                    term = _times(term, enclose(partial, box, done))
-                total = term if total is None else total + term
-        assert total is not None
-        slopes[node] = total
-        return total
-
-    return visit(expr) if name in expr.free else _ZERO
+    require_smooth(expr, name, box, done, roots=True)
+    return enclose(partial(expr, name), box, done)
 
 
-def _times(first: Interval, second: Interval) -> Interval:
-    return second if first is _ONE else first * second
+def is_concave(expr: Expr, name: str, box: Box, done: dict[Expr, Interval]) -> bool:
+    require_smooth(expr, name, box, done)
+    return enclose(partial(partial(expr, name), name), box, done).hi <= 0
 
 
-def _obeys_mean_value(node: Expr, args: Sequence[Interval], name: str) -> bool:
-    """A root is not smooth at 0, but it is continuous there, and that is enough."""
-    is_root = node.op == "pow" and name not in node.args[1].free and args[0].lo >= 0 and args[1].lo > 0
-    return is_root or is_smooth(node, args, name)
+def is_convex(expr: Expr, names: Sequence[str], box: Box, done: dict[Expr, Interval]) -> bool:
+    """The Hessian in these variables is positive definite on the box, if each pivot of its L D L^T is positive."""
+    for name in names:
+        require_smooth(expr, name, box, done)
+    lower: list[list[Interval]] = []
+    pivots: list[Interval] = []
+    for i, name in enumerate(names):
+        *entries, pivot = (enclose(partial(partial(expr, name), other), box, done) for other in names[: i + 1])
+        for j in range(i):
+            for k in range(j):
+                entries[j] -= entries[k] * lower[j][k]
+            pivot -= abs(entries[j]) * abs(entries[j]) / pivots[j]
+        if not pivot.lo > 0:
+            return False
+        lower.append([entry / earlier for entry, earlier in zip(entries, pivots)])
+        pivots.append(pivot)
+    return True

@@ -1,4 +1,4 @@
-"""Where to cut a range: at short numbers, and by magnitude first when the range spans many."""
+"""Where to cut a range and where to centre a form. Cuts are short numbers, and go by magnitude in a wide range."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from math import isqrt
 from flint import arb, arb_poly, ctx
 
 from ..kernel.cover import Dyadic
-from ..kernel.interval import Interval, floor_of, negated
+from ..kernel.interval import INF, Interval, floor_of, negated
 
 # The search does not go on towards 0 or infinity past 2 to this power.
 FARTHEST = 1 << 24
@@ -49,7 +49,7 @@ def split_point(span: Interval, integer: bool, touches_singularity: bool = False
 
 def _split_sizes(span: Interval, integer: bool, touches_singularity: bool) -> arb | None:
     lo, hi = span.ends
-    if lo < _1 and hi > 2:
+    if lo < _1 and hi >= 2:
         return _1
     if not hi.is_finite():
         level = _farther(magnitude(lo))
@@ -91,4 +91,34 @@ def lowest_point(coefficients: Sequence[arb], centre: arb, span: Interval) -> ar
         if change.contains(_0):
             break
     point = (centre + offset).mid()
-    return point if not offset.is_zero() and span.lo < point < span.hi else None
+    moved = abs(offset) > abs(point) * arb((1, 8 - ctx.prec))
+    return point if moved and span.lo < point < span.hi else None
+
+
+def width(span: Interval) -> arb:
+    return (span.hi - span.lo).mid() if span.is_bounded() else INF
+
+
+def middle(span: Interval) -> arb:
+    return max(span.lo, min(((span.lo + span.hi) / 2).mid(), span.hi))
+
+
+def best_centre(span: Interval, rate: Interval, integer: bool) -> arb:
+    """Baumann's centre, which gives the mean value form its greatest lower end."""
+    if rate.lo >= _0 or rate.hi <= _0:
+        return span.lo if rate.lo >= _0 else span.hi
+    centre = ((rate.hi * span.lo - rate.lo * span.hi) / (rate.hi - rate.lo)).mid()
+    centre = max(span.lo, min(centre, span.hi)) if centre.is_finite() else span.lo
+    return floor_of(centre) if integer else centre
+
+
+def coarseness(span: Interval) -> float:
+    """How much of the line a range takes, on a scale that shrinks slowly towards 0 and infinity."""
+
+    def position(end: arb) -> arb:
+        if end.is_zero() or not end.is_finite():
+            return _0 if end.is_zero() else arb(4 if end > _0 else -4)
+        level = abs(end).log().asinh()
+        return (2 + 2 * level / (2 + abs(level))) * (1 if end > _0 else -1)
+
+    return float(position(span.hi) - position(span.lo))
