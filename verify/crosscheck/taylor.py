@@ -1,0 +1,199 @@
+"""Derivatives and Taylor coefficients, by arithmetic on truncated power series of wide floats."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from verify.crosscheck import elementary, sums, wide
+from verify.crosscheck.wide import ONE, UNKNOWN, ZERO, Wide
+from verify.kernel import core
+from verify.kernel import expr as tree
+from verify.kernel.expr import Expr, apply, num
+
+if TYPE_CHECKING:
+    from verify.crosscheck.evaluate import Scope
+
+MAX_ORDER = 20
+# The coefficients from order 0 on. The object ZERO itself marks one that is 0 in every row, and is skipped.
+Series = list[Wide]
+
+
+def _gaussian(u: Expr, sign: int) -> Expr:
+    """The derivative of erf or erfc."""
+    return core.div(core.mul(num(2 * sign), core.exp(core.neg(core.power(u, tree.TWO)))), core.sqrt(tree.PI))
+
+
+def _hermite_slope(_: Expr, n: Expr, u: Expr) -> Expr:
+    return core.mul(n, apply("He", apply("max", core.sub(n, tree.ONE), tree.ZERO), u))
+
+
+# The derivative in the last argument, from the node and its arguments.
+_SLOPES: dict[str, Callable[..., Expr]] = {
+    "ln": lambda _, u: core.div(tree.ONE, u),
+    "sin": lambda _, u: apply("cos", u),
+    "cos": lambda _, u: core.neg(apply("sin", u)),
+    "atan": lambda _, u: core.div(tree.ONE, core.add(core.power(u, tree.TWO), tree.ONE)),
+    "erf": lambda _, u: _gaussian(u, 1),
+    "erfc": lambda _, u: _gaussian(u, -1),
+    "erfinv": lambda node, _: core.div(tree.ONE, _gaussian(node, 1)),
+    "erfcinv": lambda node, _: core.div(tree.ONE, _gaussian(node, -1)),
+    "gamma": lambda node, u: core.mul(node, apply("polygamma", tree.ZERO, u)),
+    "loggamma": lambda _, u: apply("polygamma", tree.ZERO, u),
+    "polygamma": lambda _, n, u: apply("polygamma", core.add(n, tree.ONE), u),
+    "uppergamma": lambda _, a, u: core.neg(core.mul(core.power(u, core.sub(a, tree.ONE)), core.exp(core.neg(u)))),
+    "He": _hermite_slope,
+}
+
+
+def _plus(x: Wide, y: Wide) -> Wide:
+    return y if x is ZERO else x if y is ZERO else wide.add(x, y)
+
+
+def _times(x: Wide, y: Wide) -> Wide:
+    return ZERO if x is ZERO or y is ZERO else y if x is ONE else x if y is ONE else wide.mul(x, y)
+
+
+def _over(x: Wide, n: int) -> Wide:
+    return x if x is ZERO or n == 1 else wide.mul(x, wide.rational(1, n))
+
+
+def _convolve(left: Series, right: Series, n: int) -> Wide:
+    return reduce(_plus, (_times(left[i], right[n - i]) for i in range(n + 1)))
+
+
+def _multiply(left: Series, right: Series) -> Series:
+    return [_convolve(left, right, n) for n in range(len(left))]
+
+
+def _differentiate(series: Series) -> Series:
+    return [term if n == 1 else _times(term, wide.of(n)) for n, term in enumerate(series) if n]
+
+
+def _tidy(term: Wide) -> Wide:
+    return ZERO if term.zero.all() else term
+
+
+class Expansion:
+    """Series in the variable `name`, about the value that it has in `scope`."""
+
+    def __init__(self, scope: Scope, name: str):
+        self.scope, self.name = scope, name
+        self._known: dict[Expr, Series] = {}
+
+    def series(self, expr: Expr, order: int) -> Series:
+        if len(self._known.get(expr, ())) <= order:
+            self._known[expr] = [_tidy(self.scope.value(expr)), *self._higher(expr, order)]
+        return self._known[expr][: order + 1]
+
+    def _higher(self, expr: Expr, order: int) -> Series:
+        """The coefficients of orders 1 to `order`."""
+        if order == 0 or self.name not in expr.free:
+            return [ZERO] * order
+        if expr.op == "var":
+            return [ONE] + [ZERO] * (order - 1)
+        if expr.op == "add":
+            return [reduce(_plus, terms) for terms in zip(*(self.series(part, order)[1:] for part in expr.args))]
+        if expr.op == "mul":
+            return reduce(_multiply, (self.series(part, order) for part in expr.args))[1:]
+        if expr.op == "exp":
+            return self._exponential(expr, expr.args[0], order)
+        if expr.op == "pow":
+            return self._power(expr, order)
+        if expr.op in _SLOPES and not any(self.name in part.free for part in expr.args[:-1]):
+            return self._chain(_SLOPES[expr.op](expr, *expr.args), expr.args[-1], order)
+        if expr.op in ("if", "abs", "min", "max"):
+            return self._branch(expr, order)
+        if expr.op == "floor":
+            above = wide.sub(self.scope.value(expr.args[0]), self.scope.value(expr)).positive
+            return [wide.where(above, ZERO, UNKNOWN)] * order
+        return self._binder(expr, order) if expr.op in tree.BINDERS else [UNKNOWN] * order
+
+    def _chain(self, slope: Expr, inner: Expr, order: int) -> Series:
+        rate = _multiply(self.series(slope, order - 1), _differentiate(self.series(inner, order)))
+        return [_over(term, n + 1) for n, term in enumerate(rate)]
+
+    def _exponential(self, expr: Expr, logarithm: Expr, order: int) -> Series:
+        """f' = f (ln f)'."""
+        rate, result = _differentiate(self.series(logarithm, order)), [self.scope.value(expr)]
+        for n in range(order):
+            result.append(_over(_convolve(rate, result, n), n + 1))
+        return result[1:]
+
+    def _power(self, expr: Expr, order: int) -> Series:
+        base, exponent = expr.args
+        if self.name in exponent.free:
+            return self._exponential(expr, core.mul(exponent, core.ln(base)), order)
+        series, value = self.series(base, order), self.scope.value(base)
+        apart = value.positive | value.negative
+        result = self._exponential(expr, core.mul(exponent, core.ln(base)), order) if apart.any() else [UNKNOWN] * order
+        if apart.all():
+            return result
+        # Where the base may vanish, only a natural power has a series: multiply it out.
+        wanted, power = self.scope.value(exponent).whole(), [ONE] + [ZERO] * order
+        result = [wide.where(value.zero & (wanted > order), ZERO, term) for term in result]
+        for count in range(int(wanted[wanted <= MAX_ORDER].max(initial=-1)) + 1):
+            if (rows := wanted == count).any():
+                result = [wide.where(rows, new, old) for new, old in zip(power[1:], result)]
+            power = _multiply(power, series)
+        return list(map(_tidy, result))
+
+    def _branch(self, expr: Expr, order: int) -> Series:
+        if expr.op == "abs":
+            expr = apply("max", expr.args[0], core.neg(expr.args[0]))
+        left, right = expr.args[:2]
+        symbol = expr.data or {"min": "<", "max": ">"}[expr.op]
+        gap = wide.sub(self.scope.value(left), self.scope.value(right))
+        true, false = elementary.decide(gap, symbol)
+        if self.name in left.free | right.free:
+            true, false = true & ~gap.zero, false & ~gap.zero
+        pairs = zip(*(self.series(part, order)[1:] for part in expr.args[-2:]))
+        return [wide.where(true, then, wide.where(false, otherwise, UNKNOWN)) for then, otherwise in pairs]
+
+    def _binder(self, expr: Expr, order: int) -> Series:
+        body, bound = expr.args[0], expr.data.name
+        in_body = bound != self.name and self.name in body.free
+        in_limits = any(self.name in part.free for part in expr.args[1:])
+        if expr.op == "sum" and sums.is_finite(expr) and not in_limits:
+            terms = sums.expand(self.scope, expr)
+            series = Expansion(terms.scope, self.name).series(body, order)[1:] if terms.scope.count else [ZERO] * order
+            return [
+                term if term is ZERO else wide.total_by_owner(term, terms.owners, self.scope.count) for term in series
+            ]
+        if expr.op == "integral" and not in_body:
+            lower, upper = (
+                self._chain(core.put(body, bound, end), end, order) if self.name in end.free else [ZERO] * order
+                for end in expr.args[1:]
+            )
+            return [wide.sub(top, bottom) for top, bottom in zip(upper, lower)]
+        if expr.op == "derivative" and not in_body and expr.args[1] is tree.var(self.name):
+            return _differentiate(self.series(core.put(body, bound, expr.args[1]), order + 1))[1:]
+        return [UNKNOWN] * order
+
+
+def _expand(scope: Scope, expr: Expr, at: Wide, order: int) -> Series:
+    return Expansion(scope.fixing(expr.data.name, at), expr.data.name).series(expr.args[0], order)
+
+
+def derivative(scope: Scope, expr: Expr) -> Wide:
+    height, slope = _expand(scope, expr, scope.value(expr.args[1]), 1)
+    return wide.where(height.known, slope, UNKNOWN)
+
+
+def _maclaurin(scope: Scope, expr: Expr, order: int) -> Series:
+    """The body's series, taken once for a whole sum if only the order depends on that sum's index."""
+    if scope.outer is not None and (expr.args[0].free - {expr.data.name}).isdisjoint(scope.variables):
+        return [term.take(scope.outer[1]) for term in _maclaurin(scope.outer[0], expr, order)]
+    return _expand(scope, expr, ZERO, order)
+
+
+def coefficient(scope: Scope, expr: Expr) -> Wide:
+    wanted = scope.value(expr.args[1]).whole()
+    series = _maclaurin(scope, expr, int(np.max(wanted[wanted <= MAX_ORDER], initial=0)))
+    result = UNKNOWN
+    for n, term in enumerate(series):
+        result = wide.where((wanted == n) & series[0].known, term, result)
+    return result

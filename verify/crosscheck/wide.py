@@ -1,0 +1,217 @@
+"""Arrays of floats that carry their own logarithm and a running error bound.
+
+An entry means (mantissa +- radius) * 2^scale. The scale is a 64-bit integer, so exp(10^14) is in range and small
+integers stay exact. A NaN mantissa means "cannot be evaluated". Callers silence NumPy's warnings.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+ULP = 2.0**-52
+# Covers the rounding of the error bound's own arithmetic.
+SLACK = 1 + 8 * ULP
+MAX_SCALE = 1 << 50
+ZERO_SCALE = -(1 << 60)
+# A term this many binary places below another is as good as absent; stopping here avoids slow subnormal floats.
+NEGLIGIBLE = -300
+FLOAT_SCALE = 1000
+
+
+def power_of_two(exponent: Integers) -> Floats:
+    """Exact for exponents from -1022 to 1023, and much quicker than ldexp."""
+    return ((exponent + 1023) << 52).view(np.float64)
+
+
+class Wide(NamedTuple):
+    """Normalised: |mantissa| + radius lies in [1/2, 1), or both are 0 and the scale is ZERO_SCALE."""
+
+    mantissa: Floats
+    radius: Floats
+    scale: Integers
+
+    @property
+    def known(self) -> Mask:
+        return np.isfinite(self.mantissa + self.radius)
+
+    @property
+    def positive(self) -> Mask:
+        return self.mantissa > self.radius
+
+    @property
+    def negative(self) -> Mask:
+        return self.mantissa < -self.radius
+
+    @property
+    def zero(self) -> Mask:
+        return self.known & (self.scale == ZERO_SCALE)
+
+    def take(self, rows: Integers | Mask) -> Wide:
+        """The chosen rows. An array of one entry stands for that entry in every row."""
+        if len(self.mantissa) == 1:
+            rows = np.zeros(np.count_nonzero(rows) if rows.dtype == bool else len(rows), np.int64)
+        return Wide(self.mantissa[rows], self.radius[rows], self.scale[rows])
+
+    def floats(self) -> tuple[Floats, Floats]:
+        """Value and error as ordinary floats. Too large is infinite; too small is 0 with an error."""
+        unit = power_of_two(np.clip(self.scale, -FLOAT_SCALE // 2, FLOAT_SCALE))
+        value, error = self.mantissa * unit, self.radius * unit
+        small, large = self.scale < -FLOAT_SCALE // 2, self.scale > FLOAT_SCALE
+        if small.any():
+            value, error = np.where(small, 0 * value, value), np.where(small, error + np.abs(value), error)
+        if large.any():
+            value, error = np.where(large, value * np.inf, value), np.where(large & (error > 0), np.inf, error)
+        return value, error
+
+    def ends(self) -> tuple[Floats, Floats]:
+        value, error = self.floats()
+        error = np.where(error > 0, error + ULP * np.abs(value), 0)
+        beyond = np.isinf(value) & (self.positive | self.negative)
+        return np.where(beyond, value, value - error), np.where(beyond, value, value + error)
+
+    def whole(self) -> Floats:
+        """For a place that only an integer may fill: the one integer within the bound, else NaN."""
+        value, error = self.floats()
+        nearest = np.rint(value)
+        return np.where((error < 0.25) & (np.abs(value - nearest) <= error), nearest, np.nan)
+
+
+def normalise(mantissa: Floats, radius: Floats, scale: Integers) -> Wide:
+    size = np.abs(mantissa) + radius
+    shift = np.maximum((size.view(np.int64) >> 52) & 0x7FF, 1) - 1022
+    unit = power_of_two(-np.minimum(shift, 1022))
+    result = Wide(mantissa * unit, radius * unit, scale + shift)
+    usual = (size > 0) & (size < np.inf) & (np.abs(result.scale) < MAX_SCALE)
+    if usual.all():
+        return result
+    lost = ~np.isfinite(size) | ((result.scale >= MAX_SCALE) & (size > 0))
+    tiny = (result.scale <= -MAX_SCALE) & (size > 0)
+    return Wide(
+        np.where(lost, np.nan, np.where(tiny, 0.0, result.mantissa)),
+        np.where(lost, np.nan, np.where(tiny, 0.5, result.radius)),
+        np.where(lost, 0, np.where(size == 0, ZERO_SCALE, np.where(tiny, 2 - MAX_SCALE, result.scale))),
+    )
+
+
+def of(value: Floats | float, error: Floats | float = 0.0) -> Wide:
+    values, errors = np.broadcast_arrays(np.atleast_1d(np.asarray(value, np.float64)), np.asarray(error, np.float64))
+    return normalise(values, errors, np.zeros(1, np.int64))
+
+
+def rounded(value: Floats | float, ulps: float = 1) -> Wide:
+    return of(value, np.abs(value) * (ulps * ULP))
+
+
+def rational(top: int, bottom: int) -> Wide:
+    scale = top.bit_length() - bottom.bit_length()
+    top, bottom = (top, bottom << scale) if scale > 0 else (top << -scale, bottom)
+    value = top / bottom
+    exact = value.as_integer_ratio()[0] * bottom == value.as_integer_ratio()[1] * top
+    return normalise(np.array([value]), np.array([0.0 if exact else abs(value) * ULP]), np.array([scale]))
+
+
+ZERO, HALF, ONE, TWO, UNKNOWN = of(0.0), of(0.5), of(1.0), of(2.0), of(np.nan)
+
+
+def where(mask: Mask, chosen: Wide, other: Wide) -> Wide:
+    return Wide(
+        np.where(mask, chosen.mantissa, other.mantissa),
+        np.where(mask, chosen.radius, other.radius),
+        np.where(mask, chosen.scale, other.scale),
+    )
+
+
+def concatenate(parts: list[Wide]) -> Wide:
+    return Wide(*(np.concatenate(field) for field in zip(*parts)))
+
+
+def neg(x: Wide) -> Wide:
+    return Wide(-x.mantissa, x.radius, x.scale)
+
+
+def absolute(x: Wide) -> Wide:
+    return Wide(np.abs(x.mantissa), x.radius, x.scale)
+
+
+def unit_below(scale: Integers, top: Integers) -> Floats:
+    return power_of_two(np.maximum(scale - top, NEGLIGIBLE))
+
+
+def add(x: Wide, y: Wide) -> Wide:
+    top = np.maximum(x.scale, y.scale)
+    x_unit, y_unit = unit_below(x.scale, top), unit_below(y.scale, top)
+    left, right = x.mantissa * x_unit, y.mantissa * y_unit
+    total = left + right
+    inexact = (total - left != right) | (total - right != left)
+    return normalise(total, (x.radius * x_unit + y.radius * y_unit) * SLACK + np.abs(total) * (ULP * inexact), top)
+
+
+def sub(x: Wide, y: Wide) -> Wide:
+    return add(x, neg(y))
+
+
+def _short(x: Wide) -> Mask:
+    """At most 26 significant bits, so that the product of two is exact."""
+    return np.equal(x.mantissa.view(np.int64) & ((1 << 27) - 1), 0)  # type: ignore[no-any-return]
+
+
+def mul(x: Wide, y: Wide) -> Wide:
+    x_size, y_size = np.abs(x.mantissa), np.abs(y.mantissa)
+    exact = (_short(x) & _short(y)) | (x_size == 0.5) | (y_size == 0.5)
+    radius = x_size * (y.radius + y_size * (ULP * ~exact)) + x.radius * (y_size + y.radius)
+    return normalise(x.mantissa * y.mantissa, radius * SLACK, x.scale + y.scale)
+
+
+def reciprocal(x: Wide) -> Wide:
+    size = np.abs(x.mantissa)
+    relative = np.where(size > x.radius, x.radius / (size - x.radius) * SLACK + ULP * (size != 0.5), np.nan)
+    return normalise(1 / x.mantissa, relative / size, -x.scale)
+
+
+def div(x: Wide, y: Wide) -> Wide:
+    return mul(x, reciprocal(y))
+
+
+def ceiling_of(x: Wide) -> Wide:
+    """An exact number that is at least |x|."""
+    return normalise((np.abs(x.mantissa) + x.radius) * SLACK, np.zeros(1), x.scale)
+
+
+def widen(x: Wide, error: Wide) -> Wide:
+    return add(x, normalise(np.zeros(1), np.abs(error.mantissa) + error.radius, error.scale))
+
+
+def log2_size(x: Wide) -> Floats:
+    return np.log2(np.abs(x.mantissa)) + x.scale  # type: ignore[no-any-return]
+
+
+def log2_error(x: Wide) -> Floats:
+    return np.log2(x.radius) + x.scale
+
+
+def tighter(x: Wide, y: Wide) -> Wide:
+    """Of two evaluations of one quantity, the one with the smaller bound in each row."""
+    return where(~x.known | (log2_error(y) < log2_error(x)), y, x)
+
+
+def total_by_owner(terms: Wide, owners: Integers, count: int) -> Wide:
+    """For each of `count` rows, the sum of the terms that it owns."""
+    if len(terms.mantissa) != len(owners):
+        terms = terms.take(owners)
+    top = np.full(count, ZERO_SCALE)
+    np.maximum.at(top, owners, terms.scale)
+    unit = unit_below(terms.scale, top[owners])
+
+    def total(values: Floats) -> Floats:
+        return np.bincount(owners, values * unit, count).astype(np.float64)
+
+    additions = np.maximum(np.bincount(owners, minlength=count) - 1, 0)
+    radius = total(terms.radius) * (1 + additions * ULP) + total(np.abs(terms.mantissa)) * additions * ULP
+    return normalise(total(terms.mantissa), radius, top)
