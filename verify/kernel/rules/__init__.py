@@ -1,0 +1,13 @@
+"""The rules of proof. Each takes a goal and returns goals that together imply it, the main one last, or raises Rejected.
+
+A rule's docstring is its mathematics. "e is S" says that e's sign lies in the set S wherever e has a value in the domain.
+"""
+
+from collections.abc import Callable
+
+from ..goal import Goal
+from . import algebra, analysis, logic, sums
+
+RULES: dict[str, Callable[..., list[Goal]]] = {
+    rule.__name__.rstrip("_"): rule for module in (algebra, logic, analysis, sums) for rule in module.RULES
+}

@@ -1,0 +1,116 @@
+"""Rules of exact algebra and of sign arithmetic."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from .. import normal, signs
+from ..context import Hypothesis, context
+from ..core import add, mul, neg, power, sub
+from ..domain import needs, requirements, shown
+from ..expr import Expr, apply
+from ..goal import Goal
+from ..laws import without_squared_sines
+from ..polynomial import read, to_exponent, write
+from ..signs import EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
+from .support import insist, replaced, valid_signs
+
+
+def evident(goal: Goal) -> list[Goal]:
+    """e is S if a hypothesis says so, or the context shows it for e's normal form, whole or factor by factor."""
+    scope, expr, allowed = goal
+    if not shown(scope, expr, allowed):
+        form = scope.form(expr)
+        coefficient, factors = normal.factors_of(scope, form)
+        found = signs.of_number(coefficient)
+        for base, count in factors.items():
+            found = TIMES[found][signs.of_power(scope.sign(read(base)), count)]
+        if not within(found, allowed):
+            vanishes = not normal.factors_of(scope, without_squared_sines(form))[0]
+            insist(vanishes and within(EQ, allowed), "the sign is not evident")
+    return []
+
+
+def normalise(goal: Goal, factor: bool) -> list[Goal]:
+    """e may be replaced by its normal form, expanded or factored: that has a value, the same, wherever e has one."""
+    form = goal.scope.form(goal.expr)
+    return [goal._replace(expr=normal.factored_expr(goal.scope, form) if factor else write(form))]
+
+
+def restate(goal: Goal) -> list[Goal]:
+    """The hypotheses may be replaced by their normal forms, which hold on the whole domain."""
+    scope = goal.scope
+    hypotheses = tuple(Hypothesis(write(scope.form(expr)), allowed) for expr, allowed in scope.hypotheses)
+    return [goal._replace(scope=context(scope.variables, hypotheses))]
+
+
+def replace(goal: Goal, old: Expr, new: Expr) -> list[Goal]:
+    """If `new` has a value and old - new is 0, `new` may stand for `old`."""
+    scope = goal.scope
+    return [
+        *requirements(scope, new),
+        *needs(scope, sub(old, new), EQ),
+        goal._replace(expr=replaced(goal.expr, old, new)),
+    ]
+
+
+def product(goal: Goal, sets: tuple[Signs, ...]) -> list[Goal]:
+    """A product of rational powers has the product of their signs. `sets` gives each base's."""
+    valid_signs(*sets)
+    factors = goal.expr.args if goal.expr.op == "mul" else (goal.expr,)
+    insist(len(sets) == len(factors), "one set of signs is needed for each factor")
+    found, goals = GT, []
+    for factor, allowed in zip(factors, sets):
+        raised = factor.op == "pow" and factor.args[1].op == "num"
+        base, count = (factor.args[0], to_exponent(factor.args[1].data)) if raised else (factor, 1)
+        found = TIMES[found][signs.of_power(allowed, count)]
+        goals += needs(goal.scope, base, allowed)
+    insist(within(found, goal.signs), "the factors' signs do not give the product's")
+    return goals
+
+
+def sum_(goal: Goal, parts: tuple[tuple[Expr, Signs], ...], rest: Signs) -> list[Goal]:
+    """e = p1 + ... + pn + (e - p1 - ... - pn) has the sum of these signs, if each p has a value."""
+    scope, terms = goal.scope, [term for term, _ in parts]
+    valid_signs(rest, *(allowed for _, allowed in parts))
+    found = reduce(lambda left, part: PLUS[left][part[1]], parts, rest)
+    insist(within(found, goal.signs), "the terms' signs do not give the sum's")
+    goals = [*requirements(scope, *terms), *(side for term, allowed in parts for side in needs(scope, term, allowed))]
+    return [*goals, Goal(scope, add(goal.expr, *map(neg, terms)), rest)]
+
+
+def both(goal: Goal, first: Signs, second: Signs) -> list[Goal]:
+    """If e is S and e is T, its sign lies in both."""
+    valid_signs(first, second)
+    insist(within(first & second, goal.signs), "the two sets leave other signs")
+    return [*needs(goal.scope, goal.expr, first), goal._replace(signs=second)]
+
+
+def scale(goal: Goal, factor: Expr, sign: Signs) -> list[Goal]:
+    """Multiplying by a positive factor keeps the sign, and by a negative one reverses it."""
+    valid_signs(sign)
+    insist(sign in (LT, GT), "the factor must be positive or negative")
+    scope = goal.scope
+    scaled = Goal(scope, mul(factor, goal.expr), TIMES[sign][goal.signs])
+    return [*requirements(scope, factor), *needs(scope, factor, sign), scaled]
+
+
+def increasing(goal: Goal, function: str | Expr, a: Expr, b: Expr) -> list[Goal]:
+    """If e = a - b, it has the sign of f(a) - f(b) for a strictly increasing f that has values at a and b.
+
+    f is ln, exp, minus erfc, or a power with a positive rational exponent, for which a and b may not be negative.
+    """
+    scope, allowed = goal.scope, goal.signs
+    goals = [*requirements(scope, a, b), *needs(scope, sub(goal.expr, sub(a, b)), EQ)]
+    if isinstance(function, Expr):
+        insist(function.op == "num" and function.data > 0, "the exponent must be a positive rational")
+        goals += [*needs(scope, a, GE), *needs(scope, b, GE)]
+        images = power(a, function), power(b, function)
+    else:
+        insist(function in ("ln", "exp", "erfc"), "not a monotone function")
+        goals += [*needs(scope, a, GT), *needs(scope, b, GT)] if function == "ln" else []
+        images, allowed = (apply(function, a), apply(function, b)), OPPOSITE[allowed] if function == "erfc" else allowed
+    return [*goals, Goal(scope, sub(*images), allowed)]
+
+
+RULES = (evident, normalise, restate, replace, product, sum_, both, scale, increasing)

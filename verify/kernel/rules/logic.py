@@ -1,0 +1,124 @@
+"""Rules that change the context: lemmas, cases, new variables, induction."""
+
+from __future__ import annotations
+
+from functools import reduce
+from operator import or_
+
+from ..claim import Claim, Relation
+from ..context import Hypothesis, context
+from ..core import add, lower, put, sub
+from ..domain import needs, require_whole, requirements
+from ..expr import ONE, Expr, Kind, Variable, var
+from ..goal import Goal
+from ..signs import ANY, EQ, GE, OF_SYMBOL, Signs
+from .support import free_of, insist, replaced, valid_signs
+
+
+def as_hypothesis(relation: Relation) -> Hypothesis:
+    """The larger side minus the smaller. It has a value just where both sides have one."""
+    left, right = lower(relation.left), lower(relation.right)
+    if relation.symbol.startswith("<"):
+        return Hypothesis(sub(right, left), OF_SYMBOL[relation.symbol.replace("<", ">")])
+    return Hypothesis(sub(left, right), OF_SYMBOL[relation.symbol])
+
+
+def have(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
+    """What has a value and is proved may be assumed."""
+    valid_signs(allowed)
+    scope = goal.scope
+    return [*requirements(scope, expr), Goal(scope, expr, allowed), goal._replace(scope=scope.assume(expr, allowed))]
+
+
+def use(goal: Goal, claim: Claim, values: tuple[Expr, ...]) -> list[Goal]:
+    """A known claim holds at any values that are of its variables' kinds and meet its conditions."""
+    scope = goal.scope
+    insist(len(values) == len(claim.declarations), "one value is needed for each variable")
+    goals = requirements(scope, *values)
+    for declaration, value in zip(claim.declarations, values):
+        insist(scope.is_of_kind(scope.form(value), declaration.kind), f"{declaration.name} must be {declaration.kind}")
+    point = {declaration.name: value for declaration, value in zip(claim.declarations, values)}
+    insist(len(point) == len(values), "a variable is declared twice")
+    insist(all(part.free <= point.keys() for part in (*claim.conditions, *claim.relations)), "an undeclared variable")
+    for expr, allowed in (as_hypothesis(condition.at(point)) for condition in claim.conditions):
+        goals += [*requirements(scope, expr), *needs(scope, expr, allowed)]
+    conclusions = [as_hypothesis(relation.at(point)) for relation in claim.relations]
+    goals += requirements(scope, *(conclusion.expr for conclusion in conclusions))
+    return [*goals, goal._replace(scope=reduce(lambda known, new: known.assume(*new), conclusions, scope))]
+
+
+def cases(goal: Goal, expr: Expr, sets: tuple[Signs, ...]) -> list[Goal]:
+    """If `expr` has a value and the sets hold every sign, the domain is covered by the cases `expr is S`."""
+    valid_signs(*sets)
+    insist(reduce(or_, sets, 0) == ANY, "the cases do not cover the domain")
+    scope = goal.scope
+    return [*requirements(scope, expr), *(goal._replace(scope=scope.assume(expr, allowed)) for allowed in sets)]
+
+
+def parity(goal: Goal, name: str) -> list[Goal]:
+    """An integer is even or odd."""
+    scope = goal.scope
+    insist(scope.kinds.get(name) == "integer", f"{name} is not an integer")
+    kinds: tuple[Kind, ...] = ("even", "odd")
+    splits = (tuple(Variable(name, kind) if old.name == name else old for old in scope.variables) for kind in kinds)
+    return [goal._replace(scope=context(variables, scope.hypotheses)) for variables in splits]
+
+
+def keep(goal: Goal, places: tuple[int, ...]) -> list[Goal]:
+    """Dropping or reordering hypotheses loses no point of the domain."""
+    scope = goal.scope
+    return [goal._replace(scope=context(scope.variables, tuple(scope.hypotheses[place] for place in places)))]
+
+
+def absurd(goal: Goal, place: int) -> list[Goal]:
+    """If the other hypotheses rule one out, the domain is empty."""
+    others = list(goal.scope.hypotheses)
+    expr, allowed = others.pop(place)
+    return [Goal(context(goal.scope.variables, tuple(others)), expr, ANY ^ allowed)]
+
+
+def name_(goal: Goal, name: str, kind: Kind, expr: Expr) -> list[Goal]:
+    """An expression with a value of some kind may be given a new name, which then stands for it."""
+    scope = goal.scope
+    insist(type(name) is str and kind in ("real", "integer", "even", "odd"), "not a variable")
+    goals = requirements(scope, expr)
+    insist(scope.is_of_kind(scope.form(expr), kind), f"{name} is not known to be {kind}")
+    hypotheses = tuple(Hypothesis(replaced(old, expr, var(name)), allowed) for old, allowed in scope.hypotheses)
+    named = context(scope.declare(name, kind).variables, hypotheses).assume(sub(var(name), expr), EQ)
+    return [*goals, Goal(named, replaced(goal.expr, expr, var(name)), goal.signs)]
+
+
+def substitute(goal: Goal, name: str, value: Expr) -> list[Goal]:
+    """If x - value is 0, the value may stand for x in the goal and in the hypotheses."""
+    scope = goal.scope
+    goals = [*requirements(scope, var(name), value), *needs(scope, sub(var(name), value), EQ)]
+    hypotheses = tuple(Hypothesis(put(expr, name, value), allowed) for expr, allowed in scope.hypotheses)
+    return [*goals, Goal(context(scope.variables, hypotheses), put(goal.expr, name, value), goal.signs)]
+
+
+def induction(goal: Goal, name: str, first: Expr, last: Expr | None) -> list[Goal]:
+    """For an integer n with first <= n <= last, where `first` is an integer and neither end mentions n.
+
+    If e has a value at each integer of that range, is S at `first`, and is S at n + 1 whenever it is at n, then e is S.
+    Hypotheses that mention n are dropped, since they need not hold at the smaller integers.
+    """
+    scope, n = goal.scope, var(name)
+    free_of(name, first, last)
+    goals = [*requirements(scope, n, first), *needs(scope, sub(n, first), GE)]
+    require_whole(scope, n, first)
+    base = scope.release(name, "integer")
+    if last is None:
+        whole = step = base.assume(sub(n, first), GE)
+    else:
+        goals += [*requirements(scope, last), *needs(scope, sub(last, n), GE)]
+        base = base.assume(sub(last, first), GE)
+        whole, step = (base.assume(sub(n, first), GE).assume(sub(last, top), GE) for top in (n, add(n, ONE)))
+    return [
+        *goals,
+        *requirements(whole, goal.expr),
+        Goal(base, put(goal.expr, name, first), goal.signs),
+        Goal(step.assume(goal.expr, goal.signs), put(goal.expr, name, add(n, ONE)), goal.signs),
+    ]
+
+
+RULES = (have, use, cases, parity, keep, absurd, name_, substitute, induction)

@@ -1,0 +1,162 @@
+"""Rules for sums and integrals. Most replace one, in the goal, by something equal to it."""
+
+from __future__ import annotations
+
+from ..context import Context
+from ..core import NEGATIVE_INFINITY, add, mul, neg, put, sub
+from ..derivative import derivative
+from ..domain import needs, require_whole, requirements
+from ..expr import INFINITY, ONE, Expr, Variable, apply, num, var
+from ..goal import CONVERGES, Goal
+from ..laws import index_context
+from ..limit import limit
+from ..signs import EQ, GE, GT, Signs
+from .support import insist, replaced, valid_direction, valid_signs
+
+_ENDLESS = (NEGATIVE_INFINITY, INFINITY)
+
+
+def _unpack(scope: Context, node: Expr, *ops: str) -> tuple[Expr, Expr, Expr]:
+    insist(node.op in ops and node.data.kind in ("integer", "real"), "not a plain sum or integral")
+    insist(node.free <= scope.kinds.keys(), "an undeclared variable")
+    body, low, high = node.args
+    insist(low is not INFINITY and high is not NEGATIVE_INFINITY, "an infinite limit on the wrong side")
+    return body, low, high
+
+
+def _term(node: Expr, index: Expr) -> Expr:
+    return put(node.args[0], node.data.name, index)
+
+
+def _inside(scope: Context, node: Expr, name: str) -> Context:
+    """The indices of a sum, or the points strictly between an integral's limits."""
+    if node.op != "integral":
+        return index_context(scope, node, name)
+    inner = scope.declare(name, "real")
+    for end, gap in zip(node.args[1:], (sub(var(name), node.args[1]), sub(node.args[2], var(name)))):
+        inner = inner if end in _ENDLESS else inner.assume(gap, GT)
+    return inner
+
+
+def _in_order(scope: Context, op: str, low: Expr, high: Expr, allowed: Signs = GE) -> list[Goal]:
+    """That the range's length, or its number of terms, has these signs."""
+    if low is NEGATIVE_INFINITY or high is INFINITY:
+        return []
+    return needs(scope, sub(high, low) if op == "integral" else add(sub(high, low), ONE), allowed)
+
+
+def termwise(goal: Goal, parts: tuple[tuple[Expr, Expr], ...], name: str, allowed: Signs) -> list[Goal]:
+    """For sums, or integrals, over one range: c1 S1 + ... + cn Sn has the sign of c1 f1 + ... + cn fn on that range.
+
+    An integral's limits must be in order, and a strict sign needs a range that is not empty. The result is assumed.
+    """
+    scope, first = goal.scope, parts[0][1]
+    valid_signs(allowed)
+    insist(allowed in (EQ, GE, GT), "bad signs")
+    _, low, high = _unpack(scope, first, "sum", "integral")
+    combined = add(*(mul(weight, node) for weight, node in parts))
+    goals = requirements(scope, combined)
+    for _, node in parts:
+        for own, common in zip(_unpack(scope, node, first.op)[1:], (low, high)):
+            if own is not common:
+                insist(own not in _ENDLESS and common not in _ENDLESS, "the limits differ")
+                goals += needs(scope, sub(own, common), EQ)
+    if first.op == "integral" or allowed == GT:
+        goals += _in_order(scope, first.op, low, high, GT if allowed == GT else GE)
+    terms = add(*(mul(weight, _term(node, var(name))) for weight, node in parts))
+    return [
+        *goals,
+        Goal(_inside(scope, first, name), terms, allowed),
+        goal._replace(scope=scope.assume(combined, allowed)),
+    ]
+
+
+def reindex(goal: Goal, node: Expr, direction: int, shift: Expr) -> list[Goal]:
+    """i -> direction * i + shift, for an integer shift, maps a finite range of integers onto another."""
+    scope = goal.scope
+    valid_direction(direction)
+    _, low, high = _unpack(scope, node, "sum")
+    insist(low not in _ENDLESS and high not in _ENDLESS, "the sum must be finite")
+    goals = requirements(scope, shift)
+    require_whole(scope, shift)
+    index = Variable("_" * (1 + max(map(len, scope.kinds), default=0)), "integer")
+    limits = (sub(low, shift), sub(high, shift)) if direction == 1 else (sub(shift, high), sub(shift, low))
+    moved = Expr("sum", (_term(node, add(mul(num(direction), var(index.name)), shift)), *limits), index)
+    return [*goals, goal._replace(expr=replaced(goal.expr, node, moved))]
+
+
+def divide(goal: Goal, node: Expr, at: Expr) -> list[Goal]:
+    """A range may be cut in two, the first part ending at `at`, if neither part has a negative length."""
+    scope = goal.scope
+    body, low, high = _unpack(scope, node, "sum", "product", "integral")
+    goals, resume = requirements(scope, at), at
+    if node.op != "integral":
+        require_whole(scope, at)
+        resume = add(at, ONE)
+    goals += [*_in_order(scope, node.op, low, at), *_in_order(scope, node.op, resume, high)]
+    parts = Expr(node.op, (body, low, at), node.data), Expr(node.op, (body, resume, high), node.data)
+    return [*goals, goal._replace(expr=replaced(goal.expr, node, mul(*parts) if node.op == "product" else add(*parts)))]
+
+
+def interleave(goal: Goal, node: Expr) -> list[Goal]:
+    """A sum is its terms of even index plus those of odd index."""
+    _unpack(goal.scope, node, "sum")
+    even, odd = (Expr("sum", node.args, node.data._replace(kind=kind)) for kind in ("even", "odd"))
+    return [goal._replace(expr=replaced(goal.expr, node, add(even, odd)))]
+
+
+def antiderivative(goal: Goal, node: Expr, name: str, primitive: Expr) -> list[Goal]:
+    """If F' = f, the integral of f is F(b) - F(a); if F(i + 1) - F(i) = f(i), the sum is F(b + 1) - F(a).
+
+    The limits are in order. F has a value on the whole closed range; for an integral it is continuous there and smooth
+    inside. At an infinite end F is smooth, and its limit stands for its value.
+    """
+    scope, x = goal.scope, var(name)
+    _, low, high = _unpack(scope, node, "sum", "integral")
+    inside = _inside(scope, node, name)
+    if node.op == "sum":
+        high = high if high is INFINITY else add(high, ONE)
+        change = sub(put(primitive, name, add(x, ONE)), primitive)
+    else:
+        change = derivative(primitive, name)
+    goals = _in_order(scope, node.op, low, node.args[2])
+    if node.op == "sum" and low not in _ENDLESS and high not in _ENDLESS:
+        goals += requirements(index_context(scope, Expr("sum", (ONE, low, high), node.data), name), primitive)
+    else:
+        span = Expr("integral", (ONE, low, high), Variable(name))
+        goals += requirements(index_context(scope, span, name), primitive, continuous=name)
+        goals += requirements(_inside(scope, span, name), primitive, smooth=name)
+    ends = [
+        limit(scope.declare(name, "real"), primitive, name, None, side)
+        if end in _ENDLESS
+        else put(primitive, name, end)
+        for end, side in ((high, -1), (low, 1))
+    ]
+    goals += requirements(scope, *(value for value, end in zip(ends, (high, low)) if end in _ENDLESS))
+    matches = Goal(inside, sub(change, _term(node, x)), EQ)
+    return [*goals, matches, goal._replace(expr=replaced(goal.expr, node, sub(*ends)))]
+
+
+def converges(goal: Goal, name: str, tails: tuple[tuple[Expr, Expr], ...]) -> list[Goal]:
+    """Each infinite end has a cut c and a T >= 0 beyond c that falls, outward, by at least |f|.
+
+    For a sum that is |f(i)| <= T(i) - T(next i), for an integral |f| <= |T'|; so the tail is bounded by a value of T.
+    """
+    scope, node, x = goal.scope, goal.expr, var(name)
+    insist(goal.signs == CONVERGES and node.op in ("sum", "integral"), "not a goal of convergence")
+    directions = [way for end, endless, way in zip(node.args[1:], _ENDLESS, (-1, 1)) if end is endless]
+    insist(len(tails) == len(directions), "one tail is needed for each infinite end")
+    goals = []
+    for (cut, bound), direction in zip(tails, directions):
+        beyond = scope.declare(name, "real" if node.op == "integral" else "integer")
+        beyond = beyond.assume(mul(num(direction), sub(x, cut)), GT)
+        if node.op == "integral":
+            fall = neg(mul(num(direction), derivative(bound, name)))
+        else:
+            fall = sub(bound, put(bound, name, add(x, num(direction))))
+        goals += [*requirements(scope, cut), *requirements(beyond, bound, smooth=name if node.op == "integral" else "")]
+        goals += [Goal(beyond, bound, GE), Goal(beyond, sub(fall, apply("abs", _term(node, x))), GE)]
+    return goals
+
+
+RULES = (termwise, reindex, divide, interleave, antiderivative, converges)

@@ -1,0 +1,38 @@
+"""Checks on a rule's arguments, which come from a certificate and may be anything."""
+
+from __future__ import annotations
+
+from ..core import lower
+from ..expr import BINDERS, Expr
+from ..proof import Rejected
+from ..signs import ANY, Signs
+
+
+def insist(condition: bool, reason: str) -> None:
+    if not condition:
+        raise Rejected(reason)
+
+
+def valid_signs(*sets: Signs) -> None:
+    insist(all(type(signs) is int and 0 <= signs <= ANY for signs in sets), "not a set of signs")
+
+
+def valid_direction(direction: int) -> None:
+    insist(type(direction) is int and direction in (1, -1), "a direction is 1 or -1")
+
+
+def free_of(name: str, *exprs: Expr | None) -> None:
+    insist(all(expr is None or name not in expr.free for expr in exprs), f"this may not mention {name}")
+
+
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """`new` for each occurrence of `old` outside the bodies of binders."""
+    done = {old: new}
+
+    def visit(node: Expr) -> Expr:
+        if node not in done:
+            skipped = int(node.op in BINDERS)
+            done[node] = Expr(node.op, (*node.args[:skipped], *map(visit, node.args[skipped:])), node.data)
+        return done[node]
+
+    return lower(visit(expr))
