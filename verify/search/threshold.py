@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, count
 
 from flint import arb, fmpq
 
@@ -15,7 +16,7 @@ from verify.errors import InputError
 from verify.kernel.certificate import Certificate
 from verify.kernel.claim import Claim, Point
 from verify.kernel.core import lower
-from verify.kernel.expr import ZERO, Expr, num
+from verify.kernel.expr import ZERO, Expr, apply, num
 from verify.kernel.threshold_text import MOST_DIGITS
 from verify.kernel.verdict import NOTHING_KNOWN, last_place
 from verify.language.hint import Hint
@@ -28,10 +29,23 @@ from .witness_descent import Depth, Descent
 from .witness_exact import literal
 from .witness_formula import Exhausted
 from .witness_gauge import Position
-from .witness_numbers import WRITTEN_BITS, magnitude, of_kind, rational
+from .witness_numbers import (
+    NOUGHT,
+    WRITTEN_BITS,
+    binary,
+    floor_at,
+    geometric_middle,
+    magnitude,
+    minus,
+    of_kind,
+    plus,
+    rational,
+    times,
+)
 
 ACROSS = Depth(density=1, towers=0, minima=2, steps=80, sweeps=6)
-MOST_ROUNDS = 40
+# After this many rounds the alternation must be converging fast, or bisection joins in.
+PATIENCE = 8
 NUMERICS = 3_000_000
 # The shares of the effort for the tries at a proof: from the least value, twice, and from a rounder one.
 STEADY, LAST, ROUNDER = 0.15, 0.55, 0.2
@@ -51,21 +65,33 @@ class Estimate:
         self.value = self._start_of_range()
         self.failing: Position | None = None
         self.endless = False
+        self._clear: arb | None = None
+        self._stride, self._creeping = 0, False
 
     def improve(self, position: Position | None = None) -> None:
         """Moves the threshold past every failure that can be reached from a position, or from simple ones."""
-        self.hunt.evaluator.allowance = NUMERICS
+        self.hunt.evaluator.allowance, self._clear = NUMERICS, None
         with suppress(Exhausted):
             for start in [position] if position else list(self.hunt.positions(3 if self.others else 1)):
                 self._cross(start)
-            for _ in range(MOST_ROUNDS):
-                if self.endless or not any(map(self._cross, self._worse())):
+            for turn in count():
+                worse = chain(self._leaps() if turn >= PATIENCE and self._creeping else (), self._worse())
+                if self.endless or not self.others or not any(map(self._cross, worse)):
                     return
-        self.endless = self.failing is not None and self.hunt.evaluator.allowance >= 0
 
     def witness(self) -> Point | None:
-        """The failing position as an exact point, as simple as the threshold allows."""
-        found = self.failing and self.hunt.confirm(self.failing, None if self.endless else self.axis.name)
+        """The failing position as an exact point, as simple as it can be while it shows how far the failures go."""
+        if self.failing is None:
+            return None
+        name, claim = self.axis.name, self.hunt.claim
+        self.hunt.evaluator.allowance = NUMERICS
+        x = self.gauge.number(self.failing[name], self.failing)
+        if self.endless and x is not None and magnitude(x) > 400:
+            found = Hunt(claim.starting_at(name, num(10**100))).confirm(self.failing)
+        elif self.value is not None and self.value.op == "exp" and not self.endless:
+            found = Hunt(claim.starting_at(name, _a_little_less(self.value))).confirm(self.failing)
+        else:
+            found = self.hunt.confirm(self.failing, frozen=name)
         return found.point if found else None
 
     def _start_of_range(self) -> Expr | None:
@@ -94,20 +120,38 @@ class Estimate:
         before, after = self._number(), self.gauge.number(crossing.threshold, {})
         if after is None or (before is not None and not after > before):
             return False
+        stride = magnitude(after if before is None else minus(after, before))
+        self._stride, self._creeping = stride, stride > self._stride - 6
         self.value, self.failing = crossing.threshold, crossing.failing
         return True
 
+    def _leaps(self) -> Iterator[Position]:
+        """Bisects towards a place where no failure was found, for when the alternation only creeps."""
+        while self.failing is not None and (x := self._number()) is not None:
+            if self._clear is None or self._clear <= x:
+                place = binary(1, 2 * max(2, magnitude(x)))
+            else:
+                width = minus(self._clear, x)
+                halfway = floor_at(plus(x, times(width, binary(1, -1))), magnitude(width) - 4)
+                place = of_kind(geometric_middle(x, self._clear, (NOUGHT,)) or halfway, self.axis.kind)
+                if place <= x or magnitude(width) < magnitude(x) - 60:
+                    return
+            start = {**self.failing, self.axis.name: place}
+            lowest = Descent(self.gauge, self.gauge.read, "ratio", ACROSS).descend(start, self.others).position
+            if self.gauge.read(lowest).wrong:
+                yield lowest
+                return
+            self._clear = place
+
     def _worse(self) -> Iterator[Position]:
         """Positions that fail at the threshold, or further out."""
-        if not self.others:
-            return
         name, value = self.axis.name, ZERO if self.value is None else self.value
         x = self._number() or arb(0)
         here = x if self.axis.kind != "real" and rational(x) is not None else value
         self.gauge.accuracy = 28 + (min(magnitude(x), WRITTEN_BITS) // 4 if isinstance(here, arb) and x > 1 else 0)
         descent = Descent(self.gauge, self.gauge.read, "ratio", ACROSS)
         size = max(2, magnitude(x))
-        further = [of_kind(arb((1, exponent)), self.axis.kind) for exponent in (size + 1, 4 * size, 64 * size)]
+        further = [of_kind(binary(1, exponent), self.axis.kind) for exponent in (size + 1, 4 * size, 64 * size)]
         starts = [{**self.failing, name: here}] if self.failing else []
         starts += [*self.hunt.positions(2, {name: here})]
         starts += [start for place in further for start in self.hunt.positions(1, {name: place})]
@@ -151,6 +195,12 @@ def find_threshold(
         return safe
     assert isinstance(outcome, Stuck)
     return outcome._replace(fails_at=estimate.witness())
+
+
+def _a_little_less(tower: Expr) -> Expr:
+    if tower.op == "exp":
+        return apply("exp", _a_little_less(tower.args[0]))
+    return num(tower.data - last_place(tower.data) * 10**4) if tower.op == "num" else ZERO
 
 
 def _rounder(value: Expr | None) -> Expr | None:

@@ -87,7 +87,7 @@ def _narrow(
             gauge.evaluator.spend(40)
             width, size = minus(high.x, low.x), magnitude(low.x)
             if size > WRITTEN_BITS:
-                if (magnitude(high.x) - size) << REAL_BITS <= size or magnitude(width) < size - REAL_BITS:
+                if (magnitude(high.x) - size + 1) << REAL_BITS <= size or magnitude(width) < size - REAL_BITS:
                     break
             elif axis.kind == "real" and (magnitude(width) < size - REAL_BITS or magnitude(width) < -1000):
                 break

@@ -5,20 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from random import Random
+from typing import TypeVar
 
 from flint import arb
 
 from verify.kernel import core
 from verify.kernel.certificate import Certificate
 from verify.kernel.claim import Claim, Point, Relation
-from verify.kernel.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, substitute
+from verify.kernel.expr import BINDERS, HALF, ONE, PI, TWO, ZERO, Expr, apply, nodes, num, substitute
 from verify.kernel.point import claim_at
 
 from .witness_axis import Axis
 from .witness_descent import Depth, Descent
-from .witness_exact import is_plain, literal, recognise, simplest
+from .witness_exact import TEN, beside_end, literal, recognise, simplest
 from .witness_formula import Evaluator, Exhausted
 from .witness_gauge import Gauge, Position, Reading, Scale, Value
+from .witness_numbers import magnitude
+
+T = TypeVar("T")
 
 # Work, in units of about a microsecond.
 GLANCE, SCAN, DIG = 2_000, 150_000, 2_500_000
@@ -60,6 +64,7 @@ class Hunt:
             or self._within(work // 2, lambda: self._descents(SHALLOW, 20, 1))
             or self._within(work // 4, lambda: self._features(SHALLOW))
             or self._within(work // 4, lambda: self._descents(FAR, 0, 1, ("ratio",)))
+            or self._within(work // 8, self._extremes)
         )
 
     def dig(self, work: int = DIG) -> Certificate | None:
@@ -78,7 +83,7 @@ class Hunt:
         """A simple exact point that the kernel agrees is in the domain."""
         domain = self.claim._replace(relations=())
         for position in self._inside[:3]:
-            if all(isinstance(x, Expr) or is_plain(x) for x in position.values()):
+            if _is_short(position, 12):
                 point = exact_point(position)
                 if claim_at(domain, point).status == "holds":
                     return point
@@ -133,9 +138,8 @@ class Hunt:
         reading = self.gauge.read(position)
         if reading.inside and len(self._inside) < 3:
             self._inside.append(position)
-        exact = reading.status in ("tie", "unknown") and all(
-            isinstance(x, Expr) or is_plain(x) for x in position.values()
-        )
+        # Only the kernel can tell a true tie or pole from a near one, and only a short value is likely to hit one.
+        exact = reading.status in ("tie", "unknown") and _is_short(position, 64 if reading.status == "tie" else 12)
         if (reading.wrong or exact) and self._doubts:
             self._doubts -= 1
             self._certificate = self.confirm(position) if reading.wrong else self._ask_kernel(position)
@@ -156,6 +160,24 @@ class Hunt:
                 # The lowest starts crowd where the margin fades away, so every other turn takes a plain one.
                 start = starts[turn % len(starts)] if turn % 2 else ranked[turn // 2 % len(ranked)]
                 Descent(self.gauge, self._read, scale, depth).descend(start[0], self.axes)
+
+    def _extremes(self) -> None:
+        """Values that have no short binary form: very near an open end, and odd numbers very far out."""
+        for start in self._inside[:2]:
+            for axis in self.axes:
+                values = [
+                    apply("add" if symbol == ">" else "sub", end, apply("pow", TEN, num(-places)))
+                    for _, symbol, end in axis.bounds
+                    for places in (120, 500, 1500)
+                    if axis.kind == "real" and "=" not in symbol
+                ]
+                if axis.kind == "odd":
+                    values += [apply("add", apply("pow", TWO, num(2**height)), ONE) for height in (16, 64, 1024)]
+                for value in values:
+                    if (reading := self.gauge.read(position := {**start, axis.name: value})).wrong:
+                        self._read(position)
+                    elif reading.status == "unknown":
+                        break
 
     def _features(self, depth: Depth) -> None:
         """Looks where a subexpression vanishes: there lie poles, edges of domains, kinks and narrow spikes."""
@@ -184,18 +206,30 @@ class Hunt:
             def serves(value: Value, name: str = axis.name) -> bool:
                 return self.gauge.read({**position, name: value}).status == status
 
-            present = position[axis.name]
             simple = [x for x in axis.simple_values(self.gauge, position) if isinstance(x, arb) and x.bits() <= 2]
             if (small := next((x for x in simple if abs(x) <= 2 and serves(x)), None)) is not None:
                 position[axis.name] = small
-            elif (x := self.gauge.number(present, position, 512)) is not None:
-                closed = present if isinstance(present, Expr) else recognise(x) if axis.kind == "real" else None
-                if closed is None or not serves(closed):
-                    position[axis.name] = _or(simplest(x, axis.kind, serves), present)
-                else:
-                    # Only a short fraction beats a closed form, so the walk to a long one is cut off.
-                    found = simplest(x, axis.kind, lambda value: _is_long(value) or serves(value))
-                    position[axis.name] = found if found is not None and serves(found) else closed
+            else:
+                position[axis.name] = _or(self._simpler(position, axis, serves), position[axis.name])
+
+    def _simpler(self, position: Position, axis: Axis, serves: Callable[[Value], bool]) -> Expr | None:
+        present = position[axis.name]
+        if (x := self.gauge.number(present, position, 512)) is None:
+            return None
+        if axis.kind != "real":
+            return simplest(x, axis.kind, serves)
+        closed = present if isinstance(present, Expr) else recognise(x)
+        if closed is None or closed.free or not serves(closed):
+            closed = None
+        for _, symbol, end in axis.bounds:
+            edge = self.gauge.number(end, position, 512)
+            if edge is not None and not edge.is_zero() and "=" not in symbol:
+                closed = _or(beside_end(x, edge, end, symbol == ">", serves), closed)
+        if closed is None:
+            return simplest(x, "real", serves)
+        # Only a short fraction beats a closed form, so the walk to a long one is cut off.
+        found = simplest(x, "real", lambda value: _is_long(value) or serves(value))
+        return found if found is not None and serves(found) else closed
 
     def _ask_kernel(self, position: Position) -> Certificate | None:
         point = exact_point(position)
@@ -213,15 +247,17 @@ def exact_point(position: Position) -> Point:
         x = position[name]
         if isinstance(x, arb):
             return literal(x)
-        constant = substitute(x, {other: value(other) for other in x.free})
-        folded = core.lower(constant)
-        return folded if x.free and folded.op == "num" else constant
+        return core.lower(substitute(x, {other: value(other) for other in x.free})) if x.free else x
 
     return {name: value(name) for name in position}
 
 
-def _or(first: Expr | None, second: Value) -> Value:
+def _or(first: Expr | None, second: T) -> Expr | T:
     return second if first is None else first
+
+
+def _is_short(position: Position, bits: int) -> bool:
+    return all(isinstance(x, Expr) or max(x.bits(), abs(magnitude(x))) <= bits for x in position.values())
 
 
 def _is_long(value: Expr) -> bool:

@@ -105,9 +105,10 @@ class Axis:
         return values or [NOUGHT]
 
     def landmarks(self, gauge: Gauge, position: Position) -> Iterator[tuple[arb, Value]]:
-        """The boundaries, and the diagonals where this variable equals another."""
+        """The boundaries, and the diagonals where this variable is another, or twice it."""
         alike = [each.name for each in self._claim.declarations if self.kind in ("real", each.kind)]
         diagonals = [var(name) for name in alike if name != self.name] if len(alike) <= 4 else []
+        diagonals += [core.mul(TWO, each) for each in diagonals if self.kind != "odd" and len(alike) == 2]
         for mark in self._usable(position) + [each for each in diagonals if not self._leads_back(each, position)]:
             if (x := gauge.number(mark, position, 384)) is not None:
                 yield x, mark

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.kernel.expr import Kind
+from verify.kernel.expr import Expr, Kind
 from verify.kernel.interval import precision
 
 from .witness_axis import Axis
@@ -63,7 +63,7 @@ class Descent:
             for axis in axes:
                 found = self.along(best.position, axis, whole=sweep < 2)
                 unmoved = 1 if self._gains(found.score, best.score) else unmoved + 1
-                best = found if found.score < best.score else best
+                best = found if found.score < best.score or self._level(found.score, best.score) else best
                 if unmoved >= len(axes) or best.score[0] == NO_VALUE:
                     return self._snapped(best) if len(axes) > 1 else best
             # The net move of a sweep points along a valley that no single variable can follow.
@@ -79,7 +79,10 @@ class Descent:
         """The lowest point found on the line of one variable: all of it, or only near the present value."""
         samples, anchors = self.scan(position, axis, whole)
         refined = [self.refine_dip(samples, index, axis, anchors) for index in dips(samples)[: self.depth.minima]]
-        return min(refined + samples, key=_lowest, default=Sample(NOUGHT, (UNKNOWN, NOUGHT), position))
+        best = min(refined + samples, key=_lowest, default=Sample(NOUGHT, (UNKNOWN, NOUGHT), position))
+        # A value on a boundary stays on it when the other variables move; a number as good does not.
+        edges = [each for each in samples if isinstance(x := each.position[axis.name], Expr) and x in axis.boundaries]
+        return next((each for each in edges if self._level(each.score, best.score)), best)
 
     def scan(
         self, position: Position, axis: Axis, whole: bool = True, start: arb | None = None

@@ -10,7 +10,7 @@ from verify.kernel import core
 from verify.kernel.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, num
 from verify.kernel.interval import precision
 
-from .witness_numbers import absolute, binary, magnitude, parts, rational
+from .witness_numbers import absolute, binary, magnitude, minus, parts, rational
 
 TEN = num(10)
 # Larger counts are tried as round numbers first.
@@ -26,8 +26,20 @@ def literal(x: arb) -> Expr:
     return scale if mantissa == 1 else apply("mul", num(mantissa), scale)
 
 
-def is_plain(x: arb) -> bool:
-    return x.bits() <= 12 and abs(magnitude(x)) <= 12
+def beside_end(x: arb, edge: arb, end: Expr, above: bool, serves: Callable[[Expr], bool]) -> Expr | None:
+    """`end` plus or minus a power of ten, if x lies very near that end, whose value is about `edge`."""
+    distance = minus(x, edge)
+    if not distance.is_zero() and magnitude(distance) > min(0, magnitude(edge)) - 24:
+        return None
+
+    def value(places: int) -> Expr:
+        return apply("add" if above else "sub", end, apply("pow", TEN, num(-places)))
+
+    nearest = -magnitude(distance) * 30103 // 100000 + 1
+    for last in (nearest, 500, 1500) if not distance.is_zero() and nearest < 150 else (500, 1500):
+        if (places := _least_count(last, lambda n: serves(value(n)))) is not None:
+            return value(places)
+    return None
 
 
 def recognise(x: arb) -> Expr | None:
@@ -58,11 +70,19 @@ def simplest(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | None:
     if x < 0:
         found = simplest(absolute(x), kind, lambda value: serves(_negative(value)))
         return None if found is None else _negative(found)
+    if abs(magnitude(x)) > 1000:
+        nearer = fmpq(10) ** (300 if magnitude(x) > 0 else -300) + int(kind == "odd")
+        if serves(num(nearer)):
+            return _simplest_written(nearer, kind, serves)
     value = rational(x)
     if value is None or abs(magnitude(x)) > 1000:
         found = _astronomical(x, kind, serves)
         if found is not None or value is None:
             return found
+    return _simplest_written(value, kind, serves)
+
+
+def _simplest_written(value: fmpq, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | None:
     if kind != "real":
         step, start = (1, 0) if kind == "integer" else (2, int(kind == "odd"))
         last = (int(value.floor()) - start) // step
@@ -137,7 +157,7 @@ def _astronomical(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | 
         logarithm = abs(x.log())
         decades = logarithm / arb(10).log()
         height = logarithm.log() if kind == "real" else (logarithm / arb(2).log()).log() / arb(2).log()
-    shapes: list[tuple[arb, Callable[[int], Expr]]] = [(decades, lambda n: power(TEN, num(n))), (height, tower)]
+    shapes: list[tuple[arb, Callable[[int], Expr]]] = [(decades, lambda n: power(TEN, _tidy(fmpq(n)))), (height, tower)]
     if abs(size) > PLAIN_COUNT and not serves(power(TEN, num(PLAIN_COUNT))):
         shapes.reverse()
     for count, shape in shapes:

@@ -22,7 +22,8 @@ PRICES = {
     **dict.fromkeys(("gamma", "loggamma", "erf", "erfc", "binomial", "He"), 8),
     **dict.fromkeys(("erfinv", "erfcinv", "uppergamma", "polygamma"), 25),
 }
-KERNEL_PRICE = 8000
+# Integrals, infinite sums and the like are left to the kernel, whose unit of work is KERNEL_PRICE of ours.
+KERNEL_PRICE, KERNEL_WORK = 3, 30_000
 KERNEL_BITS = 256
 
 
@@ -104,15 +105,17 @@ class Evaluator:
     def _by_kernel(self, node: Expr, values: Values) -> arb:
         if ctx.prec > KERNEL_BITS or any(not values[name].is_finite() or _far(values[name]) for name in node.free):
             raise Unreachable
-        self.spend(KERNEL_PRICE * ctx.prec // 64)
+        self.spend(500)
         constant = substitute(node, {name: literal(values[name].mid()) for name in node.free})
+        session = point.Session(KERNEL_WORK)
         try:
-            return point.value_at(constant, {}, ctx.prec // 4).ball()
+            return point.value_at(constant, {}, ctx.prec // 4, session).ball()
         except point.NoValue:
             raise Hole from None
         except point.Unknown:
-            self.spend(10 * KERNEL_PRICE)
             raise Unreachable from None
+        finally:
+            self.spend(KERNEL_PRICE * session.work)
 
 
 _Step = tuple[int, Expr, Callable[..., arb] | None, tuple[int, ...]]

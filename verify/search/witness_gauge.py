@@ -61,6 +61,7 @@ class Gauge:
         self.accuracy = 28
         self._kinds = {each.name: each.kind for each in claim.declarations}
         self._conditions = list(map(_test, claim.conditions))
+        self._ends: dict[Expr, arb] = {}  # constants in conditions: most points are plainly within them
         self._relations = list(map(_test, claim.relations))
         numbers = [node for test in self._relations for side in test.sides for node in nodes(side) if node.op == "num"]
         self._constant_bits = max((node.data.height_bits() for node in numbers), default=0)
@@ -161,14 +162,19 @@ class Gauge:
 
     def _miss(self, test: _Test, values: Mapping[str, arb], ties: bool) -> arb | None:
         """By how much a condition is missed; None if it is met."""
+        first, second = (values[side.data] if side.op == "var" else self._ends.get(side) for side in test.sides)
+        if first is not None and second is not None and first < second and test.symbol != "=":
+            return None
         small, large = self.evaluator(test.sides, values)
+        self._ends.update((side, x) for side, x in zip(test.sides, (small, large)) if not side.free)
         if small < large and test.symbol != "=":
             return None
         gap = abs(large - small)
         if gap > 0:
             rank, ratio = _ratio(small, large, large - small)
             return abs(ratio).mid() if rank == MEASURED else (gap + 1).mid()
-        if not gap.is_finite() or not (gap.is_zero() or ties or test.symbol != "<"):
+        close = gap.rad() < abs(large) * 2.0**-40 or gap.rad() < 2.0**-100
+        if not gap.is_zero() and not (close and (ties or test.symbol != "<")):
             raise _Blurred
         return NOUGHT if test.symbol == "<" else None
 
@@ -201,13 +207,14 @@ def _ratio(small: arb, large: arb, gap: arb) -> Score:
 
 def _sharp(side: arb, gap: arb) -> bool:
     """Whether the doubt in a gap is small enough to call it a tie."""
-    return bool(gap.rad() < abs(side) * 2.0**-64) and not side.is_zero() or bool(gap.rad() < 2.0**-100)
+    return gap.rad() < abs(side) * 2.0**-64 or gap.rad() < 2.0**-100
 
 
 def _written_bits(value: Value) -> int:
     if isinstance(value, arb):
         return value.bits()
-    return int(value.data.height_bits()) if value.op == "num" else 0
+    value = lower(value)
+    return int(value.data.height_bits()) if value.op == "num" else max(map(_written_bits, value.args), default=0)
 
 
 def _rounded(bits: int) -> int:
