@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import factorial
 
-from flint import arb, ctx, fmpq, fmpz, fmpz_poly
+from flint import arb, ctx, fmpq, fmpz_poly
 
 from .interval import INF, NEG_INF, NONNEGATIVE, WHOLE, Interval, ceiling_of, down, floor_of, negated, up
 
@@ -206,7 +207,7 @@ def polygamma(order: Interval, x: Interval) -> Interval:
         return WHOLE
     if n == 0:
         return _monotone(arb.digamma, max(x.lo, _0), x.hi, NEG_INF, INF)
-    return Interval.of((-1) ** (n + 1) * fmpz.fac_ui(n)) * hurwitz_zeta(n + 1, x)
+    return Interval.of((-1) ** (n + 1) * factorial(n)) * hurwitz_zeta(n + 1, x)
 
 
 def _uppergamma_at(a: arb, x: arb) -> Interval:

@@ -106,15 +106,16 @@ def _compose(node: Expr, args: Sequence[arb_series], name: str) -> arb_series:
         forward = _erf_change(arb_series([value, _1]))
         if not forward[1] > 0:
             raise NotSmooth(f"{op} is too steep")
-        return forward.reversion()(_change(x if op == "erfinv" else -x)) + value
+        return _along(forward.reversion(), x if op == "erfinv" else -x) + value
     if op == "uppergamma":
         return value - (((args[0] - 1) * x.log() - x).exp() * x.derivative()).integral()
     return value + _erf_change(x) if op == "erf" else value - _erf_change(x)
 
 
-def _change(x: arb_series) -> arb_series:
-    """The series without its constant term."""
-    return arb_series([_0, *_coefficients(x)[1:]])
+def _along(outer: arb_series, x: arb_series) -> arb_series:
+    """Compose with x a series that is taken about x's constant term. flint refuses an inner series of 0."""
+    change = arb_series([_0, *_coefficients(x)[1:]])
+    return outer(change) if change.length() else arb_series([outer[0]])
 
 
 def _erf_change(x: arb_series) -> arb_series:
@@ -146,7 +147,7 @@ def _polygamma(index: int, x: arb_series) -> arb_series:
     outer = [left[i + index + 1].union(right[i + index + 1]) * arb(i + 1).rising(index + 1) for i in range(count)]
     if index < 0:
         outer[0] = functions.loggamma(where).ball()
-    return arb_series(outer)(_change(x))
+    return _along(arb_series(outer), x)
 
 
 def stays_nonnegative(coefficients: Sequence[arb], reach: arb, strict: bool) -> bool:

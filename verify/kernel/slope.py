@@ -11,7 +11,6 @@ from .expr import BINDERS, MINUS_ONE, ONE, PI, TWO, ZERO, Expr, apply
 from .interval import Interval
 from .proof import Rejected
 
-
 _ALWAYS_SMOOTH = frozenset(("add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"))
 
 
