@@ -50,7 +50,8 @@ def _mark_surprises(statements: Sequence[StatementRecord], plan: Plan, strict: b
     problems: list[Problem] = []
     for statement in statements:
         for step in statement["steps"]:
-            found = problems_of(plan.steps[step["id"]], step["as_printed"], step["final"], strict)
+            printed = step["final"] if step["printed"] is None else step["printed"]["verdict"]
+            found = problems_of(plan.steps[step["id"]], printed, step["final"], strict)
             step["as_expected"] = not found
             problems += found
     return problems

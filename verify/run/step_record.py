@@ -13,7 +13,7 @@ from verify.run.plan import Plan, has_additions, printed_key
 from verify.run.record import StepRecord, StuckRecord, Verdict, VersionRecord
 from verify.run.result import Observations
 from verify.run.sources import Sources
-from verify.run.status import FAULTS
+from verify.run.status import ESTABLISHED, FAULTS
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
     standing = facts.standings[step.id]
     final: Verdict = standing.verdict.value
     as_printed = versions[0]["verdict"] if versions else as_printed_in_words(step, final)
+    if step.role == "claim" and step.added_words and as_printed in ESTABLISHED:
+        as_printed = "undecided"  # its formula takes those words for granted
     threshold = versions[-1]["threshold"] if versions else None
     added = _additions(step, versions[-1] if versions else None)
     definitions = formulas.definitions_in(reading.version.claim for reading in readings)
@@ -46,7 +48,7 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
         "line": step.line,
         "chain": step.chain,
         "as_printed": as_printed,
-        "verdict": as_printed if step.repaired else final,
+        "verdict": versions[0]["verdict"] if step.repaired and versions else final,
         "final": final,
         "witness": versions[0]["witness"] if versions else None,
         "threshold": None if threshold is None else threshold["value"],

@@ -1,0 +1,131 @@
+"""Time the product against its targets: python benchmarks/run.py [NAME...]. Use an idle machine with two cores."""
+
+import argparse
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+SCRATCH = tempfile.TemporaryDirectory()
+REPORTS = Path(SCRATCH.name, "reports")
+
+
+def report(what: str, measured: str, target: str) -> None:
+    print(f"{what:<46}{measured:>14}   target: {target}", flush=True)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def python(*words: object) -> float:
+    def run() -> None:
+        done = subprocess.run([sys.executable, *map(str, words)], cwd=ROOT, capture_output=True, text=True)
+        if done.returncode:
+            print(f"(exit status {done.returncode} from {' '.join(map(str, words))})")
+
+    return seconds(run)
+
+
+@cache
+def time_of_all() -> float:
+    return python("-m", "verify", "all", "--out", REPORTS, "--jobs", 2)
+
+
+def whole_paper() -> None:
+    report("all", f"{time_of_all():.1f} s", "45 s")
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / unit
+    report("all: its largest process, times three", f"{3 * largest:.0f} MB", "1,000 MB")
+
+
+def replay() -> None:
+    whole = time_of_all()
+    report("replay, as a share of all", f"{python('-m', 'verify', 'replay', REPORTS, '--jobs', 2) / whole:.2f}", "0.33")
+
+
+def startup() -> None:
+    def median(*words: str) -> str:
+        return f"{statistics.median(python(*words) for _ in range(9)):.3f} s"
+
+    report("python with flint and lark", median("-c", "import flint, lark"), "none")
+    report("prove ln(x) <= x - 1", median("-m", "verify", "prove", "ln(x) <= x - 1", "--for", "x > 0"), "0.5 s")
+
+
+def evaluation() -> None:
+    """Each of the paper's formulas that has a variable and no sum, integral or count, at points of its grid."""
+    from verify.crosscheck.floats import crosscheck
+    from verify.kernel.core import lower
+    from verify.kernel.expr import BINDERS, nodes
+    from verify.language.symbolic import to_sympy
+    from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
+    from verify.run.sources import read_sources
+    from verify.search.grid import check_grid
+
+    def is_plain(claim) -> bool:
+        parts = [node for each in claim.relations for side in (each.left, each.right) for node in nodes(lower(side))]
+        return bool(claim.declarations) and not any(node.op in BINDERS or "count" in node.op for node in parts)
+
+    def is_modest(point) -> bool:
+        """SymPy expands powers of rationals exactly, and would not finish at the grid's far points."""
+        return all(lower(value).op == "num" and lower(value).data.height_bits() <= 7 for value in point.values())
+
+    versions = [step.amended or step.printed for step in read_sources().steps.values()]
+    claims = [each.claim for each in versions if each and not each.large and is_plain(each.claim)]
+    rigorous, symbolic, floating = [], [], []
+    for claim in claims:
+        start = time.perf_counter()
+        grid = check_grid(claim, {}, GRID_POINTS)
+        middle = time.perf_counter()
+        sampled = crosscheck(claim, FLOAT_SAMPLES, 0, False).evaluated
+        end = time.perf_counter()
+        points = list(filter(is_modest, grid.held))[:10]
+        if not points or not sampled:
+            continue
+        sides = [to_sympy(side) for each in claim.relations for side in (each.left, each.right)]
+        symbols = set().union(*(side.free_symbols for side in sides))
+        values = [{symbol: to_sympy(point[symbol.name]) for symbol in symbols} for point in points]
+        begin = time.perf_counter()
+        for value in values:
+            for side in sides:
+                side.subs(value).evalf(20)
+        symbolic.append((time.perf_counter() - begin) / len(points))
+        rigorous.append((middle - start) / grid.points)
+        floating.append((end - middle) / sampled)
+    report(f"a rigorous point, mean over {len(rigorous)} steps", f"{statistics.mean(rigorous) * 1e6:.0f} us", "none")
+    report("rigorous against SymPy's subs and evalf", f"{sum(symbolic) / sum(rigorous):.1f} times", "15")
+    report("floats against rigorous", f"{sum(rigorous) / sum(floating):.1f} times", "30")
+
+
+def scaling() -> None:
+    def check(count: int) -> float:
+        path = Path(SCRATCH.name, f"lemma{count}.proof")
+        steps = "".join(f"step s{index}: {index}*x <= exp(x) + {index}*x^2 + {index}\n" for index in range(count))
+        path.write_text(f'lemma {count} "Many steps"\nfor x >= 0\n{steps}')
+        return python("-m", "verify", "check", path, "--out", path.with_suffix(""), "--jobs", 2)
+
+    report("1,000 steps against 100", f"{check(1000) / check(100):.1f} times", "about 10")
+
+
+BENCHMARKS = {"all": whole_paper, "replay": replay, "startup": startup, "evaluation": evaluation, "scaling": scaling}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := set(names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {min(unknown)}")
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
+    with SCRATCH:
+        for name in names:
+            BENCHMARKS[name]()

@@ -1,0 +1,27 @@
+import json
+from typing import NamedTuple
+
+import pytest
+
+from verify.cli import main
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs a command line in this process."""
+
+    def run(*words):
+        capfd.readouterr()
+        return Ran(main([str(word) for word in words]), *capfd.readouterr())
+
+    return run
