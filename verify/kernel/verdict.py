@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from .certificate import Certificate
-from .checker import check_empty, check_proof, is_integer
+from .checker import check_empty, check_proof
 from .claim import Claim, Declaration, Point, Relation
 from .core import lower, sub
 from .expr import Expr, num, var
@@ -152,7 +152,8 @@ def _step_below(declaration: Declaration, value: Expr) -> Expr | None:
     if declaration.kind == "real":
         unit = last_place(value.data)
         return num(unit) if (value.data / unit).q == 1 else None
-    return num(1 if declaration.kind == "integer" else 2) if is_integer(value, declaration.kind) else None
+    step, remainder = {"integer": (1, 0), "even": (2, 0), "odd": (2, 1)}[declaration.kind]
+    return num(step) if value.data.q == 1 and value.data.p % step == remainder else None
 
 
 def _starts_range(claim: Claim, declaration: Declaration, value: Expr, step: Expr | None) -> bool:

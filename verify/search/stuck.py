@@ -8,7 +8,7 @@ from verify.kernel.claim import Point
 
 
 class Stuck(NamedTuple):
-    """Where the search stopped and what to try. `fails_at` is the furthest failing point that a threshold search met."""
+    """Where the search stopped, and advice. `fails_at` is the furthest failing point met by a threshold hunt."""
 
     region: str
     advice: str

@@ -152,7 +152,7 @@ class Estimate:
         descent = Descent(self.gauge, self.gauge.read, "ratio", ACROSS)
         size = max(2, magnitude(x))
         further = [of_kind(binary(1, exponent), self.axis.kind) for exponent in (size + 1, 4 * size, 64 * size)]
-        starts = [{**self.failing, name: here}] if self.failing else []
+        starts: list[Position] = [{**self.failing, name: here}] if self.failing else []
         starts += [*self.hunt.positions(2, {name: here})]
         starts += [start for place in further for start in self.hunt.positions(1, {name: place})]
         for start in starts:

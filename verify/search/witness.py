@@ -199,7 +199,7 @@ class Hunt:
                     Descent(self.gauge, self._read, "gap", depth).along(lowest, axis, whole=False)
 
     def _simplify(self, position: dict[str, Value], axes: list[Axis]) -> None:
-        """Replaces each value by a simple one that shows the same fault. Followers go last, as they move with others."""
+        """Gives each variable a simple value that shows the same fault. Those that follow others go last."""
         status = self.gauge.read(position).status
         for axis in sorted(axes, key=lambda axis: isinstance(x := position[axis.name], Expr) and bool(x.free)):
 

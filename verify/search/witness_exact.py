@@ -56,8 +56,9 @@ def recognise(x: arb) -> Expr | None:
             (x * x * x, lambda q: core.power(q, num(1, 3)) if x > 0 else core.neg(core.power(core.neg(q), num(1, 3)))),
         ]
     for image, build in forms:
-        value = rational(image) if image.is_finite() else None
-        for p, q in () if value is None else _convergents(value):
+        if not image.is_finite() or (value := rational(image)) is None:
+            continue
+        for p, q in _convergents(value):
             if (height := max(abs(p), 1) * q) > 1 << 64:
                 break
             if p and abs(fmpq(p, q) / value - 1) * height * 2**32 < 1 and height.bit_length() + 24 < x.bits():

@@ -1,0 +1,72 @@
+import pytest
+
+from verify.errors import InputError
+from verify.kernel.threshold_text import describe
+from verify.kernel.verdict import Threshold, Verdict, failure_at, judge
+from verify.language.parse import parse_claim
+from verify.search.stuck import Stuck
+from verify.search.threshold import Estimate, find_threshold
+
+
+def claim_of(text, declarations, hypotheses=()):
+    return parse_claim(text, declarations.split("; "), hypotheses)
+
+
+@pytest.mark.parametrize(
+    ("text", "declarations", "expected"),
+    [
+        ("2^x >= x^2", "integer x >= 0", "4"),
+        ("x^2 >= 50", "odd x >= 1", "9"),
+        ("x^2 >= 2", "x >= 0", "1.41421356237310"),
+        ("x^2 > x", "x real", "1.00000000000001"),
+        ("x + pi > 0", "x real", "-3.14159265358979"),
+        ("ln(ln(x)) > -1", "integer x >= 1", "2"),
+        ("x^2 >= 1", "integer x >= 7", "7"),
+        ("x*t^2 + 1 >= t", "x > 0; t real", "0.250000000000000"),
+    ],
+)
+def test_the_least_threshold_is_proved(text, declarations, expected):
+    claim = claim_of(text, declarations)
+    finding = judge(claim, find_threshold(claim, "x"))
+    assert finding.verdict is Verdict.PROVED
+    assert (describe(claim, finding.threshold).value, finding.threshold.least) == (expected, True)
+
+
+def estimated(claim):
+    estimate = Estimate(claim, "x")
+    estimate.improve()
+    assert failure_at(claim, estimate.witness())
+    return describe(claim, Threshold("x", estimate.value, False))
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        (("(x - 1000.5)^2 >= 10^(-10)", "x >= 0"), "1000.50001000000"),
+        (("x^3 >= 10^900 + 1", "integer x >= 1"), str(10**300 + 1)),
+        (("x*t >= 2*t - 1", "x > 0; t > 0"), "2.00000000000000"),
+        (("(7/x)^d <= 3", "x >= 1; integer d >= 1"), "7.00000000000000"),
+        (("x >= 10^30*t*(2*10^(-9) - t)", "integer x >= 1; t > 0"), str(10**12)),
+        (("x >= y", "x >= 1; y > 0", ["y + exp(y) + ln(y) <= 1000 + x + ln(x)"]), "6.90775527898214"),
+    ],
+)
+def test_the_last_crossing_is_found_for_all_other_variables(parts, expected):
+    assert estimated(claim_of(*parts)).value == expected
+
+
+def test_a_threshold_too_long_to_write_is_a_tower():
+    assert estimated(claim_of("ln(x) >= 50000/3", "integer x >= 2"))[:2] == (None, "16666.6666667")
+    assert estimated(claim_of("ln(ln(x)) >= 2000/3", "integer x >= 3")).lnln == "666.666666667"
+
+
+@pytest.mark.parametrize("parts", [("ln(x) <= 100", "x >= 1"), ("x >= d", "integer x >= 1; integer d >= 1")])
+def test_a_claim_that_keeps_failing_reports_a_distant_failure(parts):
+    claim = claim_of(*parts)
+    stuck = find_threshold(claim, "x")
+    assert isinstance(stuck, Stuck)
+    assert failure_at(claim.given(*parse_claim("x >= 10^100", ["x real"]).relations), stuck.fails_at)
+
+
+def test_the_variable_must_be_declared():
+    with pytest.raises(InputError):
+        find_threshold(claim_of("x > 0", "x > 0"), "y")
