@@ -130,6 +130,8 @@ def exp(x: Number) -> Number:
     if isinstance(x, fmpq) and x == 0:
         return Q1
     x = ball(x)
+    if abs(x) < arb((1, -ctx.prec)):  # Arb's expm1 gives up on the smallest numbers; |expm1(x) - x| <= x^2.
+        return _join(Q1, x + arb(0, (x * x).abs_upper()))
     return _join(Q1, x.expm1()) if abs(x) < _SMALL else x.exp()
 
 
