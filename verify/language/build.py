@@ -217,8 +217,10 @@ class Builder(NamedTuple):
         return Expr("call", tuple(values.get(name, var(name)) for name in definition.parameters), definition)
 
     def _bind(self, form: str, entries: list[Syntax], depth: int) -> Expr | None:
-        if len(entries) < 2 or depth + len(entries) > MAX_DEPTH:
+        if len(entries) < 2:
             return None
+        if len(entries) > MAX_DEPTH:
+            raise self.source.error(TOO_DEEP, entries[-1])
         if form == "Derivative":
             return self._derivative(entries, depth)
         body, *inner, outer = entries

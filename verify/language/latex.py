@@ -100,11 +100,12 @@ def _level(expr: Expr) -> int:
         return _FACTOR if _settings(expr) or "^" in outer_tokens(expr.data.latex or "") else _ATOM
     if op == "num":
         return _FACTOR if "{" in _number(expr) else _ATOM
-    if op in ("var", "pi", "e", "oo", "abs", "floor", "ceil", "binomial"):
-        return _ATOM
     if op in ("sum", "product", "integral", "derivative", "coefficient", "if"):
         return _BIG
-    return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _FACTOR)
+    # Gamma(x)^2 has one reading, but ln(x)^2 has two.
+    if op in _COMMANDS or op in ("log", "div", "pow", "factorial", "sqrt", "root"):
+        return _FACTOR
+    return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _ATOM)
 
 
 def _settings(call: Expr) -> list[tuple[str, Expr]]:

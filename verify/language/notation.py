@@ -107,6 +107,8 @@ def fill(latex: str, arguments: list[tuple[str, str]]) -> str:
         if before.endswith(("_", "^")):
             return f"{{{bare}}}"
         opened = re.search(r"(^|[^\\])[(\[,;]$|([_^]|\\sqrt|frac|binom|\}) ?\{$|\\(le|leq|ge|geq)$|[=<>]$", before)
-        return f" {bare}" if opened and re.match(r"[)\],;}]|\\right", after) else f"{{{bracketed}}}"
+        if opened and re.match(r"[)\],;}]|\\right", after):
+            return f" {bare}" if before[-1].isalpha() else bare
+        return f"{{{bracketed}}}"
 
-    return re.sub(r"\\.|#([1-9])", replace, latex).replace("{ ", "{").replace("( ", "(")
+    return re.sub(r"\\.|#([1-9])", replace, latex)

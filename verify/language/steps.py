@@ -156,7 +156,7 @@ def _finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tupl
         amended = _version(scope.claim(repaired or relations, added), _one_large(large, added_large, block.head))
         added_large = added_large and amended.large
         amended = amended if repaired or added or added_large or added_words else None
-    strings = {key: clause.string() for key in ("assumed", "source", "explicit") if (clause := draft.last(key))}
+    strings = {key: found.string() for key in ("assumed", "source", "explicit") if (found := draft.last(key))}
     if step.role == "cited" and not strings.get("source"):
         raise block.head.error('a cited fact needs its source: source "..."')
     expect = draft.last("expect")

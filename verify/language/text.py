@@ -25,7 +25,9 @@ def names_in_use(item: Printable) -> frozenset[str]:
         return names_in_use(item.left) | names_in_use(item.right)
     if isinstance(item, Declaration):
         return frozenset((item.name,)).union(*map(names_in_use, item.bounds))
-    return frozenset[str]().union(*map(names_in_use, (*item.declarations, *item.hypotheses, *item.relations)))
+    return frozenset[str]().union(
+        *map(names_in_use, item.declarations), *map(names_in_use, item.hypotheses + item.relations)
+    )
 
 
 def chains(relations: Sequence[Relation]) -> list[list[Relation]]:
@@ -117,8 +119,8 @@ def _text(expr: Expr, names: frozenset[str], at_least: int = _SUM) -> str:
     if op in BINDERS:
         return _binder(expr, names)
     if op == "if":
-        left, right, then, otherwise = [_text(argument, names) for argument in args]
-        return f"Piecewise(({then}, {left} {expr.data} {right}), ({otherwise}, True))"
+        first, second, then, otherwise = [_text(argument, names) for argument in args]
+        return f"Piecewise(({then}, {first} {expr.data} {second}), ({otherwise}, True))"
     if op == "call":
         written = ", ".join([_text(argument, names) for argument in args[: expr.data.written]])
         changed = ", ".join([f"{name} = {_text(value, names)}" for name, value in settings(expr)])

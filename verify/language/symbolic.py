@@ -1,0 +1,272 @@
+"""Trees to and from SymPy.
+
+SymPy simplifies as it builds, and not always correctly: it cancels x/x, and decides some exact comparisons wrongly. So
+trees go out unevaluated, and what comes in is refused wherever it shows that SymPy has guessed or assumed.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import sympy
+
+from verify.errors import InputError
+from verify.kernel.claim import Declaration, Relation
+from verify.kernel.core import lower
+from verify.kernel.enclose import enclose
+from verify.kernel.expr import BINDERS, INFINITY, PI, ZERO, E, Expr, Kind, Variable, apply, num, substitute, var
+from verify.kernel.interval import WHOLE, Interval, precision
+from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
+from verify.language.names import KEYWORDS, clean_name
+from verify.language.surface import surface
+
+_SAME_NAME = (
+    *("exp", "floor", "factorial", "gamma", "loggamma", "binomial", "uppergamma", "polygamma", "hermite", "atan"),
+    *("erf", "erfc", "erfinv", "erfcinv", "sin", "cos", "tan", "cot", "sec", "csc"),
+    *("sinh", "cosh", "tanh", "coth", "sech", "csch"),
+)
+_RENAMED = {"add": "Add", "mul": "Mul", "pow": "Pow", "min": "Min", "max": "Max", "abs": "Abs", "ln": "log"}
+_RENAMED |= {"ceil": "ceiling", "He": "hermite_prob"}
+_CLASSES = {op: getattr(sympy, name) for op, name in (dict(zip(_SAME_NAME, _SAME_NAME)) | _RENAMED).items()}
+_OPS = {function: op for op, function in _CLASSES.items()}
+_CONSTANTS = {PI: sympy.pi, E: sympy.E, INFINITY: sympy.oo}
+_RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, "=": sympy.Eq, ">=": sympy.Ge, ">": sympy.Gt}
+_SYMBOLS = {relation: symbol for symbol, relation in _RELATIONS.items()}
+_RANGED = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}
+
+NO_FLOATS = 'a float is already rounded; write an exact number, such as "0.1" or Fraction(1, 10)'
+_DECIDED = "Python or SymPy has already decided this relation, and may be wrong; pass text, or use evaluate=False"
+
+
+def to_sympy(item: Expr | Relation, symbols: Mapping[str, Any] | None = None, *, evaluate: bool = False) -> Any:
+    """Variables are real symbols unless `symbols` has them. With `evaluate`, SymPy may simplify holes away."""
+    if isinstance(item, Relation):
+        left, right = (to_sympy(side, symbols, evaluate=evaluate) for side in (item.left, item.right))
+        return _RELATIONS[item.symbol](left, right, evaluate=False)
+    known = symbols or {}
+    done: dict[Expr, Any] = {}
+
+    def visit(node: Expr) -> Any:
+        if node not in done:
+            done[node] = convert(node)
+        return done[node]
+
+    def convert(node: Expr) -> Any:
+        op = node.op
+        if op == "num":
+            return sympy.Rational(int(node.data.p), int(node.data.q))
+        if op == "var":
+            return known.get(node.data, sympy.Symbol(node.data, real=True))
+        if node in _CONSTANTS:
+            return _CONSTANTS[node]
+        if op == "call":
+            return visit(substitute(node.data.body, dict(zip(node.data.parameters, node.args))))
+        if op in BINDERS:
+            return _binder_to_sympy(node, known, evaluate)
+        return _apply_in_sympy(node, [visit(argument) for argument in node.args], evaluate)
+
+    return visit(item)
+
+
+def _apply_in_sympy(node: Expr, args: list[Any], evaluate: bool) -> Any:
+    def make(op: str, *parts: Any) -> Any:
+        return _CLASSES[op](*parts, evaluate=evaluate)
+
+    def minus(value: Any) -> Any:
+        return -value if value.is_Number else make("mul", -1, value)
+
+    def over(top: Any, bottom: Any) -> Any:
+        exact = top.is_Rational and bottom.is_Rational and bottom != 0
+        return top / bottom if exact else make("mul", top, make("pow", bottom, -1))
+
+    first, last = args[0], args[-1]
+    match node.op:
+        case "neg":
+            return minus(first)
+        case "sub":
+            return make("add", first, minus(last))
+        case "div":
+            return over(first, last)
+        case "sqrt":
+            return make("pow", first, sympy.S.Half)
+        case "root":
+            return make("pow", first, over(sympy.S.One, last))
+        case "log":
+            return over(make("ln", first), make("ln", last))
+        case "normal_pdf":
+            return over(make("exp", make("mul", -sympy.S.Half, make("pow", first, 2))), sympy.sqrt(2 * sympy.pi))
+        case "normal_cdf":
+            return make("mul", sympy.S.Half, make("erfc", minus(over(first, sympy.sqrt(2)))))
+        case "count_indices":
+            return make("binomial", make("add", first, last), last)
+        case "count_support":
+            k, d, t, s = args
+            return make("mul", make("binomial", k, t), make("binomial", make("floor", over(d, s)), t))
+        case "if":
+            condition = _RELATIONS[node.data](first, args[1], evaluate=False)
+            return sympy.Piecewise((args[2], condition), (last, True), evaluate=evaluate)
+    return make(node.op, *args)
+
+
+def _binder_to_sympy(node: Expr, known: Mapping[str, Any], evaluate: bool) -> Any:
+    name, kind = node.data
+    index = sympy.Symbol(name, **{"real" if kind == "real" else "integer": True})
+    limits = [to_sympy(limit, known, evaluate=evaluate) for limit in node.args[1:]]
+    value = index
+    if kind in ("even", "odd"):
+        offset = int(kind == "odd")
+        value = 2 * index + offset
+        limits = [sympy.ceiling((limits[0] - offset) / 2), sympy.floor((limits[1] - offset) / 2)]
+    body = to_sympy(node.args[0], {**known, name: value}, evaluate=evaluate)
+    if node.op == "derivative":
+        slope = sympy.Derivative(body, index)
+        return slope if limits[0] == index else sympy.Subs(slope, index, limits[0])
+    if node.op == "coefficient":
+        return sympy.Subs(sympy.Derivative(body, (index, limits[0])), index, 0) / sympy.factorial(limits[0])
+    start, end = limits
+    # SymPy gives a backward range minus the sum of the gap, where ours is empty.
+    if node.op != "integral" and end != sympy.oo and start != -sympy.oo and not (end - start + 1).is_nonnegative:
+        end = sympy.Max(end, start - 1)
+    return _RANGED[node.op](body, (index, start, end))
+
+
+def from_sympy(value: Any) -> Expr:
+    """A SymPy expression, or an exact Python number."""
+    _symbols_by_name([value])
+    return check_extent(surface(check_extent(_read(value, 0)), fractions=True))
+
+
+def relations_from_sympy(value: Any) -> tuple[Relation, ...]:
+    """A SymPy relation, or several joined by And."""
+    _symbols_by_name([value])
+    return tuple(Relation(from_sympy(left), symbol, from_sympy(right)) for left, symbol, right in _conjuncts(value))
+
+
+def _conjuncts(value: Any) -> list[tuple[Any, str, Any]]:
+    if isinstance(value, bool | sympy.logic.boolalg.BooleanAtom):
+        raise InputError(_DECIDED + " (for an equation, write Eq(a, b, evaluate=False), not ==)")
+    if isinstance(value, sympy.And):
+        return [link for part in value.args for link in _conjuncts(part)]
+    if type(value) not in _SYMBOLS:
+        raise InputError(f"expected a relation with <, <=, Eq, >= or >, not {type(value).__name__}")
+    return [(value.lhs, _SYMBOLS[type(value)], value.rhs)]
+
+
+def _read(value: Any, depth: int, infinite: bool = False) -> Expr:
+    if depth > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, float | sympy.Float):
+        raise InputError(NO_FLOATS)
+    if isinstance(value, Decimal) and value.is_finite():
+        value = Fraction(value)
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return num(int(value.numerator), int(value.denominator))
+    if not isinstance(value, sympy.Expr):
+        raise InputError(f"expected text, an exact number or a SymPy expression, not {type(value).__name__}")
+    if value in (sympy.oo, -sympy.oo) and infinite:
+        return INFINITY if value == sympy.oo else apply("neg", INFINITY)
+    if value in (sympy.pi, sympy.E):
+        return PI if value == sympy.pi else E
+    if isinstance(value, sympy.Symbol):
+        return var(_name(value))
+    if isinstance(value, sympy.UnevaluatedExpr):
+        return _read(value.args[0], depth + 1)
+    if value.func in _OPS:
+        op = "log" if value.func is sympy.log and len(value.args) == 2 else _OPS[value.func]
+        args = tuple([_read(argument, depth + 1) for argument in value.args])
+        return args[0] if len(args) == 1 and op in ("min", "max") else Expr(op, args)
+    return _read_form(value, depth + 1)
+
+
+def _read_form(value: Any, depth: int) -> Expr:
+    op = next((op for op, form in _RANGED.items() if type(value) is form), None)
+    if op is not None and all(len(limit) == 3 for limit in value.limits):
+        expr = _read(value.function, depth)
+        for index, *ends in value.limits:
+            bound = Variable(_name(index), "real" if op == "integral" else "integer")
+            expr = Expr(op, (expr, *[_read(end, depth, infinite=op != "product") for end in ends]), bound)
+        return expr
+    if type(value) is sympy.Derivative and all(n.is_Integer and n < MAX_DEPTH for _, n in value.variable_count):
+        expr = _read(value.expr, depth)
+        for name in map(_name, value.variables):
+            expr = Expr("derivative", (expr, var(name)), Variable(name))
+        return expr
+    if type(value) is sympy.Subs:
+        values = {_name(symbol): _read(point, depth) for symbol, point in zip(value.variables, value.point)}
+        return substitute(_read(value.expr, depth), values)
+    if type(value) is sympy.Piecewise and value.args[-1].cond is sympy.true:
+        expr = _read(value.args[-1].expr, depth)
+        for branch, condition in reversed(value.args[:-1]):
+            taken = _read(branch, depth)
+            for left, symbol, right in reversed(_conjuncts(condition)):
+                taken = Expr("if", (_read(left, depth), _read(right, depth), taken, expr), symbol)
+            expr = taken
+        return expr
+    raise InputError(f"SymPy's {type(value).__name__} has no meaning in a claim, at least in this form")
+
+
+def _name(symbol: Any) -> str:
+    name = clean_name(re.sub(r"[\\{}]", "", symbol.name)) if isinstance(symbol, sympy.Symbol) else ""
+    if not re.fullmatch(r"[^\W\d_]\w*", name) or name in KEYWORDS:
+        raise InputError(f"`{symbol}` cannot name a variable; use letters, digits and _")
+    return name
+
+
+def _symbols_by_name(values: Iterable[Any], free: bool = False) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for value in values:
+        if isinstance(value, sympy.Basic):
+            for symbol in sorted(value.free_symbols if free else value.atoms(sympy.Symbol), key=str):
+                if found.setdefault(_name(symbol), symbol) != symbol:
+                    raise InputError(f"two different SymPy symbols are both called `{_name(symbol)}`")
+    return found
+
+
+def declare_symbols(values: Sequence[Any], declared: Sequence[Declaration]) -> tuple[Declaration, ...]:
+    """Declarations for the undeclared free symbols, from their assumptions.
+
+    SymPy has already used a symbol's assumptions to simplify, so they must hold on the whole range that is checked.
+    """
+    symbols = _symbols_by_name(values, free=True)
+    names = {declaration.name for declaration in declared}
+    implied = tuple(_implied(name, symbols[name]) for name in sorted(symbols.keys() - names))
+    box: dict[str, Interval] = {}
+    for declaration in (*implied, *declared):
+        facts = _facts(declaration, box)
+        if (symbol := symbols.get(declaration.name)) is None:
+            continue
+        certain = sympy.Symbol(declaration.name, **facts).assumptions0
+        if unmet := sorted(fact for fact, truth in symbol.assumptions0.items() if certain.get(fact) != truth):
+            fact = min(unmet, key=lambda name: (not symbol.assumptions0[name], len(name)))
+            raise InputError(
+                f"the SymPy symbol `{symbol}` has {fact}={symbol.assumptions0[fact]}, which its declaration does not "
+                "plainly imply; drop the assumption, or narrow the declaration"
+            )
+    return implied
+
+
+def _implied(name: str, symbol: Any) -> Declaration:
+    if not symbol.is_real:
+        raise InputError(f"`{name}` is not declared; give its range in `domain`, or make the symbol real")
+    kind: Kind = "even" if symbol.is_even else "odd" if symbol.is_odd else "integer" if symbol.is_integer else "real"
+    lower_end, upper_end = (ZERO if bounded else None for bounded in (symbol.is_nonnegative, symbol.is_nonpositive))
+    return Declaration(name, kind, lower_end, upper_end, bool(symbol.is_positive), bool(symbol.is_negative))
+
+
+def _facts(declaration: Declaration, box: dict[str, Interval]) -> dict[str, bool]:
+    """What a range certainly implies, in SymPy's words. Adds the range to `box`, for the ends that mention it."""
+    with precision(128):
+        ends = [WHOLE if end is None else enclose(lower(end), box) for end in (declaration.lower, declaration.upper)]
+        least, most = ends[0].lo, ends[1].hi
+        box[declaration.name] = Interval(least, most) if least <= most else WHOLE
+    facts: dict[str, bool] = {declaration.kind: True}
+    if least >= 0:
+        facts["positive" if least > 0 or declaration.lower_open else "nonnegative"] = True
+    elif most <= 0:
+        facts["negative" if most < 0 or declaration.upper_open else "nonpositive"] = True
+    return facts
