@@ -47,9 +47,15 @@ def test_thresholds(cli, proof):
 
 def test_eval(cli, proof):
     ran = cli("eval", "fact4.false", "i=2", "--file", proof, "--json")
-    assert (ran.status, ran.json["left"], ran.json["right"]) == (1, "3/16", "1/16")
+    assert (ran.status, ran.json["left"], ran.json["right"]) == (0, "3/16", "1/16")
     assert [version["status"] for version in ran.json["versions"]] == ["fails", "holds"]
     assert "outside the domain" in cli("eval", "fact4.false", "i=1/2", "--file", proof).out
+
+
+def test_eval_fails_only_where_a_step_was_expected_to_hold(cli, proof):
+    assert cli("eval", "fact4.late", "i=2", "--file", proof).status == 0
+    proof.write_text(PROOF.replace("  large i\n", ""))
+    assert cli("eval", "fact4.late", "i=2", "--file", proof).status == 1
 
 
 @pytest.mark.parametrize(

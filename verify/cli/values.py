@@ -14,8 +14,6 @@ from verify.report.plain import print_evaluation, print_fields
 from verify.run.backstop import Stopped
 from verify.run.status import AS_EXPECTED, FAILED, UNSETTLED
 
-_EVALUATION_STATUS = {"holds": AS_EXPECTED, "outside": AS_EXPECTED, "unknown": UNSETTLED}
-
 
 def run_theta(options: Namespace) -> int:
     from verify.gaussian.theta import theta
@@ -54,7 +52,10 @@ def run_eval(options: Namespace) -> int:
     def compute() -> Mapping[str, Any]:
         return evaluate_step(read_sources(options.files).step(options.step), options.values)
 
-    return _compute(compute, options, print_evaluation, lambda result: _EVALUATION_STATUS.get(result["status"], FAILED))
+    def status(result: Mapping[str, Any]) -> int:
+        return FAILED if not result["as_expected"] else UNSETTLED if result["status"] == "unknown" else AS_EXPECTED
+
+    return _compute(compute, options, print_evaluation, status)
 
 
 def _integer(text: str, name: str) -> int:

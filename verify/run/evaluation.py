@@ -13,8 +13,11 @@ from verify.kernel.point_text import decimal
 from verify.language.names import clean_name
 from verify.language.parse import parse_expression
 from verify.language.statement import Step, Version
+from verify.run.expectation import expected
 from verify.run.formulas import hypotheses, point_text, ranges, sides
+from verify.run.plan import printed_key
 from verify.run.record import EvaluatedRelation, EvaluatedVersion, Evaluation
+from verify.run.status import FAULTS
 
 _DIGITS = 20
 
@@ -39,7 +42,14 @@ def evaluate_step(step: Step, assignments: Sequence[str]) -> Evaluation:
         "left": first["left"],
         "right": first["right"],
         "versions": evaluated,
+        "as_expected": not any(_is_surprise(step, each) for each in evaluated),
     }
+
+
+def _is_surprise(step: Step, version: EvaluatedVersion) -> bool:
+    verdicts = expected(step, printed_key(step) if version["version"] == "printed" else step.id)
+    should_hold = version["large"] is None and bool(verdicts) and verdicts[0] not in FAULTS
+    return should_hold and version["status"] in ("fails", "undefined")
 
 
 def _names(version: Version) -> list[str]:

@@ -48,7 +48,8 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
     """A grid and the float path, on the claim as established if it was."""
     stated, large = reading.version.claim, reading.version.large
     claim = finding.established or stated
-    grid = check_grid(claim, reading.step.grid, GRID_POINTS)
+    near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
+    grid = check_grid(claim, reading.step.grid, GRID_POINTS, near)
     result = Result()
     if grid.failure is not None:
         result = _result(stated, attempt_at(stated, large, grid.failure))
@@ -73,7 +74,7 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
     if finding.threshold is not None and finding.failure is not None:
         below = Relation(var(finding.threshold.variable), "<", finding.threshold.value)
         claim_below = stated._replace(hypotheses=(below, *stated.hypotheses))
-        observations["grid_below"] = _grid_record(check_grid(claim_below, reading.step.grid, GRID_POINTS_BELOW))
+        observations["grid_below"] = _grid_record(check_grid(claim_below, reading.step.grid, GRID_POINTS_BELOW, near))
         observations["margin_curve"] = margin_curve(stated, finding.threshold, finding.failure)
     return Sample(result, observations)
 

@@ -86,7 +86,7 @@ class Pool:
 
     def _stop(self) -> None:
         if self._processes is not None:
-            self._processes.stop()
+            self._processes.stop()  # type: ignore[no-untyped-call]
             self._processes.join()
             self._processes = None
 

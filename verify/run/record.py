@@ -284,3 +284,4 @@ class Evaluation(TypedDict):
     left: str | None
     right: str | None
     versions: list[EvaluatedVersion]
+    as_expected: bool  # false if a version that should hold on its whole domain fails here

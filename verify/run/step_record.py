@@ -94,7 +94,8 @@ def _additions(step: Step, final: VersionRecord | None) -> dict[str, str | None]
 
 def _version_record(key: str, facts: Facts) -> VersionRecord:
     version, finding, standing = facts.plan.readings[key].version, facts.findings[key], facts.standings[key]
-    claim, seen, verdict = version.claim, facts.observations.get(key, {}), standing.verdict.value
+    claim, seen = version.claim, facts.observations.get(key, {})
+    verdict: Verdict = standing.verdict.value
     failure = None if finding.failure is None else formulas.failure_sides(claim, finding.failure)
     witness = failure if verdict in FAULTS else None
     # A threshold whose proof uses something unproved is no result.
