@@ -140,6 +140,8 @@ def sampling(version: VersionRecord) -> str:
     parts = []
     if (grid := version["grid"]) and (grid["points"] or grid["undecided"]):
         parts.append(_grid_words(grid))
+    if (below := version["grid_below"]) and below["points"]:
+        parts.append(f"Below the threshold: {count(below['points'], 'point')}.")
     if (floats := version["floats"]) and (floats["evaluated"] or floats["unevaluable"]):
         extras = [f"{floats['unevaluable']:,} could not be evaluated"] if floats["unevaluable"] else []
         extras += [count(floats["violations"], "violation")] if floats["violations"] else []

@@ -40,6 +40,7 @@ class Threshold(TypedDict):
     statement: str
     name: str
     place: str
+    role: str
     reading: str
     variable: str
     verdict: Verdict
@@ -104,6 +105,7 @@ def thresholds(record: Record) -> list[Threshold]:
                         statement=statement["id"],
                         name=statement["name"],
                         place=step["place"],
+                        role=step["role"],
                         reading=label,
                         variable=version["large"],
                         verdict=version["verdict"],

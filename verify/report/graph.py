@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 WIDTH, HEIGHT = 118, 38  # of a box
-_GAP, _ROW_GAP, _LANE, _MARGIN = 34, 10, 7, 4
+_GAP, _ROW_GAP, _LANE, _MARGIN = 34, 14, 8, 4
 _SWEEPS = 12
 _LEAST_COLUMNS = 6
 
@@ -20,7 +20,7 @@ class Layout(NamedTuple):
     width: int
     height: int
     boxes: dict[str, tuple[int, int]]  # top left corners
-    edges: list[str]  # SVG paths, from what is used to what uses it
+    edges: dict[str, list[str]]  # for each statement, SVG paths to it from those that it uses
 
 
 def lay_out(uses: Mapping[str, Sequence[str]]) -> Layout:
@@ -42,7 +42,8 @@ def lay_out(uses: Mapping[str, Sequence[str]]) -> Layout:
         boxes[name] = (_left(index % across), top + index // across * (HEIGHT + _ROW_GAP))
     right = max((x for x, _ in boxes.values()), default=0) + WIDTH + _MARGIN
     bottom = max(top, max((y for _, y in boxes.values()), default=0) + HEIGHT + _MARGIN)
-    return Layout(right, bottom, boxes, [_path(route, middle) for route in routes])
+    edges = {name: [_path(route, middle) for route in routes if route[-1][0] == name] for name in uses}
+    return Layout(right, bottom, boxes, edges)
 
 
 def _left(column: int) -> int:

@@ -30,6 +30,7 @@ _ATTRIBUTES = frozenset(
     )
 )
 _SCRIPTED = ("msub", "msup", "msubsup")
+_TALL = ("mfrac", "msqrt", "mroot", "mtable")
 _ENTITY = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
 _BRACKETS = frozenset("()[]{}|‖⌊⌋⌈⌉")
 _OPERATORS = frozenset("+−=<>≤≥·⋅×,∈±")
@@ -87,7 +88,11 @@ def _write(node: Element) -> str:
     if _is_upright_word(node):
         # One token, or browsers would space the letters as a product.
         return f'<mi mathvariant="normal">{html.escape("".join(_text(child) for child in node))}</mi>'
-    if tag == "mo" and text.isalpha():
+    if tag == "mrow" and not any(inner.tag in _TALL or _text(inner) in ("∫", "∑", "∏") for inner in node.iter()):
+        for child in node:
+            if child.get("fence"):
+                child.set("stretchy", "false")  # a stretchy bracket reserves the width of its largest form
+    if tag == "mo" and (text.isalpha() or text == "∞"):
         tag, attributes = "mi", {"mathvariant": "normal"}
     elif text in ("/", "!", "|") and "fence" not in attributes:
         tag, attributes = "mo", {"lspace": "0", "rspace": "0", "stretchy": "false"}
@@ -125,6 +130,8 @@ def _opens(node: Element) -> bool:
 def _is_name(node: Element) -> bool:
     if node.tag in _SCRIPTED and len(node):
         return _is_name(node[0])
+    if _is_upright_word(node):
+        return True
     return node.tag in ("mi", "mo") and len(_text(node)) > 1 and _text(node).isalpha()
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter
 
 from verify.report import extracts
-from verify.report.evidence import MEANINGS, PROVED, failure, verdict_words
+from verify.report.evidence import FAILED, MEANINGS, PROVED, failure, number, verdict_words, where
 from verify.report.phrase import Phrase, join
-from verify.report.results import STANDINGS, names, standing, step_tally, tally_words
+from verify.report.results import STANDINGS, is_amended, names, standing, step_tally, tally_words
 from verify.report.text import count, listed, sentence
-from verify.run.record import Formula, Record, StepRecord
+from verify.run.record import Formula, Record, StatementRecord, StepRecord
+
+_NAMED = 6  # statements that a sentence lists by name
 
 
 def errata_tally(record: Record) -> str:
@@ -21,16 +23,34 @@ def errata_tally(record: Record) -> str:
 def outcome(record: Record) -> list[str]:
     """The whole run in three sentences: statements, steps, mistakes."""
     everything = record["statements"]
-    claims = [one for one in everything if one["verdict"] is not None and not one["ours"]]
-    tally = Counter(map(standing, claims))
-    theirs = tally_words({words: tally[key] for key, words in STANDINGS.items()})
-    first = (
-        f"Of {count(len(claims), 'statement')} with a claim, {theirs}" if claims else "No whole statement is claimed"
-    )
     steps = sum(len(one["steps"]) for one in everything)
     ours = ", ours included" if any(one["ours"] or one["counts"]["ours"] for one in everything) else ""
-    second = f"Of {count(steps, 'step')}{ours}, {step_tally(everything)}" if steps else "There is no step to check"
-    return [f"{first}.", f"{second}.", _mistakes(record)]
+    second = f"Of {count(steps, 'step')}{ours}, {step_tally(everything)}." if steps else "There is no step to check."
+    return [_statements(record), second, _mistakes(record)]
+
+
+def main_statements(record: Record) -> list[StatementRecord]:
+    """A paper's numbered statements, or all that a user's files hold."""
+    return [one for one in record["statements"] if not record["paper"] or (one["number"] and not one["ours"])]
+
+
+def _statements(record: Record) -> str:
+    statements = main_statements(record)
+    tally = Counter(map(standing, statements))
+    numbers = {words: tally[key] for key, words in STANDINGS.items()}
+    if 0 < tally["proved"] <= _NAMED < len(statements):
+        proved = names([one for one in statements if standing(one) == "proved"])
+        numbers = {f"{STANDINGS['proved']} ({proved})": numbers.pop(STANDINGS["proved"]), **numbers}
+    definitions = sum(one["kind"] == "definition" and one["verdict"] is None for one in statements)
+    numbers["a definition" if definitions == 1 else "definitions"] = definitions
+    numbers["without a claim"] = tally[None] - definitions
+    whole = f"the paper's {count(len(statements), 'numbered statement')}"
+    whole = whole if record["paper"] else count(len(statements), "statement")
+    return f"Of {whole}, {tally_words(numbers)}." if statements else "There is no statement."
+
+
+def false_as_printed(record: Record) -> list[StatementRecord]:
+    return [one for one in record["statements"] if one["as_printed"] in FAILED and not one["ours"]]
 
 
 def _mistakes(record: Record) -> str:
@@ -47,7 +67,10 @@ def _mistakes(record: Record) -> str:
         ending = "every failing line has a correction that is proved, some given assumed steps"
     else:
         ending = "every failing line has a proved correction"
-    return f"The errata list {errata_tally(record)}; {ending}."
+    false = false_as_printed(record)
+    which = listed((one["name"] for one in false), _NAMED)
+    touched = f"; as printed, {which} {'fails' if len(false) == 1 else 'fail'}" if false else ""
+    return f"The errata list {errata_tally(record)}{touched}; {ending}."
 
 
 def sampled(record: Record) -> str:
@@ -57,12 +80,6 @@ def sampled(record: Record) -> str:
     return words + (
         f" ({totals['float_unevaluable']:,} more could not be evaluated)" * bool(totals["float_unevaluable"])
     )
-
-
-def left_out(record: Record) -> list[str]:
-    unmarked = sum(statement["counts"]["unchecked_displays"] for statement in record["statements"])
-    displays = [f"{count(unmarked, 'display has', 'displays have')} no mark, and went unchecked."] if unmarked else []
-    return [*record["left_out"], *displays]
 
 
 def glossary(record: Record) -> dict[str, str]:
@@ -93,22 +110,22 @@ def only_checked(record: Record) -> str:
 
 
 def what_was_assumed(record: Record) -> str:
-    statements = record["statements"]
-    cited = [step for step in _steps(record) if step["role"] == "cited"]
-    whole = [one for one in statements if one["verdict"] == "assumed"]
-    whole = [one for one in whole if any(step["role"] != "cited" for step in one["steps"])]
-    partly = [one for one in statements if one not in whole and any(map(_is_assumed, one["steps"]))]
+    sources: dict[str, list[str]] = {}
+    for step in _steps(record):
+        if step["role"] == "cited":
+            sources.setdefault(step["source"] or "", []).append(step["id"].rpartition(".")[2].replace("_", " "))
+    whole = [one for one in main_statements(record) if one["verdict"] == "assumed"]
+    whole = [one for one in whole if any(map(_is_assumed, one["steps"]))]
+    inside = sum(_is_assumed(step) for one in record["statements"] if one not in whole for step in one["steps"])
     parts = []
-    if cited:
-        facts = (f"{step['id']} ({step['source']})" for step in cited)
-        parts.append(f"Cited, and tried on a grid: {listed(facts, 6)}.")
+    if sources:
+        facts = "; ".join(f"{listed(facts)} ({source})" for source, facts in sources.items())
+        parts.append(f"Cited, and tried on a grid: {facts}.")
     if whole:
-        parts.append(f"Taken on trust, as cited results or arguments in words: {names(whole)}.")
-    if partly:
-        number = sum(_is_assumed(step) for one in partly for step in one["steps"])
-        parts.append(
-            f"Assumed within {names(partly)}: {count(number, 'step')}, each with its reason in the HTML report."
-        )
+        amended = ", some only in a corrected form" if any(map(is_amended, whole)) else ""
+        parts.append(f"Taken on trust, as cited results or arguments in words{amended}: {names(whole)}.")
+    if inside:
+        parts.append(f"Assumed inside proofs: {count(inside, 'step')}, each with its reason in the HTML report.")
     return " ".join(parts) or "Nothing."
 
 
@@ -117,33 +134,35 @@ def _is_assumed(step: StepRecord) -> bool:
 
 
 def threshold_entry(row: extracts.Threshold) -> Phrase:
-    """'step 4 (repaired), ln k >= 331.77'."""
+    """'ln k >= 331.77 (step 4, repaired)'."""
     assert row["threshold"] is not None
-    remarks = [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
+    remarks = [f"step {row['step'].removeprefix(row['statement'] + '.')}"]
+    remarks += [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
     remarks += ["given assumed steps"] if row["verdict"] == "conditional" else []
-    step = row["step"].removeprefix(row["statement"] + ".")
-    return [f"step {step}", f" ({', '.join(remarks)})" if remarks else "", ", ", row["threshold"]["condition"]]
+    remarks += [] if row["threshold"]["least"] else ["perhaps not the least"]
+    return [row["threshold"]["condition"], f" ({', '.join(remarks)})"]
+
+
+def erratum_place(erratum: extracts.Erratum) -> str:
+    place = erratum["place"] or f"{erratum['file']}, line {erratum['line']}"
+    return place if erratum["name"] in place else f"{erratum['name']}, {place}"
 
 
 def erratum_entry(erratum: extracts.Erratum) -> Phrase:
     """The mistake, its witness, and the verdict on the correction."""
-    mistake: Phrase = (
-        [sentence(erratum["text"])] if erratum["text"] or not erratum["printed"] else [erratum["printed"], "."]
-    )
-    added = (
-        Formula(text=text, latex=latex) if latex else text
-        for text, latex in zip(erratum["added"], erratum["added_latex"])
-    )
-    mending: Phrase = []
+    parts: list[Phrase] = [[sentence(erratum["text"])]]
+    if not erratum["text"] and erratum["printed"]:
+        parts = [[erratum["printed"], "."]]
+    if (sides := erratum["sides"]) and sides["left"] is not None and sides["right"] is not None:
+        parts.append(["Fails", *where(sides), ": ", number(sides["left"]), " against ", number(sides["right"]), "."])
+    elif sides:
+        parts.append(failure(sides))
     if erratum["verdict"]:
-        change = join(
-            ["Repaired" if erratum["repair"] else "", ["With ", *join(added)] if erratum["added"] else ""], ". "
-        )
-        start: Phrase = [" for ", erratum["threshold"]["condition"]] if erratum["threshold"] else []
-        mending = [
-            *(change or ["Corrected"]),
-            f": {verdict_words(erratum['verdict'], erratum['assumes'], 1)}",
-            *start,
-            ".",
-        ]
-    return join([mistake, failure(erratum["sides"]) if erratum["sides"] else "", mending], " ")
+        pairs = zip(erratum["added"], erratum["added_latex"], strict=True)
+        added = join(Formula(text=text, latex=latex) if latex else text for text, latex in pairs)
+        change: Phrase = ["Repaired, with " if erratum["repair"] else "With ", *added] if added else ["Corrected"]
+        given = [count(len(erratum["assumes"]), "assumed step")]
+        start = erratum["threshold"]["condition"] if erratum["threshold"] else None
+        rest: Phrase = [" for ", start] if start and start["text"] not in erratum["added"] else []
+        parts.append([*change, f": {verdict_words(erratum['verdict'], given)}", *rest, "."])
+    return join(parts, " ")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -17,7 +18,7 @@ from verify.run.record import DefinitionRecord, Formula, Record, StatementRecord
 
 _MARGIN_PLOTS, _MARGIN_PLOTS_A_PAGE = 24, 4  # each costs a tenth of a second
 _SHORT = 16  # characters in a formula that certainly fits a phone's line
-_NAME = 17  # characters that fit a box of the graph
+_NAME = 22  # characters that fit a box of the graph
 
 
 class Figure(NamedTuple):
@@ -66,7 +67,7 @@ def _environment(record: Record) -> Environment:
         return Markup('<a href="{}">{}</a>').format(href, shown) if href else shown
 
     environment.globals.update(record=record, evidence=evidence, extracts=extracts, results=results, graph=graph)
-    environment.globals.update(overview=overview, join=join, count=text.count)
+    environment.globals.update(overview=overview, count=text.count)
     environment.filters.update(phrase=_phrase, math=_inline, display=_display, relations=_relations, plain=plain)
     environment.filters.update(link=link, href=_href, anchor=_anchor, box_name=_box_name)
     environment.filters.update(sentence=text.sentence, capital=text.capital)
@@ -82,20 +83,30 @@ def _href(statement: str, step: str | None = None) -> str:
 
 
 def _box_name(statement: StatementRecord) -> str:
-    name = statement["name"] if len(statement["name"]) <= _NAME or statement["number"] else statement["id"]
+    name = statement["name"] if len(statement["name"]) <= _NAME else statement["id"]
     return name if len(name) <= _NAME else name[: _NAME - 1] + "…"
 
 
-def _inline(formula: Formula) -> Markup:
+def _inline(formula: Formula, stop: str = "") -> Markup:
+    """`stop` is punctuation that must not wrap to the next line."""
     if re.search(r"\d{40}", formula["text"]):
-        return escape(text.printable(formula["text"]))  # as words, digits can wrap
-    if len(formula["text"]) <= _SHORT:
-        return to_mathml(formula["latex"], formula["text"])
-    return Markup('<span class="long">{}</span>').format(to_mathml(formula["latex"], formula["text"], breakable=True))
+        return escape(text.printable(formula["text"]) + stop)  # as words, digits can wrap
+    long = len(formula["text"]) > _SHORT
+    typeset = to_mathml(formula["latex"], formula["text"], breakable=long)
+    return Markup('<span class="{}">{}{}</span>').format("long" if long else "tied", typeset, stop)
 
 
 def _phrase(phrase: Phrase) -> Markup:
-    return Markup().join(text.printable(part) if isinstance(part, str) else _inline(part) for part in phrase)
+    written, taken = [], 0
+    for part, following in pairwise([*phrase, ""]):
+        if isinstance(part, str):
+            written.append(escape(text.printable(part[taken:])))
+            taken = 0
+        else:
+            stop = following[:1] if isinstance(following, str) and following[:1] in ",;:.)" else ""
+            written.append(_inline(part, stop))
+            taken = len(stop)
+    return Markup().join(written)
 
 
 def _display(pieces: list[Formula]) -> Markup:

@@ -23,6 +23,7 @@ _DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5))
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STYLE = {
     "svg.fonttype": "none",
+    "axes.titley": 1.0,  # a fixed place, or matplotlib measures everything to find one
     "text.parse_math": False,
     "font.family": "serif",
     "font.size": 10,
@@ -60,8 +61,8 @@ def draw(curve: Mapping[str, Any], name: str) -> Markup:
         warnings.simplefilter("ignore")  # a glyph that matplotlib's font lacks is drawn by the browser's
         rcdefaults()
         with rc_context({**_STYLE, "svg.hashsalt": name}):  # type: ignore[dict-item]
-            figure = Figure(figsize=(5.6, 3.3), layout="constrained")
-            axes = figure.add_subplot()
+            figure = Figure(figsize=(5.6, 3.4))
+            axes = figure.add_axes((0.14, 0.14, 0.84, 0.81))  # an automatic layout would double the cost
             _draw_series(axes, curve)
             _label(axes, curve)
             output = io.StringIO()
@@ -92,18 +93,23 @@ def _draw_series(axes: Any, curve: Mapping[str, Any]) -> None:
         labels.append("threshold")
     if handles:
         columns = max(1, min(3, 56 // (max(map(len, labels)) + 6)))
+        axes.set_position((0.14, 0.14, 0.84, max(0.4, 0.81 - 0.055 * math.ceil(len(labels) / columns))))
         axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2)
 
 
 def _label(axes: Any, curve: Mapping[str, Any]) -> None:
-    from matplotlib.ticker import FuncFormatter, NullFormatter
+    from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
     axes.set(xlabel=printable(curve["x_label"]), ylabel=printable(curve["y_label"]))
+    axes.xaxis.set_label_coords(0.5, 0.05, transform=axes.figure.transFigure)
+    axes.yaxis.set_label_coords(-0.125, 0.5)
     axes.set(xscale=curve.get("x_scale", "linear"), yscale=curve.get("y_scale", "linear"))
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
             axis.set_major_formatter(FuncFormatter(_power_of_ten))
-            axis.set_minor_formatter(NullFormatter())
+            axis.set_minor_locator(NullLocator())
+        else:
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
 
 
 def _power_of_ten(value: float, _position: int | None) -> str:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import groupby
 
-from verify.report.evidence import PROVED, additions, verdict_words
+from verify.report.evidence import PROVED, additions, short_id, verdict_words
 from verify.report.phrase import Phrase, join, plain
 from verify.report.text import capital, count, listed
-from verify.run.record import ForcedThreshold, Record, StatementRecord
+from verify.run.record import ForcedThreshold, Formula, Record, StatementRecord
 
 # The ways in which a statement can end, best first, with the words that head each group.
 STANDINGS = {
     "proved": "proved as printed",
-    "amended": "proved once amended",
-    "conditional": "proved, given steps that are assumed",
+    "conditional": "proved, given assumed steps",
+    "amended": "in need of an added hypothesis or a repair",
     "checked": "only checked at points",
     "undecided": "undecided",
     "refuted": "refuted",
@@ -25,8 +24,9 @@ STANDINGS = {
 
 
 def standing(statement: StatementRecord) -> str | None:
+    """A list of names has no room for additions, so it never gives the verdict that they lead to."""
     verdict = statement["verdict"]
-    return "amended" if verdict == "proved" and is_amended(statement) else verdict
+    return "amended" if verdict in (*PROVED, "assumed") and is_amended(statement) else verdict
 
 
 def is_amended(statement: StatementRecord) -> bool:
@@ -35,66 +35,68 @@ def is_amended(statement: StatementRecord) -> bool:
 
 def names(statements: list[StatementRecord]) -> str:
     """'Lemmas 8 and 9; Fact 30'."""
-
-    def kind(statement: StatementRecord) -> str:
-        return statement["kind"] if statement["number"] else ""
-
-    order = list(dict.fromkeys(map(kind, statements)))
+    groups: dict[str, list[StatementRecord]] = {}
+    for statement in statements:
+        numbered = statement["name"] == f"{capital(statement['kind'])} {statement['number']}"
+        groups.setdefault(statement["kind"] if numbered else "", []).append(statement)
     parts = []
-    for name, members in groupby(sorted(statements, key=lambda one: order.index(kind(one))), kind):
-        group = list(members)
-        if name and len(group) > 1:
-            plural = name[:-1] + "ies" if name.endswith("y") else name + "s"
+    for kind, group in groups.items():
+        if kind and len(group) > 1:
+            plural = kind[:-1] + "ies" if kind.endswith("y") else kind + "s"
             parts.append(f"{capital(plural)} {listed(one['number'] for one in group)}")
         else:
             parts.extend(one["name"] for one in group)
     return "; ".join(parts)
 
 
-def given(assumes: list[str], record: Record) -> list[str]:
-    """What a conditional result rests on, gathered by statement: 'Lemma 6', '2 assumed steps of Lemma 9'."""
-    known = {statement["id"]: statement for statement in record["statements"]}
-    steps: Counter[str] = Counter()
-    for identifier in assumes:
-        assumption = record["assumptions"].get(identifier)
-        steps[assumption["statement"] if assumption else identifier] += 1
-    found = []
-    for owner, number in steps.items():
-        name = known[owner]["name"] if owner in known else owner
-        whole = owner not in known or owner in assumes or known[owner]["verdict"] == "assumed"
-        found.append(name if whole else f"{count(number, 'assumed step')} of {name}")
-    return found
+def given(assumes: list[str], record: Record, limit: int = 2) -> list[str]:
+    """What a conditional result rests on: whole statements, by name up to `limit`, and then a count of steps."""
+    trusted = {one["id"]: one["name"] for one in record["statements"] if one["number"] and one["verdict"] == "assumed"}
+    owners = [record["assumptions"][name]["statement"] if name in record["assumptions"] else "" for name in assumes]
+    whole = [name for identifier, name in trusted.items() if identifier in owners]
+    steps = sum(owner not in trusted for owner in owners)
+    found = whole if len(whole) <= limit else [count(len(whole), "assumed statement")]
+    return found + ([count(steps, "assumed step")] if steps else [])
 
 
 def conditions(forced: list[ForcedThreshold]) -> Phrase:
     return join((one["threshold"]["condition"] for one in forced), last=" and ")
 
 
+def start(statement: StatementRecord) -> Phrase:
+    """'for k >= 2'. A threshold that we added is among the additions instead."""
+    own = [one for one in statement["thresholds"] if one["threshold"]["condition"]["text"] not in statement["added"]]
+    return ["for ", *conditions(own)] if own and statement["verdict"] in PROVED else []
+
+
+def with_additions(owner: StatementRecord) -> Phrase:
+    noun = "hypothesis" if len(owner["added"]) == 1 else "hypotheses"
+    return [f"with the added {noun} (", *additions(owner), ")"] if owner["added"] else []
+
+
 def amendment(statement: StatementRecord) -> Phrase:
-    repair = "once repaired" if statement["repaired"] else ""
-    return join([repair, ["adding ", *additions(statement)] if statement["added"] else ""], " and ")
+    return join(["once repaired" if statement["repaired"] else "", with_additions(statement)], " and ")
 
 
-def result(statement: StatementRecord, record: Record, limit: int | None = 3) -> Phrase:
+def result(statement: StatementRecord, record: Record, limit: int = 2) -> Phrase:
     """The statement's last verdict, with its threshold and with all that was changed to reach it."""
     verdict = statement["verdict"]
     if verdict is None:
         return ["no claim to check"]
-    words = "only checked at points" if verdict == "checked" else "proved" if verdict in PROVED else verdict
-    head: Phrase = [words]
-    if verdict in PROVED and statement["thresholds"]:
-        head += [" for ", *conditions(statement["thresholds"])]
-    if verdict == "conditional":
-        head.append(verdict_words(verdict, given(statement["assumes"], record), limit).removeprefix("proved"))
-    return join([head, amendment(statement)])
+    words = _verdict(verdict, statement, record, limit)
+    return join([join([words, start(statement)], ", " if verdict == "conditional" else " "), amendment(statement)])
 
 
-def as_printed(statement: StatementRecord, record: Record, limit: int | None = 3) -> Phrase:
+def as_printed(statement: StatementRecord, record: Record, limit: int = 2) -> Phrase:
     if not is_amended(statement) or statement["as_printed"] is None:
         return result(statement, record, limit)
-    if statement["as_printed"] == "checked":
-        return ["only checked at points"]
-    return [verdict_words(statement["as_printed"], given(statement["assumes"], record), limit)]
+    return [_verdict(statement["as_printed"], statement, record, limit)]
+
+
+def _verdict(verdict: str, statement: StatementRecord, record: Record, limit: int) -> str:
+    if verdict == "checked":
+        return STANDINGS[verdict]
+    return verdict_words(verdict, given(statement["assumes"], record, limit), None)
 
 
 def proof_fate(statement: StatementRecord) -> Phrase:
@@ -111,22 +113,22 @@ def proof_fate(statement: StatementRecord) -> Phrase:
     words: Phrase = ["holds"]
     if statement["proof_thresholds"]:
         words += [" for ", *conditions(statement["proof_thresholds"])]
-    repairs = sum(step["repaired"] for step in steps)
+    repairs = sum(bool(step["amended"] and step["erratum"]) and step["repaired"] for step in steps)
     if fate == "repaired":
         words.append(f" after {count(repairs, 'repair') if repairs else 'repair'}")
     added = dict(pair for step in steps for pair in zip(step["added"], step["added_latex"]))
     if added:
-        words += [", adding ", *additions({**statement, "added": list(added), "added_latex": list(added.values())})]
+        words += [", ", *with_additions({**statement, "added": list(added), "added_latex": list(added.values())})]
     if assumed := sum(step["final"] == "assumed" for step in steps):
-        words.append(f", with {count(assumed, 'step')} assumed")
+        words.append(f", given {count(assumed, 'assumed step')}")
     return words
 
 
 def three_results(statement: StatementRecord, record: Record) -> list[tuple[str, Phrase]]:
     ours = statement["ours"]
-    amended: Phrase = result(statement, record, None) if is_amended(statement) else ["nothing was added"]
+    amended: Phrase = result(statement, record, 8) if is_amended(statement) else ["nothing was added"]
     return [
-        ("As stated" if ours else "As printed", as_printed(statement, record, None)),
+        ("As stated" if ours else "As printed", as_printed(statement, record, 8)),
         ("With our repair" if statement["repaired"] else "With additions", amended),
         ("Our proof" if ours else "The printed proof", _fate_alone(statement)),
     ]
@@ -151,7 +153,9 @@ def opening(statement: StatementRecord, record: Record) -> Phrase:
         if statement["as_printed"] != verdict:
             words += [*as_printed(statement, record), f" {printed}, and "]
     words += result(statement, record)
-    if verdict == "assumed":
+    if verdict in PROVED and statement["cites"]:
+        words.append(f", using {count(len(statement['cites']), 'cited fact')}")
+    if verdict == "assumed" and not is_amended(statement):
         words.append(", not proved here")
     if statement["proof"] not in ("none", "in words"):
         words += ["; its proof " if statement["ours"] else "; its printed proof ", *proof_fate(statement)]
@@ -160,12 +164,24 @@ def opening(statement: StatementRecord, record: Record) -> Phrase:
 
 def row(statement: StatementRecord, record: Record) -> Phrase:
     """The result and its range, for a table. An amended result comes after the one as printed."""
-    words = result(statement, record, 2)
+    words = result(statement, record)
     if is_amended(statement) and statement["as_printed"] != statement["verdict"]:
-        words = [*as_printed(statement, record, 2), " as printed; ", *words]
-    shown = [forced["threshold"]["condition"] for forced in statement["thresholds"]]
-    ranges = join(one for one in statement["domain"] if one not in shown and one["text"] not in statement["added"])
-    return [*words, ". Range: ", *ranges] if ranges else words
+        words = [*as_printed(statement, record), " as printed; ", *words]
+    found = ranges(statement)
+    return [*words, ". Range: ", *found] if found else words
+
+
+def ranges(statement: StatementRecord) -> Phrase:
+    """The conditions that all its claims share, then those of each one. Thresholds and additions are told elsewhere."""
+    each: dict[str, list[Formula]] = {}
+    for step in statement["steps"]:
+        if step["role"] == "claim" and (version := step["amended"] or step["printed"]):
+            found = [one for one in version["domain"] + version["hypotheses"] if one["text"] not in step["added"]]
+            if found:
+                each[short_id(step["id"], statement)] = found
+    shared = [one for one in next(iter(each.values()), []) if all(one in found for found in each.values())]
+    own = {name: join(one for one in found if one not in shared) for name, found in each.items()}
+    return join([join(shared), *([f"({name}) ", *words] for name, words in own.items() if words)], "; ")
 
 
 def counts(statement: StatementRecord) -> str:
@@ -187,7 +203,6 @@ def step_tally(statements: list[StatementRecord]) -> str:
         for verdict in [step["as_printed"] if step["as_printed"] in PROVED else step["verdict"]]
     )
     words = {**STANDINGS, "proved": "proved", "amended": "proved with an added hypothesis"}
-    words["conditional"] = "proved, given assumed steps"
     return tally_words({words[key]: tally[key] for key in words})
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
@@ -11,17 +12,25 @@ from rich.text import Text
 
 from verify.report import evidence, extracts, overview, results
 from verify.report.evidence import verdict_words
-from verify.report.phrase import plain
+from verify.report.phrase import join, plain
 from verify.report.plain import encodable
 from verify.report.text import capital, count, printable
 from verify.run.record import Record, StatementRecord, StepRecord
 
 _STYLES = {
-    **dict.fromkeys(("proved", "amended", "conditional"), "green"),
-    **dict.fromkeys(("checked", "undecided"), "yellow"),
-    **dict.fromkeys(evidence.FAILED, "red"),
+    **dict.fromkeys(("proved", "mended", "conditional"), "green"),
+    **dict.fromkeys(("checked", "undecided", "amended"), "yellow"),
+    **dict.fromkeys((*evidence.FAILED, "false"), "red"),
 }
-_GROUPS = {**results.STANDINGS, "conditional": "proved, given ...", "checked": "only checked"}
+_GROUPS = {
+    "proved": "proved as printed",
+    "mended": "proved once amended",
+    "conditional": "proved, given ...",
+    "false": "fails as printed",
+    "amended": "needs amending",
+    "checked": "only checked",
+    **{verdict: verdict for verdict in ("undecided", *evidence.FAILED, "assumed")},
+}
 _WIDTH = 110
 _PROBLEMS_SHOWN = 25
 
@@ -57,14 +66,9 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     screen = _Screen(21)
     screen.line(overview.subject(record), "bold")
     screen.line()
-    theirs = [statement for statement in record["statements"] if not statement["ours"]]
-    for key, label in _GROUPS.items():
-        members = [statement for statement in theirs if results.standing(statement) == key]
-        for index, text in enumerate(_group(members, record)):
-            screen.row("" if index else label, text, _STYLES.get(key, ""))
-    ours = [statement for statement in record["statements"] if statement["ours"] and statement["verdict"]]
-    for index, statement in enumerate(ours):
-        screen.row("" if index else "ours", f"{statement['name']}: {plain(results.result(statement, record, 1))}")
+    for label, style, lines in _groups(record):
+        for index, text in enumerate(lines):
+            screen.row("" if index else label, text, style)
     screen.line()
     screen.row("steps", results.step_tally(record["statements"]) or "none")
     screen.row("errata", overview.errata_tally(record) or "none")
@@ -76,17 +80,32 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     _print_problems(record, screen)
 
 
-def _group(members: list[StatementRecord], record: Record) -> list[str]:
-    """Statements with nothing to add share a line; one with a threshold or an amendment has its own."""
+def _groups(record: Record) -> Iterator[tuple[str, str, list[str]]]:
+    """The summary's lines on statements. Only a line that has the additions gives the verdict that they lead to."""
+    groups: dict[str | None, list[StatementRecord]] = {}
+    for statement in overview.main_statements(record):
+        groups.setdefault(results.standing(statement), []).append(statement)
+    amended = groups.pop("amended", [])
+    groups["mended"] = [one for one in amended if one["verdict"] == "proved"]
+    groups["false"] = [one for one in amended if one["verdict"] != "proved" and one["as_printed"] in evidence.FAILED]
+    groups["amended"] = [one for one in amended if one not in groups["mended"] + groups["false"]]
+    for key, label in _GROUPS.items():
+        members = groups.get(key, [])
+        told = {one["id"]: _detail(one) for one in members if key in ("proved", "mended", "conditional")}
+        bare = [one for one in members if not told.get(one["id"])]
+        lines = ["steps in words or cited results, which `show` lists:"] if members and key == "conditional" else []
+        lines += [results.names(bare)] if bare else []
+        yield label, _STYLES.get(key, ""), lines + [detail for detail in told.values() if detail]
+    ours = [one for one in record["statements"] if record["paper"] and one["ours"] and one["verdict"]]
+    yield "ours", "", [f"{one['name']}: {plain(results.result(one, record, 0))}" for one in ours]
+    late = [one for one in overview.main_statements(record) if one["proof_thresholds"]]
+    starts = "; ".join(f"{plain(results.conditions(one['proof_thresholds']))} ({one['name']})" for one in late)
+    yield "printed proofs need", "", [starts]
 
-    def detail(statement: StatementRecord) -> str:
-        proved = statement["verdict"] in evidence.PROVED
-        bounds = f"for {plain(results.conditions(statement['thresholds']))}" if statement["thresholds"] else ""
-        return ", ".join(filter(None, (bounds if proved else "", plain(results.amendment(statement)))))
 
-    bare = [statement for statement in members if not detail(statement)]
-    lines = [results.names(bare)] if bare else []
-    return lines + [f"{statement['name']}, {detail(statement)}" for statement in members if detail(statement)]
+def _detail(statement: StatementRecord) -> str:
+    words = plain(join([results.start(statement), results.amendment(statement)]))
+    return words and f"{statement['name']} {words}"
 
 
 def _print_problems(record: Record, screen: _Screen) -> None:
@@ -178,7 +197,7 @@ def print_errata(record: Record) -> None:
 
 
 def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
-    screen.line(f"{', '.join(filter(None, (erratum['name'], erratum['place'])))}  ({erratum['step']})", "bold")
+    screen.line(f"{overview.erratum_place(erratum)}  ({erratum['step']})", "bold")
     screen.row("  as printed", erratum["printed"]["text"] if erratum["printed"] else erratum["words"])
     screen.row("  mistake", erratum["text"])
     if erratum["sides"]:

@@ -24,8 +24,8 @@ _MATH = {
     **{sign: "\\" + name for sign, name in zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϑϕ", _GREEK, strict=True)},
     **{sign: "\\" + name for sign, name in zip("≤≥≠≈∼≡∞∈∉⊂⊆∪∩→←⇒⇔↦×·⋅±÷∂∇∀∃ℓ⌊⌋⌈⌉⟨⟩≪≫∘⩽⩾√∑∏∫‖\\~", _SIGNS, strict=True)},
     **{sign: rf"\mathbb{{{letter}}}" for sign, letter in zip("ℝℕℤℚℂ", "RNZQC", strict=True)},
-    **{sign: rf"{{}}^{{{plain}}}" for sign, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)},
-    **{sign: rf"{{}}_{{{plain}}}" for sign, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ", "0123456789ijkn", strict=True)},
+    **{sign: rf"{{}}^{{{plain}}}" for sign, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵈᵏʲ", "0123456789+-nidkj", strict=True)},
+    **{sign: rf"{{}}_{{{plain}}}" for sign, plain in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn", strict=True)},
     **{"<": "<", ">": ">", "|": "|", "{": r"\{", "}": r"\}", "−": "-", "°": r"{}^\circ", "µ": r"\mu", "′": "'"},
 }
 _LETTERS = zip("ßøØæÆœŒłŁı", _words("ss o O ae AE oe OE l L i"), strict=True)
@@ -42,6 +42,7 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
 )
 _UNBROKEN = 14  # characters in a word before a line may end inside it
+BREAK = r"\penalty5000{}"  # so high that a word is broken only when it cannot fit on a line
 
 
 def escape(text: object) -> str:
@@ -63,8 +64,7 @@ def verbatim(text: object) -> str:
 
 
 def _breakable(characters: list[str]) -> str:
-    # A high penalty: a long word is broken only when it cannot fit on a line.
-    return (r"\penalty5000{}" if len(characters) > _UNBROKEN else "").join(characters)
+    return (BREAK if len(characters) > _UNBROKEN else "").join(characters)
 
 
 def _character(sign: str) -> str:
