@@ -6,7 +6,7 @@ that is negative, the claim fails later still, so repeat from there. Only then i
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count
 
@@ -16,7 +16,7 @@ from verify.errors import InputError
 from verify.kernel.certificate import Certificate
 from verify.kernel.claim import Claim, Point
 from verify.kernel.core import lower
-from verify.kernel.expr import ZERO, Expr, apply, num
+from verify.kernel.expr import ZERO, Expr, apply, num, var
 from verify.kernel.threshold_text import MOST_DIGITS
 from verify.kernel.verdict import NOTHING_KNOWN, last_place
 from verify.language.hint import Hint
@@ -47,8 +47,8 @@ ACROSS = Depth(density=1, towers=0, minima=2, steps=80, sweeps=6)
 # After this many rounds the alternation must be converging fast, or bisection joins in.
 PATIENCE = 8
 NUMERICS = 3_000_000
-# The shares of the effort for the tries at a proof: from the least value, twice, and from a rounder one.
-STEADY, LAST, ROUNDER = 0.15, 0.55, 0.2
+# The shares of the effort for the tries at a proof. The last try starts from a larger, rounder value.
+QUICK, STEADY, LAST, ROUNDER = 0.02, 0.15, 0.55, 0.2
 
 
 class Estimate:
@@ -67,6 +67,20 @@ class Estimate:
         self.endless = False
         self._clear: arb | None = None
         self._stride, self._creeping = 0, False
+
+    @property
+    def start(self) -> Expr:
+        """Where the proof is to start. Any value will do for a claim that holds on the whole line."""
+        return ZERO if self.value is None else self.value
+
+    def beyond(self, constants: Iterable[Expr]) -> Expr | None:
+        """The largest of the constants, if it lies beyond the threshold."""
+        self.hunt.evaluator.allowance = NUMERICS
+        largest, top = None, self._number()
+        for constant in constants:
+            if (x := self.gauge.number(constant, {})) is not None and (top is None or x > top):
+                largest, top = constant, x
+        return largest
 
     def improve(self, position: Position | None = None) -> None:
         """Moves the threshold past every failure that can be reached from a position, or from simple ones."""
@@ -145,7 +159,7 @@ class Estimate:
 
     def _worse(self) -> Iterator[Position]:
         """Positions that fail at the threshold, or further out."""
-        name, value = self.axis.name, ZERO if self.value is None else self.value
+        name, value = self.axis.name, self.start
         x = self._number() or arb(0)
         here = x if self.axis.kind != "real" and rational(x) is not None else value
         self.gauge.accuracy = 28 + (min(magnitude(x), WRITTEN_BITS) // 4 if isinstance(here, arb) and x > 1 else 0)
@@ -177,6 +191,12 @@ def find_threshold(
             return proof
         return Certificate("threshold", proof, point, name, value, estimate.witness())
 
+    # The steps that the hints name may hold only from further on. Then the author's proof starts there.
+    borrowed = None if estimate.endless else estimate.beyond(_thresholds_used(name, hints, known))
+    if borrowed is not None and isinstance(safe := certify(borrowed, STEADY), Certificate):
+        splits = any(hint.relation is not None and hint.relation.free == {name} for hint in hints)
+        least = certify(estimate.start, STEADY if splits else QUICK)
+        return least if isinstance(least, Certificate) else safe
     outcome: Certificate | Stuck = Stuck("", "")
     for share, work in ((STEADY, 0), (LAST, int(effort * DIG))):
         # Failures that the alternation missed cost less to find than a proof that cannot exist.
@@ -189,12 +209,21 @@ def find_threshold(
             if found is None or found.point is None:
                 break
             estimate.improve(found.point)
-        if isinstance(outcome := certify(ZERO if estimate.value is None else estimate.value, share), Certificate):
+        if isinstance(outcome := certify(estimate.start, share), Certificate):
             return outcome
-    if (rounder := _rounder(estimate.value)) is not None and isinstance(safe := certify(rounder, ROUNDER), Certificate):
+    rounder = _rounder(estimate.value) if borrowed is None else borrowed
+    if rounder is not None and isinstance(safe := certify(rounder, ROUNDER), Certificate):
         return safe
     assert isinstance(outcome, Stuck)
     return outcome._replace(fails_at=estimate.witness())
+
+
+def _thresholds_used(name: str, hints: Sequence[Hint], known: Mapping[str, Claim]) -> Iterator[Expr]:
+    for hint in hints:
+        if hint.kind == "by" and hint.name in known and name not in dict(hint.values):
+            for left, symbol, right in known[hint.name].conditions:
+                if left is var(name) and symbol == ">=" and not right.free:
+                    yield lower(right)
 
 
 def _a_little_less(tower: Expr) -> Expr:

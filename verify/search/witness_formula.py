@@ -19,7 +19,7 @@ Values = Mapping[str, arb]
 # Work is counted in units of about a microsecond. These are the prices at low precision.
 PRICES = {
     **dict.fromkeys(("pow", "exp", "ln", "sin", "cos", "atan", "floor"), 2),
-    **dict.fromkeys(("gamma", "loggamma", "erf", "erfc", "binomial", "He"), 8),
+    **dict.fromkeys(("gamma", "loggamma", "erf", "erfc", "binomial"), 8),
     **dict.fromkeys(("erfinv", "erfcinv", "uppergamma", "polygamma"), 25),
 }
 # Integrals, infinite sums and the like are left to the kernel, whose unit of work is KERNEL_PRICE of ours.
@@ -80,6 +80,10 @@ class Evaluator:
                 return NAN
             symbol = "<" if left < right else ">" if left > right else "="
             return self((node.args[2 if symbol in node.data else 3],), values)[0]
+        if node.op == "He":
+            order, x = self(node.args, values)
+            self.spend(_order(order) * (1 + ctx.prec // 512))
+            return _hermite(_order(order), x)
         if node.op in ("sum", "product"):
             lower, upper = self(node.args[1:], values)
             if lower.is_finite() and upper.is_finite():
@@ -235,9 +239,11 @@ def _order(n: arb) -> int:
     return _nearest(n)
 
 
-def _hermite(n: arb, x: arb) -> arb:
-    order, root = _order(n), arb(2).sqrt()
-    return (x / root).hermite_h(order) / root**order
+def _hermite(order: int, x: arb) -> arb:
+    previous, present = arb(0), arb(1)
+    for n in range(order):
+        previous, present = present, x * present - n * previous
+    return present
 
 
 def _polygamma(n: arb, x: arb) -> arb:
@@ -287,7 +293,6 @@ _FUNCTIONS: dict[str, Callable[..., arb]] = {
     "erfinv": _inside(-1, 1, arb.erfinv),
     "erfcinv": _inside(0, 2, arb.erfcinv),
     "binomial": _modest(_binomial),
-    "He": _modest(_hermite),
     "polygamma": _modest(_polygamma),
     "uppergamma": _modest(_upper_gamma),
     "count_indices": _modest(lambda k, d: _binomial(k + d, d)),
