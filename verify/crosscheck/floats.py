@@ -24,8 +24,9 @@ ROUNDS = 8
 # An alarm needs a gap of this many error bounds, since the allowances for library functions are measured, not proved.
 SAFETY = 4
 # A tie within the bound counts as evaluated only if the bound would show a relative error of 2^RESOLUTION.
-RESOLUTION = -21
+RESOLUTION = -23
 COMPARED = 4
+COMPARISON_WORK = 10_000
 
 
 class Crosscheck(NamedTuple):
@@ -74,8 +75,11 @@ def _judge(left: Wide, symbol: str, right: Wide) -> tuple[Mask, Mask]:
     gap = wide.sub(left, right)
     true, false = elementary.decide(gap._replace(radius=SAFETY * gap.radius), symbol)
     size = np.maximum(wide.log2_size(left), wide.log2_size(right))
-    size = np.where(left.zero | right.zero, np.maximum(size, 0), size)  # against 0, the error is taken as absolute
-    return true | false | (wide.log2_error(gap) < size + RESOLUTION), false
+    # Where the sides are 0, as an odd function's integral is, the error is taken as absolute. Underflow is not that.
+    signed = left.positive | left.negative | right.positive | right.negative
+    size = np.where(left.zero | right.zero | ~signed, np.maximum(size, 0), size)
+    sharp = (wide.log2_error(gap) < size + RESOLUTION) & (gap.scale > -wide.MAX_SCALE // 2)
+    return true | false | sharp, false
 
 
 def _evaluate(relations: list[Relation], samples: Samples, count: int, lost: int) -> Batch:
@@ -94,19 +98,20 @@ def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.rand
     """Draw until `wanted` distinct points are evaluated. Where few are, later rounds look near the good ones."""
     relations = list(map(lowered, claim.relations))
     ranges = read_ranges(claim, conditions, _probe(claim))
-    seen, good = np.zeros(0, np.int64), []
-    found, success = 0, 0.8
+    seen, good = np.zeros(0, np.int64), list[Samples]()
+    found, success = 0, 1.0
     for _ in range(ROUNDS if ranges else 1):
-        count = min(int((wanted - found) / success * 1.1) + 50, 2 * wanted) if ranges else 1
+        count = min(int((wanted - found) / success * 1.05) + 50, 2 * wanted) if ranges else 1
         parents = None
         if found and success < 0.4:
             rows = rng.integers(found, size=count)
             parents = {name: wide.concatenate([part[name] for part in good]).take(rows) for name in good[0]}
         samples = sampling.draw(ranges, count, rng, parents)
         inside, lost = _inside(conditions, Scope(samples, count))
-        keys, first = np.unique(sampling.fingerprints(samples), return_index=True)
+        everyone = sampling.fingerprints(samples)
+        keys, first = np.unique(everyone, return_index=True)
         new = np.sort(first[~np.isin(keys, seen, assume_unique=True)])
-        seen = np.union1d(seen, keys) if len(seen) else keys
+        seen = np.concatenate([seen, everyone[new]])
         rows = new[inside[new]]
         if len(rows):
             batch = _evaluate(relations, sampling.take(samples, rows), len(rows), int(lost[new].sum()))
@@ -115,7 +120,9 @@ def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.rand
         yield batch
         good += [batch.samples] if len(batch.broken) else []
         found, success = found + len(batch.broken), max(len(batch.broken) / count, 0.01)
-        if found >= wanted or (found and len(new) < count / 8):  # or a small domain is used up
+        if found >= (wanted if wanted <= ENOUGH else max(0.9 * wanted, ENOUGH)) or (
+            found and len(new) < count / 8
+        ):  # or a small domain is used up
             return
 
 
@@ -159,7 +166,9 @@ def _compare(batch: Batch, points: int) -> Iterator[str | None]:
         sharp = np.abs(values.mantissa) * 2.0**RESOLUTION > values.radius
         for row in map(int, np.flatnonzero(sharp)[: points if side.free else 1]):
             try:
-                rigorous = point.value_at(side, sampling.exact_point(batch.samples, row), 14)
+                rigorous = point.value_at(
+                    side, sampling.exact_point(batch.samples, row), 14, point.Session(COMPARISON_WORK)
+                )
             except (point.NoValue, point.Unknown):
                 continue
             with precision(64):
@@ -184,7 +193,8 @@ def crosscheck(claim: Claim, samples: int = 4000, seed: int = 0, holds: bool = T
 def _crosscheck(claim: Claim, samples: int, rng: np.random.Generator, holds: bool) -> Crosscheck:
     sides = [side for relation in map(lowered, claim.relations) for side in (relation.left, relation.right)]
     costly = any(node.op in BINDERS and node.free for side in sides for node in nodes(side))
-    wanted = min(samples, ENOUGH) if costly else samples
+    has_real = any(declaration.kind == "real" for declaration in claim.declarations)
+    wanted = min(samples, ENOUGH if has_real else ENOUGH // 2) if costly else samples
     conditions = list(map(lowered, claim.conditions))
     judged = list(_batches(claim, conditions, wanted, rng))
     evaluated = sum(len(batch.broken) for batch in judged)
@@ -208,7 +218,7 @@ def _crosscheck(claim: Claim, samples: int, rng: np.random.Generator, holds: boo
         violations=violations,
         compared=len(outcomes),
         disagreements=len(disagreements),
-        has_real=any(declaration.kind == "real" for declaration in claim.declarations),
+        has_real=has_real,
         alarms=tuple(alarms),
         below_threshold=outside,
     )

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from verify.crosscheck import wide
-from verify.crosscheck.wide import ULP, Floats, Integers, Wide
+from verify.crosscheck.wide import ULP, Floats, Integers, Mask, Wide
 from verify.kernel import core
 from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, nodes
 
@@ -24,6 +24,8 @@ NODES, WEIGHTS = legendre.leggauss(ORDER)
 LAST_COEFFICIENTS = (legendre.legvander(NODES, ORDER - 1) * WEIGHTS[:, None] * (np.arange(ORDER) + 0.5))[:, -4:]
 DEPTH = 6
 MAX_PANELS = 10_000
+# This many panels' nodes fit in the processor's cache.
+CHUNK = 300
 # As powers of two, against the integral of |f|: where halving stops, and where the estimate is no longer believed.
 TOLERANCE, CREDIBLE = -28, -12
 
@@ -91,14 +93,34 @@ def _first_panels(cuts: Floats) -> Panels:
     return Panels(owners, np.where(finite, left, 0), np.where(finite, right, 1), anchor, direction)
 
 
+def _place(panels: Panels, t: Floats) -> Floats:
+    direction = panels.direction[:, None]
+    return np.where(direction == 0, t, panels.anchor[:, None] + direction * 4 * t / (1 - t))
+
+
+def _in_support(scope: Scope, expr: Expr, panels: Panels) -> Panels:
+    """Drop the panels on which an indicator makes the integrand 0. No switch lies inside one, so its middle tells."""
+    body, name = expr.args[0], expr.data.name
+    middles = _place(panels, (panels.start + panels.stop)[:, None] / 2)[:, 0]
+    inner, kept = scope.inner(name, wide.of(middles), panels.owners), np.ones(len(middles), bool)
+    for factor in body.args if body.op == "mul" else (body,):
+        if factor.op == "if" and not any(name in branch.free for branch in factor.args[2:]):
+            kept &= ~inner.value(factor).zero
+    return _select(panels, kept)
+
+
+def _select(panels: Panels, rows: Integers | Mask | slice) -> Panels:
+    return Panels(panels.owners[rows], *(field[rows] for field in panels[1:]))
+
+
 def _estimate(scope: Scope, expr: Expr, panels: Panels, drift: Floats) -> tuple[Wide, Wide, Wide]:
     """For each panel: the integral with its rounding error, the truncation error, and the integral of |f|."""
-    owners, start, stop, anchor, direction = (field[:, None] for field in panels)
+    start, stop, direction = panels.start[:, None], panels.stop[:, None], panels.direction[:, None]
     half = (stop - start) / 2
     t = start + half * (NODES + 1)
-    x = np.where(direction == 0, t, anchor + direction * 4 * t / (1 - t))
+    x = _place(panels, t)
     stretch = np.where(direction == 0, 1, 4 / (1 - t) ** 2)
-    error = drift[owners] + 2 * ULP * (np.abs(x) + (np.abs(start) + np.abs(stop)) * stretch)
+    error = drift[panels.owners, None] + 2 * ULP * (np.abs(x) + (np.abs(start) + np.abs(stop)) * stretch)
     inner = scope.inner(expr.data.name, wide.of(x.ravel(), error.ravel()), np.repeat(panels.owners, ORDER))
     values = inner.column(expr.args[0])
     scales = values.scale.reshape(-1, ORDER)
@@ -117,7 +139,7 @@ def _estimate(scope: Scope, expr: Expr, panels: Panels, drift: Floats) -> tuple[
 
 
 def _halves(panels: Panels, rows: Integers) -> Panels:
-    owners, start, stop, anchor, direction = (field[rows] for field in panels)
+    owners, start, stop, anchor, direction = _select(panels, rows)
     middle = (start + stop) / 2
     starts, stops = np.concatenate([start, middle]), np.concatenate([middle, stop])
     return Panels(np.tile(owners, 2), starts, stops, np.tile(anchor, 2), np.tile(direction, 2))
@@ -128,7 +150,9 @@ def _adapt(scope: Scope, expr: Expr, panels: Panels, drift: Floats) -> Wide:
     for depth in range(DEPTH + 1):
         if not len(panels.owners):
             break
-        area, truncation, mass = _estimate(scope, expr, panels, drift)
+        chunks = (_select(panels, slice(first, first + CHUNK)) for first in range(0, len(panels.owners), CHUNK))
+        estimates = zip(*(_estimate(scope, expr, chunk, drift) for chunk in chunks))
+        area, truncation, mass = (wide.concatenate(list(parts)) for parts in estimates)
         whole = wide.add(settled, wide.total_by_owner(mass, panels.owners, scope.count))
         share = truncation.scale - whole.scale[panels.owners]
         split = (share > TOLERANCE) & area.known & ~truncation.zero & whole.known[panels.owners] & (depth < DEPTH)
@@ -151,8 +175,9 @@ def integral(scope: Scope, expr: Expr) -> Wide:
     cuts = np.stack([value for value, _ in marks] + [np.where(np.isinf(upper - lower), 0, lower)], axis=1)
     drift = np.sum([error for _, error in marks], axis=0)
     cuts = np.sort(np.clip(cuts, np.minimum(lower, upper)[:, None], np.maximum(lower, upper)[:, None]), axis=1)
-    # Cuts that coincide only within their error may hide a sliver that no panel covers.
+    # Limits that coincide only within their error may hide a sliver that no panel covers.
     usable = ~np.isnan(cuts).any(axis=1) & np.isfinite(drift) & ((lower != upper) | (drift == 0))
     usable &= np.cumsum(usable * (cuts[:, 1:] > cuts[:, :-1]).sum(axis=1)) <= MAX_PANELS
-    result = _adapt(scope, expr, _first_panels(np.where(usable[:, None], cuts, 0)), drift)
+    panels = _in_support(scope, expr, _first_panels(np.where(usable[:, None], cuts, 0)))
+    result = _adapt(scope, expr, panels, drift)
     return wide.where(usable, wide.where(lower <= upper, result, wide.neg(result)), wide.UNKNOWN)

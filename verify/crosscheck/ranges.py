@@ -12,7 +12,8 @@ from verify.kernel import core
 from verify.kernel.claim import Claim, Relation
 from verify.kernel.expr import ONE, Expr, Kind, nodes
 
-# free: any size. short: it sets the length of a sum or a recurrence. order: a Taylor coefficient's. near: an integral's.
+# How far a variable may go. free: any size. short: it sets the length of a sum or a recurrence. order: it sets a
+# Taylor coefficient's order. near: it shapes an integral.
 Reach = Literal["free", "short", "order", "near"]
 
 
@@ -61,6 +62,11 @@ def isolate(relation: Relation, name: str, probe: Scope) -> tuple[Expr, bool] | 
     return None if name in end.free else (end, above)
 
 
+def _driving(expr: Expr) -> set[str]:
+    """The variables outside every logarithm."""
+    return {expr.data} if expr.op == "var" else set().union(*map(_driving, () if expr.op == "ln" else expr.args))
+
+
 def _reaches(relations: list[Relation]) -> dict[str, Reach]:
     """The variables that must stay small, because the work grows with them."""
     found: dict[Reach, set[str]] = {"near": set(), "short": set(), "order": set()}
@@ -68,22 +74,21 @@ def _reaches(relations: list[Relation]) -> dict[str, Reach]:
     for node in every:
         if node.op in ("sum", "product"):
             inside = {inner.op for inner in nodes(node.args[0])}
-            found["order" if "coefficient" in inside else "short"] |= node.args[1].free | node.args[2].free
+            found["order" if "coefficient" in inside else "short"] |= _driving(node.args[1]) | _driving(node.args[2])
         elif node.op == "coefficient":
-            found["order"] |= node.args[1].free
+            found["order"] |= _driving(node.args[1])
         elif node.op in ("He", "polygamma"):
-            found["short"] |= node.args[0].free
+            found["short"] |= _driving(node.args[0])
         elif node.op == "integral":
             found["near"] |= node.free
-    return {name: reach for reach, names in found.items() for name in names} | {
-        name: "order" for name in found["near"] & found["short"]
-    }
+    found["order"] |= found["near"] & found["short"]
+    return {name: reach for reach, names in found.items() for name in names}  # the last, and strictest, wins
 
 
 def read_ranges(claim: Claim, conditions: list[Relation], probe: Scope) -> list[Range]:
     """A condition bounds the last variable that it mentions, so that the end is known when that one is drawn."""
     reaches = _reaches([*conditions, *map(lowered, claim.relations)])
-    ranges, earlier = [], set()
+    ranges, earlier = [], set[str]()
     for declaration in claim.declarations:
         name = declaration.name
         earlier.add(name)

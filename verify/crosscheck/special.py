@@ -83,7 +83,7 @@ def uppergamma(a: Wide, x: Wide) -> Wide:
 
 
 def _is_integer(x: Wide) -> Mask:
-    return (x.radius == 0) & ((x.scale > 53) | ~np.isnan(x.whole()))
+    return np.equal(x.radius, 0) & ((x.scale > 53) | ~np.isnan(x.whole()))
 
 
 def _gamma_quotient(n: Wide, r: Wide) -> Wide:

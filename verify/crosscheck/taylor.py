@@ -33,7 +33,6 @@ def _hermite_slope(_: Expr, n: Expr, u: Expr) -> Expr:
 
 # The derivative in the last argument, from the node and its arguments.
 _SLOPES: dict[str, Callable[..., Expr]] = {
-    "ln": lambda _, u: core.div(tree.ONE, u),
     "sin": lambda _, u: apply("cos", u),
     "cos": lambda _, u: core.neg(apply("sin", u)),
     "atan": lambda _, u: core.div(tree.ONE, core.add(core.power(u, tree.TWO), tree.ONE)),
@@ -73,6 +72,21 @@ def _differentiate(series: Series) -> Series:
     return [term if n == 1 else _times(term, wide.of(n)) for n, term in enumerate(series) if n]
 
 
+def _integrate(rate: Series) -> Series:
+    """The coefficients from order 1 on."""
+    return [_over(term, n + 1) for n, term in enumerate(rate)]
+
+
+def _relative_rate(series: Series) -> Series:
+    """f' / f."""
+    inverse = wide.reciprocal(series[0])
+    rate: Series = []
+    for n, term in enumerate(_differentiate(series)):
+        known = _convolve([*rate, ZERO], series, n)
+        rate.append(_times(term if known is ZERO else wide.sub(term, known), inverse))
+    return rate
+
+
 def _tidy(term: Wide) -> Wide:
     return ZERO if term.zero.all() else term
 
@@ -100,7 +114,9 @@ class Expansion:
         if expr.op == "mul":
             return reduce(_multiply, (self.series(part, order) for part in expr.args))[1:]
         if expr.op == "exp":
-            return self._exponential(expr, expr.args[0], order)
+            return self._exponential(expr, _differentiate(self.series(expr.args[0], order)))
+        if expr.op == "ln":
+            return _integrate(_relative_rate(self.series(expr.args[0], order)))
         if expr.op == "pow":
             return self._power(expr, order)
         if expr.op in _SLOPES and not any(self.name in part.free for part in expr.args[:-1]):
@@ -113,27 +129,29 @@ class Expansion:
         return self._binder(expr, order) if expr.op in tree.BINDERS else [UNKNOWN] * order
 
     def _chain(self, slope: Expr, inner: Expr, order: int) -> Series:
-        rate = _multiply(self.series(slope, order - 1), _differentiate(self.series(inner, order)))
-        return [_over(term, n + 1) for n, term in enumerate(rate)]
+        return _integrate(_multiply(self.series(slope, order - 1), _differentiate(self.series(inner, order))))
 
-    def _exponential(self, expr: Expr, logarithm: Expr, order: int) -> Series:
-        """f' = f (ln f)'."""
-        rate, result = _differentiate(self.series(logarithm, order)), [self.scope.value(expr)]
-        for n in range(order):
+    def _exponential(self, expr: Expr, rate: Series) -> Series:
+        """Solve f' = f * rate."""
+        result = [self.scope.value(expr)]
+        for n in range(len(rate)):
             result.append(_over(_convolve(rate, result, n), n + 1))
         return result[1:]
 
     def _power(self, expr: Expr, order: int) -> Series:
         base, exponent = expr.args
         if self.name in exponent.free:
-            return self._exponential(expr, core.mul(exponent, core.ln(base)), order)
+            return self._exponential(expr, _differentiate(self.series(core.mul(exponent, core.ln(base)), order)))
         series, value = self.series(base, order), self.scope.value(base)
-        apart = value.positive | value.negative
-        result = self._exponential(expr, core.mul(exponent, core.ln(base)), order) if apart.any() else [UNKNOWN] * order
+        apart, result = value.positive | value.negative, [UNKNOWN] * order
+        if apart.any():
+            result = self._exponential(expr, [_times(self.scope.value(exponent), t) for t in _relative_rate(series)])
         if apart.all():
             return result
         # Where the base may vanish, only a natural power has a series: multiply it out.
         wanted, power = self.scope.value(exponent).whole(), [ONE] + [ZERO] * order
+        if series[0] is ZERO and series[1] is ONE and all(term is ZERO for term in series[2:]):
+            return [_tidy(wide.of(np.where(wanted >= 0, wanted == n, np.nan))) for n in range(1, order + 1)]
         result = [wide.where(value.zero & (wanted > order), ZERO, term) for term in result]
         for count in range(int(wanted[wanted <= MAX_ORDER].max(initial=-1)) + 1):
             if (rows := wanted == count).any():

@@ -23,6 +23,7 @@ ZERO_SCALE = -(1 << 60)
 # A term this many binary places below another is as good as absent; stopping here avoids slow subnormal floats.
 NEGLIGIBLE = -300
 FLOAT_SCALE = 1000
+LARGEST = 2.0**1020
 
 
 def power_of_two(exponent: Integers) -> Floats:
@@ -51,7 +52,7 @@ class Wide(NamedTuple):
 
     @property
     def zero(self) -> Mask:
-        return self.known & (self.scale == ZERO_SCALE)
+        return np.equal(self.scale, ZERO_SCALE)
 
     def take(self, rows: Integers | Mask) -> Wide:
         """The chosen rows. An array of one entry stands for that entry in every row."""
@@ -61,7 +62,7 @@ class Wide(NamedTuple):
 
     def floats(self) -> tuple[Floats, Floats]:
         """Value and error as ordinary floats. Too large is infinite; too small is 0 with an error."""
-        unit = power_of_two(np.clip(self.scale, -FLOAT_SCALE // 2, FLOAT_SCALE))
+        unit = power_of_two(np.minimum(np.maximum(self.scale, -FLOAT_SCALE // 2), FLOAT_SCALE))
         value, error = self.mantissa * unit, self.radius * unit
         small, large = self.scale < -FLOAT_SCALE // 2, self.scale > FLOAT_SCALE
         if small.any():
@@ -84,25 +85,27 @@ class Wide(NamedTuple):
 
 
 def normalise(mantissa: Floats, radius: Floats, scale: Integers) -> Wide:
+    """The hot spot of the float path, hence the work in place and on the exponent's bits."""
     size = np.abs(mantissa) + radius
-    shift = np.maximum((size.view(np.int64) >> 52) & 0x7FF, 1) - 1022
-    unit = power_of_two(-np.minimum(shift, 1022))
-    result = Wide(mantissa * unit, radius * unit, scale + shift)
-    usual = (size > 0) & (size < np.inf) & (np.abs(result.scale) < MAX_SCALE)
-    if usual.all():
-        return result
-    lost = ~np.isfinite(size) | ((result.scale >= MAX_SCALE) & (size > 0))
-    tiny = (result.scale <= -MAX_SCALE) & (size > 0)
-    return Wide(
-        np.where(lost, np.nan, np.where(tiny, 0.0, result.mantissa)),
-        np.where(lost, np.nan, np.where(tiny, 0.5, result.radius)),
-        np.where(lost, 0, np.where(size == 0, ZERO_SCALE, np.where(tiny, 2 - MAX_SCALE, result.scale))),
-    )
+    exponent = size.view(np.int64) & (0x7FF << 52)
+    unit = ((2045 << 52) - exponent).view(np.float64)
+    mantissa, radius = mantissa * unit, radius * unit
+    exponent >>= 52
+    exponent += scale - 1022
+    rare = np.flatnonzero((size == 0) | ~(size < LARGEST) | (np.abs(exponent) >= MAX_SCALE))
+    if len(rare):
+        size, reached = size[rare], exponent[rare]
+        zero = size == 0
+        exponent[rare] = ZERO_SCALE
+        if not zero.all():
+            rare, tiny = rare[~zero], ((size < LARGEST) & (reached <= -MAX_SCALE))[~zero]
+            mantissa[rare], radius[rare] = np.where(tiny, 0, np.nan), np.where(tiny, 0.5, np.nan)
+            exponent[rare] = tiny * (2 - MAX_SCALE)
+    return Wide(mantissa, radius, exponent)
 
 
 def of(value: Floats | float, error: Floats | float = 0.0) -> Wide:
-    values, errors = np.broadcast_arrays(np.atleast_1d(np.asarray(value, np.float64)), np.asarray(error, np.float64))
-    return normalise(values, errors, np.zeros(1, np.int64))
+    return normalise(np.atleast_1d(np.asarray(value, np.float64)), np.asarray(error, np.float64), np.zeros(1, np.int64))
 
 
 def rounded(value: Floats | float, ulps: float = 1) -> Wide:
@@ -164,9 +167,13 @@ def _short(x: Wide) -> Mask:
 
 def mul(x: Wide, y: Wide) -> Wide:
     x_size, y_size = np.abs(x.mantissa), np.abs(y.mantissa)
-    exact = (_short(x) & _short(y)) | (x_size == 0.5) | (y_size == 0.5)
-    radius = x_size * (y.radius + y_size * (ULP * ~exact)) + x.radius * (y_size + y.radius)
-    return normalise(x.mantissa * y.mantissa, radius * SLACK, x.scale + y.scale)
+    rounding = y_size * ULP
+    if not x.radius.all() and not y.radius.all():  # only a product of exact factors can be exact
+        rounding = rounding * ~((_short(x) & _short(y)) | (x_size == 0.5) | (y_size == 0.5))
+    radius = x_size * (y.radius + rounding)
+    radius += x.radius * (y_size + y.radius)
+    radius *= SLACK
+    return normalise(x.mantissa * y.mantissa, radius, x.scale + y.scale)
 
 
 def reciprocal(x: Wide) -> Wide:
@@ -189,7 +196,7 @@ def widen(x: Wide, error: Wide) -> Wide:
 
 
 def log2_size(x: Wide) -> Floats:
-    return np.log2(np.abs(x.mantissa)) + x.scale  # type: ignore[no-any-return]
+    return np.log2(np.abs(x.mantissa)) + x.scale
 
 
 def log2_error(x: Wide) -> Floats:

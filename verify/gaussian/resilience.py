@@ -2,8 +2,8 @@
 
 The version used has a bound N in place of the norm: if ||f||_2 <= N, ||Low f||_2 <= rho <= aN and a > 1, then
 tau = rho (4e ln 3k + (8e/d) ln(aN/rho))^(d/2) gives ||Low TruncHigh f||_2 <= rho/a and ||TruncHigh f - f||_1 <= 2 rho.
-TruncHigh never raises the 2-norm, so N = 1 serves every step. The limit has no low part, is bounded by 1 + sum tau_i and
-lies within sum 2 rho_i of the cube; scaling it into [-1, 1] moves it by at most sum tau_i.
+TruncHigh never raises the 2-norm, so N = 1 serves every step. The limit has no low part, is bounded by 1 + sum tau_i
+and lies within sum 2 rho_i of the cube; scaling it into [-1, 1] moves it by at most sum tau_i.
 """
 
 from __future__ import annotations

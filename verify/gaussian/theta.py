@@ -23,13 +23,15 @@ class Theta(NamedTuple):
 
 def theta_ball(k: arb) -> arb:
     """The solution of erf(theta / sqrt 2)^k = 1/2. Taking 1 - 2^(-1/k) by expm1 keeps every digit at any k."""
-    tail = -(-arb.const_log2() / k).expm1()
-    depth = -tail.log()
-    return (2 * _squared_inverse(depth)).sqrt() if depth > DEEP else arb(2).sqrt() * tail.erfcinv()
+    if k.log() > DEEP:
+        # 1 - e^-x lies between x e^-x and x.
+        depth = k.log() - arb.const_log2().log() + arb(0, (1 / k).upper())
+        return (2 * _squared_inverse(depth)).sqrt()
+    return arb(2).sqrt() * (-(-arb.const_log2() / k).expm1()).erfcinv()
 
 
 def _squared_inverse(depth: arb) -> arb:
-    """The s with erfc(sqrt s) = e^-depth, where Arb's own inverse gives up.
+    """The s with erfc(sqrt s) = e^-depth, for a depth past the reach of Arb's expm1 and erfcinv.
 
     It is the fixed point of s -> depth + ln(e^s erfc(sqrt s)), and lies within ln(depth) of depth. Each image of a ball
     that holds it holds it too, and is narrower by a factor of about depth.

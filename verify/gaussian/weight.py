@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx
 
+from verify.errors import InputError
 from verify.gaussian import balls
 from verify.gaussian.coefficients import coefficient_by_quadrature, even_squares
 from verify.gaussian.theta import theta_ball
@@ -20,6 +21,8 @@ from verify.kernel.interval import precision
 
 MAX_DEGREE = 10_000
 RATIO_DIGITS = 6
+# The series' size, in digits times degree, that one call may ask for.
+MAX_SIZE = 10**7
 
 
 class Weight(NamedTuple):
@@ -52,6 +55,8 @@ def lemma9_bound(k: arb, d: int) -> arb:
 def weight(k: Expr, d: int, digits: int = 30) -> Weight:
     balls.check_range("d", d, 0, MAX_DEGREE)
     balls.check_range("the number of digits", digits, 1, balls.MAX_DIGITS)
+    if d * digits > MAX_SIZE:
+        raise InputError(f"that is too much work: d times the number of digits may be at most {MAX_SIZE:,}")
     balls.check_constant("k", k, 1)
     value = balls.refine(lambda bits: weight_ball(balls.ball_of(k, bits), d), digits)
     bound = balls.refine(lambda bits: lemma9_bound(balls.ball_of(k, bits), d), digits)
