@@ -49,10 +49,10 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
     stated, large = reading.version.claim, reading.version.large
     claim = finding.established or stated
     near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
-    grid = check_grid(claim, reading.step.grid, GRID_POINTS, near)
+    grid = check_grid(claim, reading.step.grid, GRID_POINTS, near, large)
     result = Result()
     if grid.failure is not None:
-        result = _result(stated, attempt_at(stated, large, grid.failure))
+        result = _result(stated, attempt_at(stated, large, grid.largest_failure or grid.failure))
     elif grid.held and finding.verdict is Verdict.UNDECIDED and not reading.is_trusted:
         certificate = Certificate("points", points=grid.held)
         result = Result(encode(claim, certificate), judge(claim, certificate))
