@@ -1,48 +1,30 @@
-"""The grammar: text in, a syntax tree with positions out. Names get their meaning in `build`."""
+"""Runs the compiled grammar: text in, a syntax tree with positions out. Names get their meaning in `build`."""
 
 from __future__ import annotations
 
+import json
+import os
+import re
+from collections.abc import Collection, Iterator
 from functools import cache
-from typing import NamedTuple
-
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from typing import Any, NamedTuple
 
 from verify.errors import InputError
 from verify.language.limits import MAX_FORMULA_CHARACTERS
 
-Syntax = Tree[Token] | Token
 
-# One small grammar serves formulas, declarations and grids, since its tables are built at every start.
-# Pasted signs are terminals, not replaced beforehand, so that columns in errors stay true.
-_GRAMMAR = r"""
-items: item | items "," item
-?item: phrase | KIND phrase -> kind_before | phrase KIND -> kind_after
-?phrase: chain | sum IN sum -> member | chain RUN sum -> run
-?chain: sum | chain SYMBOL sum -> relation
-?sum: product | sum SIGN product -> binary
-?product: unary | product TIMES unary -> binary
-?unary: tight | tight POWER unary -> binary | SIGN unary -> signed | ROOT atom -> root | tight SUPERSCRIPT -> raised
-?tight: atom | atom BANG -> factorial
-?atom: NUMBER | NAME | group | NAME group -> call | NAME group group -> call | BAR sum BAR -> bars
-group: OPEN items CLOSE
+class Token(str):
+    type: str
+    offset: int
 
-KIND.2: /(real|integer|even|odd)\b/
-IN.2: /in\b|∈/
-NAME: /[^\W\d_²³¹⁰-⁻][^\W²³¹⁰-⁻]*|∞/
-NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+−]?[0-9]+)?/
-SYMBOL: /[<>]=?|=(?!=)|[≤≥⩽⩾≦≧]/
-SIGN: /[-+−–‐‑]/
-POWER.2: /\^|\*\*/
-TIMES: /[*\/·⋅×∗÷∕⁄]/
-SUPERSCRIPT: /⁻?[⁰¹²³⁴-⁹]+/
-BANG: /!(?!=)/
-OPEN: /[(\[]/
-CLOSE: /[)\]]/
-RUN: ".."
-ROOT: "√"
-BAR: "|"
-%ignore /[\s\u200b\u2060\ufeff]+/
-"""
+
+class Tree(NamedTuple):
+    rule: str
+    children: list[Syntax]
+
+
+Syntax = Tree | Token
+
 _PASTED = str.maketrans(
     dict.fromkeys("≤⩽≦", "<=")
     | dict.fromkeys("≥⩾≧", ">=")
@@ -76,7 +58,7 @@ class Source(NamedTuple):
     def error(self, message: str, at: Syntax | int = 0) -> InputError:
         while isinstance(at, Tree):
             at = at.children[0]
-        place = self.after(at if isinstance(at, int) else at.start_pos or 0)
+        place = self.after(at if isinstance(at, int) else at.offset)
         if self.file is None and 0 < len(self.text) <= 200:
             message = f"{message} (in `{' '.join(self.text.split())}`)"
         return InputError(message, self.file, place.line, place.column)
@@ -88,7 +70,7 @@ def sign(token: Syntax | str) -> str:
 
 
 def shape(node: Syntax) -> str:
-    return node.type if isinstance(node, Token) else str(node.data)
+    return node.type if isinstance(node, Token) else node.rule
 
 
 def parts(node: Syntax) -> list[Syntax]:
@@ -100,33 +82,57 @@ def listed(items: Syntax) -> list[Syntax]:
     if shape(items) == "group":
         items = parts(items)[1]
     found = []
-    while len(parts(items)) == 2:
-        items, last = parts(items)
+    while len(parts(items)) == 3:
+        items, _, last = parts(items)
         found.append(last)
     return [parts(items)[0], *reversed(found)]
 
 
 @cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start="items", maybe_placeholders=False)
+def _tables() -> dict[str, Any]:
+    with open(os.path.join(os.path.dirname(__file__), "grammar.json"), "rb") as file:
+        tables: dict[str, Any] = json.load(file)
+    return tables | {"lexer": re.compile("|".join([*tables["terminals"], r"(?P<END>\Z)", "(?P<STRAY>.)"]))}
+
+
+def _tokens(source: Source) -> Iterator[Token]:
+    for found in _tables()["lexer"].finditer(source.text):
+        if found.lastgroup == "STRAY":
+            pair = source.text[found.start() : found.end() + 1]
+            advice = _ADVICE.get(pair) or _ADVICE.get(found[0]) or f"unexpected character {found[0]!r}"
+            raise source.error(advice, found.start())
+        if found.lastgroup != "SPACE":
+            token = Token(found[0])
+            token.type, token.offset = "$END" if found.lastgroup == "END" else found.lastgroup, found.start()
+            yield token
+
+
+def read_tree(source: Source) -> Syntax:
+    """The usual LR loop. It does not recurse, so no nesting can overflow it."""
+    if len(source.text) > MAX_FORMULA_CHARACTERS:
+        raise source.error(f"this formula is longer than {MAX_FORMULA_CHARACTERS:,} characters")
+    actions, rules, accept = (_tables()[name] for name in ("states", "rules", "accept"))
+    states = [0]
+    values: list[Syntax] = []
+    for token in _tokens(source):
+        while (action := actions[states[-1]].get(token.type)) is not None and action < 0:
+            origin, length, label = rules[-1 - action]
+            if label is not None:
+                values[-length:] = [Tree(label, values[-length:])]
+            states[-length:] = [actions[states[-1 - length]][origin]]
+        if action is None and not (token.type == "$END" and states[-1] in accept):
+            raise _explain(source, token, actions[states[-1]])
+        states.append(action)
+        values.append(token)
+    return values[0]
 
 
 def read_items(source: Source) -> list[Syntax]:
     """The comma-separated entries of a text."""
-    if len(source.text) > MAX_FORMULA_CHARACTERS:
-        raise source.error(f"this formula is longer than {MAX_FORMULA_CHARACTERS:,} characters")
-    try:
-        return listed(_parser().parse(source.text))
-    except UnexpectedCharacters as error:
-        offset = error.pos_in_stream or 0
-        rest = source.text[offset:]
-        advice = _ADVICE.get(rest[:2]) or _ADVICE.get(rest[0]) or f"unexpected character {rest[0]!r}"
-        raise source.error(advice, offset) from None
-    except UnexpectedToken as error:
-        raise _explain(source, error.token, error.expected) from None
+    return listed(read_tree(source))
 
 
-def _explain(source: Source, token: Token, expected: set[str]) -> InputError:
+def _explain(source: Source, token: Token, expected: Collection[str]) -> InputError:
     if token.type == "$END":
         unclosed = []
         for offset, character in enumerate(source.text):
@@ -138,7 +144,7 @@ def _explain(source: Source, token: Token, expected: set[str]) -> InputError:
             return source.error("this bracket is never closed", unclosed[-1])
         ending = "the formula ends too early" if source.text.strip() else "a formula is missing"
         return source.error(ending, len(source.text.rstrip()))
-    before = source.text[: token.start_pos].rstrip()
+    before = source.text[: token.offset].rstrip()
     if token.type == "BANG" and before.endswith("!"):
         return source.error("`!!` is ambiguous: write (n!)!, or the double factorial as a product", token)
     if token.type in ("NAME", "NUMBER", "OPEN", "ROOT") and "NAME" not in expected:
