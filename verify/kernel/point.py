@@ -12,7 +12,7 @@ from . import point_numbers as numbers
 from .claim import Claim, Declaration, Point, Relation
 from .expr import ZERO, Expr
 from .interval import Interval
-from .point_evaluator import ACCEPTED_SIGNS, ALGEBRA_BITS, WORK_LIMIT, Evaluator, Session, node_price
+from .point_evaluator import ACCEPTED_SIGNS, WORK_LIMIT, Evaluator, Session, node_price
 from .point_numbers import NoValue, OutOfReach, Unknown
 
 __all__ = ["NoValue", "Session", "Unknown", "claim_at", "compare_at", "examine", "rational_at", "value_at"]
@@ -92,11 +92,15 @@ def examine(claim: Claim, point: Point, max_bits: int, session: Session) -> tupl
     """The outcome, and the comparison of each relation that was reached."""
     with _Site(point, session, max_bits) as site:
         for declaration in claim.declarations:
-            if (comparison := site.check_kind(declaration)).truth != "holds":
-                return Outcome("unknown" if comparison.truth == "unknown" else "outside", None, comparison), []
+            if (key := (declaration.kind, point.get(declaration.name))) not in session.met:
+                if (comparison := site.check_kind(declaration)).truth != "holds":
+                    return Outcome("unknown" if comparison.truth == "unknown" else "outside", None, comparison), []
+                session.met.add(key)
         for condition in claim.conditions:
-            if (comparison := site.compare(condition, enclosed=False)).truth != "holds":
-                return Outcome("outside" if comparison.truth == "fails" else comparison.truth, None, comparison), []
+            if (instance := (condition, *map(point.get, sorted(condition.free)))) not in session.met:
+                if (comparison := site.compare(condition, enclosed=False)).truth != "holds":
+                    return Outcome("outside" if comparison.truth == "fails" else comparison.truth, None, comparison), []
+                session.met.add(instance)
         outcome, comparisons = Outcome("holds", None, _HOLDS), []
         for index, relation in enumerate(claim.relations):
             comparisons.append(comparison := site.compare(relation))
@@ -129,7 +133,7 @@ class _Site:
         while True:
             ctx.prec = bits
             if bits not in self.evaluators:
-                self.evaluators[bits] = self.session.constants(bits, bits >= ALGEBRA_BITS).bind(self.point)
+                self.evaluators[bits] = self.session.evaluator(self.point, bits)
             yield self.evaluators[bits]
             if bits >= self.max_bits:
                 return

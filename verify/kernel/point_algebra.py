@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import comb, prod
 from typing import TYPE_CHECKING, Literal
 
 from flint import fmpq
@@ -9,9 +10,11 @@ from flint import fmpq
 from . import core
 from . import point_numbers as numbers
 from .derivative import derivative
-from .expr import BINDERS, INFINITY, ZERO, Expr, num
+from .expr import BINDERS, INFINITY, ZERO, Expr, nodes, num
 from .point_functions import hermite_polynomial
+from .point_gaussian import gaussian_integral
 from .point_numbers import Unknown
+from .polynomial import MAX_EXPANDED_POWER
 from .proof import Rejected
 
 if TYPE_CHECKING:
@@ -57,12 +60,14 @@ def exact_form(at: Evaluator, root: Expr) -> Expr:
 
 
 def _unfolded(at: Evaluator, node: Expr) -> Expr:
-    """A short sum term by term, and a derivative as a formula; evaluation has already shown that it is smooth."""
+    """A short sum term by term, an integral in closed form, a derivative (already seen to exist) as a formula."""
     body, name = node.args[0], node.data.name
     if node.op in ("sum", "product") and not {INFINITY, core.NEGATIVE_INFINITY} & set(node.args[1:]):
         parts = [exact_form(at.bind({name: fmpq(i)}), body) for i in at.indices(node)[: MAX_TERMS + 1]]
         if len(parts) <= MAX_TERMS and sum(part.op != "num" for part in parts) <= MAX_UNFOLDED:
             return core.add(*parts) if node.op == "sum" else core.mul(*parts)
+    if node.op == "integral" and (exact := gaussian_integral(at.constants, at.closed(node))) is not None:
+        return exact_form(at.constants, exact)
     if node.op in ("derivative", "coefficient"):
         order = 1 if node.op == "derivative" else at.integer(node.args[1], "a coefficient's index")
         place = at.closed(node.args[1]) if node.op == "derivative" else ZERO
@@ -115,3 +120,21 @@ def _by_shape(at: Evaluator, node: Expr) -> Wholeness | None:
     if node.op == "pow":
         return parts[0] if at.sign(node.args[1]) > 0 else None
     return "even" if node.op == "gamma" and numbers.ball(at.value(node.args[0])) > 2 else "integer"
+
+
+def algebra_size(expr: Expr) -> tuple[int, int]:
+    """How many nodes there are, and roughly how many terms multiplying them out would add. It only sets a price."""
+    terms: dict[Expr, int] = {}
+    size = added = 0
+    for node in nodes(expr):
+        parts = [terms[argument] for argument in node.args]
+        count = 3 if node.op == "ln" and node.args[0].op == "num" else sum(parts) if node.op == "add" else 1
+        if node.op == "mul":
+            count = prod(parts)
+        elif node.op == "pow" and node.args[1].op == "num" and abs(node.args[1].data) <= MAX_EXPANDED_POWER:
+            degree = int(abs(node.args[1].data).floor())
+            count = comb(parts[0] + degree - 1, degree)
+            added += count * degree if count > 1 else 0
+        terms[node] = min(count, 10**9)
+        size, added = size + 1 + len(parts), added + (count if node.op == "mul" else 0)
+    return size, added

@@ -9,6 +9,7 @@ from flint import arb, fmpq
 from . import core
 from . import point_numbers as numbers
 from .expr import INFINITY, TWO, Expr, num, var
+from .point_gaussian import gaussian_integral
 from .point_integrand import Integrand
 from .point_numbers import Q0, Q1, NoValue, Number, OutOfReach
 from .point_series import coefficient
@@ -59,6 +60,8 @@ def _series(at: Evaluator, body: Expr, name: str, kind: str, first: int) -> Numb
 def _integral(at: Evaluator, node: Expr) -> Number:
     if node.free:  # As a constant it is remembered from point to point.
         return at.constants.value(at.closed(node))
+    if (exact := gaussian_integral(at, node)) is not None:
+        return at.value(exact)
     return integral(at, node.args[0], node.data.name, node.args[1], node.args[2])
 
 

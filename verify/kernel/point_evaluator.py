@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import lru_cache
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from . import core, point_algebra
 from . import point_numbers as numbers
 from .enclose import enclose
-from .expr import INFINITY, ZERO, Expr, nodes, num, substitute
+from .expr import INFINITY, ZERO, Expr, num, substitute
 from .interval import precision
 from .normal import simplify
 from .point_binders import BINDER_VALUES
@@ -25,7 +25,7 @@ from .proof import Rejected
 ALGEBRA_BITS = 256
 # One unit of work is about one node at low precision: two or three microseconds.
 WORK_LIMIT = 1_500_000
-ALGEBRA_PRICE = 25
+ALGEBRA_PRICE = 8
 
 _VALUES = {**FUNCTION_VALUES, **BINDER_VALUES}
 _CAN_CANCEL = frozenset(("add", "sum", "sin", "cos", "ln", "He", "integral", "derivative", "coefficient"))
@@ -41,6 +41,8 @@ class Session:
         self._simplified: dict[Expr, Expr] = {}
         self._ceiling = limit
         self._constants: dict[tuple[int, bool], Evaluator] = {}
+        self._coordinates: dict[tuple[Evaluator, str, Expr], Evaluator] = {}
+        self.met: set[tuple[object, ...]] = set()  # conditions that were seen to hold, each with its variables' values
 
     def begin_question(self) -> None:
         self._ceiling = self.work + self.limit
@@ -56,16 +58,27 @@ class Session:
         return self._ceiling - self.work
 
     def simplify(self, expr: Expr) -> Expr:
-        """Equal to expr wherever that has a value."""
+        """Equal to expr wherever that has a value. Long expansions wait until more digits have been tried."""
         if expr.args and expr not in self._simplified:
-            self.spend(ALGEBRA_PRICE * sum(1 + len(node.args) for node in nodes(expr)))
-            self._simplified[expr] = _simplify(expr)
+            size, terms = point_algebra.algebra_size(expr)
+            if terms <= size + 2 * ctx.prec:
+                self.spend(ALGEBRA_PRICE * (size + terms))
+                self._simplified[expr] = _simplify(expr)
         return self._simplified.get(expr, expr)
 
     def constants(self, bits: int, algebra: bool) -> Evaluator:
         if (bits, algebra) not in self._constants:
             self._constants[bits, algebra] = Evaluator(self, bits, algebra, {}, None)
         return self._constants[bits, algebra]
+
+    def evaluator(self, point: Mapping[str, Expr], bits: int) -> Evaluator:
+        """One layer for each coordinate, so that points which begin alike share what depends only on that."""
+        at = self.constants(bits, bits >= ALGEBRA_BITS)
+        for name, value in point.items():
+            if (inner := self._coordinates.get((at, name, value))) is None:
+                inner = self._coordinates[at, name, value] = at.bind({name: value})
+            at = inner
+        return at
 
 
 @lru_cache(maxsize=1 << 12)
@@ -114,7 +127,8 @@ class Evaluator:
         if (result := self.known.get(node)) is not None:
             return result
         if self.outer is not None and node.free.isdisjoint(self.scope):
-            return self.outer.value(node)
+            result = self.known[node] = self.outer.value(node)
+            return result
         self.session.work += self.price
         if op == "var":
             given = self._given(node.data)

@@ -123,6 +123,8 @@ def negative(x: Number) -> Number:
 
 
 def minus(x: Number, y: Number) -> Number:
+    if isinstance(x, arb) and isinstance(y, arb):
+        return x - y
     return total((x, negative(y)))
 
 

@@ -18,8 +18,8 @@ from verify.search.grid_axis import complexity, end_at, whole_below
 from verify.search.grid_points import Candidate, Space, Values
 
 # Work is counted in the kernel's units, of two or three microseconds each.
-WORK_PER_POINT = 150
-POINT_PRICE = 12
+WORK_PER_POINT = 100
+POINT_PRICE = 20
 POINT_LIMIT = 150_000
 LEAST_POINTS = 8
 GRID_BITS = 4096
@@ -103,7 +103,7 @@ class _Grid:
         budget = size * WORK_PER_POINT
         streams = [self.space.simplest(), self.space.scattered()]
         for stream, share in ((streams[0], LEAST_POINTS), (self.space.corners(), size // 2)):
-            ceiling = self.work + max(budget, POINT_LIMIT)
+            ceiling = self.work + budget
             for _, candidate in zip(range(share), stream):
                 if self.work > ceiling:
                     break

@@ -49,7 +49,7 @@ class Space:
         self.declarations, self.overrides, self.near = claim.declarations, overrides, near
         self.names = [declaration.name for declaration in claim.declarations]
         self.costly = costly_variables(claim)
-        self.run = max(16, min(400, size * 2 // 3)) if len(set(self.names) - set(overrides)) <= 1 else 24
+        self.run = max(16, min(400, size * 5 // 6)) if len(set(self.names) - set(overrides)) <= 1 else 24
         self.bounds = [_bounds(claim, name, self.names[:index]) for index, name in enumerate(self.names)]
         self.needs = [
             sorted(frozenset[str]().union(*[end.free for _, end in bounds], *[v.free for v in overrides.get(name, ())]))
