@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verify.kernel.claim import Declaration, Relation
 from verify.kernel.expr import Definition, Expr, var
-from verify.language.notation import GREEK, check_notation, fill, is_loose, outer_tokens
+from verify.language.notation import GREEK, check_notation, fill, is_compound, is_loose
 from verify.language.surface import decimal_parts, surface
 from verify.language.text import Printable, chains, names_in_use, own_use
 
@@ -97,7 +97,7 @@ def _level(expr: Expr) -> int:
     if op == "call" and (latex := expr.data.latex) is not None and is_loose(latex):
         return _LOOSE
     if op == "call":
-        return _FACTOR if _settings(expr) or "^" in outer_tokens(expr.data.latex or "") else _ATOM
+        return _FACTOR if _settings(expr) or is_compound(expr.data.latex or "f") else _ATOM
     if op == "num":
         return _FACTOR if "{" in _number(expr) else _ATOM
     if op in ("sum", "product", "integral", "derivative", "coefficient", "if"):
@@ -131,7 +131,7 @@ def _joint(left: Expr, left_latex: str, right_latex: str) -> str:
     if right_latex[0] in "0123456789[" or right_latex.startswith((r"\left[", r"\left.")):
         return r" \cdot "
     if right_latex.startswith(("(", r"\left(")):
-        plain = left.op in ("num", "pow", "div", "sqrt", "add", "sub", "factorial")
+        plain = left.op in ("num", "pow", "div", "sqrt", "root", "binomial", "add", "sub", "factorial")
         return " " if plain else r"\," if left.op in ("var", "pi", "e") else r" \cdot "
     if right_latex.startswith(r"\frac") and left.op in ("num", "div"):
         return r" \cdot "

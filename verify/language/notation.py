@@ -28,7 +28,7 @@ _DELIMITERS = (_OPENING | _CLOSING | _BARS | {".", "/"}) - {"{", "}"}
 _SIZES = _commands("left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr")
 _LOOSE = _commands(
     """cdot times circ pm mp cup cap setminus otimes oplus wedge vee le leq ge geq ne neq in notin subset subseteq to
-    sim approx equiv mid sum prod int sup inf lim"""
+    sim approx equiv mid sum prod int sup inf lim ln log exp sin cos tan sinh cosh tanh"""
 ) | set("+-/=<>,:;*")
 _ARGUMENTS = {
     **dict.fromkeys(_commands("frac tfrac dfrac binom tbinom overset underset"), 2),
@@ -37,8 +37,8 @@ _ARGUMENTS = {
     **dict.fromkeys("^_", 1),
 }
 _SYMBOLS = _commands(
-    """infty partial nabla prime ast star dagger top perp bullet emptyset dots ldots cdots ln log exp min max det dim
-    deg Pr sin cos tan sinh cosh tanh quad qquad , ; : ! _ #"""
+    """infty partial nabla prime ast star dagger top perp bullet emptyset dots ldots cdots min max det dim
+    deg Pr quad qquad , ; : ! _ #"""
 )
 _ALLOWED = {*_commands(" ".join(GREEK)), *_DELIMITERS, *_SIZES, *_LOOSE, *_ARGUMENTS, *_SYMBOLS, "\\ ", *"{}'!"}
 _TEXT = r"\\text(?:rm|it|bf|sf)?\{[A-Za-z0-9 .,:;()'=+-]*\}"
@@ -81,7 +81,7 @@ def check_notation(latex: str, written: int) -> None:
         raise InputError("this notation ends inside a group or before a command's argument")
 
 
-def outer_tokens(latex: str) -> Iterator[str]:
+def _outer_tokens(latex: str) -> Iterator[str]:
     """The tokens outside all brackets, braces and bars."""
     depth, barred = 0, False
     for token in _TOKEN.findall(latex):
@@ -93,7 +93,17 @@ def outer_tokens(latex: str) -> Iterator[str]:
 
 def is_loose(latex: str) -> bool:
     """Whether a notation needs brackets to stand as a term or a factor."""
-    return not _LOOSE.isdisjoint(outer_tokens(latex))
+    return not _LOOSE.isdisjoint(_outer_tokens(latex))
+
+
+def is_compound(latex: str) -> bool:
+    """Whether a notation needs brackets before a power: `2k` and `x^2` do, `f_k(x)` does not."""
+    tokens = list(_outer_tokens(latex))
+    starts = [token for before, token in zip(["", *tokens], tokens) if before not in _ARGUMENTS]
+    symbols = [token for token in starts if token[-1].isalnum() and token not in _SIZES | _CLOSING | _BARS]
+    # A bracketed part that follows a symbol is its argument; any other is a factor of its own.
+    opens_bracketed = _TOKEN.findall(latex)[0] in _OPENING | _BARS | _SIZES
+    return len(symbols) + opens_bracketed > 1 or not {"^", "!", r"\frac", r"\tfrac", r"\dfrac"}.isdisjoint(tokens)
 
 
 def fill(latex: str, arguments: list[tuple[str, str]]) -> str:

@@ -37,6 +37,7 @@ _ADVICE = {
     "==": "write `=` for equality, not `==`",
     "!=": "`!=` is not a relation here: use < or >, or write `n! = ...` with a space",
     "≠": "`≠` is not a relation here: use < or >",
+    '"': "words in quotes stand alone, with no formula or other text beside them",
     "{": "braces do not group here: use ( )",
     "\\": "LaTeX cannot be mixed with plain text here",
 }
