@@ -34,11 +34,11 @@ def theta_curve() -> Curve:
         logs = [arb(k).log() for k in sizes]
         return _curve(
             "lemma29",
-            "θ_k between its bounds",
+            "θₖ between its bounds",
             "The cube's half-width and Lemma 29's two bounds, from k = 2. The lower bound is the closer one.",
             ("k", "log"),
             ("half-width", "linear"),
-            _series("θ_k", sizes, (theta_ball(arb(k)) for k in sizes)),
+            _series("θₖ", sizes, (theta_ball(arb(k)) for k in sizes)),
             _series("√(2 ln k)", sizes, ((2 * log).sqrt() for log in logs), "dashed"),
             _series("√(2 ln k - ln(2 ln k))", sizes, ((2 * log - (2 * log).log()).sqrt() for log in logs), "dashed"),
         )
@@ -47,15 +47,15 @@ def theta_curve() -> Curve:
 def coefficient_curve() -> Curve:
     widths, series = [n / 25 for n in range(5, 201)], []
     with precision(examples.BITS):
-        for j in (2, 6):
+        for j, name in ((2, "c₂"), (6, "c₆")):
             slope = (arb.const_e() / j).sqrt()
             envelope = [(1 + t * slope) ** (2 * j - 2) * (-t * t).exp() for t in map(arb, widths)]
-            series.append(_series(f"c_{j}(θ)²", widths, [coefficient_ball(j, arb(t)) ** 2 for t in widths]))
+            series.append(_series(f"{name}(θ)²", widths, [coefficient_ball(j, arb(t)) ** 2 for t in widths]))
             series.append(_series(f"envelope, j = {j}", widths, envelope, "dashed"))
     return _curve(
         "lemma28",
         "Squared coefficients under Lemma 28's envelope",
-        "The dips are the roots of He_(j-1). For large θ each square stays a constant factor below its envelope.",
+        "The dips are the roots of Heⱼ₋₁. For large θ each square stays a constant factor below its envelope.",
         ("θ", "linear"),
         ("squared coefficient", "log"),
         *series,
@@ -99,13 +99,13 @@ def trunchigh_curve() -> Curve:
         return _curve(
             "proposition13",
             "TruncHigh at τ = 1/2",
-            "Cube_1 and its iterates at degree 2. Each step subtracts the low part, and is 0 where that part exceeds "
+            "Cube₁ and its iterates at degree 2. Each step subtracts the low part, and is 0 where that part exceeds "
             f"τ. The low part's norm falls from {norms[0]} to {norms[1]} in one step and to {norms[2]} in three.",
             ("x", "linear"),
             ("value", "linear"),
-            _graph("f_0", first.before.function, 3.2, "dashed"),
-            _graph("f_1", first.after.function, 3.2),
-            _graph("f_3", third.after.function, 3.2),
+            _graph("f₀", first.before.function, 3.2, "dashed"),
+            _graph("f₁", first.after.function, 3.2),
+            _graph("f₃", third.after.function, 3.2),
         )
 
 
@@ -123,7 +123,7 @@ def sign_rate_curve() -> Curve:
             "through the last point.",
             ("degree d", "linear"),
             ("least L1 distance", "linear"),
-            _series("E_d(sign)", degrees, distances, "points"),
+            _series("certified distance", degrees, distances, "points"),
             _series(
                 f"{float(constant):.3f} / √(d + 2)",
                 steps,
