@@ -13,12 +13,12 @@ from verify.kernel import core
 from verify.kernel.certificate import Certificate
 from verify.kernel.claim import Claim, Point, Relation
 from verify.kernel.expr import BINDERS, HALF, ONE, PI, TWO, ZERO, Expr, apply, nodes, num, substitute
-from verify.kernel.point import claim_at
+from verify.kernel.point import Session, claim_at
 
 from .witness_axis import Axis
 from .witness_descent import Depth, Descent
 from .witness_exact import TEN, beside_end, literal, recognise, simplest
-from .witness_formula import Evaluator, Exhausted
+from .witness_formula import KERNEL_PRICE, Evaluator, Exhausted
 from .witness_gauge import Gauge, Position, Reading, Scale, Value
 from .witness_numbers import magnitude
 
@@ -28,6 +28,8 @@ T = TypeVar("T")
 GLANCE, SCAN, DIG = 2_000, 150_000, 2_500_000
 TIDYING = 200_000
 CONFIRMING = 1_500
+# The kernel's work on one point that may be a tie or a pole.
+DOUBTING = 50_000
 SHALLOW = Depth(density=1, towers=0, minima=3, steps=60, sweeps=4)
 FAR = Depth(density=1, towers=12, minima=3, steps=60, sweeps=3)
 DEEP = Depth(density=4, towers=6, minima=12, steps=250, sweeps=12)
@@ -139,13 +141,14 @@ class Hunt:
         if reading.inside and len(self._inside) < 3:
             self._inside.append(position)
         # Only the kernel can tell a true tie or pole from a near one, and only a short value is likely to hit one.
-        exact = reading.status in ("tie", "unknown") and _is_short(position, 64 if reading.status == "tie" else 12)
+        exact = reading.status in ("tie", "blurred") and _is_short(position, 64 if reading.status == "tie" else 12)
         if (reading.wrong or exact) and self._doubts:
             self._doubts -= 1
-            self._certificate = self.confirm(position) if reading.wrong else self._ask_kernel(position)
+            doubt = Session(DOUBTING)
+            self._certificate = self.confirm(position) if reading.wrong else self._ask_kernel(position, doubt)
             if self._certificate is not None:
                 raise _Found(position)
-            self.evaluator.spend(CONFIRMING)
+            self.evaluator.spend(CONFIRMING + KERNEL_PRICE * doubt.work)
         return reading
 
     def _starts(self, count: int) -> list[tuple[Position, Reading]]:
@@ -176,7 +179,7 @@ class Hunt:
                 for value in values:
                     if (reading := self.gauge.read(position := {**start, axis.name: value})).wrong:
                         self._read(position)
-                    elif reading.status == "unknown":
+                    elif not reading.inside:
                         break
 
     def _features(self, depth: Depth) -> None:
@@ -231,12 +234,12 @@ class Hunt:
         found = simplest(x, "real", lambda value: _is_long(value) or serves(value))
         return found if found is not None and serves(found) else closed
 
-    def _ask_kernel(self, position: Position) -> Certificate | None:
+    def _ask_kernel(self, position: Position, session: Session | None = None) -> Certificate | None:
         point = exact_point(position)
         if (key := tuple(point.values())) in self._asked:
             return None
         self._asked.add(key)
-        status = claim_at(self.claim, point).status
+        status = claim_at(self.claim, point, session=session).status
         if status in ("fails", "undefined"):
             return Certificate("counterexample" if status == "fails" else "no value", point=point)
         return None

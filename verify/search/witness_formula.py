@@ -20,10 +20,11 @@ Values = Mapping[str, arb]
 PRICES = {
     **dict.fromkeys(("pow", "exp", "ln", "sin", "cos", "atan", "floor"), 2),
     **dict.fromkeys(("gamma", "loggamma", "erf", "erfc", "binomial"), 8),
-    **dict.fromkeys(("erfinv", "erfcinv", "uppergamma", "polygamma"), 25),
+    **dict.fromkeys(("erfinv", "erfcinv"), 25),
+    **dict.fromkeys(("uppergamma", "polygamma"), 80),
 }
 # Integrals, infinite sums and the like are left to the kernel, whose unit of work is KERNEL_PRICE of ours.
-KERNEL_PRICE, KERNEL_WORK = 3, 30_000
+KERNEL_PRICE, KERNEL_WORK = 5, 30_000
 KERNEL_BITS = 256
 
 
@@ -106,10 +107,13 @@ class Evaluator:
                 total = combine(total, self(node.args[:1], inner)[0])
         return total
 
+    def _is_modest(self, x: arb) -> bool:
+        return x.is_finite() and abs(x) < self.most_terms and magnitude(x) > -20
+
     def _by_kernel(self, node: Expr, values: Values) -> arb:
-        if ctx.prec > KERNEL_BITS or any(not values[name].is_finite() or _far(values[name]) for name in node.free):
+        if ctx.prec > KERNEL_BITS or not all(self._is_modest(values[name]) for name in node.free):
             raise Unreachable
-        self.spend(500)
+        self.spend(2_000)
         constant = substitute(node, {name: literal(values[name].mid()) for name in node.free})
         session = point.Session(KERNEL_WORK)
         try:
@@ -144,10 +148,6 @@ class _Program:
             self._slots[node] = len(self._slots)
             (self.steps if node.free else self.constant_steps).append((self._slots[node], node, function, inputs))
         return self._slots[node]
-
-
-def _far(x: arb) -> bool:
-    return abs(magnitude(x)) > 20
 
 
 def _nearest(x: arb) -> int:
@@ -256,7 +256,7 @@ def _polygamma(n: arb, x: arb) -> arb:
 def _upper_gamma(a: arb, x: arb) -> arb:
     if x < 0 or (x.is_zero() and a <= 0):
         raise Hole
-    if abs(a) > 10_000:
+    if abs(a) > 10_000 or min(magnitude(a), magnitude(x)) < -64 or ctx.prec > 512:
         raise Unreachable
     return x.gamma_upper(a)
 

@@ -17,8 +17,9 @@ from .witness_numbers import NOUGHT, is_of_kind, magnitude
 # An exact binary number, or an expression. One that mentions other variables follows them as they move.
 Value = arb | Expr
 Position = Mapping[str, Value]
-# `tie`: the sides of a strict relation cannot be told apart. `unknown`: no digits were had, as at a hidden pole.
-Status = Literal["holds", "fails", "undefined", "tie", "outside", "unknown"]
+# `tie`: the sides of a strict relation cannot be told apart. `blurred`: no digits were had, as at a hidden
+# pole. `unknown`: the evaluation would cost too much.
+Status = Literal["holds", "fails", "undefined", "tie", "outside", "blurred", "unknown"]
 Scale = Literal["gap", "ratio"]
 Score = tuple[int, arb]
 
@@ -40,7 +41,7 @@ class Reading(NamedTuple):
 
     @property
     def inside(self) -> bool:
-        return self.status not in ("outside", "unknown")
+        return self.status not in ("outside", "blurred", "unknown")
 
     def score(self, scale: Scale) -> Score:
         return self.gap if scale == "gap" else self.ratio
@@ -116,7 +117,7 @@ class Gauge:
                 return self._judge(values, ctx.prec >= tie_bits, ctx.prec >= most_bits)
             except _Blurred:
                 if ctx.prec >= most_bits:
-                    return Reading("unknown")
+                    return Reading("blurred")
                 ctx.prec = min(4 * ctx.prec, most_bits)
                 tie_bits, most_bits = self._limits(values, written)
 
