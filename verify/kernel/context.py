@@ -75,14 +75,17 @@ class Context:
 
     @cached_property
     def facts(self) -> tuple[tuple[Form, Signs], ...]:
-        """Each hypothesis in normal form, given those before it. A positive integer is at least 1."""
+        """Each hypothesis in normal form, given those before it. A bound on an integer moves in to a value of its parity."""
         if not self.hypotheses:
             return ()
         earlier = context(self.variables, self.hypotheses[:-1])
         expr, allowed = self.hypotheses[-1]
         form = earlier.form(expr)
-        if allowed in (LT, GT) and earlier.is_whole(form):
-            form, allowed = shifted(form, -1 if allowed == GT else 1), allowed | EQ
+        if allowed in (LT, LE, GT, GE) and earlier.is_whole(form):
+            least = (
+                1 if earlier.is_of_kind(form, "odd") else 0 if allowed & EQ else 1 + earlier.is_of_kind(form, "even")
+            )
+            form, allowed = shifted(form, -least if allowed & GT else least), allowed | EQ
         return (*earlier.facts, (form, allowed))
 
     @cached_property

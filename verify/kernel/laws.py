@@ -215,12 +215,15 @@ def _if(scope: Context, expr: Expr) -> Form:
     return atom(Expr("if", (write(gap), ZERO, *expr.args[2:]), expr.data))
 
 
-def index_context(scope: Context, binder: Expr, name: str) -> Context:
-    """The context of a binder's body: a new variable between its limits. An integral's must be in order."""
-    inner = scope.declare(name, binder.data.kind)
+def index_context(scope: Context, binder: Expr, name: str, closed: bool = True) -> Context:
+    """The context of a binder's body: a new variable between its limits. An integral's must be in order.
+
+    Unless `closed`, an integral's two ends are left out: they add nothing to it.
+    """
+    inner, gap = scope.declare(name, binder.data.kind), GE if closed or binder.op != "integral" else GT
     if binder.args[1] is not NEGATIVE_INFINITY:
-        inner = inner.assume(sub(var(name), binder.args[1]), GE)
-    return inner if binder.args[2] is INFINITY else inner.assume(sub(binder.args[2], var(name)), GE)
+        inner = inner.assume(sub(var(name), binder.args[1]), gap)
+    return inner if binder.args[2] is INFINITY else inner.assume(sub(binder.args[2], var(name)), gap)
 
 
 def _ranged(scope: Context, expr: Expr) -> Form:
@@ -247,7 +250,7 @@ def _ranged(scope: Context, expr: Expr) -> Form:
         if last is not None:
             terms = [scope.form(put(body, name, add(limits[0], num(i)))) for i in range(last + 1)]
             return total(terms) if expr.op == "sum" else reduce(times, terms, constant(1))
-    inner = index_context(scope, node, name)
+    inner = index_context(scope, node, name, closed=False)
     term = normal.cancelled(inner, inner.form(body))
     if expr.op == "product" and length is not None and inner.has(term, GT):
         return scope.form(apply("exp", Expr("sum", (ln(body), *limits), node.data)))

@@ -16,7 +16,7 @@ from ..expr import HALF, ONE, PI, TWO, Expr, apply, num, var
 from ..goal import Goal
 from ..interval import precision
 from ..limit import limit
-from ..polynomial import write
+from ..polynomial import Form, monomial_expr, write
 from ..signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
 from .support import free_of, insist, valid_direction, valid_signs
 
@@ -26,16 +26,12 @@ MAX_STIRLING_TERMS = 20
 
 def cover_conditions(scope: Context) -> list[Expr]:
     """Expressions that are not negative on the domain, but for numeric bounds, which the box holds."""
-    facts = [(write(form), allowed) for form, allowed in scope.facts if len(form) > 2 or _is_curved(write(form))]
+    facts = [(write(form), allowed) for form, allowed in scope.facts if not _is_numeric_bound(form)]
     return [side for e, allowed in facts for side, half in ((e, GE), (neg(e), LE)) if within(allowed, half)]
 
 
-def _is_curved(expr: Expr) -> bool:
-    return (
-        len(expr.free) > 1
-        or (expr.op != "var" and any(_is_curved(part) for part in expr.args if part.free))
-        or (bool(expr.free) and expr.op not in ("var", "add", "mul"))
-    )
+def _is_numeric_bound(form: Form) -> bool:
+    return [monomial_expr(monomial).op for monomial in form if monomial_expr(monomial).free] == ["var"]
 
 
 def cover(goal: Goal, bits: int, tree: Any) -> list[Goal]:

@@ -29,13 +29,7 @@ def _term(node: Expr, index: Expr) -> Expr:
 
 
 def _inside(scope: Context, node: Expr, name: str) -> Context:
-    """The indices of a sum, or the points strictly between an integral's limits."""
-    if node.op != "integral":
-        return index_context(scope, node, name)
-    inner = scope.declare(name, "real")
-    for end, gap in zip(node.args[1:], (sub(var(name), node.args[1]), sub(node.args[2], var(name)))):
-        inner = inner if end in _ENDLESS else inner.assume(gap, GT)
-    return inner
+    return index_context(scope, node, name, closed=False)
 
 
 def _in_order(scope: Context, op: str, low: Expr, high: Expr, allowed: Signs = GE) -> list[Goal]:

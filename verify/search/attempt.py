@@ -1,0 +1,61 @@
+"""What a strategy is given: the goal, its normal form and samples, and the depth that is left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from verify.kernel.claim import Claim
+from verify.kernel.enclose import Box
+from verify.kernel.expr import Expr
+from verify.kernel.goal import Goal
+from verify.kernel.polynomial import Form
+from verify.kernel.proof import Rejected
+
+from .draft import Draft, Move
+from .samples import Samples, samples
+
+
+class Lemma(NamedTuple):
+    """A known claim that a hint names, with values for some of its variables."""
+
+    name: str
+    claim: Claim
+    values: dict[str, Expr]
+
+
+class Notes:
+    """What covers have taught: the limit at which each goal's failed, and where."""
+
+    def __init__(self) -> None:
+        self.cover_limit: dict[Goal, float] = {}
+        self.stuck: dict[Goal, Box] = {}
+
+
+class Attempt:
+    def __init__(self, draft: Draft, depth: float, full_depth: float, notes: Notes, lemmas: Sequence[Lemma]) -> None:
+        self.draft, self.depth, self.full_depth, self.notes, self.lemmas = draft, depth, full_depth, notes, lemmas
+        self.goal = draft.goal
+        self.scope, self.expr, self.signs = draft.goal
+        self.names = [name for name in self.scope.kinds if name in self.expr.free]
+
+    @cached_property
+    def form(self) -> Form:
+        return self.scope.form(self.expr)
+
+    @cached_property
+    def samples(self) -> Samples:
+        return samples(self.scope)
+
+    def offer(self, build: Callable[[Draft], Draft], cost: float) -> Iterator[Move]:
+        """The move, if it is affordable and the kernel's rules allow it."""
+        if cost <= self.depth:
+            try:
+                draft = build(self.draft)
+            except Rejected:
+                return
+            yield Move(draft, cost)
+
+
+Strategy = Callable[[Attempt], Iterator[Move]]

@@ -1,0 +1,97 @@
+"""A proof with holes. Strategies build drafts by applying the kernel's rules; the engine fills the holes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from verify.kernel.checker import apply_rule
+from verify.kernel.claim import Claim
+from verify.kernel.context import Context
+from verify.kernel.expr import Expr, nodes
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Proof, Rejected
+
+
+class OutOfWork(Exception):
+    """The budget is spent."""
+
+
+class Budget:
+    """Counts work, in units of roughly ten microseconds, so that a verdict is the same on every machine."""
+
+    def __init__(self, units: int, known: Mapping[str, Claim]) -> None:
+        self.left, self.known = units, known
+
+    def spend(self, units: int) -> None:
+        self.left -= units
+        if self.left < 0:
+            raise OutOfWork
+
+
+@lru_cache(maxsize=1 << 14)
+def size(expr: Expr) -> int:
+    return sum(1 + len(node.args) for node in nodes(expr))
+
+
+class _Frame(NamedTuple):
+    rule: str
+    arguments: tuple[Any, ...]
+    sides: tuple[Draft, ...]
+
+
+Script = Callable[["Draft"], "Draft"]
+
+
+class Draft:
+    """Rules applied one after another, each to the last goal that the one before left."""
+
+    def __init__(self, budget: Budget, goal: Goal | None, frames: tuple[_Frame, ...] = ()) -> None:
+        self.budget, self.last, self.frames = budget, goal, frames
+
+    @property
+    def goal(self) -> Goal:
+        if self.last is None:
+            raise Rejected("no goal is left")
+        return self.last
+
+    @property
+    def scope(self) -> Context:
+        return self.goal.scope
+
+    def then(self, rule: str, *arguments: Any, side: Script | None = None, every: Script | None = None) -> Draft:
+        """`side` continues the last goal but one. `every` continues the last two, which are a split's cases."""
+        goals = apply_rule(self.goal, rule, arguments, self.budget.known)
+        self.budget.spend(10 + sum(size(goal.expr) for goal in goals))
+        sides = [Draft(self.budget, goal) for goal in goals[:-1]]
+        if sides and (script := side or every):
+            sides[-1] = script(sides[-1])
+        frames = (*self.frames, _Frame(rule, arguments, tuple(sides)))
+        draft = Draft(self.budget, goals[-1] if goals else None, frames)
+        return every(draft) if every else draft
+
+    def closed(self, rule: str, *arguments: Any) -> Draft:
+        """End with a rule that is known to leave no goal. The kernel checks it later, with the rest."""
+        return Draft(self.budget, None, (*self.frames, _Frame(rule, arguments, ())))
+
+    def holes(self) -> Iterator[Goal]:
+        for frame in self.frames:
+            for side in frame.sides:
+                yield from side.holes()
+        if self.last is not None:
+            yield self.last
+
+    def filled(self, proofs: Mapping[Goal, Proof]) -> Proof:
+        tail = () if self.last is None else (proofs[self.last],)
+        for rule, arguments, sides in reversed(self.frames):
+            tail = (Proof(rule, arguments, (*(side.filled(proofs) for side in sides), *tail)),)
+        return tail[0]
+
+
+class Move(NamedTuple):
+    """A draft, and how much depth it uses up. A `final` move loses nothing, so no other is tried after it."""
+
+    draft: Draft
+    cost: float = 0.0
+    final: bool = False

@@ -1,0 +1,85 @@
+"""Depth-limited search over the strategies' moves. Samples prune the moves that leave a false goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from verify.kernel.checker import apply_rule
+from verify.kernel.claim import Claim
+from verify.kernel.goal import CONVERGES, Goal
+from verify.kernel.proof import Proof, Rejected
+
+from .attempt import Attempt, Lemma, Notes
+from .draft import Budget, Draft, Move, size
+from .samples import samples
+from .strategies import strategies_for
+
+MAX_NESTING = 90
+MAX_SIZE = 6000
+_EVIDENT = Proof("evident")
+
+
+class Search:
+    def __init__(self, units: int, known: Mapping[str, Claim]) -> None:
+        self.budget = Budget(units, known)
+        self.notes = Notes()
+        self.lemmas: Sequence[Lemma] = ()
+        self.full_depth = 0.0
+        self.proofs: dict[Goal, Proof] = {}
+        self._failed: dict[Goal, tuple[float, float]] = {}
+        self._open: set[Goal] = set()
+
+    def solve(self, goal: Goal, depth: float) -> bool:
+        """Whether `proofs` now holds the goal."""
+        if goal in self.proofs:
+            return True
+        tried = self._failed.get(goal)
+        if goal in self._open or len(self._open) > MAX_NESTING or (tried and (self.full_depth, depth) <= tried):
+            return False
+        self.budget.spend(40 + 4 * size(goal.expr))
+        if tried is None and self._is_evident(goal):
+            self.proofs[goal] = _EVIDENT
+            return True
+        self._open.add(goal)
+        try:
+            for move in self._moves(goal, depth) if size(goal.expr) < MAX_SIZE and self._plausible(goal) else ():
+                if move.cost <= depth and self.complete(goal, move.draft, depth - move.cost):
+                    return True
+                if move.final:
+                    break
+        finally:
+            self._open.remove(goal)
+        self._failed[goal] = self.full_depth, depth
+        return False
+
+    def complete(self, goal: Goal, draft: Draft, depth: float) -> bool:
+        """Fill the draft's holes. One with fewer variables than the goal is a smaller problem, and starts afresh."""
+        holes = list(dict.fromkeys(draft.holes()))
+        if not all(hole in self.proofs or self._plausible(hole) for hole in holes):
+            return False
+        for hole in holes:
+            if not self.solve(hole, self.full_depth if len(hole.expr.free) < len(goal.expr.free) else depth):
+                return False
+        self.proofs[goal] = draft.filled(self.proofs)
+        return True
+
+    def _is_evident(self, goal: Goal) -> bool:
+        try:
+            return not apply_rule(goal, "evident", (), {})
+        except Rejected:
+            return False
+
+    def _plausible(self, goal: Goal) -> bool:
+        self.budget.spend(2 * size(goal.expr))
+        try:
+            return goal.signs == CONVERGES or not samples(goal.scope).refutes(goal.expr, goal.signs)
+        except Rejected:
+            return False
+
+    def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
+        attempt = Attempt(Draft(self.budget, goal), depth, self.full_depth, self.notes, self.lemmas)
+        for strategy in strategies_for(goal):
+            try:
+                yield from strategy(attempt)
+            except Rejected:
+                continue

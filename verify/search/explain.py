@@ -1,0 +1,78 @@
+"""A proof in a few readable lines."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from verify.kernel.expr import Expr
+from verify.kernel.proof import Proof
+from verify.language.text import to_text
+
+from .draft import size
+
+MAX_LINES = 7
+_LONGEST_SHOWN = 24
+_FUNCTIONS = {"ln": "Take logarithms", "exp": "Exponentiate both sides", "erfc": "Apply erfc to both sides"}
+_PLAIN = {
+    "product": "Factor, and take the sign of each factor",
+    "floor": "Replace a floor by an integer within 1 of its argument",
+    "stirling": "Bound a gamma function by Stirling's series",
+    "termwise": "Compare term by term",
+    "reindex": "Reindex the sum",
+    "divide": "Cut the range of a sum or integral in two",
+    "interleave": "Separate the even and the odd terms",
+    "antiderivative": "Sum or integrate in closed form, checked by differencing or differentiating",
+    "converges": "Bound the tail, to show convergence",
+    "absurd": "Rule out a case whose conditions contradict each other",
+}
+
+
+def _shown(expr: Expr, otherwise: str) -> str:
+    return to_text(expr, fractions=True) if size(expr) <= _LONGEST_SHOWN and len(repr(expr)) < 200 else otherwise
+
+
+def _sentence(step: Proof) -> str | None:
+    rule, arguments = step.rule, step.arguments
+    if rule == "use":
+        return f"Use {arguments[0]}"
+    if rule == "monotone":
+        name, direction, start, _, by_limit, _ = arguments
+        place = ("-oo" if direction == 1 else "oo") if start is None else _shown(start, "the end of its range")
+        face = f"the limit as {name} tends to {place}" if by_limit else f"{name} = {place}"
+        return f"The derivative in {name} has one sign, which leaves {face}"
+    if rule == "concave":
+        return f"The margin is concave in {arguments[0]}, which leaves the two ends of its range"
+    if rule in ("induction", "parity"):
+        return f"Induction on {arguments[0]}" if rule == "induction" else f"Take {arguments[0]} even, then odd"
+    if rule == "cases":
+        return f"Split by the sign of {_shown(arguments[0], 'a part of the claim')}"
+    if rule == "name":
+        return f"Write {arguments[0]} for {_shown(arguments[2], 'a part of the claim')}"
+    if rule == "increasing":
+        return _FUNCTIONS[arguments[0]] if isinstance(arguments[0], str) else "Raise both sides to a power"
+    return _PLAIN.get(rule)
+
+
+def _steps(proof: Proof) -> Iterator[Proof]:
+    """Each distinct step once, the main line of the argument first."""
+    pending, seen = list(proof.premises), set()
+    while pending:
+        if id(step := pending.pop()) not in seen:
+            seen.add(id(step))
+            yield step
+            pending += step.premises
+
+
+def explain(proof: Proof) -> list[str]:
+    steps = list(_steps(proof))
+    sentences = list(dict.fromkeys(filter(None, map(_sentence, steps))))
+    lines = [f"{sentence}." for sentence in sentences[:MAX_LINES]]
+    if len(sentences) > MAX_LINES:
+        lines.append(f"The certificate holds {len(sentences) - MAX_LINES} more moves of these kinds.")
+    counts = Counter(step.rule for step in steps)
+    tools = "Exact algebra and signs"
+    if counts["cover"]:
+        cells = sum(len(step.arguments[1]) for step in steps if step.rule == "cover")
+        tools = f"Exact algebra and {cells} step{'s' * (cells != 1)} of interval arithmetic"
+    return [*lines, f"{tools} settle {'the rest' if lines else 'it'}."]

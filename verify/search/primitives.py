@@ -1,0 +1,95 @@
+"""Guesses antiderivatives and closed forms of sums. The kernel checks each guess by differentiating it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verify.kernel import normal
+from verify.kernel.context import Context
+from verify.kernel.core import add, div, ln, mul, put, sqrt, sub
+from verify.kernel.derivative import derivative
+from verify.kernel.expr import ONE, ZERO, Expr, apply, nodes, num, var
+from verify.kernel.polynomial import Form, minus, monomial_expr, write
+from verify.kernel.proof import Rejected
+from verify.kernel.rules.support import replaced
+
+from .shapes import grouped, quotient
+
+MAX_ROUNDS = 24
+
+
+def _change(op: str, primitive: Expr, name: str) -> Expr:
+    return (
+        derivative(primitive, name) if op == "integral" else sub(put(primitive, name, add(var(name), ONE)), primitive)
+    )
+
+
+def _guesses(op: str, term: Expr, name: str) -> Iterator[Expr]:
+    """Functions whose change has a multiple of the term as its leading part."""
+    x = var(name)
+    yield term
+    for node in nodes(term):
+        if name not in node.free:
+            continue
+        if node.op == "He":
+            yield replaced(term, node, apply("He", sub(node.args[0], ONE), node.args[1]))
+        elif node.op in ("sin", "cos"):
+            yield replaced(term, node, apply("cos" if node.op == "sin" else "sin", *node.args))
+        elif node.op == "exp" and op == "integral":
+            yield div(term, derivative(node.args[0], name))
+    yield mul(term, x)
+    for node in nodes(term):
+        if name in node.free and node.op in ("add", "var"):
+            yield mul(term, node)
+            yield from (ln(node), apply("atan", x)) if op == "integral" else ()
+
+
+def _gaussian(scope: Context, term: Expr, name: str) -> Iterator[Expr]:
+    """erfc of the completed square, for exp of a quadratic."""
+    slope = write(scope.form(div(derivative(term, name), term)))
+    bend = write(scope.form(derivative(slope, name)))
+    if name not in bend.free and bend is not ZERO:
+        yield apply("erfc", div(slope, sqrt(mul(num(-2), bend))))
+
+
+def _weight(monomial: Expr, name: str) -> tuple[float, int]:
+    factors = monomial.args if monomial.op == "mul" else (monomial,)
+    degree = sum(
+        f.args[1].data if f.op == "pow" and f.args[0] is var(name) and f.args[1].op == "num" else int(f is var(name))
+        for f in factors
+    )
+    return float(degree), monomial.order
+
+
+def primitive(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
+    """Take away the leading term's primitive until nothing is left. `scope` holds the variable."""
+    rest, found = scope.form(body), []
+    for _ in range(MAX_ROUNDS):
+        rest = normal.cancelled(scope, rest)
+        if not rest:
+            return add(*found)
+        step = _leading_step(scope, op, rest, name)
+        if step is None:
+            return None
+        found.append(step)
+        rest = minus(rest, scope.form(_change(op, step, name)))
+    return None
+
+
+def _leading_step(scope: Context, op: str, rest: Form, name: str) -> Expr | None:
+    groups = grouped(rest, lambda base: name in base.free)
+    key = max(groups, key=lambda monomial: _weight(monomial_expr(monomial), name))
+    term = monomial_expr(key)
+    for guess in (*_guesses(op, term, name), *(_gaussian(scope, term, name) if op == "integral" else ())):
+        try:
+            change = normal.cancelled(scope, scope.form(_change(op, guess, name)))
+            if change and name not in (whole := write(quotient(scope, rest, change))).free:
+                return mul(whole, guess)
+            if change and name not in (ratio := write(quotient(scope, scope.form(term), change))).free:
+                return mul(write(groups[key]), ratio, guess)
+        except Rejected:
+            continue
+        parts = grouped(change, lambda base: name in base.free)
+        if key in parts and max(parts, key=lambda monomial: _weight(monomial_expr(monomial), name)) == key:
+            return mul(write(quotient(scope, groups[key], parts[key])), guess)
+    return None

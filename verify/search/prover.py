@@ -1,0 +1,70 @@
+"""Finds proofs of claims, by searches of growing depth within a budget of work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from verify.kernel.checker import ROOT, goals_of, goals_of_emptiness
+from verify.kernel.claim import Claim
+from verify.kernel.goal import CONVERGES, Goal
+from verify.kernel.proof import Proof, Rejected
+from verify.language.hint import Hint
+
+from .draft import Draft, OutOfWork
+from .engine import Search
+from .hints import lemmas_of, opening
+from .stuck import Stuck
+
+UNITS = 1_000_000
+DEPTHS = (0.5, 1.0, 1.6, 2.3, 3.0, 4.0, 5.5, 8.0)
+_NO_CLAIMS: Mapping[str, Claim] = {}
+
+
+def find_proof(
+    claim: Claim, hints: Sequence[Hint] = (), known: Mapping[str, Claim] = _NO_CLAIMS, effort: float = 1.0
+) -> Proof | Stuck:
+    return _prove(goals_of, claim, hints, known, effort)
+
+
+def find_emptiness(claim: Claim, effort: float = 1.0) -> Proof | Stuck:
+    return _prove(goals_of_emptiness, claim, (), _NO_CLAIMS, effort)
+
+
+def _prove(
+    listing: Callable[[Claim], list[Goal]],
+    claim: Claim,
+    hints: Sequence[Hint],
+    known: Mapping[str, Claim],
+    effort: float,
+) -> Proof | Stuck:
+    try:
+        goals = listing(claim)
+    except Rejected as refusal:
+        return Stuck("the whole domain", f"It could not be shown that each side has a value: {refusal}.")
+    search = Search(int(UNITS * effort), known)
+    search.lemmas = lemmas_of(hints, known)
+    first_relation = len(goals) - len(claim.relations)
+    for place, goal in enumerate(goals):
+        with suppress(OutOfWork):
+            if goal not in search.proofs:
+                _deepen(search, goal, hints, hints_first=place >= first_relation)
+        if goal not in search.proofs:
+            from .advice import describe
+
+            return describe(claim, goal, search.notes, is_relation=place >= first_relation)
+    return Proof(ROOT, (), tuple(search.proofs[goal] for goal in goals))
+
+
+def _deepen(search: Search, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
+    """With hints and without, in turn, so that a poor hint costs time and no proof. The favoured way has a head start."""
+    hinted = opening(Draft(search.budget, goal), hints) if goal.signs != CONVERGES else None
+    if hinted is None or not hinted.frames:
+        plan = [(False, depth) for depth in DEPTHS]
+    else:
+        plan = [(hints_first, depth) for depth in DEPTHS[:2]]
+        plan += [pair for a, b in zip(DEPTHS, DEPTHS[2:]) for pair in ((not hints_first, a), (hints_first, b))]
+    for with_hints, depth in plan:
+        search.full_depth = depth
+        if search.complete(goal, hinted, depth) if hinted and with_hints else search.solve(goal, depth):
+            return

@@ -1,0 +1,196 @@
+"""Points of a context, and expressions' values there. They steer the search, and prove nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache, reduce
+from operator import add, mul
+
+from flint import arb
+
+from verify.kernel.context import Context
+from verify.kernel.enclose import enclose, step
+from verify.kernel.expr import BINDERS, Expr
+from verify.kernel.interval import Interval, precision
+from verify.kernel.signs import EQ, GE, GT, LE, LT, Signs, within
+
+BITS = 256
+_NAN = arb.nan()
+_NEAR = (0, 1e-12, 1e-6, 1e-3, 0.01, 0.03, 0.0625, 0.125, 0.1875, 0.25, 0.3125, 0.375, 0.4375)
+_FRACTIONS = (*_NEAR, 0.5, *(1 - x for x in reversed(_NEAR)))
+_OFFSETS = (*_NEAR[:6], 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.3, 1.7, 2.2, 3, 4, 5.5, 7, 10, 14, 20, 30, 50, 100, 200, 500)
+_FAR = tuple(arb(2) ** n for n in (10, 12, 14, 17, 20, 30, 50, 100, 230, 700, 3000, 30_000))
+_LADDER = (*map(arb, _OFFSETS), *_FAR)
+_ROWS = len(_LADDER)
+_ENOUGH = 8
+
+_UNARY: dict[str, Callable[[arb], arb]] = {
+    "exp": arb.exp,
+    "ln": arb.log,
+    "abs": abs,
+    "floor": arb.floor,
+    "sin": arb.sin,
+    "cos": arb.cos,
+    "atan": arb.atan,
+    "erf": arb.erf,
+    "erfc": arb.erfc,
+    "erfinv": arb.erfinv,
+    "erfcinv": arb.erfcinv,
+    "gamma": arb.gamma,
+    "loggamma": arb.lgamma,
+}
+
+
+def sign_of(value: arb) -> Signs:
+    """One sign, or 0 if the ball does not tell."""
+    return GT if value > 0 else LT if value < 0 else EQ if value.is_zero() else 0
+
+
+class Samples:
+    """Columns of values, one row a point."""
+
+    def __init__(self, columns: dict[str, list[arb]], count: int) -> None:
+        self.columns, self.count = columns, count
+        self._values: dict[Expr, list[arb]] = {}
+
+    def values(self, expr: Expr) -> list[arb]:
+        with precision(BITS):
+            return self._column(expr)
+
+    def signs(self, expr: Expr) -> Signs:
+        """The signs that were seen."""
+        return sum({sign_of(value) for value in self.values(expr)})
+
+    def touches_zero(self, expr: Expr) -> bool:
+        return any(value.is_finite() and not sign_of(value) & (LT | GT) for value in self.values(expr))
+
+    def refutes(self, expr: Expr, allowed: Signs) -> bool:
+        return not within(self.signs(expr), allowed)
+
+    def where(self, rows: list[int]) -> Samples:
+        return Samples({name: [column[row] for row in rows] for name, column in self.columns.items()}, len(rows))
+
+    def _column(self, expr: Expr) -> list[arb]:
+        if (column := self._values.get(expr)) is None:
+            column = self._values[expr] = self._compute(expr)
+        return column
+
+    def _compute(self, expr: Expr) -> list[arb]:
+        op = expr.op
+        if op == "var":
+            return self.columns[expr.data]
+        if not expr.free:
+            return [enclose(expr, {}).ball() if op != "num" else arb(expr.data)] * self.count
+        if op in BINDERS or op == "if":
+            boxes = (
+                {name: Interval.around(self.columns[name][row]) for name in expr.free} for row in range(self.count)
+            )
+            return [_ball(enclose(expr, box)) for box in boxes]
+        args = [self._column(argument) for argument in expr.args]
+        if op in ("add", "mul"):
+            return reduce(lambda left, right: list(map(add if op == "add" else mul, left, right)), args)
+        if op in _UNARY:
+            return list(map(_UNARY[op], args[0]))
+        if op == "pow":
+            return list(map(_power, *args))
+        if op in ("min", "max"):
+            return list(map(arb.min if op == "min" else arb.max, *args))
+        return [_special(expr, row) for row in zip(*args)]
+
+
+def _ball(interval: Interval) -> arb:
+    return interval.ball() if interval.is_bounded() else _NAN
+
+
+def _power(base: arb, exponent: arb) -> arb:
+    if base.is_zero() and exponent > 0:
+        return base
+    return base**exponent
+
+
+def _special(expr: Expr, args: tuple[arb, ...]) -> arb:
+    if not all(value.is_finite() for value in args) or (expr.op == "He" and not args[0] < 100):
+        return _NAN
+    return _ball(step(expr, [Interval.around(value) for value in args]))
+
+
+def _pick(lo: arb | None, hi: arb | None, rung: int, whole: bool) -> arb:
+    """A value between the ends. Over all rungs the values crowd at each end and reach very far."""
+    offset = _LADDER[rung]
+    if lo is None and hi is None:
+        return _LADDER[min(rung // 2 * 2 + 1, _ROWS - 1)] * (1 if rung % 2 else -1) if rung else arb(0)
+    if lo is None or hi is None:
+        end = lo if lo is not None else hi
+        assert end is not None
+        stride = offset * (abs(end) if abs(end) > 8 and rung > 2 else 1) if not whole or rung > 12 else arb(rung // 2)
+        return (end + stride if lo is not None else end - stride).mid() if rung else end
+    width = hi - lo
+    if width > 64 and rung % 3 == 1 and (stride := _LADDER[min(rung + 5, _ROWS - 1)] * (1 + abs(lo))) < width:
+        return (lo + stride).mid()
+    fraction = _FRACTIONS[rung * 7 % len(_FRACTIONS)]
+    return lo if fraction == 0 else hi if fraction == 1 else (lo + width * fraction).mid()
+
+
+def _rounded(value: arb, kind: str, upper: arb | None) -> arb:
+    whole = value.mid().ceil() if not value.contains_integer() else (value.mid() + 0.5).floor()
+    if kind != "integer" and (whole / 2).is_integer() != (kind == "even"):
+        whole += 1
+    return whole - (1 if kind == "integer" else 2) if upper is not None and whole > upper else whole
+
+
+def _rungs(place: int, count: int) -> list[int]:
+    """The whole ladder in an order that depends on the place, then rows that favour the low rungs and the ends."""
+    stride = (1, 7, 11, 17, 23, 29, 31)[place % 7]
+    rungs, state = [(row * stride + 5 * place * bool(row)) % _ROWS for row in range(_ROWS)], 12345 + 977 * place
+    while len(rungs) < count:
+        state = (state * 1103515245 + 12345) % 2**31
+        draw = state >> 8
+        rungs.append((0, 0, 26, 3, 11, 15, 24, 31)[draw // 4 % 8] if draw % 2 else 4 + draw // 4 % 22)
+    return rungs
+
+
+def _draw(scope: Context, count: int) -> Samples:
+    drawn, box = Samples({}, count), scope.box or {}
+    constrained = frozenset[str]().union(*(hypothesis.expr.free for hypothesis in scope.hypotheses))
+    for place, (name, kind) in enumerate(scope.variables):
+        ends: list[list[arb | None]] = [[end if end.is_finite() else None] * count for end in box[name].ends]
+        for bound in scope.bounds:
+            if bound.name == name and bound.end.free <= drawn.columns.keys():
+                for side, half, outer in ((0, GE, LT), (1, LE, GT)):
+                    if within(bound.signs, half):
+                        ends[side] = [_tighter(*pair, outer) for pair in zip(ends[side], drawn.values(bound.end))]
+        rungs = _rungs(place if len(constrained) > 1 or name not in constrained else 0, count)
+        column = [_pick(lo, hi, rung, kind != "real") for lo, hi, rung in zip(*ends, rungs)]
+        drawn.columns[name] = column if kind == "real" else [_rounded(x, kind, hi) for x, hi in zip(column, ends[1])]
+    rows = [row for row in range(count) if all(column[row].is_finite() for column in drawn.columns.values())]
+    for expr, allowed in scope.hypotheses:
+        values = drawn.values(expr)
+        rows = [row for row in rows if _may_hold(values[row], allowed, expr)]
+    return drawn.where(rows)
+
+
+def _tighter(old: arb | None, new: arb, outer: Signs) -> arb | None:
+    if not new.is_finite():
+        return old
+    return new if old is None or sign_of(new - old) != outer else old
+
+
+def _may_hold(value: arb, allowed: Signs, expr: Expr) -> bool:
+    if sign := sign_of(value):
+        return within(sign, allowed)
+    return (bool(allowed & EQ) and value.rad() < 2.0**-100) or _is_unwieldy(expr)
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_unwieldy(expr: Expr) -> bool:
+    """Whether samples cannot be expected to evaluate it, so that it is taken to hold."""
+    return expr.op in BINDERS or expr.op.startswith("count") or any(map(_is_unwieldy, expr.args))
+
+
+@lru_cache(maxsize=1 << 10)
+def samples(scope: Context) -> Samples:
+    if scope.box is None:
+        return Samples({name: [] for name in scope.kinds}, 0)
+    with precision(BITS):
+        drawn = _draw(scope, _ROWS if len(scope.variables) < 2 else _ROWS + 33)
+        return drawn if drawn.count >= _ENOUGH or any(h.signs == EQ for h in scope.hypotheses) else _draw(scope, 300)

@@ -1,0 +1,178 @@
+"""Ways of looking at a normal form: as a polynomial in one atom, by its exponentials, by its complexity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from verify.kernel import normal
+from verify.kernel.context import Context
+from verify.kernel.core import add, div, exp, ln, mul, power, sub
+from verify.kernel.expr import BINDERS, ONE, Expr, nodes, num, var
+from verify.kernel.polynomial import Exponent, Form, Monomial, monomial_expr, ordered, read, scaled, times, write
+from verify.kernel.signs import GE, GT, LE, LT, TIMES, Signs, within
+
+from .samples import samples
+
+OPAQUE = frozenset((*BINDERS, "He", "erfcinv", "binomial", "count_indices", "count_support", "uppergamma"))
+_WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var": 0, "add": 5, "mul": 5}
+
+
+def atoms(form: Form) -> list[Expr]:
+    return list(dict.fromkeys(base for monomial in ordered(form) for base, _ in monomial))
+
+
+def outer_nodes(expr: Expr) -> list[Expr]:
+    """Subtrees outside binders' bodies and the branches of cases, children first."""
+    found: dict[Expr, None] = {}
+
+    def visit(node: Expr) -> None:
+        if node not in found:
+            for argument in node.args[1:] if node.op in BINDERS else node.args[:2] if node.op == "if" else node.args:
+                visit(argument)
+            found[node] = None
+
+    visit(expr)
+    return list(found)
+
+
+def grouped(form: Form, selects: Callable[[Expr], bool]) -> dict[Monomial, Form]:
+    """The form as a sum of monomials in the selected atoms, each with its coefficient."""
+    groups: dict[Monomial, Form] = {}
+    for monomial in ordered(form):
+        key = tuple(factor for factor in monomial if selects(factor[0]))
+        groups.setdefault(key, {})[tuple(factor for factor in monomial if factor not in key)] = form[monomial]
+    return groups
+
+
+def by_powers(form: Form, base: Expr) -> dict[Exponent, Form]:
+    return {key[0][1] if key else 0: part for key, part in grouped(form, lambda atom: atom is base).items()}
+
+
+def linear_parts(form: Form, base: Expr) -> tuple[Exponent, Form, Form] | None:
+    """(p, a, b) if the form is a * base^p + b, and base occurs in neither a nor b."""
+    parts = by_powers(form, base)
+    rest = parts.pop(0, {})
+    if len(parts) != 1:
+        return None
+    ((count, slope),) = parts.items()
+    return None if any(base in nodes(write(part)) for part in (slope, rest)) else (count, slope, rest)
+
+
+def quotient(scope: Context, top: Form, bottom: Form) -> Form:
+    return normal.cancelled(scope, times(top, normal.power(scope, bottom, -1)))
+
+
+def root_in(scope: Context, form: Form, name: str) -> Expr | None:
+    """Where a form that is linear in the variable vanishes."""
+    parts = linear_parts(form, var(name))
+    return write(quotient(scope, scaled(parts[2], -1), parts[1])) if parts and parts[0] == 1 else None
+
+
+def likely_signs(scope: Context, expr: Expr) -> Signs:
+    """The signs that the context shows or, where it shows no side, those that the samples suggest."""
+    known = scope.sign(scope.form(expr))
+    if known in (LT, GT):
+        return known
+    drawn = samples(scope)
+    seen = drawn.signs(expr) & (LT | GT)
+    if seen not in (LT, GT):
+        return known
+    return known & (seen | 2) if drawn.touches_zero(expr) else seen
+
+
+def open_factors(scope: Context, form: Form) -> list[tuple[Expr, Exponent]]:
+    """The factors whose signs the context does not show."""
+    _, factors = normal.factors_of(scope, form)
+    return [
+        (base, count)
+        for base, count in factors.items()
+        if count % 2 == 1 and not (scope.has(read(base), GE) or scope.has(read(base), LE))
+    ]
+
+
+def complexity(exprs: Iterable[Expr], name: str) -> float:
+    """Roughly, how many derivatives in the variable stand between these sums and a constant."""
+    score = 0.0
+    for expr in exprs:
+        form = read(expr)
+        moving = [base for base in atoms(form) if name in base.free]
+        for base in moving:
+            degree = max(abs(count) for count in by_powers(form, base))
+            depth = sum(node.op in _WEIGHTS and _WEIGHTS[node.op] > 5 and name in node.free for node in nodes(base))
+            weight = _WEIGHTS.get(base.op, 16) + 3 * max(depth - 1, 0)
+            score += weight * (1 if base.op == "exp" else float(degree)) + (
+                float(degree) / 2 if base.op == "var" else 0
+            )
+        score += 3 * len(grouped(form, lambda base: base.op == "exp" and name in base.free)) + len(form) / 8
+    return score
+
+
+class End(NamedTuple):
+    """An end of a variable's range, and the signs of the distance to it."""
+
+    at: Expr
+    gap: Signs
+
+
+def ends(scope: Context, name: str) -> tuple[list[End], list[End]]:
+    """The lower and the upper ends that the hypotheses give, and the box's where no constant one is as good."""
+    found: tuple[list[End], list[End]] = ([], [])
+    for form, allowed in scope.facts:
+        parts = linear_parts(form, var(name)) if name in write(form).free else None
+        if parts and parts[0] == 1 and (direction := scope.sign(parts[1])) in (LT, GT):
+            at, allowed = write(quotient(scope, scaled(parts[2], -1), parts[1])), TIMES[direction][allowed]
+            for side, half in enumerate((GE, LE)):
+                if within(allowed, half):
+                    found[side].append(End(at, GT if allowed in (LT, GT) else GE))
+    for side, edge in enumerate(scope.range_of(var(name)).ends):
+        constant = [scope.range_of(end.at) for end in found[side] if not end.at.free]
+        tight = any(
+            span.hi + 1e-9 * abs(edge) >= edge if side == 0 else span.lo - 1e-9 * abs(edge) <= edge for span in constant
+        )
+        if not tight and (value := exact(edge)) is not None:
+            found[side].append(End(value, GT if scope.has(scope.form(sub(var(name), value)), LT | GT) else GE))
+    return found
+
+
+def exact(value: arb) -> Expr | None:
+    """An exact ball as an expression of moderate size."""
+    if not value.is_finite():
+        return None
+    mantissa, exponent = value.mid().man_exp()
+    if abs(exponent) > 1 << 40:
+        return None
+    return mul(num(mantissa), power(num(2), num(exponent)))
+
+
+def nice(value: arb, bits: int = 5) -> Expr | None:
+    """A short dyadic number near the value."""
+    if not value.is_finite():
+        return None
+    mantissa, exponent = value.mid().man_exp()
+    spare = max(int(abs(mantissa).bit_length()) - bits, 0)
+    return exact(arb((mantissa >> spare, exponent + spare)))
+
+
+def isolate(expr: Expr, target: Expr, name: str) -> Expr | None:
+    """The variable's value at which expr equals the target, if it occurs once, under invertible operations."""
+    if expr.op == "var":
+        return target
+    holders = [argument for argument in expr.args if name in argument.free]
+    if len(holders) != 1:
+        return None
+    inner = holders[0]
+    others = [argument for argument in expr.args if argument is not inner]
+    if expr.op in ("add", "mul"):
+        return isolate(inner, sub(target, add(*others)) if expr.op == "add" else div(target, mul(*others)), name)
+    if expr.op == "pow":
+        is_base = inner is expr.args[0]
+        return isolate(inner, power(target, div(ONE, others[0])) if is_base else div(ln(target), ln(others[0])), name)
+    inverse = {"exp": ln, "ln": exp}.get(expr.op)
+    return inverse and isolate(inner, inverse(target), name)
+
+
+def term_expr(monomial: Monomial, coefficient: fmpq) -> Expr:
+    return mul(num(coefficient), monomial_expr(monomial))

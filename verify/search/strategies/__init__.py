@@ -1,0 +1,63 @@
+"""The strategies, in the order tried. None knows any particular claim."""
+
+from verify.kernel.goal import CONVERGES, Goal
+from verify.kernel.signs import EQ, GE, GT
+
+from ..attempt import Strategy
+from . import algebra, covers, facts, growth, line, pieces, several, sums, tidy
+
+_PREPARE: tuple[Strategy, ...] = (tidy.contradiction, tidy.hypotheses)
+_UNFOLD: tuple[Strategy, ...] = (
+    algebra.normalise,
+    facts.cancel,
+    pieces.inform,
+    facts.rewrite,
+    sums.congruence,
+    pieces.split,
+    sums.sums,
+)
+_EQUATION: tuple[Strategy, ...] = (
+    *_PREPARE,
+    *_UNFOLD,
+    facts.subtract,
+    algebra.zero_factor,
+    algebra.logarithms,
+    line.integers,
+    growth.induction,
+    several.constant_along,
+    algebra.both_ways,
+)
+_INEQUALITY: tuple[Strategy, ...] = (
+    *_PREPARE,
+    algebra.written_product,
+    covers.quick,
+    *_UNFOLD,
+    algebra.product,
+    facts.subtract,
+    algebra.invert_erfc,
+    algebra.logarithms,
+    facts.generalisation,
+    line.contact_inside,
+    line.integers,
+    growth.stirling,
+    line.dominant_term,
+    algebra.exponentiate,
+    several.logarithmic_variable,
+    line.descent,
+    algebra.square,
+    several.monotonicity,
+    growth.induction,
+    several.concavity,
+    algebra.regroup,
+    several.turning_points,
+    several.other_variables,
+    covers.thorough,
+    algebra.share_out,
+    several.regions,
+)
+
+
+def strategies_for(goal: Goal) -> tuple[Strategy, ...]:
+    if goal.signs == CONVERGES:
+        return (sums.convergence,)
+    return _INEQUALITY if goal.signs in (GE, GT) else _EQUATION if goal.signs == EQ else (algebra.orient,)

@@ -1,0 +1,234 @@
+"""Moves of algebra: factors, logarithms, squares, and sums of parts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from flint import arb, fmpq
+
+from verify.kernel import normal, signs
+from verify.kernel.core import add, mul
+from verify.kernel.domain import shown
+from verify.kernel.expr import MINUS_ONE, ZERO, Expr, nodes, num
+from verify.kernel.polynomial import Exponent, Form, monomial_expr, ordered, scaled, to_exponent, write
+from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
+
+from ..attempt import Attempt
+from ..draft import Draft, Move, size
+from ..scripts import divided
+from ..shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
+
+
+def orient(attempt: Attempt) -> Iterator[Move]:
+    """Any other goal becomes one that something is positive, not negative, or zero."""
+    if attempt.signs in (LT, LE):
+        yield Move(attempt.draft.then("scale", MINUS_ONE, LT), final=True)
+    elif attempt.signs == NE and (seen := attempt.samples.signs(attempt.expr)) != NE:
+        for side in (seen,) if seen else (GT, LT):
+            yield Move(attempt.draft.then("both", ANY, side))
+    elif attempt.signs == NE:
+        factored = attempt.draft.then("normalise", True)
+        if factored.goal.expr.op in ("mul", "pow"):
+            yield Move(factored.then("product", (NE,) * len(_factors(factored.goal.expr))))
+
+
+def normalise(attempt: Attempt) -> Iterator[Move]:
+    if write(attempt.form) is not attempt.expr:
+        draft = attempt.draft.then("normalise", False)
+        yield Move(draft, final=draft.scope.form(draft.goal.expr) == attempt.form)
+
+
+def _factors(expr: Expr) -> list[tuple[Expr, Exponent]]:
+    parts = expr.args if expr.op == "mul" else (expr,)
+    return [
+        (f.args[0], to_exponent(f.args[1].data)) if f.op == "pow" and f.args[1].op == "num" else (f, 1) for f in parts
+    ]
+
+
+def _factor_signs(draft: Draft) -> tuple[Signs, ...] | None:
+    """The weakest likely signs of the factors that give the goal's."""
+    scope, expr, wanted = draft.goal
+    sets, found = [], GT
+    for base, count in _factors(expr):
+        stated = next((h.signs for h in scope.hypotheses if h.expr is base), None)
+        if stated is not None and stated != NE:
+            allowed = stated
+        elif within(signs.of_power(ANY, count), wanted):
+            allowed = ANY
+        else:
+            allowed = likely_signs(scope, base)
+            if count % 2 == 0 and not (within(allowed, GE) or within(allowed, LE)):
+                allowed = NE
+            elif wanted & EQ or count < 0:
+                allowed |= EQ
+            else:
+                allowed &= NE
+        sets.append(allowed)
+        found = TIMES[found][signs.of_power(allowed, count)]
+    return tuple(sets) if within(found, wanted) else None
+
+
+def written_product(attempt: Attempt) -> Iterator[Move]:
+    """A product as it stands, before expanding hides its factors."""
+    moving = [base for base, _ in _factors(attempt.expr) if base.free]
+    if any(base.op == "add" and base is not attempt.expr for base in moving) and (sets := _factor_signs(attempt.draft)):
+        yield Move(attempt.draft.then("product", sets))
+
+
+def product(attempt: Attempt) -> Iterator[Move]:
+    factored = attempt.draft.then("normalise", True)
+    parts = [(base, count) for base, count in _factors(factored.goal.expr) if base.op != "num"]
+    if len(parts) == 1 and parts[0][1] == 1:
+        return
+    if sets := _factor_signs(factored):
+        yield Move(factored.then("product", sets), final=True)
+        return
+    changing = [base for base, count in parts if count % 2 == 1 and likely_signs(attempt.scope, base) & NE == NE]
+    if changing:
+        yield Move(attempt.draft.then("cases", min(changing, key=size), (LT, EQ, GT)), 0.2)
+
+
+def zero_factor(attempt: Attempt) -> Iterator[Move]:
+    factored = attempt.draft.then("normalise", True)
+    parts = _factors(factored.goal.expr)
+    vanishing = [base for base, _ in parts if base.op != "num" and within(attempt.samples.signs(base), EQ)]
+    if len(vanishing) == 1 and any(base.free and base is not vanishing[0] for base, _ in parts):
+        yield Move(factored.then("product", tuple(EQ if base is vanishing[0] else ANY for base, _ in parts)))
+
+
+def both_ways(attempt: Attempt) -> Iterator[Move]:
+    yield Move(attempt.draft.then("both", LE, GE), 0.8)
+
+
+def _sides(attempt: Attempt, first: Form, second: Form) -> tuple[Expr, Expr] | None:
+    """(a, b), both likely not negative, with first + second = a - b."""
+    for top, bottom in ((first, second), (second, first)):
+        a, b = (normal.factored_expr(attempt.scope, part) for part in (top, scaled(bottom, -1)))
+        if within(attempt.samples.signs(a), GE) and within(attempt.samples.signs(b), GE):
+            return a, b
+    return None
+
+
+def _is_variable_power(base: Expr) -> bool:
+    return base.op == "exp" and bool(base.free) and any(node.op in ("ln", "loggamma") for node in nodes(base))
+
+
+def logarithms(attempt: Attempt) -> Iterator[Move]:
+    """Two products of powers are compared by their logarithms."""
+    form = attempt.form
+    powers = any(map(_is_variable_power, atoms(form)))
+    groups = grouped(form, _is_variable_power if powers else lambda base: base.op == "exp" and bool(base.free))
+    if len(groups) == 2:
+        first, second = ({m + n: c for n, c in part.items()} for m, part in groups.items())
+    elif len(form) == 2 and len(attempt.names) > 1:
+        first, second = ({monomial: form[monomial]} for monomial in ordered(form))
+    else:
+        return
+    first, second = (attempt.scope.form(write(part)) for part in (first, second))
+    if (sides := _sides(attempt, first, second)) is None:
+        return
+    for side in sides:
+        for base, _ in _factors(side):
+            if base.free and attempt.samples.signs(base) & EQ:
+                yield Move(attempt.draft.then("cases", base, (LT, EQ, GT)), 0.1)
+                return
+    plain = not powers and len(attempt.names) == 1
+    yield from attempt.offer(
+        lambda draft: draft.then("increasing", "ln", *sides), 1.1 if plain else 0 if powers else 0.3
+    )
+
+
+def exponentiate(attempt: Attempt) -> Iterator[Move]:
+    """A sum of logarithms with small coefficients is the logarithm of a quotient."""
+    moving = {m: c for m, c in attempt.form.items() if monomial_expr(m).free}
+    if moving and all(monomial_expr(m).op == "ln" for m in moving):
+        unit = min(abs(c) for c in moving.values())
+        if all((c / unit).height_bits() <= 3 for c in moving.values()):
+            lifted = scaled(attempt.form, 1 / unit)
+            a, b = (write({m: c * way for m, c in lifted.items() if c * way > 0}) for way in (1, -1))
+            yield from attempt.offer(
+                lambda draft: draft.then("scale", num(1 / unit), GT).then("increasing", "exp", a, b), 0.1
+            )
+
+
+def invert_erfc(attempt: Attempt) -> Iterator[Move]:
+    """a erfcinv(u) + b is compared through erfc."""
+    for base in atoms(attempt.form):
+        parts = linear_parts(attempt.form, base) if base.op == "erfcinv" else None
+        if parts and parts[0] == 1 and (sign := likely_signs(attempt.scope, write(parts[1]))) in (LT, GT):
+            level = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
+            sides = (base, level) if sign == GT else (level, base)
+            yield Move(divided(attempt.draft, write(parts[1])).then("increasing", "erfc", *sides))
+
+
+def square(attempt: Attempt) -> Iterator[Move]:
+    """a sqrt(u) + b, with parts of opposite signs, is compared by squares; a cube root by cubes."""
+    for base in atoms(attempt.form):
+        parts = by_powers(attempt.form, base)
+        fractions = {count % 1 for count in parts} - {0}
+        if not base.free or base.op == "exp" or len(fractions) != 1 or (degree := min(fractions).denominator) > 4:
+            continue
+        rooted = {m: c for m, c in attempt.form.items() if dict(m).get(base, 0) % 1}
+        rest = {m: c for m, c in attempt.form.items() if m not in rooted}
+        if rest and (sides := _sides(attempt, rooted, rest)):
+            yield from attempt.offer(lambda draft: draft.then("increasing", num(degree), *sides), 0.25)  # noqa: B023
+        elif rest:
+            changing = [write(part) for part in (rest, rooted) if attempt.samples.signs(write(part)) & NE == NE]
+            if changing:
+                yield from attempt.offer(partial(_split_on, changing[0]), 0.5)
+            elif attempt.signs == GE or attempt.samples.signs(write(rest)) == GT:
+                yield from attempt.offer(lambda draft: draft.then("sum", ((write(rest), attempt.signs),), GE), 0.3)  # noqa: B023
+
+
+def _split_on(expr: Expr, draft: Draft) -> Draft:
+    return draft.then("cases", expr, (LT, GE))
+
+
+def regroup(attempt: Attempt) -> Iterator[Move]:
+    """Split the sum into two parts that both look non-negative."""
+    form, tried = attempt.form, {attempt.expr, ZERO}
+    if attempt.depth < 0.5:
+        return
+    parts: list[Form] = [{m: c for m, c in form.items() if name in monomial_expr(m).free} for name in attempt.names]
+    parts += [{m: c for m, c in form.items() if monomial_expr(m).free <= {name}} for name in attempt.names]
+    for base in atoms(form):
+        if base.free and base.op != "var":
+            parts.append({m: c for m, c in form.items() if base in dict(m)})
+    if len(attempt.names) > 1 and len(form) <= 12:
+        parts += [{m: form[m]} for m in ordered(form) if m and shown(attempt.scope, term_expr(m, form[m]), GE)]
+    for part in map(write, parts):
+        if part in tried or attempt.samples.refutes(part, GE):
+            continue
+        tried.add(part)
+        strict = attempt.signs == GT and not attempt.samples.touches_zero(part)
+        pieces = ((part, GT if strict else GE),), GE if strict else attempt.signs
+        yield from attempt.offer(lambda draft: draft.then("sum", *pieces), 0.5)  # noqa: B023
+
+
+def share_out(attempt: Attempt) -> Iterator[Move]:
+    """Cover each negative term by a share of one positive term."""
+    form, drawn = attempt.form, attempt.samples
+    terms = [term_expr(monomial, form[monomial]) for monomial in ordered(form)]
+    debts = [term for term in terms if drawn.signs(term) & LT]
+    if attempt.depth < 0.8 or not 3 <= len(terms) <= 12:
+        return
+    spare = {term: fmpq(1) for term in terms if term not in debts}
+    parts = []
+    for debt in debts:
+        offers = []
+        for term in spare:
+            ratios = [-d / t for d, t in zip(drawn.values(debt), drawn.values(term)) if d < 0]
+            worst = max((ratio.mid() for ratio in ratios if ratio.is_finite()), default=arb(2))
+            if (
+                worst < 0.9
+                and (share := nice(max(worst * 1.125, arb(1) / 64))) is not None
+                and share.data <= spare[term]
+            ):
+                offers.append((share.data, term))
+        if not offers:
+            return
+        taken, term = min(offers, key=lambda offer: offer[0])
+        spare[term] -= taken
+        parts.append((add(mul(num(taken), term), debt), GE))
+    yield from attempt.offer(lambda draft: draft.then("sum", tuple(parts), attempt.signs), 0.8)

@@ -1,0 +1,118 @@
+"""Uses the hypotheses that are more than bounds: lemmas, side conditions, an induction's hypothesis."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from verify.kernel import normal
+from verify.kernel.context import Hypothesis
+from verify.kernel.core import mul
+from verify.kernel.expr import Expr, nodes, num
+from verify.kernel.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
+from verify.kernel.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
+
+from ..attempt import Attempt
+from ..draft import Draft, Move, size
+from ..scripts import generalise, keeping
+from ..shapes import OPAQUE, atoms, grouped, likely_signs, linear_parts, outer_nodes, quotient
+
+MAX_MULTIPLES = 4
+
+
+def _facts(attempt: Attempt) -> list[tuple[Hypothesis, Form]]:
+    """The newest first, without those that are linear in the variables."""
+    pairs = [(h, attempt.scope.form(h.expr)) for h in reversed(attempt.scope.hypotheses) if h.signs != NE]
+    return [
+        (h, form) for h, form in pairs if any(monomial_expr(m).op != "var" for m in form if _matters(monomial_expr(m)))
+    ]
+
+
+def _matters(expr: Expr) -> bool:
+    return bool(expr.free) or any(node.op in OPAQUE for node in nodes(expr))
+
+
+def _take(hypothesis: Hypothesis, multiple: Expr, sign: Signs, draft: Draft) -> Draft:
+    """Subtract the multiple of the hypothesis, which is then spent."""
+    wanted, part = draft.goal.signs, TIMES[sign][hypothesis.signs]
+    if wanted != GT and part == GT:
+        part = GE
+    draft = draft.then("sum", ((mul(multiple, hypothesis.expr), part),), GE if part == GT else wanted)
+    return keeping(draft.then("normalise", False), lambda kept: kept != hypothesis)
+
+
+def _fits(attempt: Attempt, hypothesis: Hypothesis, sign: Signs) -> bool:
+    return within(TIMES[sign][hypothesis.signs], EQ if attempt.signs == EQ else GE)
+
+
+def cancel(attempt: Attempt) -> Iterator[Move]:
+    """Subtract a rational multiple of a fact that shares terms with the goal, as when following a chain."""
+    options = []
+    for hypothesis, form in _facts(attempt):
+        for ratio in sorted(
+            {attempt.form[m] / form[m] for m in form if m in attempt.form and _matters(monomial_expr(m))}
+        ):
+            rest = minus(attempt.form, scaled(form, ratio))
+            sign = GT if ratio > 0 else LT
+            if _fits(attempt, hypothesis, sign):
+                shared = len(attempt.form) + len(form) - len(rest)
+                options.append((bool(rest), -shared / len(form), partial(_take, hypothesis, num(ratio), sign)))
+    for rank, (*_, build) in enumerate(sorted(options, key=lambda option: option[:2])[:3]):
+        yield from attempt.offer(build, 0.02 + 0.2 * rank)
+
+
+def subtract(attempt: Attempt) -> Iterator[Move]:
+    """Subtract the multiple of a fact that rids the goal of the fact's most intricate part."""
+    scope, offered = attempt.scope, 0
+    for hypothesis, form in _facts(attempt):
+        shared = [base for base in atoms(form) if _matters(base) and base in atoms(attempt.form) and base.op != "var"]
+        multiples = []
+        for base in sorted(shared, key=lambda base: (base.op not in OPAQUE, -size(base)))[:2]:
+            ours, theirs = (grouped(f, lambda atom: atom is base) for f in (attempt.form, form))  # noqa: B023
+            multiples += [quotient(scope, ours[key], theirs[key]) for key in theirs if key and key in ours]
+        if len(form) <= 4 and len(attempt.form) <= 4:
+            pairs = [({m: attempt.form[m]}, {n: form[n]}) for m in ordered(attempt.form) for n in ordered(form)]
+            ratios = [quotient(scope, *pair) for pair in pairs]
+            multiples += [
+                r for r in ratios if len(minus(attempt.form, times(r, form))) < len(attempt.form) + len(form) - 2
+            ]
+            multiples += [
+                r for r, (_, bottom) in zip(ratios, pairs) if r and _divides(r) and monomial_expr(*bottom).free
+            ]
+        for multiple in dict.fromkeys(normal.factored_expr(scope, form) for form in multiples):
+            sign = likely_signs(scope, multiple)
+            if multiple.op != "num" and _fits(attempt, hypothesis, sign):
+                for move in attempt.offer(partial(_take, hypothesis, multiple, sign), 0.1 + 0.15 * offered):
+                    if not attempt.samples.refutes(move.draft.goal.expr, move.draft.goal.signs):
+                        offered += 1
+                        yield move
+                if offered >= MAX_MULTIPLES:
+                    return
+
+
+def _divides(ratio: Form) -> bool:
+    return all(count > 0 for monomial in ratio for base, count in monomial if base.free)
+
+
+def rewrite(attempt: Attempt) -> Iterator[Move]:
+    """An equation that can be solved for an opaque part of the goal replaces it."""
+    present = outer_nodes(attempt.expr)
+    for hypothesis, form in _facts(attempt):
+        for base in atoms(form) if hypothesis.signs == EQ else ():
+            parts = linear_parts(form, base) if base.op in OPAQUE and base in present else None
+            if parts and parts[0] == 1:
+                value = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
+                yield from attempt.offer(partial(_replace, hypothesis, base, value), 0.05)
+
+
+def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, draft: Draft) -> Draft:
+    return keeping(draft.then("replace", old, new), lambda kept: kept != hypothesis)
+
+
+def generalisation(attempt: Attempt) -> Iterator[Move]:
+    """An opaque part, of which only the facts tell anything, becomes a variable with bounds."""
+    told = {node for _, form in _facts(attempt) for node in outer_nodes(write(form))}
+    for node in reversed(outer_nodes(attempt.expr)):
+        if node.op in OPAQUE or (node.op == "erfc" and node in told):
+            cost = 0.1 if node in told else 0.6
+            yield from attempt.offer(lambda draft: generalise(draft.then("restate"), node), cost)  # noqa: B023

@@ -1,0 +1,83 @@
+"""Removes what is defined by cases (abs, min, max, floor, powers of 0), and tells the normal form the signs it lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verify.kernel.core import add, sub
+from verify.kernel.expr import MINUS_ONE, ONE, Expr
+from verify.kernel.polynomial import read, write
+from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
+
+from ..attempt import Attempt
+from ..draft import Draft, Move
+from ..scripts import generalise
+from ..shapes import likely_signs, open_factors, outer_nodes
+
+
+def _decide(attempt: Attempt, expr: Expr, sets: tuple[Signs, ...]) -> Iterator[Move]:
+    """Prove the sign if it looks fixed, and else split on it."""
+    likely = likely_signs(attempt.scope, expr)
+    for allowed in sets:
+        if within(likely, allowed) and (expr, allowed) not in attempt.scope.hypotheses:
+            yield Move(attempt.draft.then("have", expr, allowed))
+            break
+    if not any(h.expr is expr and h.signs in sets for h in attempt.scope.hypotheses):
+        yield Move(attempt.draft.then("cases", expr, sets), final=True)
+
+
+def inform(attempt: Attempt) -> Iterator[Move]:
+    """A logarithm or a root of a product splits once its factors' signs are known."""
+    scope = attempt.scope
+    for node in outer_nodes(attempt.expr):
+        if node.free and (
+            node.op == "ln" or (node.op == "pow" and node.args[1].op == "num" and node.args[1].data.q != 1)
+        ):
+            form = scope.form(node.args[0])
+            factors = open_factors(scope, form)
+            if factors and (len(factors) > 1 or len(read(factors[0][0])) != len(form) or len(form) == 1):
+                base = factors[0][0]
+                if (likely := likely_signs(scope, base)) in (LT, GT) and (base, likely) not in scope.hypotheses:
+                    yield Move(attempt.draft.then("have", base, likely))
+                    return
+
+
+def split(attempt: Attempt) -> Iterator[Move]:
+    scope = attempt.scope
+    in_facts = [node for form, _ in scope.facts for node in outer_nodes(write(form)) if node.op in ("abs", "pow")]
+    for node in (*outer_nodes(attempt.expr), *in_facts):
+        op, args = node.op, node.args
+        if op not in ("abs", "min", "max", "if", "pow", "gamma", "binomial", "floor") or not _survives(attempt, node):
+            continue
+        if op in ("abs", "min", "max"):
+            yield from _decide(attempt, args[0] if op == "abs" else sub(*args), (GE, LE))
+        elif op == "if":
+            holds = OF_SYMBOL[node.data]
+            yield from _decide(attempt, sub(*args[:2]), (LT, EQ, GT) if holds == EQ else (holds, ANY ^ holds))
+        elif op == "pow" and args[0] is MINUS_ONE:
+            for name in sorted(node.free):
+                if scope.kinds[name] == "integer":
+                    yield Move(attempt.draft.then("parity", name))
+                    break
+        elif op == "pow":
+            yield from _decide(attempt, args[0] if scope.form(args[0]) else args[1], (GT, EQ, LT))
+        elif op == "gamma":
+            yield from _decide(attempt, args[0], (GT, LE))
+        elif op == "binomial":
+            for part in (add(args[0], ONE), add(args[1], ONE), add(sub(*args), ONE)):
+                if not (scope.has(scope.form(part), GT) or scope.has(scope.form(part), LE)):
+                    yield from _decide(attempt, part, (GT, LE))
+                    break
+        else:
+            yield from attempt.offer(lambda draft: _name_floor(draft, node), 0)  # noqa: B023
+
+
+def _survives(attempt: Attempt, node: Expr) -> bool:
+    """Whether the normal form leaves the node as it is."""
+    if node.op == "pow" and node.args[1].op == "num":
+        return False
+    return write(attempt.scope.form(node)) is node
+
+
+def _name_floor(draft: Draft, node: Expr) -> Draft:
+    return generalise(draft.then("restate").then("floor", node.args[0]), node)

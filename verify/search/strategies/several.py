@@ -1,0 +1,183 @@
+"""Several variables: move to a face of the domain, one variable at a time, or change variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from math import lcm
+
+from verify.kernel.core import add, div, exp, ln, mul, power, put, sub
+from verify.kernel.derivative import derivative
+from verify.kernel.expr import ONE, Expr, nodes, num, substitute, var
+from verify.kernel.polynomial import atom, read
+from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, within
+
+from ..attempt import Attempt
+from ..divisors import Slope, slope, slopes
+from ..draft import Draft, Move
+from ..scripts import change_variable, divided, new_name, slide, with_consequences
+from ..shapes import End, ends, nice, root_in
+
+
+def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator[Move]:
+    drawn = attempt.samples
+    rising, sign = drawn.signs(option.expr) & NE, drawn.signs(option.divisor)
+    if rising == NE or sign & NE == NE:
+        return
+    if sign & EQ:
+        yield from attempt.offer(lambda draft: draft.then("cases", option.divisor, (LT, EQ, GT)), cost)
+        return
+    direction = 1 if (rising or GT) == sign else -1
+    starts = ends(attempt.scope, name)[direction == -1]
+
+    def build(start: End | None, draft: Draft) -> Draft:
+        return slide(draft if option.divisor is ONE else divided(draft, option.divisor), name, direction, start)
+
+    for start in sorted(starts, key=lambda end: len(end.at.free)) or [None]:
+        yield from attempt.offer(partial(build, start), cost)
+    for first, second in zip(starts, starts[1:]):
+        if drawn.signs(gap := sub(first.at, second.at)) & NE == NE:
+            yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GE)), cost + 0.2)
+            break
+    if attempt.scope.kinds[name] == "real" and len(starts) == 1 and starts[0].gap == GE:
+        edge = sub(var(name), starts[0].at)
+        yield from attempt.offer(
+            lambda draft: draft.then("cases", edge, (EQ, NE & attempt.scope.sign(attempt.scope.form(edge)))), cost + 0.9
+        )
+
+
+def monotonicity(attempt: Attempt) -> Iterator[Move]:
+    if len(attempt.names) < 2:
+        return
+    plain = [(name, option) for name in attempt.names if (option := slope(attempt, name))]
+    steady = [pair for pair in plain if attempt.samples.signs(pair[1].expr) & NE != NE]
+    for rank, (name, option) in enumerate(
+        sorted(steady, key=lambda pair: (len(pair[1].factors) > 0, pair[1].hardness))
+    ):
+        yield from _slides(attempt, name, option, (0.15 if option.factors else 0.02) + 0.15 * rank)
+    if attempt.depth >= 0.4:
+        scaled = [
+            (name, option) for name, _ in plain for option in slopes(attempt, name)[:3] if option.divisor is not ONE
+        ]
+        steady = [pair for pair in scaled if attempt.samples.signs(pair[1].expr) & NE != NE]
+        for rank, (name, option) in enumerate(sorted(steady, key=lambda pair: pair[1].hardness)):
+            yield from _slides(attempt, name, option, 0.4 + 0.2 * rank)
+
+
+def constant_along(attempt: Attempt) -> Iterator[Move]:
+    """An identity holds if it holds at one value of a variable and its derivative vanishes."""
+    for name in attempt.names:
+        if (
+            attempt.scope.kinds[name] == "real"
+            and (option := slope(attempt, name))
+            and not attempt.scope.form(option.expr)
+        ):
+            lower, upper = ends(attempt.scope, name)
+            for direction, start in (*((1, end) for end in lower), *((-1, end) for end in upper)):
+                yield from attempt.offer(partial(slide, name=name, direction=direction, start=start), 0.3)
+            if not lower and not upper:
+                yield from attempt.offer(lambda draft: draft.then("cases", var(name), (LE, GE)), 0.3)  # noqa: B023
+
+
+def turning_points(attempt: Attempt) -> Iterator[Move]:
+    """Split where a derivative changes sign, if that place has a formula."""
+    if attempt.depth < 0.3:
+        return
+    options = [(name, option) for name in attempt.names for option in slopes(attempt, name)[:3]]
+    seen = set()
+    for name, option in sorted(options, key=lambda pair: pair[1].hardness):
+        changing = [factor for factor in option.factors if attempt.samples.signs(factor) & NE == NE]
+        for factor in changing:
+            solvable = name not in factor.free or root_in(attempt.scope, read(factor), name) is not None
+            moving = [node for node in nodes(factor) if name in node.free and node.op in ("ln", "exp", "pow")]
+            if (solvable or (len(moving) == 1 and len(read(factor)) <= 3)) and factor not in seen:
+                seen.add(factor)
+                cost = 0.1 + 0.2 * len(seen) + (0 if solvable else 0.3)
+                yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)  # noqa: B023
+
+
+def _bend(name: str, low: End, high: End, draft: Draft) -> Draft:
+    draft = with_consequences(draft, *ends(draft.scope, name))
+    distance = GT if low.gap == high.gap == GT else GE
+    sets = (GE, distance, GE) if draft.goal.signs == GE else (GE, GT, GT) if distance == GT else (GT, GE, GE)
+    return draft.then("concave", name, low.at, high.at, sets)
+
+
+def concavity(attempt: Attempt) -> Iterator[Move]:
+    """A concave function is least at an end."""
+    for name in attempt.names if attempt.depth >= 0.3 else ():
+        lower, upper = ends(attempt.scope, name)
+        if lower and upper and slope(attempt, name):
+            if within(attempt.samples.signs(derivative(derivative(attempt.expr, name), name)), LE):
+                for low in lower:
+                    for high in upper:
+                        yield from attempt.offer(partial(_bend, name, low, high), 0.3)
+
+
+def _changed(name: str, stem: str, meaning: Expr, inverse: Expr, draft: Draft) -> Draft:
+    """`inverse` is written in the old variable's name, which stands for the new one there."""
+
+    new = new_name(draft, stem)
+    return change_variable(draft, name, new, meaning, put(inverse, name, var(new)))
+
+
+def logarithmic_variable(attempt: Attempt) -> Iterator[Move]:
+    """A variable that occurs under ln, and otherwise only in powers, gives way to its logarithm."""
+    for name in attempt.names:
+        x = var(name)
+        users = [node for node in nodes(attempt.expr) if x in node.args]
+        if ln(x) in users and attempt.scope.has(atom(x), GT):
+            only = len(users) == 1 and attempt.expr is not x
+            vast = not attempt.scope.range_of(ln(x)).is_bounded() or abs(attempt.scope.range_of(ln(x))).hi > 20
+            nested = any(ln(x) in node.args and node.op in ("ln", "pow") for node in nodes(attempt.expr))
+            cost = 0.0 if only else 0.3 if vast and nested else 1.2
+            yield from attempt.offer(partial(_changed, name, "L", ln(x), exp(x)), cost)
+
+
+def other_variables(attempt: Attempt) -> Iterator[Move]:
+    """Roots, reciprocals, exponentials, ratios and distances from an end, as new variables."""
+    scope = attempt.scope
+    for name in attempt.names if attempt.depth >= 0.6 else ():
+        x = var(name)
+        users = [node for node in nodes(attempt.expr) if x in node.args]
+        degree = lcm(*(int(node.args[1].data.q) for node in users if node.op == "pow" and node.args[1].op == "num"))
+        if 1 < degree <= 6 and scope.has(atom(x), GE):
+            yield from attempt.offer(partial(_changed, name, "t", power(x, num(1, degree)), power(x, num(degree))), 0.6)
+        if users == [exp(x)]:
+            yield from attempt.offer(partial(_changed, name, "t", exp(x), ln(x)), 0.6)
+        if scope.has(atom(x), GT) and not scope.range_of(x).is_bounded() and scope.range_of(x).lo > 0:
+            yield from attempt.offer(partial(_changed, name, "t", div(ONE, x), div(ONE, x)), 1.0)
+        for other in map(var, attempt.names[: attempt.names.index(name)]):
+            if scope.has(atom(other), GT):
+                yield from attempt.offer(partial(_changed, name, "t", div(x, other), mul(x, other)), 1.0)
+        for end in ends(scope, name)[0]:
+            if end.at.free:
+                yield from attempt.offer(partial(_changed, name, "t", sub(x, end.at), add(x, end.at)), 1.0)
+
+
+def regions(attempt: Attempt) -> Iterator[Move]:
+    """Split along a diagonal, after an integer's first value, or between the near and the far."""
+    scope = attempt.scope
+    for name in attempt.names:
+        x, span = var(name), scope.range_of(var(name))
+        cuts = [
+            (sub(x, var(other)), 1.0)
+            for other in attempt.names[: attempt.names.index(name)]
+            if _meets(attempt, name, other)
+        ]
+        if scope.kinds[name] != "real" and (first := nice(span.lo, 62)) is not None:
+            cuts.append((sub(x, first), 0.5))
+        if len(attempt.names) > 1 and not span.is_bounded():
+            far = nice(4 * abs(span.lo) + 1) if span.lo.is_finite() else num(0)
+            cuts += [] if far is None else [(sub(x, far), 1.5)]
+        for gap, cost in cuts:
+            if scope.sign(scope.form(gap)) & GT and scope.sign(scope.form(gap)) & LE:
+                yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GT)), cost)  # noqa: B023
+
+
+def _meets(attempt: Attempt, name: str, other: str) -> bool:
+    """Whether the goal looks tight, or symmetric, where the two variables are equal."""
+
+    swapped = substitute(attempt.expr, {name: var(other), other: var(name)})
+    tests = put(attempt.expr, name, var(other)), sub(attempt.expr, swapped)
+    return any(within(attempt.samples.signs(test), EQ) for test in tests)

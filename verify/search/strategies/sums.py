@@ -1,0 +1,176 @@
+"""Sums and integrals: align their ranges and compare terms, or find a closed form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations, product
+
+from verify.kernel.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
+from verify.kernel.domain import shown
+from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
+from verify.kernel.laws import index_context
+from verify.kernel.limit import limit
+from verify.kernel.polynomial import rational_value, write
+from verify.kernel.proof import Rejected
+from verify.kernel.rules.support import replaced
+from verify.kernel.signs import EQ, GE, GT, LT, NE, within
+
+from ..attempt import Attempt
+from ..draft import Draft, Move
+from ..lemmas import at_index, using_all
+from ..primitives import primitive
+from ..scripts import keeping, new_name
+from ..shapes import by_powers, outer_nodes, root_in
+
+_RANGED = ("sum", "integral")
+_ENDLESS = (NEGATIVE_INFINITY, INFINITY)
+
+
+def congruence(attempt: Attempt) -> Iterator[Move]:
+    """Two calls of one function on sums that look equal become one."""
+    holders = [n for n in outer_nodes(attempt.expr) if n.op == "abs" and any(m.op in _RANGED for m in nodes(n))]
+    for first, second in combinations(holders, 2):
+        for other in (second.args[0], neg(second.args[0])):
+            if within(attempt.samples.signs(sub(first.args[0], other)), EQ):
+                yield from attempt.offer(lambda draft: draft.then("replace", first.args[0], other), 0)  # noqa: B023
+
+
+def _breakpoints(attempt: Attempt, node: Expr) -> list[Expr]:
+    """Where an integrand passes from one case to another."""
+    name = new_name(attempt.draft, "i")
+    inner, found = attempt.scope.declare(name, "real"), []
+    for part in nodes(put(node.args[0], node.data.name, var(name))):
+        if name in part.free and part.op in ("if", "abs", "min", "max"):
+            gap = part.args[0] if part.op == "abs" else sub(*part.args[:2])
+            folded = [n for n in nodes(gap) if n.op == "abs" and name in n.free]
+            for turn in (ONE, num(-1)):
+                plain = replaced(gap, folded[0], mul(turn, folded[0].args[0])) if folded else gap
+                found.append(root_in(inner, inner.form(plain), name))
+    return [point for point in dict.fromkeys(reversed(found)) if point is not None]
+
+
+def _is_inside(attempt: Attempt, node: Expr, at: Expr) -> bool:
+    scope, (_, low, high) = attempt.scope, node.args
+    gaps = [scope.form(sub(b, a)) for a, b in ((low, at), (at, high)) if a not in _ENDLESS and b not in _ENDLESS]
+    return at not in _ENDLESS and all(gap and scope.has(gap, GE) for gap in gaps)
+
+
+def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: int, draft: Draft) -> Draft:
+    """Settle the combination term by term, and take it from the goal."""
+    name, outer = new_name(draft, "i"), draft
+    draft = draft.then(
+        "termwise", parts, name, allowed, side=lambda d: using_all(d, at_index(outer, attempt.lemmas, name))
+    )
+    fact = draft.scope.hypotheses[-1]
+    draft = draft.then("sum", (tuple(fact),), GE if allowed == GT else draft.goal.signs).then("normalise", False)
+    return keeping(draft, lambda hypothesis: hypothesis != fact)
+
+
+def _closed_form(node: Expr, draft: Draft) -> Draft:
+    name = new_name(draft, "i")
+    inner = index_context(draft.scope, node, name, closed=False)
+    found = primitive(inner, node.op, put(node.args[0], node.data.name, var(name)), name)
+    draft.budget.spend(1000)
+    if found is None:
+        raise Rejected("no closed form")
+    return draft.then("antiderivative", node, name, found)
+
+
+def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
+    """Moves that give `node` a range, or a part of one, like the other's."""
+    scope = attempt.scope
+    (_, low, high), (_, start, stop) = node.args, other.args
+    if node.op == "sum" and not {low, high, start, stop} & set(_ENDLESS):
+        if not scope.form(sub(sub(high, low), sub(stop, start))):
+            for direction, shift in ((1, sub(low, start)), (-1, add(low, stop))):
+                if direction == -1 or scope.form(shift):
+                    yield from attempt.offer(lambda draft: draft.then("reindex", node, direction, shift), 0.2)  # noqa: B023
+        elif rational_value(scope.form(sub(sub(high, low), mul(num(2), sub(stop, start))))) is not None or any(
+            part.op == "floor" for part in nodes(stop)
+        ):
+            yield from attempt.offer(lambda draft: draft.then("interleave", node), 0.1)
+    for at, gap in ((stop, high), (sub(start, ONE) if node.op == "sum" else start, low)):
+        if start not in _ENDLESS or at is stop:
+            probe = (
+                node
+                if node.op == "integral" or low in _ENDLESS
+                else Expr(node.op, (node.args[0], sub(low, ONE), high), node.data)
+            )
+            if _is_inside(attempt, probe, at):
+                yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.05)  # noqa: B023
+
+
+def sums(attempt: Attempt) -> Iterator[Move]:
+    ranged = [node for node in outer_nodes(attempt.expr) if node.op in (*_RANGED, "product")]
+    if not ranged:
+        return
+    weights = {
+        node: write(parts[1])
+        for node in ranged
+        if node.op in _RANGED and (parts := by_powers(attempt.form, node)).keys() - {0} == {1}
+    }
+    for limits in dict.fromkeys((node.op, *node.args[1:]) for node in weights):
+        parts = tuple((weight, node) for node, weight in weights.items() if (node.op, *node.args[1:]) == limits)
+        for allowed in (EQ,) if attempt.signs == EQ else (GE, GT) if attempt.signs == GT else (GE,):
+            yield from attempt.offer(partial(_compare, attempt, parts, allowed), 0.05 if len(parts) > 1 else 0.3)
+    in_facts = [n for h in attempt.scope.hypotheses for n in outer_nodes(write(attempt.scope.form(h.expr))) if n.args]
+    for node, other in product(ranged, (*ranged, *in_facts)):
+        if node is not other and node.op == other.op:
+            yield from _alignments(attempt, node, other)
+    for node in ranged:
+        if node.op == "integral":
+            for at in _breakpoints(attempt, node):
+                if _is_inside(attempt, node, at):
+                    yield Move(attempt.draft.then("divide", node, at), 0.05)
+                    break
+        if node.op != "product":
+            yield from attempt.offer(partial(_closed_form, node), 0.1)
+        if node.op == "sum" and not set(node.args) & set(_ENDLESS):
+            length = sub(node.args[2], node.args[1])
+            if attempt.scope.sign(attempt.scope.form(length)) & NE == NE:
+                yield Move(attempt.draft.then("cases", length, (LT, GE)), 0.1)
+    for node, weight in weights.items():
+        if attempt.signs != EQ and node.op == "sum" and node.args[1] not in _ENDLESS:
+            yield from _majorants(attempt, node, weight)
+
+
+def _majorants(attempt: Attempt, node: Expr, weight: Expr) -> Iterator[Move]:
+    """Compare the sum with a constant or geometric one that starts with its first term, or ends with its last."""
+    i, (body, low, high) = var(node.data.name), node.args
+    first = put(body, node.data.name, low)
+    bodies = [mul(first, power(num(1, n), sub(i, low))) for n in (2, 4, 1)]
+    bodies += [] if high is INFINITY else [put(body, node.data.name, high)]
+    for rival in bodies:
+        if rival is not body and not write(attempt.scope.form(node)) is write(
+            attempt.scope.form(Expr("sum", (rival, low, high), node.data))
+        ):
+            parts = (weight, node), (neg(weight), Expr("sum", (rival, low, high), node.data))
+            yield from attempt.offer(partial(_compare, attempt, parts, GE), 0.5)
+
+
+def convergence(attempt: Attempt) -> Iterator[Move]:
+    """A tail is nothing beyond a breakpoint, or has a closed form, or is at most a constant over the index."""
+    node, scope = attempt.expr, attempt.scope
+    name = new_name(attempt.draft, "i")
+    x, inner = var(name), index_context(scope, node, name, closed=False)
+    found = primitive(inner, node.op, put(node.args[0], node.data.name, x), name)
+    breakpoints = _breakpoints(attempt, node)
+    sides = []
+    for end, other, endless, way in zip(node.args[1:], node.args[:0:-1], _ENDLESS, (-1, 1)):
+        if end is not endless:
+            continue
+        outermost = [p for p in breakpoints if all(shown(scope, mul(num(way), sub(p, q)), GE) for q in breakpoints)]
+        tails = [(point, ZERO) for point in outermost]
+        far = num(way) if other in _ENDLESS else add(mul(num(way), apply("abs", other)), num(way))
+        try:
+            left = None if found is None else sub(limit(scope.declare(name, "real"), found, name, None, -way), found)
+            tails += [] if left is None else [(far, left), (far, neg(left))]
+        except Rejected:
+            pass
+        for cut, scale in ((1, 2), (32, 1), (32, 1 << 20)):
+            tails += [(mul(num(cut), far), mul(num(scale), power(mul(num(way), x), p))) for p in (num(-1), num(-1, 8))]
+        sides.append(tails)
+    for rank in range(max(map(len, sides))):
+        chosen = tuple(tails[min(rank, len(tails) - 1)] for tails in sides)
+        yield from attempt.offer(lambda draft: draft.then("converges", name, chosen), 0.05 * rank)  # noqa: B023

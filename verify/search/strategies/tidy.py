@@ -1,0 +1,156 @@
+"""Keeps the context small and plain: no equations, no idle hypotheses, bounds in place of what hides them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from verify.kernel import normal
+from verify.kernel.context import Context, Hypothesis, context
+from verify.kernel.core import div, exp, ln, mul, power, sub
+from verify.kernel.expr import Expr, num, var
+from verify.kernel.polynomial import Form, read, scaled, to_rational, write
+from verify.kernel.proof import Rejected
+from verify.kernel.signs import EQ, GE, GT, LT, TIMES, Signs
+
+from ..attempt import Attempt
+from ..draft import Draft, Move
+from ..scripts import keeping, with_consequences
+from ..shapes import atoms, ends, linear_parts, quotient
+
+
+def contradiction(attempt: Attempt) -> Iterator[Move]:
+    """With no sample in the domain, try to show that there is no point in it."""
+    if attempt.samples.count == 0:
+        for place in reversed(range(len(attempt.scope.hypotheses))):
+            yield from attempt.offer(lambda draft: draft.then("absurd", place), 0.1)  # noqa: B023
+
+
+def hypotheses(attempt: Attempt) -> Iterator[Move]:
+    for step in (_drop_idle, _substitute, _unwrap, _eliminate):
+        try:
+            draft = step(attempt.draft)
+        except Rejected:
+            continue
+        if draft is not None and draft.frames:
+            yield Move(draft, final=attempt.samples.count > 0)
+            return
+
+
+def _drop_idle(draft: Draft) -> Draft:
+    scope, reach = draft.scope, set(draft.goal.expr.free)
+    for _ in scope.kinds:
+        reach.update(*(h.expr.free for h in scope.hypotheses if h.expr.free & reach))
+    kept = [
+        (hypothesis, fact)
+        for hypothesis, fact in zip(scope.hypotheses, scope.facts)
+        if (hypothesis.expr.free & reach and write(fact[0]).free) or _relates_constants(fact[0])
+    ]
+    for hypothesis, (form, allowed) in list(kept):
+        if len(write(form).free) == 1 and _is_plain(form):
+            rivals = tuple(
+                h for h, (f, _) in kept if h != hypothesis and write(f).free == write(form).free and _is_plain(f)
+            )
+            if rivals and context(scope.variables, rivals).has(form, allowed):
+                kept = [pair for pair in kept if pair[0] != hypothesis]
+    places = tuple(dict.fromkeys(scope.hypotheses.index(hypothesis) for hypothesis, _ in kept))
+    return draft if len(places) == len(scope.hypotheses) else draft.then("keep", places)
+
+
+def _relates_constants(form: Form) -> bool:
+    return not write(form).free and any(base.op in ("sum", "integral", "coefficient") for base in atoms(form))
+
+
+def _is_plain(form: Form) -> bool:
+    """Whether it is linear in the variables."""
+    return all(
+        sum(count if base.op == "var" else 2 for base, count in m if base.free) in (0, 1)
+        and all(count == 1 for base, count in m if base.free)
+        for m in form
+    )
+
+
+def _substitute(draft: Draft) -> Draft | None:
+    """A variable that is pinned to one value goes."""
+    scope = draft.scope
+    for name in reversed(scope.kinds):
+        if any(name in h.expr.free for h in scope.hypotheses):
+            lower, upper = ends(scope, name)
+            for low in lower:
+                if any(low.at is high.at for high in upper):
+                    return draft.then("substitute", name, low.at)
+    return None
+
+
+def _eliminate(draft: Draft) -> Draft | None:
+    """A variable that the goal lacks, and that only has bounds, leaves just their consequences."""
+    scope = draft.scope
+    for name in reversed(scope.kinds):
+        holders = [form for form, _ in scope.facts if name in write(form).free]
+        if holders and name not in draft.goal.expr.free and all(_is_bound(scope, form, name) for form in holders):
+            draft = with_consequences(draft, *ends(scope, name))
+            return keeping(draft, lambda hypothesis: name not in hypothesis.expr.free)  # noqa: B023
+    return None
+
+
+def _is_bound(scope: Context, form: Form, name: str) -> bool:
+    parts = linear_parts(form, var(name))
+    return parts is not None and parts[0] == 1 and scope.sign(parts[1]) in (LT, GT)
+
+
+def _unwrap(draft: Draft) -> Draft | None:
+    """Replace one hypothesis by a simpler one that says the same."""
+    scope = draft.scope
+    for hypothesis in scope.hypotheses:
+        others = context(scope.variables, tuple(h for h in scope.hypotheses if h != hypothesis))
+        form = others.form(hypothesis.expr)
+        names = write(form).free
+        if _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names)):
+            continue
+        simpler = _without_factors(draft, others, hypothesis, form) or _without_function(
+            draft, others, hypothesis, form
+        )
+        if simpler is not None and simpler.scope is not scope:
+            return keeping(simpler, lambda kept: kept != hypothesis)  # noqa: B023
+    return None
+
+
+def _from(hypothesis: Hypothesis, draft: Draft, factor: Expr, sign: Signs) -> Draft:
+    """The goal times the factor is the hypothesis."""
+    return draft.then("scale", factor, sign).then("sum", (tuple(hypothesis),), EQ)
+
+
+def _without_factors(draft: Draft, others: Context, hypothesis: Hypothesis, form: Form) -> Draft | None:
+    _, factors = normal.factors_of(others, form)
+    moving = [base for base in factors if base.free]
+    undecided = [base for base in moving if others.sign(read(base)) not in (LT, GT)]
+    if len(moving) < 2 or len(undecided) != 1 or factors[undecided[0]] != 1:
+        return None
+    cofactor = normal.factored_expr(others, quotient(others, form, read(undecided[0])))
+    if (sign := others.sign(others.form(cofactor))) not in (LT, GT):
+        return None
+    allowed = TIMES[sign][hypothesis.signs]
+    return draft.then("have", undecided[0], allowed, side=lambda side: _from(hypothesis, side, cofactor, sign))
+
+
+def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, form: Form) -> Draft | None:
+    """a f(u) + b, with f one of ln, exp and a power, becomes u less a constant."""
+    moving = [base for base in atoms(form) if base.free]
+    parts = linear_parts(form, moving[0]) if len(moving) == 1 else None
+    if parts is None or (direction := others.sign(parts[1])) not in (LT, GT):
+        return None
+    base, count = moving[0], num(to_rational(parts[0]))
+    level_form = quotient(others, scaled(parts[2], -1), parts[1])
+    level, function = write(level_form), count
+    if base.op == "ln" and parts[0] == 1:
+        inner, end, function = base.args[0], exp(level), "ln"  # type: ignore[assignment]
+    elif base.op == "exp" and others.has(level_form, GT):
+        inner, end, function = mul(count, base.args[0]), ln(level), "exp"  # type: ignore[assignment]
+    elif parts[0] > 0 and parts[0] != 1 and others.has(read(base), GE) and others.has(level_form, GE):
+        inner, end = base, power(level, div(num(1), count))
+    else:
+        return None
+
+    def derive(side: Draft) -> Draft:
+        return _from(hypothesis, side.then("increasing", function, inner, end), write(parts[1]), direction)
+
+    return draft.then("have", sub(inner, end), TIMES[direction][hypothesis.signs], side=derive)
