@@ -53,6 +53,7 @@ def test_the_simplest_counterexample_is_found(text, declarations, expected):
         ("1/(x^2 - 2)^2 > 0", "x in [0, 3]", "sqrt(2)"),
         ("1/(exp(x) - 3)^2 > 0", "x in [0, 3]", "ln(3)"),
         ("tan(x)^2 >= 0", "x in [0, 3]", "pi/2"),
+        ("1/(x - ln(3) - sqrt(2))^2 > 0", "x in [0, 3]", "sqrt(2) + ln(3)"),
         ("gamma(x)^2 > 0", "x in [-7.5, -6.2]", "-7"),
         ("sqrt((x - 0.777)^2 - 10^(-30)) >= 0", "x in [0, 1]", "777/1000"),
     ],

@@ -13,9 +13,11 @@ from verify.kernel import core
 from verify.kernel.certificate import Certificate
 from verify.kernel.claim import Claim, Point, Relation
 from verify.kernel.expr import BINDERS, HALF, ONE, PI, TWO, ZERO, Expr, apply, nodes, num, substitute
+from verify.kernel.normal import simplify
 from verify.kernel.point import Session, claim_at
+from verify.kernel.proof import Rejected
 
-from .witness_axis import Axis
+from .witness_axis import Axis, roots
 from .witness_descent import Depth, Descent
 from .witness_exact import TEN, beside_end, literal, recognise, simplest
 from .witness_formula import KERNEL_PRICE, Evaluator, Exhausted
@@ -195,7 +197,12 @@ class Hunt:
                 return reading
 
             axes = [axis for axis in self.axes if axis.name in feature.free]
+            vanishing = feature.left.args[0] if feature.left.op == "pow" else feature.left
             for start in starts[: len(axes)]:
+                for axis in axes:
+                    for root in roots(vanishing, axis.name):
+                        with suppress(Rejected):
+                            self._read({**start, axis.name: simplify(root)})
                 lowest = Descent(gauge, read, "gap", depth).descend(start, axes).position
                 self._read(lowest)
                 for axis in axes:

@@ -127,7 +127,7 @@ class Gauge:
             return MOST_BITS, MOST_BITS
         sizes = [abs(magnitude(x)) for x in values.values()]
         size = max((size if size <= 8192 else size.bit_length() for size in sizes), default=0)
-        most = min(MOST_BITS, _rounded(max(2048, 2 * written + 256, size + size // 4 + 512)))
+        most = min(MOST_BITS, _rounded(max(2048, 2 * written + self._constant_bits + 256, size + size // 4 + 512)))
         return min(most, _rounded(128 + 2 * (self._constant_bits + written) + 8 * size)), most
 
     def _resolve(self, name: str, position: Position, known: dict[str, arb], path: tuple[str, ...]) -> None:
