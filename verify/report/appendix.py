@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -37,7 +38,13 @@ def render_latex(record: Record) -> dict[str, str]:
     environment.globals.update(record=record, evidence=evidence, extracts=extracts, results=results, overview=overview)
     environment.globals.update(count=text.count, listed=text.listed, constants=dict(_constants(record)))
     environment.filters.update(phrase=_phrase, verbatim=_verbatim, sentence=text.sentence, capital=text.capital)
-    environment.filters.update(key=_key, in_order=_in_order, without_braces=_without_braces)
+    environment.filters.update(
+        key=_key,
+        hash=_hash,
+        cell=partial(_phrase, unbroken=tex.IN_CELL),
+        in_order=_in_order,
+        without_braces=_without_braces,
+    )
     names = ("appendix.tex", "macros.tex", "standalone.tex", "verify.bib")
     return {name: environment.get_template(name).render() for name in names}
 
@@ -66,24 +73,30 @@ def _typesets(formula: Formula) -> bool:
     return len(formula["latex"]) <= _LONGEST_FORMULA and formula["latex"].isascii()
 
 
-def _formula(formula: Formula) -> str:
+def _formula(formula: Formula, unbroken: int) -> str:
     """Only TeX knows how wide a formula is, so it gets the plain form too, which can break anywhere."""
     if not _typesets(formula):
-        return tex.verbatim(formula["text"])
-    if len(formula["text"]) <= 10 and len(formula["latex"]) <= 16:
+        return tex.verbatim(formula["text"], unbroken)
+    if len(formula["text"]) <= unbroken and len(formula["latex"]) <= 2 * unbroken:
         return f"${formula['latex']}$"
-    return rf"\verifyfit{{{formula['latex']}}}{{{tex.verbatim(formula['text'])}}}"
+    return rf"\verifyfit{{{formula['latex']}}}{{{tex.verbatim(formula['text'], unbroken)}}}"
 
 
-def _phrase(phrase: Phrase) -> _Latex:
-    return _Latex("".join(tex.escape(part) if isinstance(part, str) else _formula(part) for part in phrase))
+def _phrase(phrase: Phrase, unbroken: int = tex.IN_PROSE) -> _Latex:
+    parts = (tex.escape(part, unbroken) if isinstance(part, str) else _formula(part, unbroken) for part in phrase)
+    return _Latex("".join(parts))
+
+
+def _hash(digits: str) -> _Latex:
+    """Hexadecimal digits, in groups between which a line may end."""
+    return _Latex(r"\texttt{" + r"\allowbreak ".join(re.findall(".{1,16}", digits)) + "}")
 
 
 def _constants(record: Record) -> Iterator[tuple[str, _Latex]]:
     """Every number and formula that an author might quote, with the record's digits: none is rounded here."""
     totals = record["totals"]
-    yield "digest", _verbatim(record["digest"])
-    yield "certificates", _verbatim(record["certificate_hash"])
+    yield "digest", _hash(record["digest"])
+    yield "certificates", _hash(record["certificate_hash"])
     yield "command", _verbatim(record["reproduce"])
     for name, version in record["versions"].items():
         yield f"version.{name}", _Latex(tex.escape(version))

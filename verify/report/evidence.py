@@ -61,8 +61,9 @@ def readings(step: StepRecord, statement: StatementRecord) -> list[Reading]:
         stated = is_ours(step, statement) or step["role"] == "cited"
         found.append(Reading("as stated" if stated else "as printed", step["printed"], False))
     if step["amended"]:
-        changes = (["repaired"] if step["repaired"] else []) + (["with additions"] if step["added"] else [])
-        found.append(Reading(", ".join(changes) or "after the repair above", step["amended"], True))
+        repair = "after the repair above" if step["chain"] and not step["erratum"] else "repaired"
+        changes = ([repair] if step["repaired"] else []) + (["with additions"] if step["added"] else [])
+        found.append(Reading(", ".join(changes) or "amended", step["amended"], True))
     return found
 
 

@@ -92,6 +92,8 @@ def _write(node: Element) -> str:
         for child in node:
             if child.get("fence"):
                 child.set("stretchy", "false")  # a stretchy bracket reserves the width of its largest form
+    if tag == "msubsup" and _text(node[0]) in ("∑", "∏"):
+        tag = "munderover"  # the converter forgets, inside brackets, that this is a display
     if tag == "mo" and (text.isalpha() or text == "∞"):
         tag, attributes = "mi", {"mathvariant": "normal"}
     elif text in ("/", "!", "|") and "fence" not in attributes:
@@ -117,6 +119,8 @@ def _write_row(nodes: list[Element]) -> str:
 
 
 def _needs_space(before: Element, node: Element) -> bool:
+    if "mspace" in (before.tag, node.tag):
+        return False
     if _is_name(node) and not _opens(before):
         return True
     first = node[0] if node.tag == "mrow" and len(node) else node

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
+from collections.abc import Callable
 
 from verify.report.text import printable
 
@@ -35,36 +37,43 @@ _TEXT = {
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
     **{sign: "\\" + sign for sign in "#%&_"},
     **{"$": r"\ensuremath{\$}", "^": r"\^{}", '"': r"\texttt{\char34}", "`": "{`}", "[": "{[}", "]": "{]}"},
-    **{"-": "-{}", "–": "--{}", "—": "---{}", "‘": "{`}", "’": "'", "“": "{``}", "”": "''", "…": r"\ldots{}"},
+    **{"–": r"\textendash{}", "—": r"\textemdash{}", "‘": "{`}", "’": "'", "“": "{``}", "”": "''", "…": r"\ldots{}"},
     **{"\u00a0": "~", "§": r"\ensuremath{\mathsection}"},
 }
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
 )
-_UNBROKEN = 14  # characters in a word before a line may end inside it
-BREAK = r"\penalty5000{}"  # so high that a word is broken only when it cannot fit on a line
+# The longest word that is never broken: one that fits a narrow column, or a narrow cell of a table.
+IN_PROSE, IN_CELL = 20, 11
+_BREAK = r"\penalty500{}"  # a last resort; much higher, and a long paragraph overflows TeX's sum of demerits
 
 
-def escape(text: object) -> str:
+def escape(text: object, unbroken: int = IN_PROSE) -> str:
     """Any text as LaTeX that prints it. A character that these fonts lack prints as its code point."""
-    words = unicodedata.normalize("NFC", printable(text)).split(" ")
-    return " ".join(_breakable([_character(sign) for sign in word]) for word in words)
+    return _spell(text, _character, unbroken)
 
 
-def verbatim(text: object) -> str:
-    """Typewriter text with every ASCII character as typed, for commands and digests."""
-
-    def character(sign: str) -> str:
-        if not sign.isascii():
-            return rf"\textrm{{{_character(sign)}}}"
-        return sign if sign.isalnum() else rf"{{\char{ord(sign)}}}"
-
-    words = printable(text).split(" ")
-    return r"\texttt{" + " ".join(_breakable([character(sign) for sign in word]) for word in words) + "}"
+def verbatim(text: object, unbroken: int = IN_PROSE) -> str:
+    """Typewriter text with every ASCII character as typed, for commands and plain formulas."""
+    return rf"\texttt{{{_spell(text, _typed, unbroken)}}}"
 
 
-def _breakable(characters: list[str]) -> str:
-    return (BREAK if len(characters) > _UNBROKEN else "").join(characters)
+def _spell(text: object, character: Callable[[str], str], unbroken: int) -> str:
+    words = [list(map(character, word)) for word in unicodedata.normalize("NFC", printable(text)).split(" ")]
+    long = [sum(map(_width, word)) > unbroken for word in words]
+    spelt = " ".join((_BREAK if breaks else "").join(word) for word, breaks in zip(words, long, strict=True))
+    return re.sub("-(?=-)", "-{}", spelt)
+
+
+def _width(spelt: str) -> int:
+    """Roughly, in letters."""
+    return 9 if "U+" in spelt else 2 if "ensuremath" in spelt or spelt in "MW" else 1
+
+
+def _typed(sign: str) -> str:
+    if not sign.isascii():
+        return rf"\textrm{{{_character(sign)}}}"
+    return sign if sign.isalnum() or sign in ".,:;/()+-=*" else rf"{{\char{ord(sign)}}}"
 
 
 def _character(sign: str) -> str:

@@ -1,0 +1,78 @@
+import re
+from html.parser import HTMLParser
+
+from verify.report.files import render_files
+from verify.report.pages import render_pages
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.elements, self.words = [], []
+        self.feed(re.sub(r"<style>.*?</style>", "", source, flags=re.S))
+        self.text = " ".join("".join(self.words).split())
+        self.tags = {tag for tag, _ in self.elements}
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.words.append(data)
+
+    def values(self, attribute):
+        return [attributes[attribute] for _, attributes in self.elements if attribute in attributes]
+
+
+def test_a_page_has_a_row_for_each_step(record, files):
+    ids = Page(files["lemma1.html"]).values("id")
+    assert {f"step-{step['id']}" for step in record["statements"][0]["steps"]} <= set(ids)
+    assert len(ids) == len(set(ids))
+
+
+def test_a_false_step_shows_its_witness_and_its_repair(files, steps):
+    row = Page(re.search(r'<tr id="step-lemma1.slip">.*?</tr>', files["lemma1.html"], re.S)[0]).text
+    assert f"Fails at x={steps['slip']['witness']['x']}" in row
+    assert re.search(r"as printed ?refuted.*repaired ?proved", row)
+    assert "None: the bound x suffices." in row
+
+
+def test_users_text_stays_text(record, files):
+    for name in ("index.html", "lemma1.html"):
+        page = Page(files[name])
+        assert record["statements"][0]["title"] in page.text
+        assert page.tags.isdisjoint({"script", "img", "u"})
+    assert "</title><script>alert(1)</script>" in Page(files["lemma1.html"]).text
+
+
+def test_pages_need_nothing_outside_and_every_link_lands(files):
+    pages = {name: Page(text) for name, text in files.items() if name.endswith(".html")}
+    for name, page in pages.items():
+        assert not re.search(r"https?:|@import|url\([^#]", files[name])
+        assert not page.values("src")
+        for href in set(page.values("href")) - {"data:,", "report.json"}:
+            target, _, anchor = href.partition("#")
+            assert (target or name) in files
+            assert not anchor or anchor in pages[target or name].values("id")
+
+
+def test_an_odd_id_is_quoted_in_links(record):
+    record["statements"][0]["id"] = 'a "b"#c'
+    assert "a%20%22b%22%23c.html" in Page(render_pages(record)["index.html"]).values("href")
+
+
+def test_a_threshold_gets_a_plot(files):
+    assert "The margin of step growth" in Page(files["lemma1.html"]).values("aria-label")
+
+
+def test_studies_and_curves_are_labelled_computed(record):
+    study = {"title": "A <table>", "method": "Quadrature", "columns": ["j"], "rows": [["<7>"]], "agrees": False}
+    series = [{"label": "_$a$ <b>", "x": [1, 10, 1e6], "y": [1e-9, None, 1], "style": "dashed"}]
+    curve = {"title": "A curve", "x_label": "θ", "y_label": "漢", "x_scale": "log", "y_scale": "log", "series": series}
+    record["studies"], record["curves"] = ({"one": {**data, "statement": "lemma1"}} for data in (study, curve))
+    text = Page(render_pages(record)["lemma1.html"]).text
+    for expected in ("A <table> computed disagrees", "<7>", "Pictures computed", "_$a$ <b>", "10⁻⁶"):
+        assert expected in text
+
+
+def test_the_same_record_gives_the_same_bytes(record, files):
+    assert render_files(record) == files
