@@ -58,7 +58,7 @@ def startup() -> None:
     def median(*words: str) -> str:
         return f"{statistics.median(python(*words) for _ in range(9)):.3f} s"
 
-    report("python with flint and lark", median("-c", "import flint, lark"), "none")
+    report("python with flint alone", median("-c", "import flint"), "none")
     report("prove ln(x) <= x - 1", median("-m", "verify", "prove", "ln(x) <= x - 1", "--for", "x > 0"), "0.5 s")
 
 

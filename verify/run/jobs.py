@@ -26,7 +26,7 @@ FULL_EFFORT = 1.0
 SMALL_EFFORT = 0.05
 GRID_POINTS = 300
 GRID_POINTS_BELOW = 60
-FLOAT_SAMPLES = 6000
+FLOAT_SAMPLES = 4500
 
 
 class Sample(NamedTuple):
@@ -62,6 +62,7 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
         "grid": _grid_record(grid),
         "floats": {
             "evaluated": floats.evaluated,
+            "below_threshold": floats.below_threshold,
             "unevaluable": floats.unevaluable,
             "violations": floats.violations,
             "disagreements": floats.disagreements,

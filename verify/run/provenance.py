@@ -19,7 +19,7 @@ PAPER: Paper = {
     "LaTeX (SHA-256 92d4a622b46c2248), which bears no page numbers or version mark and was not compared with the "
     "PMLR typesetting.",
 }
-_DISTRIBUTIONS = ("verify-appendix", "python-flint", "lark", "sympy", "mpmath", "numpy", "scipy")
+_DISTRIBUTIONS = ("verify-appendix", "python-flint", "sympy", "mpmath", "numpy", "scipy")
 
 
 def library_versions() -> dict[str, str]:

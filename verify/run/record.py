@@ -74,6 +74,7 @@ class GridRecord(TypedDict):
 
 class FloatRecord(TypedDict):
     evaluated: int
+    below_threshold: int  # of those, under a threshold that floats cannot reach: they only compare the two paths
     unevaluable: int  # counted, never passed
     violations: int
     disagreements: int  # with the rigorous path
