@@ -1,8 +1,10 @@
 import pytest
 
 from verify.errors import InputError
+from verify.kernel.expr import num
 from verify.kernel.threshold_text import describe
 from verify.kernel.verdict import Threshold, Verdict, failure_at, judge
+from verify.language.hint import Hint
 from verify.language.parse import parse_claim
 from verify.search.stuck import Stuck
 from verify.search.threshold import Estimate, find_threshold
@@ -70,3 +72,11 @@ def test_a_claim_that_keeps_failing_reports_a_distant_failure(parts):
 def test_the_variable_must_be_declared():
     with pytest.raises(InputError):
         find_threshold(claim_of("x > 0", "x > 0"), "y")
+
+
+def test_a_proof_starts_where_the_step_that_it_uses_starts():
+    claim = claim_of("Sum(sin(i)/i, (i, 1, x)) > 0", "integer x >= 1")
+    known = {"tail": claim.starting_at("x", num(50))}
+    finding = judge(claim, find_threshold(claim, "x", [Hint("by", "tail")], known, effort=0.2), known)
+    assert finding.threshold == Threshold("x", num(50), False)
+    assert dict(finding.uses) == known
