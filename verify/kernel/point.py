@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from flint import ctx, fmpq
@@ -10,8 +11,9 @@ from flint import ctx, fmpq
 from . import core
 from . import point_numbers as numbers
 from .claim import Claim, Declaration, Point, Relation
-from .expr import ZERO, Expr
+from .expr import Expr
 from .interval import Interval
+from .point_algebra import is_identity
 from .point_evaluator import ACCEPTED_SIGNS, WORK_LIMIT, Evaluator, Session, node_price
 from .point_numbers import NoValue, OutOfReach, Unknown
 
@@ -161,7 +163,7 @@ class _Site:
         return Comparison("unknown", reason=reason)
 
     def compare(self, relation: Relation, enclosed: bool = True) -> Comparison:
-        left, right = core.lower(relation.left), core.lower(relation.right)
+        left, right, formula = _core_sides(relation)
         unknown = Comparison("unknown")
         for at in self.ladder():
             sides = None
@@ -170,7 +172,10 @@ class _Site:
                 gap = at.difference(left, right)
                 side = numbers.sign(gap)
                 if side is None:
-                    side = 0 if self._identical(at, left, right, enclosed) else at.sign(left, right)
+                    # Two cheap reasons for a tie: a variable at the end of its range, and an identity.
+                    tie = left.op == "var" and at.closed(left) is at.closed(right)
+                    tie = tie or (enclosed and is_identity(at, formula, relation.symbol == "="))
+                    side = 0 if tie else at.sign(left, right)
             except NoValue as error:
                 return Comparison("undefined", reason=error.reason)
             except Unknown as error:
@@ -188,11 +193,11 @@ class _Site:
             return Comparison("holds" if holds else "fails", *enclosures, side == 0, "", difference)
         return unknown
 
-    def _identical(self, at: Evaluator, left: Expr, right: Expr, as_formulas: bool) -> bool:
-        """Two cheap reasons for a tie: an identity, which serves all points at once, or a point at its range's end."""
-        if left.op == "var" and at.closed(left) is at.closed(right):
-            return True
-        return as_formulas and self.session.simplify(core.sub(left, right)) is ZERO
+
+@lru_cache(maxsize=1 << 12)
+def _core_sides(relation: Relation) -> tuple[Expr, Expr, Expr]:
+    left, right = core.lower(relation.left), core.lower(relation.right)
+    return left, right, core.sub(left, right)
 
 
 def _both_values(at: Evaluator, left: Expr, right: Expr) -> tuple[numbers.Number, numbers.Number]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import comb, prod
 from typing import TYPE_CHECKING, Literal
 
@@ -10,7 +11,7 @@ from flint import fmpq
 from . import core
 from . import point_numbers as numbers
 from .derivative import derivative
-from .expr import BINDERS, INFINITY, ZERO, Expr, nodes, num
+from .expr import BINDERS, INFINITY, ONE, ZERO, Expr, nodes, num, substitute, var
 from .point_functions import hermite_polynomial
 from .point_gaussian import gaussian_integral
 from .point_numbers import Unknown
@@ -66,6 +67,8 @@ def _unfolded(at: Evaluator, node: Expr) -> Expr:
         parts = [exact_form(at.bind({name: fmpq(i)}), body) for i in at.indices(node)[: MAX_TERMS + 1]]
         if len(parts) <= MAX_TERMS and sum(part.op != "num" for part in parts) <= MAX_UNFOLDED:
             return core.add(*parts) if node.op == "sum" else core.mul(*parts)
+    if node.op == "sum" and node.args[2] is INFINITY and (exact := _geometric(at, node)) is not None:
+        return exact
     if node.op == "integral" and (exact := gaussian_integral(at.constants, at.closed(node))) is not None:
         return exact_form(at.constants, exact)
     if node.op in ("derivative", "coefficient"):
@@ -79,6 +82,48 @@ def _unfolded(at: Evaluator, node: Expr) -> Expr:
             except (Rejected, numbers.NoValue):
                 pass  # The formula can lack a value where the derivative has one.
     return at.closed(node)
+
+
+def _geometric(at: Evaluator, node: Expr) -> Expr | None:
+    """If the sum S converges and each term is r times the one before, then (1 - r) S is the first term."""
+    if node.args[1] is core.NEGATIVE_INFINITY or node.data.kind != "integer":
+        return None
+    series, first = at.closed(node), at.integer(node.args[1], "a sum's limit")
+    body, name = series.args[0], series.data.name
+    head, second = (core.put(body, name, num(first + i)) for i in (0, 1))
+    ratio = core.div(second, head)
+    try:
+        exact = exact_form(at.constants, core.div(head, core.sub(ONE, ratio)))
+    except (numbers.NoValue, Unknown):
+        return None
+    following = core.put(body, name, core.add(var(name), ONE))
+    return exact if at.session.simplify(core.sub(following, core.mul(ratio, body))) is ZERO else None
+
+
+def is_identity(at: Evaluator, difference: Expr, by_signs: bool) -> bool:
+    """Whether a difference, which has a value at the point, is 0 as a formula. The answer serves many points.
+
+    Laws of powers and logarithms need signs. So with `by_signs`, a variable above 1 is written as exp(exp(t)), and one
+    between 0 and 1 as exp(-exp(t)): some real t gives its value.
+    """
+    if at.session.simplify(difference) is ZERO:
+        return True
+    if not by_signs:
+        return False
+    shapes = []
+    for name in sorted(difference.free):
+        value = at.value(var(name))
+        sides = numbers.sign(value), numbers.sign(numbers.minus(value, numbers.Q1))
+        if sides in ((1, 1), (1, -1)):
+            shapes.append((name, core.exp(core.mul(num(1 if sides[1] == 1 else -1), core.exp(var(name))))))
+        elif 0 in sides:
+            shapes.append((name, ZERO if sides[0] == 0 else ONE))
+    return at.session.simplify(_reshaped(difference, tuple(shapes))) is ZERO
+
+
+@lru_cache(maxsize=1 << 10)
+def _reshaped(expr: Expr, shapes: tuple[tuple[str, Expr], ...]) -> Expr:
+    return core.lower(substitute(expr, dict(shapes)))
 
 
 def wholeness(at: Evaluator, node: Expr) -> Wholeness:

@@ -85,7 +85,7 @@ def _floor(at: Evaluator, node: Expr) -> Number:
         return fmpq(x.floor())
     rough = ball(x)
     if isinstance(x, Near) and abs(x.rest) < fmpq(1, 4):
-        nearest = x.offset.round()
+        nearest = (x.offset + numbers.Q_HALF).floor()
     elif rough.rad() < fmpq(1, 8) and abs(rough) < arb((1, at.bits)):
         nearest = (rough.mid() + numbers.Q_HALF).mid().floor().mid().fmpz()
     else:
@@ -182,7 +182,7 @@ def _binomial(at: Evaluator, node: Expr) -> Number:
         if count < 0:
             return Q0
         if count * size.bit_length() <= numbers.exact_bits() or size <= numbers.exact_bits():
-            return fmpq(fmpz(size - count + 1).rising(count) // fmpz.fac_ui(count))
+            return fmpq(fmpz(size - count + 1).rising(count) // fmpz(1).rising(count))
     if count is not None and 0 <= count <= at.bits:
         return _falling_quotient(at, n, count)
     rest = core.sub(top, bottom)

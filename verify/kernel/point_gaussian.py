@@ -57,7 +57,7 @@ def gaussian_integral(at: Evaluator, node: Expr) -> Expr | None:
         for start, stop in pairwise(cuts):
             if order(start, stop) != 0:
                 terms = _Reader(at, name, _within(start, stop)).terms(body)
-                parts += [core.mul(c, _between(p, a, start, stop)) for (c, a), p in terms.items() if p != 0]
+                parts += [core.mul(c, _between(p, a, start, stop)) for (c, a), p in terms.items() if p.length()]
     except (_OtherShape, NoValue):  # A constant with no value may lie in a branch that is never taken.
         return None
     for cut in cuts:
@@ -165,7 +165,7 @@ def _between(p: fmpq_poly, a: fmpq, start: Expr, stop: Expr) -> Expr:
     q, r = fmpq_poly(terms), p[0] - terms[1]
 
     def edge(x: Expr) -> Expr:
-        if x in _ENDLESS or q == 0:
+        if x in _ENDLESS or not q.length():
             return ZERO
         return core.mul(_at(q, x), core.exp(core.mul(num(-a), core.power(x, num(2)))))
 

@@ -238,7 +238,7 @@ def gamma(x: Number) -> Number:
     """Away from the poles."""
     n = whole(x)
     if n is not None and n * n.bit_length() <= exact_bits():
-        return fmpq(fmpz.fac_ui(n - 1))
+        return fmpq(fmpz(1).rising(n - 1))
     if ball(x) > 0:
         return loggamma(x).exp()
     sine = arb.sin_pi_fmpq(x) if isinstance(x, fmpq) else ball(x).sin_pi()

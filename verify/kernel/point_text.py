@@ -15,6 +15,7 @@ EXACT_EXPONENT = 1 << 19
 # A decimal exponent longer than this is itself rounded.
 MAX_EXPONENT_BITS = 100
 PLAIN_ZEROS = 4
+_ABOUT_HALF = fmpq(501, 1000)
 
 
 def decimal(interval: Interval, digits: int, rounding: Rounding = "nearest") -> str:
@@ -57,10 +58,8 @@ def _certain_digits(size: Interval, digits: int) -> str | None:
         low, high = _scaled(size.lo, exponent)[0], _scaled(size.hi, exponent)[1]
         nearest = ((low + high) / 2 + fmpq(1, 2)).floor()
         # A width far below the last digit can still straddle a rounding boundary; either neighbour is then right.
-        if nearest > 0 and max(nearest - low, high - nearest) <= fmpq(501, 1000):
-            if nearest == fmpz(10) ** count:
-                return _written(nearest // 10, exponent + 1)
-            return _written(nearest, exponent)
+        if nearest > 0 and nearest - low <= _ABOUT_HALF and high - nearest <= _ABOUT_HALF:
+            return _written(nearest, exponent, count)
     return None
 
 
@@ -76,7 +75,7 @@ def _bound(end: arb, digits: int, rounding: Rounding) -> str:
             return f"exp({decimal(Interval.around(end.log()), digits, rounding)})"
     exponent = _exponent(end) - digits + 1
     low, high = _scaled(end, exponent)
-    return _written(low.floor() if rounding == "down" else high.ceil(), exponent)
+    return _written(low.floor() if rounding == "down" else high.ceil(), exponent, digits)
 
 
 def _exponent(end: arb) -> int:
@@ -90,7 +89,7 @@ def _exponent(end: arb) -> int:
 def _scaled(end: arb, exponent: int) -> tuple[fmpq, fmpq]:
     """Rational bounds for end / 10^exponent, a number of moderate size."""
     mantissa, twos = end.man_exp()
-    if max(abs(twos), abs(exponent)) <= EXACT_EXPONENT:
+    if max(abs(int(twos)), abs(exponent)) <= EXACT_EXPONENT:
         exact = mantissa * fmpq(2) ** int(twos - exponent) / fmpq(5) ** exponent
         return exact, exact
     with precision(2 * MAX_EXPONENT_BITS + 64):
@@ -102,9 +101,11 @@ def _scaled(end: arb, exponent: int) -> tuple[fmpq, fmpq]:
         return fmpq(floor_of(scaled.lower()).fmpz(), 2**32), fmpq(ceiling_of(scaled.upper()).fmpz(), 2**32)
 
 
-def _written(mantissa: fmpz, exponent: int) -> str:
+def _written(mantissa: fmpz, exponent: int, digits: int) -> str:
     """mantissa * 10^exponent, with no digit added."""
     text = str(mantissa)  # flint has no limit on the number of digits.
+    if len(text) > digits and text.endswith("0"):  # Rounding has carried into a new place.
+        text, exponent = text[:-1], exponent + 1
     before = len(text) + exponent
     if exponent == 0:
         return text

@@ -75,7 +75,7 @@ def check_grid(
         point = grid.simplest_failure()
         status, index, comparison = grid.outcome(point)
         left, right = (None, None) if status != "fails" or index is None else _sides(claim, point, index, comparison)
-        largest = grid.largest_failure(large) if large in point else None
+        largest = grid.largest_failure(large) if large is not None and large in point else None
         return result._replace(
             failure=point, undefined=status == "undefined", relation=index, left=left, right=right,
             reason=comparison.reason, largest_failure=largest,

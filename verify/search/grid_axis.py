@@ -82,17 +82,20 @@ def _shifted(value: Expr, offset: int) -> Expr:
 
 def whole_above(value: Expr, kind: Kind, strictly: bool = False) -> Expr:
     """The least integer of this kind from a constant on."""
-    step, rest = _STEP[kind], int(kind == "odd")
-    if step == 2:
-        value = apply("div", _shifted(value, -rest), num(2))
-    count = _shifted(apply("floor", value), 1) if strictly else apply("ceil", value)
-    return tidy(_shifted(count if step == 1 else apply("mul", num(2), count), rest))
+    return _rounded(value, kind, ("floor", 1) if strictly else ("ceil", 0))
 
 
 def whole_below(value: Expr, kind: Kind, strictly: bool = False) -> Expr:
-    if kind == "integer" and not strictly:
-        return tidy(apply("floor", value))
-    return tidy(_shifted(whole_above(value, kind, not strictly), -_STEP[kind]))
+    """The greatest integer of this kind up to a constant."""
+    return _rounded(value, kind, ("ceil", -1) if strictly else ("floor", 0))
+
+
+def _rounded(value: Expr, kind: Kind, rounding: tuple[str, int]) -> Expr:
+    step, rest = _STEP[kind], int(kind == "odd")
+    if step == 2:
+        value = apply("div", _shifted(value, -rest), num(2))
+    count = _shifted(apply(rounding[0], value), rounding[1])
+    return tidy(_shifted(count if step == 1 else apply("mul", num(2), count), rest))
 
 
 @lru_cache(maxsize=16)
@@ -112,7 +115,7 @@ def _landmarks(kind: Kind, run: int, costly: bool) -> tuple[tuple[arb, Tick], ..
         far += [(_shifted(_ten_to(n), rest), n) for n in _TENS]
         for n in _LOGARITHMS:
             size = apply("exp", num(n) if n < 10**4 else _ten_to(len(str(n)) - 1))
-            far.append((size if kind == "real" else whole_above(size, kind), n / 2.3))
+            far.append((size if kind == "real" else whole_below(size, kind), n / 2.3))
     for value, depth in sorted(far, key=lambda pair: pair[1]):
         if (end := end_at(value)) is not None:
             marks += [(end.size, _fixed(value, depth)), (-end.size, _fixed(apply("neg", value), depth))]

@@ -38,7 +38,7 @@ def costly_variables(claim: Claim) -> frozenset[str]:
         return node.free & frozenset[str]().union(*map(exposed, node.args)) if node.args else node.free
 
     sides = [lower(side) for relation in (*claim.conditions, *claim.relations) for side in relation[::2]]
-    sizes = {node.args[i] for side in sides for node in nodes(side) for i in _SIZES.get(node.op, ())}  # type: ignore[arg-type]
+    sizes = {node.args[i] for side in sides for node in nodes(side) for i in _SIZES.get(node.op, ())}
     return frozenset[str]().union(*map(exposed, sizes))
 
 
