@@ -191,6 +191,11 @@ def test_counts_agree_with_enumeration():
             assert rational_at(apply("count_support", *map(num, (k, d, t, s))), {}) == count
 
 
+def test_hermite_polynomials_obey_their_recurrence():
+    for n in range(1, 60):
+        assert compare(f"He({n} + 1, 7/3) = 7/3*He({n}, 7/3) - {n}*He({n} - 1, 7/3)").tie
+
+
 def test_the_callers_precision_is_kept():
     with precision(77):
         compare("1/(ln(6) - ln(2) - ln(3)) > 0")

@@ -206,13 +206,13 @@ def _falling_quotient(at: Evaluator, n: Number, count: int) -> Number:
     return result
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def hermite_polynomial(degree: int) -> fmpz_poly:
-    """He_n, from He_(n+1) = x He_n - n He_(n-1)."""
-    before, current = fmpz_poly([]), fmpz_poly([1])
-    for n in range(degree):
-        before, current = current, current.left_shift(1) - n * before
-    return current
+    """He_n is monic and solves y'' - x y' + n y = 0, which gives each coefficient from the one two places up."""
+    terms = [0] * degree + [1]
+    for i in range(degree - 2, -1, -2):
+        terms[i] = -(i + 1) * (i + 2) * terms[i + 2] // (degree - i)
+    return fmpz_poly(terms)
 
 
 def hermite_value(degree: int, x: Number) -> Number:
