@@ -228,7 +228,7 @@ def hermite_value(degree: int, x: Number) -> Number:
 
 def _hermite(at: Evaluator, node: Expr) -> Number:
     x, degree = at.value(node.args[1]), _natural(at, node.args[0], "a Hermite index")
-    at.spend(2 + degree // 4)
+    at.spend(4 + degree // 16)
     return hermite_value(degree, x)
 
 
