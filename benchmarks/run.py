@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
@@ -22,19 +23,17 @@ def report(what: str, measured: str, target: str) -> None:
     print(f"{what:<46}{measured:>14}   target: {target}", flush=True)
 
 
-def seconds(work: Callable[[], object]) -> float:
+def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    result = function(*arguments, **options)
+    return time.perf_counter() - start, result
 
 
 def python(*words: object) -> float:
-    def run() -> None:
-        done = subprocess.run([sys.executable, *map(str, words)], cwd=ROOT, capture_output=True, text=True)
-        if done.returncode:
-            print(f"(exit status {done.returncode} from {' '.join(map(str, words))})")
-
-    return seconds(run)
+    seconds, done = timed(subprocess.run, [sys.executable, *map(str, words)], cwd=ROOT, capture_output=True)
+    if done.returncode:
+        print(f"(exit status {done.returncode} from {' '.join(map(str, words))})")
+    return seconds
 
 
 @cache
@@ -67,6 +66,7 @@ def evaluation() -> None:
     from verify.crosscheck.floats import crosscheck
     from verify.kernel.core import lower
     from verify.kernel.expr import BINDERS, nodes
+    from verify.kernel.point import compare_at
     from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
     from verify.run.sources import read_sources
@@ -80,31 +80,28 @@ def evaluation() -> None:
         """SymPy expands powers of rationals exactly, and would not finish at the grid's far points."""
         return all(lower(value).op == "num" and lower(value).data.height_bits() <= 7 for value in point.values())
 
+    def evalf(side, values):
+        return side.subs(values).evalf(20)
+
     versions = [step.amended or step.printed for step in read_sources().steps.values()]
     claims = [each.claim for each in versions if each and not each.large and is_plain(each.claim)]
-    rigorous, symbolic, floating = [], [], []
+    exact = symbolic = on_grids = floating = 0.0
     for claim in claims:
-        start = time.perf_counter()
-        grid = check_grid(claim, {}, GRID_POINTS)
-        middle = time.perf_counter()
-        sampled = crosscheck(claim, FLOAT_SAMPLES, 0, False).evaluated
-        end = time.perf_counter()
+        grid_seconds, grid = timed(check_grid, claim, {}, GRID_POINTS)
+        float_seconds, floats = timed(crosscheck, claim, FLOAT_SAMPLES, 0, False)
         points = list(filter(is_modest, grid.held))[:10]
-        if not points or not sampled:
+        if not points or not floats.evaluated:
             continue
-        sides = [to_sympy(side) for each in claim.relations for side in (each.left, each.right)]
-        symbols = set().union(*(side.free_symbols for side in sides))
-        values = [{symbol: to_sympy(point[symbol.name]) for symbol in symbols} for point in points]
-        begin = time.perf_counter()
-        for value in values:
-            for side in sides:
-                side.subs(value).evalf(20)
-        symbolic.append((time.perf_counter() - begin) / len(points))
-        rigorous.append((middle - start) / grid.points)
-        floating.append((end - middle) / sampled)
-    report(f"a rigorous point, mean over {len(rigorous)} steps", f"{statistics.mean(rigorous) * 1e6:.0f} us", "none")
-    report("rigorous against SymPy's subs and evalf", f"{sum(symbolic) / sum(rigorous):.1f} times", "15")
-    report("floats against rigorous", f"{sum(rigorous) / sum(floating):.1f} times", "30")
+        on_grids += grid_seconds / grid.points
+        floating += float_seconds / floats.evaluated
+        for relation in claim.relations:
+            sides = [to_sympy(relation.left), to_sympy(relation.right)]
+            for point in points:
+                values = {symbol: to_sympy(point[symbol.name]) for side in sides for symbol in side.free_symbols}
+                symbolic += sum(timed(evalf, side, values)[0] for side in sides)
+                exact += timed(compare_at, relation, point)[0]
+    report("rigorous against SymPy, at the same points", f"{symbolic / exact:.1f} times", "15")
+    report("a float sample against a grid point", f"{on_grids / floating:.1f} times", "30")
 
 
 def scaling() -> None:

@@ -22,6 +22,8 @@ from verify.run.limits import confine_worker, describe_error
 
 T = TypeVar("T")
 JOB_SECONDS = 120
+# A worker is then replaced, so that its caches do not grow with the length of a run.
+_JOBS_PER_WORKER = 200
 
 
 @dataclass(order=True)
@@ -81,7 +83,7 @@ class Pool:
         if self._processes is None or not self._processes.active:
             self._stop()
             context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-            self._processes = ProcessPool(self._workers, initializer=_start_worker, context=context)
+            self._processes = ProcessPool(self._workers, _JOBS_PER_WORKER, initializer=_start_worker, context=context)
         return self._processes
 
     def _stop(self) -> None:
