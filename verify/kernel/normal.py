@@ -87,8 +87,10 @@ def factors_of(scope: Context, form: Form) -> tuple[fmpq, Factors]:
     coefficient, factors = factored(form)
     turned = []
     for base, count in factors.items():
-        if base.op == "add" and count.denominator == 1 and scope.sign(read(base)) in (LT, LE):
-            base, coefficient = write(scaled(read(base), -1)), coefficient * (-1 if count % 2 else 1)
+        if base.op == "add" and count.denominator == 1:
+            opposite = write(scaled(read(base), -1))
+            if factors.get(opposite, 0).denominator != 1 or scope.sign(read(base)) in (LT, LE):
+                base, coefficient = opposite, coefficient * (-1 if count % 2 else 1)
         turned.append((base, count))
     return coefficient, _collected(turned)
 

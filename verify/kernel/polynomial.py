@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from .core import FOLD_BITS, add, exp, mul
 from .expr import MINUS_ONE, E, Expr, num
 from .proof import Rejected
+from .work import Work
 
 Exponent = int | Fraction
 Monomial = tuple[tuple[Expr, Exponent], ...]
@@ -24,7 +25,7 @@ Form = dict[Monomial, fmpq]
 Factors = dict[Expr, Exponent]
 
 MAX_EXPANDED_POWER = 64
-MAX_PRODUCTS = 40_000
+MAX_PRODUCTS = 20_000
 MAX_FACTORED_DEGREE = 48
 MAX_FACTORED_TERMS = 400
 _ONE = fmpq(1)
@@ -74,6 +75,7 @@ def shifted(form: Form, offset: int | fmpq) -> Form:
 def times(left: Form, right: Form) -> Form:
     if len(left) * len(right) > MAX_PRODUCTS:
         raise Rejected("a product has too many terms to expand")
+    Work.done += len(left) * len(right)
     return total(scaled(_merged(m, n), a * b) for m, a in left.items() for n, b in right.items())
 
 
@@ -134,7 +136,13 @@ def ordered(form: Form) -> list[Monomial]:
 
 
 def write(form: Form) -> Expr:
-    return add(*(mul(num(form[monomial]), monomial_expr(monomial)) for monomial in ordered(form)))
+    Work.done += len(form)
+    return add(*(_term_expr(monomial, form[monomial].p, form[monomial].q) for monomial in ordered(form)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _term_expr(monomial: Monomial, top: fmpz, bottom: fmpz) -> Expr:
+    return mul(num(top, bottom), monomial_expr(monomial))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -175,12 +183,12 @@ def prime_factors(positive: fmpq) -> Factors:
 
 def factored(form: Form) -> tuple[fmpq, Factors]:
     """The form as a rational times a product of powers, over a common denominator. Zero gives (0, {})."""
-    coefficient, factors = _factored(write(form))
+    coefficient, factors = factorisation(write(form))
     return coefficient, dict(factors)
 
 
 @lru_cache(maxsize=1 << 14)
-def _factored(expr: Expr) -> tuple[fmpq, Monomial]:
+def factorisation(expr: Expr) -> tuple[fmpq, Monomial]:
     form = read(expr)
     factors: Factors = {}
     for _ in range(8):

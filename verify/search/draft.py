@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 from verify.kernel.checker import apply_rule
 from verify.kernel.claim import Claim
-from verify.kernel.context import Context
+from verify.kernel.context import Context, context
 from verify.kernel.expr import Expr, nodes
 from verify.kernel.goal import Goal
+from verify.kernel.polynomial import factorisation
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.work import Work
 
 
 class OutOfWork(Exception):
@@ -22,10 +24,14 @@ class Budget:
     """Counts work, in units of roughly ten microseconds, so that a verdict is the same on every machine."""
 
     def __init__(self, units: int, known: Mapping[str, Claim]) -> None:
-        self.left, self.known = units, known
+        # Work that an earlier search left in a cache would not be counted again.
+        context.cache_clear()
+        factorisation.cache_clear()
+        self.left, self.known, self._counted = units, known, Work.done
 
     def spend(self, units: int) -> None:
-        self.left -= units
+        self.left -= units + Work.done - self._counted
+        self._counted = Work.done
         if self.left < 0:
             raise OutOfWork
 
@@ -63,7 +69,7 @@ class Draft:
     def then(self, rule: str, *arguments: Any, side: Script | None = None, every: Script | None = None) -> Draft:
         """`side` continues the last goal but one. `every` continues the last two, which are a split's cases."""
         goals = apply_rule(self.goal, rule, arguments, self.budget.known)
-        self.budget.spend(10 + sum(size(goal.expr) for goal in goals))
+        self.budget.spend(10 + sum(size(goal.expr) for goal in goals) // 4)
         sides = [Draft(self.budget, goal) for goal in goals[:-1]]
         if sides and (script := side or every):
             sides[-1] = script(sides[-1])

@@ -36,7 +36,7 @@ class Search:
         tried = self._failed.get(goal)
         if goal in self._open or len(self._open) > MAX_NESTING or (tried and (self.full_depth, depth) <= tried):
             return False
-        self.budget.spend(40 + 4 * size(goal.expr))
+        self.budget.spend(30 + size(goal.expr))
         if tried is None and self._is_evident(goal):
             self.proofs[goal] = _EVIDENT
             return True
@@ -70,7 +70,7 @@ class Search:
             return False
 
     def _plausible(self, goal: Goal) -> bool:
-        self.budget.spend(2 * size(goal.expr))
+        self.budget.spend(2)
         try:
             return goal.signs == CONVERGES or not samples(goal.scope).refutes(goal.expr, goal.signs)
         except Rejected:

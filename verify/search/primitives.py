@@ -62,7 +62,15 @@ def _weight(monomial: Expr, name: str) -> tuple[float, int]:
 
 
 def primitive(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
-    """Take away the leading term's primitive until nothing is left. `scope` holds the variable."""
+    """`scope` holds the variable."""
+    try:
+        return _peeled(scope, op, body, name)
+    except Rejected:
+        return None
+
+
+def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
+    """Take away the leading term's primitive until nothing is left."""
     rest, found = scope.form(body), []
     for _ in range(MAX_ROUNDS):
         rest = normal.cancelled(scope, rest)

@@ -38,11 +38,11 @@ def _prove(
     known: Mapping[str, Claim],
     effort: float,
 ) -> Proof | Stuck:
+    search = Search(int(UNITS * effort), known)
     try:
         goals = listing(claim)
     except Rejected as refusal:
         return Stuck("the whole domain", f"It could not be shown that each side has a value: {refusal}.")
-    search = Search(int(UNITS * effort), known)
     search.lemmas = lemmas_of(hints, known)
     first_relation = len(goals) - len(claim.relations)
     for place, goal in enumerate(goals):

@@ -8,11 +8,13 @@ from operator import add, mul
 
 from flint import arb
 
-from verify.kernel.context import Context
+from verify.kernel.context import Context, context
+from verify.kernel.core import sub
 from verify.kernel.enclose import enclose, step
 from verify.kernel.expr import BINDERS, Expr
 from verify.kernel.interval import Interval, precision
-from verify.kernel.signs import EQ, GE, GT, LE, LT, Signs, within
+from verify.kernel.signs import EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
+from verify.kernel.work import Work
 
 BITS = 256
 _NAN = arb.nan()
@@ -23,6 +25,7 @@ _FAR = tuple(arb(2) ** n for n in (10, 12, 14, 17, 20, 30, 50, 100, 230, 700, 30
 _LADDER = (*map(arb, _OFFSETS), *_FAR)
 _ROWS = len(_LADDER)
 _ENOUGH = 8
+_MOST_TERMS = 8
 
 _UNARY: dict[str, Callable[[arb], arb]] = {
     "exp": arb.exp,
@@ -79,13 +82,17 @@ class Samples:
         op = expr.op
         if op == "var":
             return self.columns[expr.data]
+        Work.done += 1 + self.count * (1 if op in ("num", "add", "mul") else 6) // 40
         if not expr.free:
-            return [enclose(expr, {}).ball() if op != "num" else arb(expr.data)] * self.count
-        if op in BINDERS or op == "if":
-            boxes = (
-                {name: Interval.around(self.columns[name][row]) for name in expr.free} for row in range(self.count)
-            )
-            return [_ball(enclose(expr, box)) for box in boxes]
+            return [_ball(enclose(expr, {})) if op != "num" else arb(expr.data)] * self.count
+        if op in ("sum", "product"):
+            return self._short_sums(expr)
+        if op in BINDERS:
+            return [_NAN] * self.count
+        if op == "if":
+            gaps, then, otherwise = (self._column(part) for part in (sub(*expr.args[:2]), *expr.args[2:]))
+            signs = map(sign_of, gaps)
+            return [(a if s & OF_SYMBOL[expr.data] else b) if s else _NAN for s, a, b in zip(signs, then, otherwise)]
         args = [self._column(argument) for argument in expr.args]
         if op in ("add", "mul"):
             return reduce(lambda left, right: list(map(add if op == "add" else mul, left, right)), args)
@@ -96,6 +103,22 @@ class Samples:
         if op in ("min", "max"):
             return list(map(arb.min if op == "min" else arb.max, *args))
         return [_special(expr, row) for row in zip(*args)]
+
+    def _short_sums(self, expr: Expr) -> list[arb]:
+        body, name = expr.args[0], expr.data.name
+        owners, indices, results = [], [], [_NAN] * self.count
+        for row, (low, high) in enumerate(zip(*map(self._column, expr.args[1:]))):
+            if high - low < _MOST_TERMS and low.is_integer() and high.is_integer() and abs(low) < 1000:
+                results[row] = arb(expr.op == "product")
+                for index in range(int(low.fmpz()), int(max(high, low - 1).fmpz()) + 1):
+                    if index % 2 != {"even": 1, "odd": 0}.get(expr.data.kind):
+                        owners.append(row)
+                        indices.append(arb(index))
+        terms = self.where(owners)
+        terms.columns[name] = indices
+        for row, term in zip(owners, terms._column(body)):
+            results[row] = results[row] + term if expr.op == "sum" else results[row] * term
+        return results
 
 
 def _ball(interval: Interval) -> arb:
@@ -150,6 +173,7 @@ def _rungs(place: int, count: int) -> list[int]:
 
 
 def _draw(scope: Context, count: int) -> Samples:
+    Work.done += count * len(scope.variables) // 2
     drawn, box = Samples({}, count), scope.box or {}
     constrained = frozenset[str]().union(*(hypothesis.expr.free for hypothesis in scope.hypotheses))
     for place, (name, kind) in enumerate(scope.variables):
@@ -191,6 +215,10 @@ def _is_unwieldy(expr: Expr) -> bool:
 def samples(scope: Context) -> Samples:
     if scope.box is None:
         return Samples({name: [] for name in scope.kinds}, 0)
+    if scope.hypotheses and (earlier := context(scope.variables, scope.hypotheses[:-1])).bounds == scope.bounds:
+        drawn, (expr, allowed) = samples(earlier), scope.hypotheses[-1]
+        if not drawn.refutes(expr, allowed):
+            return drawn
     with precision(BITS):
         drawn = _draw(scope, _ROWS if len(scope.variables) < 2 else _ROWS + 33)
         return drawn if drawn.count >= _ENOUGH or any(h.signs == EQ for h in scope.hypotheses) else _draw(scope, 300)

@@ -45,6 +45,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     several.logarithmic_variable,
     line.descent,
     algebra.square,
+    facts.oscillation,
     several.monotonicity,
     growth.induction,
     several.concavity,

@@ -6,51 +6,55 @@ from collections.abc import Iterator
 from math import inf
 
 from verify.kernel.expr import BINDERS, nodes
+from verify.kernel.goal import Goal
 from verify.kernel.interval import precision
 from verify.kernel.polynomial import write
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
 from verify.kernel.signs import GT
 
-from ..attempt import Attempt
+from ..attempt import Attempt, Notes
 from ..bisection import find_cover
-from ..draft import Move
+from ..draft import Draft, Move
 
 
-def _bits(attempt: Attempt) -> int:
+def bits_for(goal: Goal) -> int:
     """Enough for a margin as small as the last digit of the longest number in sight."""
-    exprs = (attempt.expr, *(write(form) for form, _ in attempt.scope.facts))
+    exprs = (goal.expr, *(write(form) for form, _ in goal.scope.facts))
     longest = max((node.data.height_bits() for expr in exprs for node in nodes(expr) if node.op == "num"), default=0)
     return min(64 * ((96 + longest * 5 // 4 + 63) // 64), MAX_BITS)
 
 
-def _cover(attempt: Attempt, limit: int, bits: int) -> Iterator[Move]:
-    scope, goal, budget = attempt.scope, attempt.goal, attempt.draft.budget
+def covering(draft: Draft, notes: Notes, limit: int, bits: int) -> Iterator[Move]:
+    """The draft with its last goal closed by a cover, if one is found."""
+    scope, goal, budget = draft.scope, draft.goal, draft.budget
     if (box := scope.box_at(bits)) is None:
-        yield Move(attempt.draft.closed("cover", bits, ()))
+        yield Move(draft.closed("cover", bits, ()))
         return
     integers = frozenset(name for name, kind in scope.variables if kind != "real")
     with precision(bits):
         found = find_cover(goal.expr, goal.signs == GT, cover_conditions(scope), box, integers, min(limit, budget.left))
-    attempt.notes.cover_limit[goal] = limit if found.work >= limit else inf
+    notes.cover_limit[goal] = limit if found.work >= limit else inf
     if found.cover is not None:
-        yield Move(attempt.draft.closed("cover", bits, found.cover))
-    elif found.stuck is not None:
-        attempt.notes.stuck[goal] = found.stuck
+        budget.left -= min(found.work, budget.left // 2)
+        yield Move(draft.closed("cover", bits, found.cover))
+        return
+    if found.stuck is not None:
+        notes.stuck[goal] = found.stuck
     budget.spend(found.work)
 
 
 def quick(attempt: Attempt) -> Iterator[Move]:
     if any(node.op in BINDERS and node.free for node in nodes(attempt.expr)):
         return
-    bits = _bits(attempt)
+    bits = bits_for(attempt.goal)
     if not attempt.names:
         if attempt.goal not in attempt.notes.cover_limit:
             for more in (1, 4, 32):
-                yield from _cover(attempt, 1000, min(bits * more, MAX_BITS))
+                yield from covering(attempt.draft, attempt.notes, 1000, min(bits * more, MAX_BITS))
         return
     limit = int((12_000 if len(attempt.names) == 1 else 1200) * attempt.full_depth)
     if attempt.notes.cover_limit.get(attempt.goal, 0) * 2 < limit:
-        yield from _cover(attempt, limit, bits)
+        yield from covering(attempt.draft, attempt.notes, limit, bits)
 
 
 def thorough(attempt: Attempt) -> Iterator[Move]:
@@ -60,6 +64,6 @@ def thorough(attempt: Attempt) -> Iterator[Move]:
         return
     limit = int(8000 * attempt.depth**2)
     if tried * 2 < limit:
-        yield from _cover(attempt, limit, _bits(attempt))
+        yield from covering(attempt.draft, attempt.notes, limit, bits_for(attempt.goal))
     elif tried == inf and len(attempt.names) == 1:
-        yield from _cover(attempt, limit, min(4 * _bits(attempt), MAX_BITS))
+        yield from covering(attempt.draft, attempt.notes, limit, min(4 * bits_for(attempt.goal), MAX_BITS))

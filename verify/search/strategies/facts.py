@@ -7,8 +7,8 @@ from functools import partial
 
 from verify.kernel import normal
 from verify.kernel.context import Hypothesis
-from verify.kernel.core import mul
-from verify.kernel.expr import Expr, nodes, num
+from verify.kernel.core import add, mul, power, sub
+from verify.kernel.expr import ONE, TWO, Expr, apply, nodes, num
 from verify.kernel.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
 from verify.kernel.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
 
@@ -107,6 +107,23 @@ def rewrite(attempt: Attempt) -> Iterator[Move]:
 
 def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, draft: Draft) -> Draft:
     return keeping(draft.then("replace", old, new), lambda kept: kept != hypothesis)
+
+
+def oscillation(attempt: Attempt) -> Iterator[Move]:
+    """The sine and cosine of an unbounded angle become a point of the unit circle."""
+    for node in outer_nodes(attempt.expr):
+        if node.op in ("sin", "cos") and not attempt.scope.range_of(node.args[0]).is_bounded():
+            yield from attempt.offer(partial(_on_circle, node.args[0]), 0.3)
+            return
+
+
+def _on_circle(angle: Expr, draft: Draft) -> Draft:
+    waves = [wave for op in ("sin", "cos") if (wave := apply(op, angle)) in outer_nodes(draft.goal.expr)]
+    if len(waves) == 2:
+        draft = draft.then("have", sub(add(*(power(wave, TWO) for wave in waves)), ONE), EQ)
+    for wave in waves:
+        draft = generalise(draft.then("have", sub(ONE, wave), GE).then("have", add(ONE, wave), GE), wave)
+    return draft
 
 
 def generalisation(attempt: Attempt) -> Iterator[Move]:

@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from verify.kernel.core import exp, mul, neg, put, sqrt, sub
 from verify.kernel.enclose import enclose
-from verify.kernel.expr import ONE, PI, E, Expr, num, var
+from verify.kernel.expr import ONE, PI, E, Expr, nodes, num, var
 from verify.kernel.interval import Interval, precision
 from verify.kernel.polynomial import monomial_expr, ordered
 from verify.kernel.proof import Rejected
@@ -21,6 +21,7 @@ from ..draft import Draft, Move
 from ..samples import BITS, sign_of
 from ..scripts import divided, slide, within_case
 from ..shapes import End, complexity, ends, nice, term_expr
+from .covers import bits_for, covering
 
 MAX_ENUMERATED = 12
 
@@ -122,10 +123,9 @@ def dominant_term(attempt: Attempt) -> Iterator[Move]:
             good += 1
         divisor = monomial_expr(tuple(factor for factor in monomials[top] if factor[0].free))
         if good >= 2 and divisor is not ONE:
-            yield from attempt.offer(
-                lambda draft: divided(_near(attempt, side, rows, good, draft), divisor),  # noqa: B023
-                0.05,
-            )
+            draft = divided(_near(attempt, side, rows, good, attempt.draft), divisor)
+            if draft.goal not in attempt.notes.cover_limit:
+                yield from covering(draft, attempt.notes, 3000, bits_for(draft.goal))
 
 
 def _steady(values: list[arb], rows: list[int]) -> tuple[Signs, int]:
@@ -145,6 +145,10 @@ def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:
     sign, steady = _steady(attempt.samples.values(option.divisor), rows)
     if not rising or not sign or min(good, steady) < 2:
         raise Rejected("no sign is steady near the end")
+    column = attempt.samples.columns[name]
+    if any(node.op in ("sin", "cos") for node in nodes(attempt.expr)) and abs(column[rows[0]]) < 1e6:
+        # Samples say little of a far range where the goal oscillates.
+        good = min(good, max(2, sum(abs(column[row] - column[rows[0]]) < 8 for row in rows)))
     draft = _near(attempt, side, rows, min(good, steady), draft)
     for edge in (end for group in ends(draft.scope, name) for end in group if end.gap == GE and not end.at.free):
         at_edge = [enclose(put(expr, name, edge.at), {}) for expr in (option.divisor, attempt.expr)]

@@ -35,7 +35,9 @@ def inform(attempt: Attempt) -> Iterator[Move]:
         ):
             form = scope.form(node.args[0])
             factors = open_factors(scope, form)
-            if factors and (len(factors) > 1 or len(read(factors[0][0])) != len(form) or len(form) == 1):
+            if factors and (
+                node.op == "pow" or len(factors) > 1 or len(read(factors[0][0])) != len(form) or len(form) == 1
+            ):
                 base = factors[0][0]
                 if (likely := likely_signs(scope, base)) in (LT, GT) and (base, likely) not in scope.hypotheses:
                     yield Move(attempt.draft.then("have", base, likely))
