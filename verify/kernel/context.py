@@ -177,7 +177,10 @@ class Context:
             return GT
         if base not in self._atom_signs:
             found = self._inner_sign(read(base)) if base.op in ("add", "mul") else self._inner_sign(atom(base), False)
-            if base.op in ("ln", "erfcinv"):
+            if base.op == "var":
+                for _, end, gap in (bound for bound in self.bounds if bound.name == base.data):
+                    found &= PLUS[gap][signs.of_interval(self.range_of(end))]
+            elif base.op in ("ln", "erfcinv"):
                 side = self._inner_sign(minus(read(base.args[0]), constant(1)))
                 found &= side if base.op == "ln" else OPPOSITE[side]
             elif base.op in ("atan", "abs"):

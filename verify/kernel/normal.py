@@ -39,7 +39,7 @@ from .polynomial import (
     write,
 )
 from .proof import Rejected
-from .signs import GE, GT, LE, LT, NE, of_power, within
+from .signs import GE, GT, LE, LT, NE, TIMES, Signs, of_number, of_power, within
 
 if TYPE_CHECKING:
     from .context import Context
@@ -93,6 +93,15 @@ def factors_of(scope: Context, form: Form) -> tuple[fmpq, Factors]:
                 base, coefficient = opposite, coefficient * (-1 if count % 2 else 1)
         turned.append((base, count))
     return coefficient, _collected(turned)
+
+
+def sign_by_factors(scope: Context, form: Form) -> Signs:
+    found = scope.sign(form)
+    if found not in (LT, GT):
+        coefficient, factors = factors_of(scope, form)
+        each = (of_power(scope.sign(read(base)), count) for base, count in factors.items())
+        found &= reduce(lambda left, right: TIMES[left][right], each, of_number(coefficient))
+    return found
 
 
 def factored_expr(scope: Context, form: Form) -> Expr:
@@ -181,9 +190,9 @@ def general_power(scope: Context, base: Form, exponent: Form) -> Form:
     if (value := rational_value(exponent)) is not None:
         return power(scope, base, to_exponent(value))
     base = cancelled(scope, base)
-    if scope.has(base, GT):
+    if within(sign := sign_by_factors(scope, base), GT):
         return exponential(scope, cancelled(scope, times(exponent, logarithm(scope, base))))
-    if scope.has(base, LT):
+    if sign == LT:
         return times(alternating(scope, exponent), general_power(scope, scaled(base, -1), exponent))
     return {} if not base and scope.has(exponent, GT) else opaque("pow", base, exponent)
 

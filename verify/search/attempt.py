@@ -26,11 +26,12 @@ class Lemma(NamedTuple):
 
 
 class Notes:
-    """What covers have taught: the limit at which each goal's failed, and where."""
+    """The limit at which each goal's cover failed, and where; the hypotheses that only serve the normal form."""
 
     def __init__(self) -> None:
         self.cover_limit: dict[Goal, float] = {}
         self.stuck: dict[Goal, Box] = {}
+        self.mere_signs: set[Expr] = set()
 
 
 class Attempt:

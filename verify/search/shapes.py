@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -22,6 +23,12 @@ _WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var
 
 def atoms(form: Form) -> list[Expr]:
     return list(dict.fromkeys(base for monomial in ordered(form) for base, _ in monomial))
+
+
+@lru_cache(maxsize=1 << 14)
+def is_opaque(expr: Expr) -> bool:
+    """Whether it holds something that derivatives and enclosures make little of."""
+    return expr.op in OPAQUE or any(map(is_opaque, expr.args))
 
 
 def outer_nodes(expr: Expr) -> list[Expr]:
@@ -73,7 +80,7 @@ def root_in(scope: Context, form: Form, name: str) -> Expr | None:
 
 def likely_signs(scope: Context, expr: Expr) -> Signs:
     """The signs that the context shows or, where it shows no side, those that the samples suggest."""
-    known = scope.sign(scope.form(expr))
+    known = normal.sign_by_factors(scope, scope.form(expr))
     if known in (LT, GT):
         return known
     drawn = samples(scope)

@@ -11,7 +11,7 @@ from ..domain import needs, requirements, shown
 from ..expr import Expr, apply
 from ..goal import Goal
 from ..laws import without_squared_sines
-from ..polynomial import read, to_exponent, write
+from ..polynomial import to_exponent, write
 from ..signs import EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
 from .support import insist, replaced, valid_signs
 
@@ -19,15 +19,9 @@ from .support import insist, replaced, valid_signs
 def evident(goal: Goal) -> list[Goal]:
     """e is S if a hypothesis says so, or the context shows it for e's normal form, whole or factor by factor."""
     scope, expr, allowed = goal
-    if not shown(scope, expr, allowed):
-        form = scope.form(expr)
-        coefficient, factors = normal.factors_of(scope, form)
-        found = signs.of_number(coefficient)
-        for base, count in factors.items():
-            found = TIMES[found][signs.of_power(scope.sign(read(base)), count)]
-        if not within(found, allowed):
-            vanishes = not normal.factors_of(scope, without_squared_sines(form))[0]
-            insist(vanishes and within(EQ, allowed), "the sign is not evident")
+    if not shown(scope, expr, allowed) and not within(normal.sign_by_factors(scope, scope.form(expr)), allowed):
+        vanishes = normal.factors_of(scope, without_squared_sines(scope.form(expr)))[0] == 0
+        insist(vanishes and within(EQ, allowed), "the sign is not evident")
     return []
 
 

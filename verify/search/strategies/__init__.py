@@ -4,15 +4,16 @@ from verify.kernel.goal import CONVERGES, Goal
 from verify.kernel.signs import EQ, GE, GT
 
 from ..attempt import Strategy
-from . import algebra, covers, facts, growth, line, pieces, several, sums, tidy
+from . import algebra, contact, covers, facts, growth, line, pieces, several, sums, tails, tidy
 
 _PREPARE: tuple[Strategy, ...] = (tidy.contradiction, tidy.hypotheses)
 _UNFOLD: tuple[Strategy, ...] = (
     algebra.normalise,
     facts.cancel,
-    pieces.inform,
+    facts.subtract_opaque,
     facts.rewrite,
     sums.congruence,
+    pieces.inform,
     pieces.split,
     sums.sums,
 )
@@ -37,10 +38,12 @@ _INEQUALITY: tuple[Strategy, ...] = (
     algebra.invert_erfc,
     algebra.logarithms,
     facts.generalisation,
-    line.contact_inside,
+    contact.inside,
     line.integers,
     growth.stirling,
-    line.dominant_term,
+    contact.taylor,
+    algebra.square_first,
+    tails.dominant_term,
     algebra.exponentiate,
     several.logarithmic_variable,
     line.descent,

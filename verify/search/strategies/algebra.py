@@ -71,8 +71,10 @@ def _factor_signs(draft: Draft) -> tuple[Signs, ...] | None:
 
 def written_product(attempt: Attempt) -> Iterator[Move]:
     """A product as it stands, before expanding hides its factors."""
-    moving = [base for base, _ in _factors(attempt.expr) if base.free]
-    if any(base.op == "add" and base is not attempt.expr for base in moving) and (sets := _factor_signs(attempt.draft)):
+    moving = [(base, count) for base, count in _factors(attempt.expr) if base.op != "num"]
+    stated = any(h.expr is base for h in attempt.scope.hypotheses for base, _ in moving)
+    compound = len(moving) > 1 or any(count != 1 for _, count in moving)
+    if (stated or compound) and any(base.op == "add" for base, _ in moving) and (sets := _factor_signs(attempt.draft)):
         yield Move(attempt.draft.then("product", sets))
 
 
@@ -135,7 +137,7 @@ def logarithms(attempt: Attempt) -> Iterator[Move]:
                 return
     plain = not powers and len(attempt.names) == 1
     yield from attempt.offer(
-        lambda draft: draft.then("increasing", "ln", *sides), 1.1 if plain else 0 if powers else 0.3
+        lambda draft: draft.then("increasing", "ln", *sides), 1.1 if plain else 0 if powers else 0.5
     )
 
 
@@ -160,6 +162,13 @@ def invert_erfc(attempt: Attempt) -> Iterator[Move]:
             level = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
             sides = (base, level) if sign == GT else (level, base)
             yield Move(divided(attempt.draft, write(parts[1])).then("increasing", "erfc", *sides))
+
+
+def square_first(attempt: Attempt) -> Iterator[Move]:
+    """Derivatives never remove the root of a sum, so with nothing else to remove it goes first."""
+    moving = [base for base in atoms(attempt.form) if base.free]
+    if len(attempt.names) == 1 and all(base.op in ("var", "add") for base in moving):
+        yield from (move._replace(cost=0.02) for move in square(attempt))
 
 
 def square(attempt: Attempt) -> Iterator[Move]:

@@ -8,28 +8,29 @@ from functools import partial
 from verify.kernel import normal
 from verify.kernel.context import Hypothesis
 from verify.kernel.core import add, mul, power, sub
-from verify.kernel.expr import ONE, TWO, Expr, apply, nodes, num
+from verify.kernel.expr import ONE, TWO, Expr, apply, num
 from verify.kernel.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
 from verify.kernel.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
 
 from ..attempt import Attempt
 from ..draft import Draft, Move, size
 from ..scripts import generalise, keeping
-from ..shapes import OPAQUE, atoms, grouped, likely_signs, linear_parts, outer_nodes, quotient
+from ..shapes import OPAQUE, atoms, grouped, is_opaque, likely_signs, linear_parts, outer_nodes, quotient
 
 MAX_MULTIPLES = 4
 
 
 def _facts(attempt: Attempt) -> list[tuple[Hypothesis, Form]]:
     """The newest first, without those that are linear in the variables."""
-    pairs = [(h, attempt.scope.form(h.expr)) for h in reversed(attempt.scope.hypotheses) if h.signs != NE]
+    stated = [h for h in reversed(attempt.scope.hypotheses) if h.signs != NE and h.expr not in attempt.notes.mere_signs]
+    pairs = [(h, attempt.scope.form(h.expr)) for h in stated]
     return [
         (h, form) for h, form in pairs if any(monomial_expr(m).op != "var" for m in form if _matters(monomial_expr(m)))
     ]
 
 
 def _matters(expr: Expr) -> bool:
-    return bool(expr.free) or any(node.op in OPAQUE for node in nodes(expr))
+    return bool(expr.free) or is_opaque(expr)
 
 
 def _take(hypothesis: Hypothesis, multiple: Expr, sign: Signs, draft: Draft) -> Draft:
@@ -61,16 +62,23 @@ def cancel(attempt: Attempt) -> Iterator[Move]:
         yield from attempt.offer(build, 0.02 + 0.2 * rank)
 
 
-def subtract(attempt: Attempt) -> Iterator[Move]:
+def subtract_opaque(attempt: Attempt) -> Iterator[Move]:
+    return subtract(attempt, opaque=True)
+
+
+def subtract(attempt: Attempt, opaque: bool = False) -> Iterator[Move]:
     """Subtract the multiple of a fact that rids the goal of the fact's most intricate part."""
     scope, offered = attempt.scope, 0
     for hypothesis, form in _facts(attempt):
-        shared = [base for base in atoms(form) if _matters(base) and base in atoms(attempt.form) and base.op != "var"]
+        if is_opaque(write(form)) != opaque:
+            continue
+        shared = [base for base in atoms(form) if _matters(base) and base in atoms(attempt.form)]
+        shared = [base for base in shared if base.op != "var" and is_opaque(base) == opaque]
         multiples = []
-        for base in sorted(shared, key=lambda base: (base.op not in OPAQUE, -size(base)))[:2]:
+        for base in sorted(shared, key=lambda base: (not is_opaque(base), -size(base)))[:2]:
             ours, theirs = (grouped(f, lambda atom: atom is base) for f in (attempt.form, form))  # noqa: B023
             multiples += [quotient(scope, ours[key], theirs[key]) for key in theirs if key and key in ours]
-        if len(form) <= 4 and len(attempt.form) <= 4:
+        if not opaque and len(form) <= 4 and len(attempt.form) <= 4:
             pairs = [({m: attempt.form[m]}, {n: form[n]}) for m in ordered(attempt.form) for n in ordered(form)]
             ratios = [quotient(scope, *pair) for pair in pairs]
             multiples += [
@@ -82,7 +90,9 @@ def subtract(attempt: Attempt) -> Iterator[Move]:
         for multiple in dict.fromkeys(normal.factored_expr(scope, form) for form in multiples):
             sign = likely_signs(scope, multiple)
             if multiple.op != "num" and _fits(attempt, hypothesis, sign):
-                for move in attempt.offer(partial(_take, hypothesis, multiple, sign), 0.1 + 0.15 * offered):
+                for move in attempt.offer(
+                    partial(_take, hypothesis, multiple, sign), (0.03 if opaque else 0.1) + 0.15 * offered
+                ):
                     if not attempt.samples.refutes(move.draft.goal.expr, move.draft.goal.signs):
                         offered += 1
                         yield move
@@ -99,7 +109,7 @@ def rewrite(attempt: Attempt) -> Iterator[Move]:
     present = outer_nodes(attempt.expr)
     for hypothesis, form in _facts(attempt):
         for base in atoms(form) if hypothesis.signs == EQ else ():
-            parts = linear_parts(form, base) if base.op in OPAQUE and base in present else None
+            parts = linear_parts(form, base) if is_opaque(base) and base in present else None
             if parts and parts[0] == 1:
                 value = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
                 yield from attempt.offer(partial(_replace, hypothesis, base, value), 0.05)
@@ -120,7 +130,7 @@ def oscillation(attempt: Attempt) -> Iterator[Move]:
 def _on_circle(angle: Expr, draft: Draft) -> Draft:
     waves = [wave for op in ("sin", "cos") if (wave := apply(op, angle)) in outer_nodes(draft.goal.expr)]
     if len(waves) == 2:
-        draft = draft.then("have", sub(add(*(power(wave, TWO) for wave in waves)), ONE), EQ)
+        draft = draft.then("have", sub(ONE, add(*(power(wave, TWO) for wave in waves))), GE)
     for wave in waves:
         draft = generalise(draft.then("have", sub(ONE, wave), GE).then("have", add(ONE, wave), GE), wave)
     return draft

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from verify.kernel import normal
+from verify.kernel.context import Context
 from verify.kernel.core import add, sub
 from verify.kernel.expr import MINUS_ONE, ONE, Expr
 from verify.kernel.polynomial import read, write
@@ -12,18 +14,27 @@ from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, withi
 from ..attempt import Attempt
 from ..draft import Draft, Move
 from ..scripts import generalise
-from ..shapes import likely_signs, open_factors, outer_nodes
+from ..shapes import is_opaque, likely_signs, open_factors, outer_nodes
 
 
 def _decide(attempt: Attempt, expr: Expr, sets: tuple[Signs, ...]) -> Iterator[Move]:
     """Prove the sign if it looks fixed, and else split on it."""
+    if any(h.expr is expr and h.signs in sets for h in attempt.scope.hypotheses):
+        return
     likely = likely_signs(attempt.scope, expr)
-    for allowed in sets:
-        if within(likely, allowed) and (expr, allowed) not in attempt.scope.hypotheses:
+    for allowed in sets if not is_opaque(expr) or likely in (LT, GT) else ():
+        if within(likely, allowed):
+            attempt.notes.mere_signs.add(expr)
             yield Move(attempt.draft.then("have", expr, allowed))
             break
-    if not any(h.expr is expr and h.signs in sets for h in attempt.scope.hypotheses):
-        yield Move(attempt.draft.then("cases", expr, sets), final=True)
+    yield Move(attempt.draft.then("cases", expr, sets), final=True)
+
+
+def _deciding_part(scope: Context, expr: Expr) -> Expr:
+    """The one factor whose sign is not strict, if there is just one."""
+    _, factors = normal.factors_of(scope, scope.form(expr))
+    undecided = [base for base in factors if scope.sign(read(base)) not in (LT, GT)]
+    return undecided[0] if len(undecided) == 1 else expr
 
 
 def inform(attempt: Attempt) -> Iterator[Move]:
@@ -40,6 +51,7 @@ def inform(attempt: Attempt) -> Iterator[Move]:
             ):
                 base = factors[0][0]
                 if (likely := likely_signs(scope, base)) in (LT, GT) and (base, likely) not in scope.hypotheses:
+                    attempt.notes.mere_signs.add(base)
                     yield Move(attempt.draft.then("have", base, likely))
                     return
 
@@ -62,7 +74,9 @@ def split(attempt: Attempt) -> Iterator[Move]:
                     yield Move(attempt.draft.then("parity", name))
                     break
         elif op == "pow":
-            yield from _decide(attempt, args[0] if scope.form(args[0]) else args[1], (GT, EQ, LT))
+            yield from _decide(
+                attempt, _deciding_part(scope, args[0]) if scope.form(args[0]) else args[1], (GT, EQ, LT)
+            )
         elif op == "gamma":
             yield from _decide(attempt, args[0], (GT, LE))
         elif op == "binomial":

@@ -85,14 +85,14 @@ def turning_points(attempt: Attempt) -> Iterator[Move]:
         return
     options = [(name, option) for name in attempt.names for option in slopes(attempt, name)[:3]]
     seen = set()
-    for name, option in sorted(options, key=lambda pair: pair[1].hardness):
+    for name, option in sorted(options, key=lambda pair: pair[1].hardness or 5):
         changing = [factor for factor in option.factors if attempt.samples.signs(factor) & NE == NE]
         for factor in changing:
             solvable = name not in factor.free or root_in(attempt.scope, read(factor), name) is not None
             moving = [node for node in nodes(factor) if name in node.free and node.op in ("ln", "exp", "pow")]
             if (solvable or (len(moving) == 1 and len(read(factor)) <= 3)) and factor not in seen:
                 seen.add(factor)
-                cost = 0.1 + 0.2 * len(seen) + (0 if solvable else 0.3)
+                cost = 0.15 * len(seen) + (0 if solvable else 0.3)
                 yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)  # noqa: B023
 
 

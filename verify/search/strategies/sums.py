@@ -116,9 +116,9 @@ def sums(attempt: Attempt) -> Iterator[Move]:
             yield from attempt.offer(partial(_compare, attempt, parts, allowed), 0.05 if len(parts) > 1 else 0.3)
     in_facts = [n for h in attempt.scope.hypotheses for n in outer_nodes(write(attempt.scope.form(h.expr))) if n.args]
     for node, other in product(ranged, (*ranged, *in_facts)):
-        if node is not other and node.op == other.op:
+        if node is not other and node.op == other.op and (other in ranged or other.args[0] is node.args[0]):
             yield from _alignments(attempt, node, other)
-    for node in ranged:
+    for node in (node for node in ranged if node not in in_facts or attempt.depth > 1):
         if node.op == "integral":
             for at in _breakpoints(attempt, node):
                 if _is_inside(attempt, node, at):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from verify.kernel import normal
 from verify.kernel.context import Context, Hypothesis, context
@@ -12,21 +13,26 @@ from verify.kernel.polynomial import Form, read, scaled, to_rational, write
 from verify.kernel.proof import Rejected
 from verify.kernel.signs import EQ, GE, GT, LT, TIMES, Signs
 
-from ..attempt import Attempt
-from ..draft import Draft, Move
+from ..attempt import Attempt, Notes
+from ..draft import Draft, Move, size
+from ..samples import samples
 from ..scripts import keeping, with_consequences
-from ..shapes import atoms, ends, linear_parts, quotient
+from ..shapes import atoms, ends, is_opaque, linear_parts, quotient
+
+MAX_UNWRAPPED = 60
 
 
 def contradiction(attempt: Attempt) -> Iterator[Move]:
     """With no sample in the domain, try to show that there is no point in it."""
     if attempt.samples.count == 0:
         for place in reversed(range(len(attempt.scope.hypotheses))):
-            yield from attempt.offer(lambda draft: draft.then("absurd", place), 0.1)  # noqa: B023
+            draft = attempt.draft.then("absurd", place)
+            if samples(draft.scope).count:
+                yield Move(draft, 0.05)
 
 
 def hypotheses(attempt: Attempt) -> Iterator[Move]:
-    for step in (_drop_idle, _substitute, _unwrap, _eliminate):
+    for step in (_drop_idle, _substitute, partial(_unwrap, attempt.notes), _eliminate):
         try:
             draft = step(attempt.draft)
         except Rejected:
@@ -97,14 +103,20 @@ def _is_bound(scope: Context, form: Form, name: str) -> bool:
     return parts is not None and parts[0] == 1 and scope.sign(parts[1]) in (LT, GT)
 
 
-def _unwrap(draft: Draft) -> Draft | None:
+def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
     """Replace one hypothesis by a simpler one that says the same."""
     scope = draft.scope
     for hypothesis in scope.hypotheses:
+        if hypothesis.expr in notes.mere_signs or is_opaque(hypothesis.expr) or size(hypothesis.expr) > MAX_UNWRAPPED:
+            continue
+        if _is_plain(scope.facts[scope.hypotheses.index(hypothesis)][0]) and hypothesis.expr.op == "add":
+            continue
         others = context(scope.variables, tuple(h for h in scope.hypotheses if h != hypothesis))
         form = others.form(hypothesis.expr)
         names = write(form).free
-        if _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names)):
+        if len(form) > 1 and (
+            _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names))
+        ):
             continue
         simpler = _without_factors(draft, others, hypothesis, form) or _without_function(
             draft, others, hypothesis, form
@@ -123,7 +135,7 @@ def _without_factors(draft: Draft, others: Context, hypothesis: Hypothesis, form
     _, factors = normal.factors_of(others, form)
     moving = [base for base in factors if base.free]
     undecided = [base for base in moving if others.sign(read(base)) not in (LT, GT)]
-    if len(moving) < 2 or len(undecided) != 1 or factors[undecided[0]] != 1:
+    if len(factors) < 2 or len(undecided) != 1 or factors[undecided[0]] != 1:
         return None
     cofactor = normal.factored_expr(others, quotient(others, form, read(undecided[0])))
     if (sign := others.sign(others.form(cofactor))) not in (LT, GT):
@@ -149,6 +161,8 @@ def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, for
         inner, end = base, power(level, div(num(1), count))
     else:
         return None
+
+    end = write(others.form(end))
 
     def derive(side: Draft) -> Draft:
         return _from(hypothesis, side.then("increasing", function, inner, end), write(parts[1]), direction)
