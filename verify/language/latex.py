@@ -108,6 +108,15 @@ def _level(expr: Expr) -> int:
     return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _ATOM)
 
 
+def _would_capture(term: Expr, later: frozenset[str]) -> bool:
+    """Whether a sum at the end of this term has an index that later terms use for something else."""
+    while term.op in ("mul", "neg", "sum", "product"):
+        if term.op in ("sum", "product") and term.data.name in later:
+            return True
+        term = term.args[term.op == "mul"]
+    return False
+
+
 def _settings(call: Expr) -> list[tuple[str, Expr]]:
     """The arguments that a definition's notation has no place for, unless they are just the variable itself."""
     definition = call.data
@@ -169,11 +178,12 @@ class _Printer(NamedTuple):
         return prefix + name_to_latex(name) if prefix else rf"{name_to_latex(name)} \in \mathbb{{R}}"
 
     def terms(self, expr: Expr) -> list[str]:
-        tail = []
+        tail, later = [], frozenset[str]()
         while expr.op in ("add", "sub"):
-            tail.append(f"{'+' if expr.op == 'add' else '-'} {self.unsigned(expr.args[1], _PRODUCT)}")
-            expr = expr.args[0]
-        return [self.show(expr, _SUM if tail else _LOOSE), *reversed(tail)]
+            term = self.unsigned(expr.args[1], _PRODUCT, _would_capture(expr.args[1], later))
+            tail.append(f"{'+' if expr.op == 'add' else '-'} {term}")
+            expr, later = expr.args[0], later | expr.args[1].free
+        return [self.show(expr, _SUM if tail else _LOOSE, _would_capture(expr, later)), *reversed(tail)]
 
     def unsigned(self, expr: Expr, at_least: int, followed: bool = False) -> str:
         latex = self.show(expr, at_least, followed)
@@ -193,7 +203,10 @@ class _Printer(NamedTuple):
             case "neg":
                 return "-" + self.show(args[0], _BIG, followed)
             case "div":
-                return rf"\frac{{{self.show(args[0])}}}{{{self.show(args[1])}}}"
+                top, bottom = self.show(args[0]), self.show(args[1])
+                # A quotient of the variable d by d x must not look like a derivative.
+                is_like_derivative = re.match(r"d(\^|$)", top) and bottom.startswith("d ")
+                return rf"\frac{{{top}}}{{{_bracket(bottom) if is_like_derivative else bottom}}}"
             case "pow":
                 return self.power(*args)
             case "factorial":
@@ -287,10 +300,15 @@ class _Printer(NamedTuple):
             latex = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{index}}}\left({inside.show(body)}\right)"
             return latex if limits[0] is var(name) else rf"\left.{latex}\right|_{{{index}={lower}}}"
         if expr.op == "coefficient":
-            return rf"[{index}^{{{lower}}}]\left({inside.show(body)}\right)"
+            # Where z is a variable too, [z^n] would read as a factor.
+            power = f"{index}^{{{lower}}}"
+            head = rf"\operatorname{{coeff}}_{{{power}}}" if name in self.names else f"[{power}]"
+            return rf"{head}\left({inside.show(body)}\right)"
         if expr.op == "integral":
             return rf"\int_{{{lower}}}^{{{upper}}} {inside.unsigned(body, _PRODUCT, True)}\,\mathrm{{d}}{index}"
         start = f"{index}={lower}"
         if kind != "integer":
             start = rf"\substack{{{start}\\{index}\text{{ {kind}}}}}"
-        return rf"\{'sum' if expr.op == 'sum' else 'prod'}_{{{start}}}^{{{upper}}} {inside.unsigned(body, _PRODUCT)}"
+        # A factor can be moved out of a sum but not out of a product, so a product's reach is always shown.
+        term = inside.unsigned(body, _PRODUCT if expr.op == "sum" else _BIG)
+        return rf"\{'sum' if expr.op == 'sum' else 'prod'}_{{{start}}}^{{{upper}}} {term}"

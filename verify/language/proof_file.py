@@ -111,13 +111,13 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
         uses=tuple(used),
         notes=tuple(clause.string() for clause in top.all("note")),
         printed_relations=int(count.match("([0-9]{1,9})", "printed COUNT")[1]) if count else None,
-        definitions=_definitions_shown(steps, own.values()),
+        definitions=definitions_shown(steps, own.values()),
         steps=steps,
     )
     return _Loaded(statement, own, scope, targets)
 
 
-def _definitions_shown(steps: Iterable[Step], own: Iterable[Definition]) -> tuple[Definition, ...]:
+def definitions_shown(steps: Iterable[Step], own: Iterable[Definition]) -> tuple[Definition, ...]:
     """The file's definitions, and each inherited one that a reader needs to make sense of its formulas."""
     shown: dict[Definition, None] = {}
 

@@ -66,12 +66,12 @@ def _single(statement: str, place: str, block: Block, scope: Scope) -> Draft:
     draft = Draft(_blank(f"{statement}.{found[1]}", head.keyword, place, head), scope, block, None)
     repair = block.one("repair")
     if not found[2]:
-        return _finish(draft, scope.relations(head.part(found, 3)), scope.relations(repair.rest) if repair else None)
+        return finish(draft, scope.relations(head.part(found, 3)), scope.relations(repair.rest) if repair else None)
     if stray := block.all("repair", "grid", "by", "have", "cases", "name", "monotone", "induct"):
         raise stray[0].error(f"`{stray[0].keyword}` needs a formula, and this step is in words")
     if head.keyword in ("step", "support") and not block.one("assumed"):
         raise head.error('a step in words needs its reason: assumed "..."')
-    return _finish(draft._replace(step=replace(draft.step, words=_words(unquote(found[2]), draft))), None, None)
+    return finish(draft._replace(step=replace(draft.step, words=_words(unquote(found[2]), draft))), None, None)
 
 
 def _words(words: str, draft: Draft) -> str:
@@ -110,7 +110,7 @@ def _chain(statement: str, place: str, chain: Block, scope: Scope) -> Iterator[D
                 mended = repair.part(change, 2)
         blank = _blank(f"{statement}.{found[1]}", "step", f"{place}, relation {position}".lstrip(", "), link.head)
         draft = Draft(replace(blank, chain=name), inner, link, chain)
-        yield _finish(draft, (printed,), (repaired,) if repaired else None)
+        yield finish(draft, (printed,), (repaired,) if repaired else None)
 
 
 def _variable(clause: Clause, text: str, scope: Scope) -> str:
@@ -144,7 +144,7 @@ def _version(claim: Claim, large: str | None) -> Version:
     return Version(claim, large if any(entry.name == large for entry in claim.declarations) else None)
 
 
-def _finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple[Relation, ...] | None) -> Draft:
+def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple[Relation, ...] | None) -> Draft:
     step, scope, block, chain = draft
     large = None
     for clause in draft.clauses("large"):
