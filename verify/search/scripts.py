@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from flint import fmpq
+
+from verify.kernel import normal
 from verify.kernel.context import Hypothesis
-from verify.kernel.core import neg, power, put, sub
+from verify.kernel.core import ln, mul, neg, power, put, sub
 from verify.kernel.expr import MINUS_ONE, Expr, Kind, fresh_name, var
+from verify.kernel.polynomial import times, write
 from verify.kernel.proof import Rejected
-from verify.kernel.signs import EQ, GE, GT, LE, LT, Signs, within
+from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 
 from .draft import Draft
+from .products import as_difference, factor_signs
 from .samples import samples
-from .shapes import End, ends, likely_signs
+from .shapes import End, ends, grouped, likely_signs
 
 
 def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
@@ -24,6 +29,42 @@ def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
 def within_case(draft: Draft, expr: Expr, allowed: Signs) -> Draft:
     """Split, and go on in the case where expr has these signs."""
     return draft.then("cases", expr, (7 ^ allowed, allowed))
+
+
+def from_hypothesis(draft: Draft, hypothesis: Hypothesis, factor: Expr) -> Draft:
+    """The goal times the factor, which has one sign, is the hypothesis."""
+    return draft.then("scale", factor, likely_signs(draft.scope, factor)).then("sum", (tuple(hypothesis),), EQ)
+
+
+def less_multiple(draft: Draft, hypothesis: Hypothesis, multiple: Expr, sign: Signs) -> Draft:
+    """Subtract the multiple of the hypothesis, which is then spent."""
+    wanted, term, part = draft.goal.signs, mul(multiple, hypothesis.expr), TIMES[sign][hypothesis.signs]
+    part = GE if wanted != GT and part == GT else part
+
+    def by_factors(side: Draft) -> Draft:
+        sets = factor_signs(side.goal) if side.goal.expr is term and term is not hypothesis.expr else None
+        return side.then("product", sets) if sets else side
+
+    draft = draft.then("sum", ((term, part),), GE if part == GT else wanted, side=by_factors)
+    return keeping(draft.then("normalise", False), lambda kept: kept != hypothesis)
+
+
+def in_logarithms(draft: Draft, hypothesis: Hypothesis) -> Draft | None:
+    """Add the logarithm of a hypothesis that compares two positive products."""
+    scope = draft.scope
+    form = scope.form(hypothesis.expr)
+    groups = grouped(form, lambda base: base.op == "exp" and bool(base.free))
+    parts = [{m: c} for m, c in form.items()] if len(form) == 2 else [times({m: fmpq(1)}, c) for m, c in groups.items()]
+    sides = as_difference(scope, *parts) if len(parts) == 2 and hypothesis.signs != NE else None
+    if sides is None or not all(normal.sign_by_factors(scope, scope.form(side)) == GT for side in sides):
+        return None
+    logs = ln(sides[0]), ln(sides[1])
+
+    def derive(side: Draft) -> Draft:
+        return side.then("increasing", "exp", *logs).then("sum", (tuple(hypothesis),), EQ)
+
+    derived = draft.then("have", write(scope.form(sub(*logs))), hypothesis.signs, side=derive)
+    return None if derived.scope is scope else derived
 
 
 def new_name(draft: Draft, stem: str) -> str:

@@ -107,4 +107,14 @@ def increasing(goal: Goal, function: str | Expr, a: Expr, b: Expr) -> list[Goal]
     return [*goals, Goal(scope, sub(*images), allowed)]
 
 
-RULES = (evident, normalise, restate, replace, product, sum_, both, scale, increasing)
+def powers(goal: Goal, a: Expr, b: Expr, exponent: Expr) -> list[Goal]:
+    """For a >= b >= 0 and p >= 0, a^p >= b^p; strictly if a > b and p > 0. Here e = a^p - b^p."""
+    scope, allowed = goal.scope, goal.signs
+    insist(allowed in (GE, GT), "bad signs")
+    difference = sub(power(a, exponent), power(b, exponent))
+    sides = (b, GE), (exponent, allowed), (sub(goal.expr, difference), EQ)
+    goals = [*requirements(scope, a, b, exponent), *(side for pair in sides for side in needs(scope, *pair))]
+    return [*goals, Goal(scope, sub(a, b), allowed)]
+
+
+RULES = (evident, normalise, restate, replace, product, sum_, both, scale, increasing, powers)

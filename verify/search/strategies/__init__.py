@@ -4,7 +4,7 @@ from verify.kernel.goal import CONVERGES, Goal
 from verify.kernel.signs import EQ, GE, GT
 
 from ..attempt import Strategy
-from . import algebra, contact, covers, facts, growth, line, pieces, several, sums, tails, tidy
+from . import algebra, alike, chains, contact, covers, facts, growth, line, pieces, several, sums, tails, tidy
 
 _PREPARE: tuple[Strategy, ...] = (tidy.contradiction, tidy.hypotheses)
 _UNFOLD: tuple[Strategy, ...] = (
@@ -18,6 +18,8 @@ _UNFOLD: tuple[Strategy, ...] = (
     sums.sums,
 )
 _EQUATION: tuple[Strategy, ...] = (
+    algebra.written_product,
+    chains.follow,
     *_PREPARE,
     *_UNFOLD,
     facts.subtract,
@@ -29,15 +31,19 @@ _EQUATION: tuple[Strategy, ...] = (
     algebra.both_ways,
 )
 _INEQUALITY: tuple[Strategy, ...] = (
+    chains.follow,
     *_PREPARE,
     algebra.written_product,
     covers.quick,
+    alike.factor_by_factor,
     *_UNFOLD,
     algebra.product,
     facts.subtract,
+    facts.logarithm_of_fact,
     algebra.invert_erfc,
     algebra.logarithms,
     facts.generalisation,
+    several.evident_slope,
     contact.inside,
     line.integers,
     growth.stirling,

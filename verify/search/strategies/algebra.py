@@ -7,15 +7,15 @@ from functools import partial
 
 from flint import arb, fmpq
 
-from verify.kernel import normal, signs
 from verify.kernel.core import add, mul
 from verify.kernel.domain import shown
 from verify.kernel.expr import MINUS_ONE, ZERO, Expr, nodes, num
-from verify.kernel.polynomial import Exponent, Form, monomial_expr, ordered, scaled, to_exponent, write
-from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
+from verify.kernel.polynomial import Form, monomial_expr, ordered, scaled, write
+from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, NE, within
 
 from ..attempt import Attempt
 from ..draft import Draft, Move, size
+from ..products import as_difference, factor_signs, powers_in
 from ..scripts import divided
 from ..shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
 
@@ -30,7 +30,7 @@ def orient(attempt: Attempt) -> Iterator[Move]:
     elif attempt.signs == NE:
         factored = attempt.draft.then("normalise", True)
         if factored.goal.expr.op in ("mul", "pow"):
-            yield Move(factored.then("product", (NE,) * len(_factors(factored.goal.expr))))
+            yield Move(factored.then("product", (NE,) * len(powers_in(factored.goal.expr))))
 
 
 def normalise(attempt: Attempt) -> Iterator[Move]:
@@ -39,51 +39,25 @@ def normalise(attempt: Attempt) -> Iterator[Move]:
         yield Move(draft, final=draft.scope.form(draft.goal.expr) == attempt.form)
 
 
-def _factors(expr: Expr) -> list[tuple[Expr, Exponent]]:
-    parts = expr.args if expr.op == "mul" else (expr,)
-    return [
-        (f.args[0], to_exponent(f.args[1].data)) if f.op == "pow" and f.args[1].op == "num" else (f, 1) for f in parts
-    ]
-
-
-def _factor_signs(draft: Draft) -> tuple[Signs, ...] | None:
-    """The weakest likely signs of the factors that give the goal's."""
-    scope, expr, wanted = draft.goal
-    sets, found = [], GT
-    for base, count in _factors(expr):
-        stated = next((h.signs for h in scope.hypotheses if h.expr is base), None)
-        if stated is not None and stated != NE:
-            allowed = stated
-        elif within(signs.of_power(ANY, count), wanted):
-            allowed = ANY
-        else:
-            allowed = likely_signs(scope, base)
-            if count % 2 == 0 and not (within(allowed, GE) or within(allowed, LE)):
-                allowed = NE
-            elif wanted & EQ or count < 0:
-                allowed |= EQ
-            else:
-                allowed &= NE
-        sets.append(allowed)
-        found = TIMES[found][signs.of_power(allowed, count)]
-    return tuple(sets) if within(found, wanted) else None
-
-
 def written_product(attempt: Attempt) -> Iterator[Move]:
     """A product as it stands, before expanding hides its factors."""
-    moving = [(base, count) for base, count in _factors(attempt.expr) if base.op != "num"]
+    moving = [(base, count) for base, count in powers_in(attempt.expr) if base.op != "num"]
     stated = any(h.expr is base for h in attempt.scope.hypotheses for base, _ in moving)
     compound = len(moving) > 1 or any(count != 1 for _, count in moving)
-    if (stated or compound) and any(base.op == "add" for base, _ in moving) and (sets := _factor_signs(attempt.draft)):
+    if (
+        (stated or (compound and attempt.signs != EQ))
+        and any(base.op == "add" for base, _ in moving)
+        and (sets := factor_signs(attempt.goal))
+    ):
         yield Move(attempt.draft.then("product", sets))
 
 
 def product(attempt: Attempt) -> Iterator[Move]:
     factored = attempt.draft.then("normalise", True)
-    parts = [(base, count) for base, count in _factors(factored.goal.expr) if base.op != "num"]
+    parts = [(base, count) for base, count in powers_in(factored.goal.expr) if base.op != "num"]
     if len(parts) == 1 and parts[0][1] == 1:
         return
-    if sets := _factor_signs(factored):
+    if sets := factor_signs(factored.goal):
         yield Move(factored.then("product", sets), final=True)
         return
     changing = [base for base, count in parts if count % 2 == 1 and likely_signs(attempt.scope, base) & NE == NE]
@@ -93,7 +67,7 @@ def product(attempt: Attempt) -> Iterator[Move]:
 
 def zero_factor(attempt: Attempt) -> Iterator[Move]:
     factored = attempt.draft.then("normalise", True)
-    parts = _factors(factored.goal.expr)
+    parts = powers_in(factored.goal.expr)
     vanishing = [base for base, _ in parts if base.op != "num" and within(attempt.samples.signs(base), EQ)]
     if len(vanishing) == 1 and any(base.free and base is not vanishing[0] for base, _ in parts):
         yield Move(factored.then("product", tuple(EQ if base is vanishing[0] else ANY for base, _ in parts)))
@@ -101,15 +75,6 @@ def zero_factor(attempt: Attempt) -> Iterator[Move]:
 
 def both_ways(attempt: Attempt) -> Iterator[Move]:
     yield Move(attempt.draft.then("both", LE, GE), 0.8)
-
-
-def _sides(attempt: Attempt, first: Form, second: Form) -> tuple[Expr, Expr] | None:
-    """(a, b), both likely not negative, with first + second = a - b."""
-    for top, bottom in ((first, second), (second, first)):
-        a, b = (normal.factored_expr(attempt.scope, part) for part in (top, scaled(bottom, -1)))
-        if within(attempt.samples.signs(a), GE) and within(attempt.samples.signs(b), GE):
-            return a, b
-    return None
 
 
 def _is_variable_power(base: Expr) -> bool:
@@ -123,15 +88,15 @@ def logarithms(attempt: Attempt) -> Iterator[Move]:
     groups = grouped(form, _is_variable_power if powers else lambda base: base.op == "exp" and bool(base.free))
     if len(groups) == 2:
         first, second = ({m + n: c for n, c in part.items()} for m, part in groups.items())
-    elif len(form) == 2 and len(attempt.names) > 1:
+    elif len(form) == 2 and any(base.free and count % 1 for monomial in form for base, count in monomial):
         first, second = ({monomial: form[monomial]} for monomial in ordered(form))
     else:
         return
     first, second = (attempt.scope.form(write(part)) for part in (first, second))
-    if (sides := _sides(attempt, first, second)) is None:
+    if (sides := as_difference(attempt.scope, first, second)) is None:
         return
     for side in sides:
-        for base, _ in _factors(side):
+        for base, _ in powers_in(side):
             if base.free and attempt.samples.signs(base) & EQ:
                 yield Move(attempt.draft.then("cases", base, (LT, EQ, GT)), 0.1)
                 return
@@ -180,7 +145,7 @@ def square(attempt: Attempt) -> Iterator[Move]:
             continue
         rooted = {m: c for m, c in attempt.form.items() if dict(m).get(base, 0) % 1}
         rest = {m: c for m, c in attempt.form.items() if m not in rooted}
-        if rest and (sides := _sides(attempt, rooted, rest)):
+        if rest and (sides := as_difference(attempt.scope, rooted, rest)):
             yield from attempt.offer(lambda draft: draft.then("increasing", num(degree), *sides), 0.25)  # noqa: B023
         elif rest:
             changing = [write(part) for part in (rest, rooted) if attempt.samples.signs(write(part)) & NE == NE]

@@ -7,14 +7,14 @@ from functools import partial
 
 from verify.kernel import normal
 from verify.kernel.context import Hypothesis
-from verify.kernel.core import add, mul, power, sub
+from verify.kernel.core import add, power, sub
 from verify.kernel.expr import ONE, TWO, Expr, apply, num
 from verify.kernel.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
 from verify.kernel.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
 
 from ..attempt import Attempt
-from ..draft import Draft, Move, size
-from ..scripts import generalise, keeping
+from ..draft import Draft, Move, Script, size
+from ..scripts import from_hypothesis, generalise, in_logarithms, keeping, less_multiple
 from ..shapes import OPAQUE, atoms, grouped, is_opaque, likely_signs, linear_parts, outer_nodes, quotient
 
 MAX_MULTIPLES = 4
@@ -33,13 +33,8 @@ def _matters(expr: Expr) -> bool:
     return bool(expr.free) or is_opaque(expr)
 
 
-def _take(hypothesis: Hypothesis, multiple: Expr, sign: Signs, draft: Draft) -> Draft:
-    """Subtract the multiple of the hypothesis, which is then spent."""
-    wanted, part = draft.goal.signs, TIMES[sign][hypothesis.signs]
-    if wanted != GT and part == GT:
-        part = GE
-    draft = draft.then("sum", ((mul(multiple, hypothesis.expr), part),), GE if part == GT else wanted)
-    return keeping(draft.then("normalise", False), lambda kept: kept != hypothesis)
+def _take(hypothesis: Hypothesis, multiple: Expr, sign: Signs) -> Script:
+    return partial(less_multiple, hypothesis=hypothesis, multiple=multiple, sign=sign)
 
 
 def _fits(attempt: Attempt, hypothesis: Hypothesis, sign: Signs) -> bool:
@@ -57,7 +52,7 @@ def cancel(attempt: Attempt) -> Iterator[Move]:
             sign = GT if ratio > 0 else LT
             if _fits(attempt, hypothesis, sign):
                 shared = len(attempt.form) + len(form) - len(rest)
-                options.append((bool(rest), -shared / len(form), partial(_take, hypothesis, num(ratio), sign)))
+                options.append((bool(rest), -shared / len(form), _take(hypothesis, num(ratio), sign)))
     for rank, (*_, build) in enumerate(sorted(options, key=lambda option: option[:2])[:3]):
         yield from attempt.offer(build, 0.02 + 0.2 * rank)
 
@@ -91,7 +86,7 @@ def subtract(attempt: Attempt, opaque: bool = False) -> Iterator[Move]:
             sign = likely_signs(scope, multiple)
             if multiple.op != "num" and _fits(attempt, hypothesis, sign):
                 for move in attempt.offer(
-                    partial(_take, hypothesis, multiple, sign), (0.03 if opaque else 0.1) + 0.15 * offered
+                    _take(hypothesis, multiple, sign), (0.03 if opaque else 0.1) + 0.15 * offered
                 ):
                     if not attempt.samples.refutes(move.draft.goal.expr, move.draft.goal.signs):
                         offered += 1
@@ -112,11 +107,25 @@ def rewrite(attempt: Attempt) -> Iterator[Move]:
             parts = linear_parts(form, base) if is_opaque(base) and base in present else None
             if parts and parts[0] == 1:
                 value = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
-                yield from attempt.offer(partial(_replace, hypothesis, base, value), 0.05)
+                yield from attempt.offer(partial(_replace, hypothesis, base, value, write(parts[1])), 0.05)
 
 
-def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, draft: Draft) -> Draft:
-    return keeping(draft.then("replace", old, new), lambda kept: kept != hypothesis)
+def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, weight: Expr, draft: Draft) -> Draft:
+    def justify(side: Draft) -> Draft:
+        return from_hypothesis(side, hypothesis, weight) if side.goal.signs == EQ else side
+
+    return keeping(draft.then("replace", old, new, side=justify), lambda kept: kept != hypothesis)
+
+
+def logarithm_of_fact(attempt: Attempt) -> Iterator[Move]:
+    """A goal in logarithms can use a comparison of two products once that is in logarithms too."""
+    present = {base for base in atoms(attempt.form) if base.op in ("ln", "loggamma") and base.free}
+    for hypothesis in attempt.scope.hypotheses if present else ():
+        if len(hypothesis.expr.free) > 1 and (draft := in_logarithms(attempt.draft, hypothesis)) is not None:
+            new = draft.scope.hypotheses[-1]
+            rest = write(minus(attempt.form, attempt.scope.form(new.expr)))
+            if len(present & set(atoms(attempt.scope.form(new.expr)))) > 1 or size(rest) < size(attempt.expr):
+                yield Move(keeping(draft, lambda kept: kept != hypothesis), 0.05)  # noqa: B023
 
 
 def oscillation(attempt: Attempt) -> Iterator[Move]:

@@ -10,12 +10,12 @@ from verify.kernel.expr import BINDERS, Expr, nodes, num
 from verify.kernel.polynomial import write
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.analysis import stirling_remainder
-from verify.kernel.signs import GE, GT, LE, TIMES, within
+from verify.kernel.signs import GE, GT, LE, within
 
 from ..attempt import Attempt
 from ..draft import Draft, Move, size
 from ..samples import samples
-from ..scripts import keeping, within_case
+from ..scripts import less_multiple, within_case
 from ..shapes import atoms, ends, likely_signs, linear_parts, nice
 
 _GAMMAS = ("loggamma", "polygamma")
@@ -37,10 +37,7 @@ def _bound_one(draft: Draft, base: Expr, terms: int, shift: int) -> Draft:
         raise Rejected("the argument is not known to be positive")
     at = min(places, key=lambda at: _logarithms(draft, mul(weight, stirling_remainder(at, terms, order))))
     draft = draft.then("stirling", at, terms, order)
-    fact = draft.scope.hypotheses[-1]
-    part = TIMES[sign][fact.signs]
-    draft = draft.then("sum", ((mul(weight, fact.expr), part),), GE if part == GT else draft.goal.signs)
-    return keeping(draft.then("normalise", False), lambda hypothesis: hypothesis != fact)
+    return less_multiple(draft, draft.scope.hypotheses[-1], weight, sign)
 
 
 def _logarithms(draft: Draft, removed: Expr) -> tuple[int, int]:

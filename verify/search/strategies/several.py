@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from math import lcm
 
 from verify.kernel.core import add, div, exp, ln, mul, power, put, sub
@@ -44,6 +45,14 @@ def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator
         yield from attempt.offer(
             lambda draft: draft.then("cases", edge, (EQ, NE & attempt.scope.sign(attempt.scope.form(edge)))), cost + 0.9
         )
+
+
+def evident_slope(attempt: Attempt) -> Iterator[Move]:
+    """A derivative whose sign the context shows removes a variable at no risk."""
+    for name in sorted(attempt.names, key=lambda name: sum(name in node.free for node in nodes(attempt.expr)))[:3]:
+        if (option := slope(attempt, name)) and not option.factors:
+            yield from islice(_slides(attempt, name, option, 0.02), 1)
+            return
 
 
 def monotonicity(attempt: Attempt) -> Iterator[Move]:
@@ -130,7 +139,11 @@ def logarithmic_variable(attempt: Attempt) -> Iterator[Move]:
             only = len(users) == 1 and attempt.expr is not x
             vast = not attempt.scope.range_of(ln(x)).is_bounded() or abs(attempt.scope.range_of(ln(x))).hi > 20
             nested = any(ln(x) in node.args and node.op in ("ln", "pow") for node in nodes(attempt.expr))
-            cost = 0.0 if only else 0.3 if vast and nested else 1.2
+            tied = any(
+                name in h.expr.free and len(h.expr.free) > 1 and ln(x) not in nodes(h.expr)
+                for h in attempt.scope.hypotheses
+            )
+            cost = 0.6 if tied else 0.0 if only else 0.3 if vast and nested else 1.2
             yield from attempt.offer(partial(_changed, name, "L", ln(x), exp(x)), cost)
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from flint import arb
 
-from verify.kernel.core import add, mul
+from verify.kernel.core import add, mul, put
+from verify.kernel.enclose import enclose
 from verify.kernel.polynomial import monomial_expr, write
 from verify.kernel.signs import GE
 
 from ..attempt import Attempt
 from ..draft import Move
-from ..near import near_end, rows_from, stuck_at, troubled_sides
+from ..near import near_end, rows_from, stuck_at, tightest, troubled_sides
 from ..scripts import divided
 from ..shapes import grouped, nice
 from .covers import bits_for, covering
@@ -28,6 +29,9 @@ def dominant_term(attempt: Attempt) -> Iterator[Move]:
     terms = [mul(write(weight), monomial_expr(key)) for key, weight in groups.items()]
     columns = [attempt.samples.values(term) for term in terms]
     for side in troubled_sides(attempt):
+        end = tightest(attempt.draft, attempt.names[0], side)
+        if end is not None and enclose(put(attempt.expr, attempt.names[0], end.at), {}).is_bounded():
+            continue
         rows = [
             row for row in rows_from(attempt, side) if all(c[row].is_finite() and not c[row].is_zero() for c in columns)
         ]

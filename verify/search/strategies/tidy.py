@@ -8,15 +8,15 @@ from functools import partial
 from verify.kernel import normal
 from verify.kernel.context import Context, Hypothesis, context
 from verify.kernel.core import div, exp, ln, mul, power, sub
-from verify.kernel.expr import Expr, num, var
+from verify.kernel.expr import num, var
 from verify.kernel.polynomial import Form, read, scaled, to_rational, write
 from verify.kernel.proof import Rejected
-from verify.kernel.signs import EQ, GE, GT, LT, TIMES, Signs
+from verify.kernel.signs import GE, GT, LT, TIMES
 
 from ..attempt import Attempt, Notes
 from ..draft import Draft, Move, size
 from ..samples import samples
-from ..scripts import keeping, with_consequences
+from ..scripts import from_hypothesis, in_logarithms, keeping, with_consequences
 from ..shapes import atoms, ends, is_opaque, linear_parts, quotient
 
 MAX_UNWRAPPED = 60
@@ -118,17 +118,16 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
             _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names))
         ):
             continue
+        if others.has(form, hypothesis.signs):
+            return keeping(draft, lambda kept: kept != hypothesis)  # noqa: B023
         simpler = _without_factors(draft, others, hypothesis, form) or _without_function(
             draft, others, hypothesis, form
         )
+        if simpler is None and len(form) == 2 and all(base.op == "exp" for base in atoms(form) if base.free):
+            simpler = in_logarithms(draft, hypothesis)
         if simpler is not None and simpler.scope is not scope:
             return keeping(simpler, lambda kept: kept != hypothesis)  # noqa: B023
     return None
-
-
-def _from(hypothesis: Hypothesis, draft: Draft, factor: Expr, sign: Signs) -> Draft:
-    """The goal times the factor is the hypothesis."""
-    return draft.then("scale", factor, sign).then("sum", (tuple(hypothesis),), EQ)
 
 
 def _without_factors(draft: Draft, others: Context, hypothesis: Hypothesis, form: Form) -> Draft | None:
@@ -141,7 +140,7 @@ def _without_factors(draft: Draft, others: Context, hypothesis: Hypothesis, form
     if (sign := others.sign(others.form(cofactor))) not in (LT, GT):
         return None
     allowed = TIMES[sign][hypothesis.signs]
-    return draft.then("have", undecided[0], allowed, side=lambda side: _from(hypothesis, side, cofactor, sign))
+    return draft.then("have", undecided[0], allowed, side=lambda side: from_hypothesis(side, hypothesis, cofactor))
 
 
 def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, form: Form) -> Draft | None:
@@ -165,6 +164,6 @@ def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, for
     end = write(others.form(end))
 
     def derive(side: Draft) -> Draft:
-        return _from(hypothesis, side.then("increasing", function, inner, end), write(parts[1]), direction)
+        return from_hypothesis(side.then("increasing", function, inner, end), hypothesis, write(parts[1]))
 
     return draft.then("have", sub(inner, end), TIMES[direction][hypothesis.signs], side=derive)

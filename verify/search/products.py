@@ -1,0 +1,52 @@
+"""The factors of a product as written, and the signs to ask of them."""
+
+from __future__ import annotations
+
+from verify.kernel import normal, signs
+from verify.kernel.context import Context
+from verify.kernel.expr import Expr
+from verify.kernel.goal import Goal
+from verify.kernel.polynomial import Exponent, Form, scaled, to_exponent
+from verify.kernel.signs import ANY, EQ, GE, GT, LE, NE, TIMES, Signs, within
+
+from .samples import samples
+from .shapes import likely_signs
+
+
+def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:
+    parts = expr.args if expr.op == "mul" else (expr,)
+    return [
+        (f.args[0], to_exponent(f.args[1].data)) if f.op == "pow" and f.args[1].op == "num" else (f, 1) for f in parts
+    ]
+
+
+def factor_signs(goal: Goal) -> tuple[Signs, ...] | None:
+    """The weakest likely signs of the factors that give the goal's."""
+    scope, expr, wanted = goal
+    factors = powers_in(expr)
+    stated = [
+        next((h.signs for h in scope.hypotheses if h.expr is base and h.signs != NE), None) for base, _ in factors
+    ]
+    sets, found = [], GT
+    for (base, count), allowed in zip(factors, stated):
+        if allowed is None and (EQ in stated or (count % 2 == 0 and wanted == GE)):
+            allowed = ANY
+        elif allowed is None or (allowed & EQ and not wanted & EQ):
+            allowed = likely_signs(scope, base)
+            if count % 2 == 0 and not (within(allowed, GE) or within(allowed, LE)):
+                allowed = NE
+            else:
+                allowed = allowed | EQ if wanted & EQ or count < 0 else allowed & NE
+        sets.append(allowed)
+        found = TIMES[found][signs.of_power(allowed, count)]
+    return tuple(sets) if within(found, wanted) else None
+
+
+def as_difference(scope: Context, first: Form, second: Form) -> tuple[Expr, Expr] | None:
+    """(a, b), both factored and likely not negative, with first + second = a - b."""
+    drawn = samples(scope)
+    for top, bottom in ((first, second), (second, first)):
+        a, b = (normal.factored_expr(scope, part) for part in (top, scaled(bottom, -1)))
+        if within(drawn.signs(a), GE) and within(drawn.signs(b), GE):
+            return a, b
+    return None

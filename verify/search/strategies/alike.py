@@ -1,0 +1,72 @@
+"""Two sides that are written alike are compared where they differ, before the normal form mixes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from verify.kernel.core import mul, neg, sub
+from verify.kernel.expr import Expr
+from verify.kernel.signs import EQ, GE, Signs
+
+from ..attempt import Attempt
+from ..draft import Draft, Move
+
+
+def _sides(expr: Expr) -> tuple[list[Expr], list[Expr]] | None:
+    """The factors of a and of b, if the expression is a - b."""
+    if expr.op != "add" or len(expr.args) != 2:
+        return None
+    first, second = (
+        term.args[0].op == "num" and term.args[0].data < 0 if term.op == "mul" else False for term in expr.args
+    )
+    if first == second:
+        return None
+    a, b = expr.args[::-1] if first else expr.args
+    a, b = (list(side.args) if side.op == "mul" else [side] for side in (a, neg(b)))  # type: ignore[assignment]
+    return a, b  # type: ignore[return-value]
+
+
+def _is_rigid(factor: Expr) -> bool:
+    """A sum, or a power that expanding would scatter."""
+    return factor.op == "sum" or (factor.op == "pow" and bool(factor.args[1].free and factor.args[0].free))
+
+
+def _pairs(attempt: Attempt, left: list[Expr], right: list[Expr]) -> list[tuple[Expr, Expr]] | None:
+    """The two products factor against factor: equal ones, then powers with one exponent and sums, then all the rest."""
+    pairs, left, right = [], list(left), list(right)
+
+    def same_kind(a: Expr, b: Expr) -> bool:
+        return _is_rigid(a) and a.op == b.op and not attempt.scope.form(sub(a.args[-1], b.args[-1]))
+
+    for matches in (lambda a, b: a is b, same_kind):
+        for a in list(left):
+            if (b := next((b for b in right if matches(a, b)), None)) is not None:
+                pairs.append((a, b))
+                left.remove(a)
+                right.remove(b)
+    if not any(_is_rigid(a) for a, _ in pairs):
+        return None
+    return [*pairs, (mul(*left), mul(*right))] if attempt.scope.form(sub(mul(*left), mul(*right))) else pairs
+
+
+def _telescoped(pairs: list[tuple[Expr, Expr]], draft: Draft) -> Draft:
+    """a1 a2 - b1 b2 = (a1 - b1) a2 + b1 (a2 - b2), and so on."""
+    parts: list[tuple[Expr, Signs]] = []
+    for place, (a, b) in enumerate(pairs):
+        if a is not b:
+            others = (*(b for _, b in pairs[:place]), *(a for a, _ in pairs[place + 1 :]))
+            parts.append((mul(*others, sub(a, b)), GE if parts else draft.goal.signs))
+    return draft.then("sum", tuple(parts), EQ)
+
+
+def factor_by_factor(attempt: Attempt) -> Iterator[Move]:
+    sides = _sides(attempt.expr)
+    pairs = sides and _pairs(attempt, *sides)
+    if not pairs:
+        return
+    if len(pairs) > 1:
+        if not any(attempt.samples.refutes(sub(a, b), GE) for a, b in pairs):
+            yield from attempt.offer(partial(_telescoped, pairs), 0)
+    elif (a := pairs[0][0]).op == "pow":
+        yield from attempt.offer(lambda draft: draft.then("powers", a.args[0], pairs[0][1].args[0], a.args[1]), 0)

@@ -1,0 +1,53 @@
+"""Follows a chain by its lines as they are written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from flint import fmpq
+
+from verify.kernel.core import add, mul, neg, sub
+from verify.kernel.expr import ONE, Expr, num
+from verify.kernel.signs import EQ, GE, GT, Signs
+
+from ..attempt import Attempt
+from ..draft import Move
+
+Terms = dict[Expr, fmpq]
+
+
+def _terms(expr: Expr) -> Terms:
+    """The expression as a rational combination of its written terms."""
+    if expr.op == "num":
+        return {ONE: expr.data} if expr.data != 0 else {}
+    if expr.op == "mul" and expr.args[0].op == "num":
+        return {term: weight * expr.args[0].data for term, weight in _terms(mul(*expr.args[1:])).items()}
+    if expr.op != "add":
+        return {expr: fmpq(1)}
+    found: Terms = {}
+    for part in expr.args:
+        for term, weight in _terms(part).items():
+            found[term] = found.get(term, fmpq(0)) + weight
+    return {term: weight for term, weight in found.items() if weight != 0}
+
+
+def _shared(rest: Terms, link: Expr) -> int:
+    return sum(bool(term.args) and rest.get(term) == weight for term, weight in _terms(link).items())
+
+
+def follow(attempt: Attempt) -> Iterator[Move]:
+    """Take away, one by one, the hypotheses that start where the rest of the goal does, until nothing is left."""
+    links: list[tuple[Expr, Signs, Expr]] = []
+    for expr, allowed in attempt.scope.hypotheses:
+        if allowed in (EQ, GE, GT) and (allowed == EQ or attempt.signs != EQ):
+            links += [(turned, allowed, expr) for turned in ((expr, neg(expr)) if allowed == EQ else (expr,))]
+    rest, parts = _terms(attempt.expr), []
+    while rest and links:
+        link, allowed, source = max(links, key=lambda option: _shared(rest, option[0]))
+        if not _shared(rest, link):
+            return
+        links = [option for option in links if option[2] is not source]
+        parts.append((link, allowed))
+        rest = _terms(sub(add(*(mul(num(weight), term) for term, weight in rest.items())), link))
+    if not rest:
+        yield from attempt.offer(lambda draft: draft.then("sum", tuple(parts), EQ), 0)
