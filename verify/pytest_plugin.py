@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from verify.language.statement import Step
     from verify.notebook import CheckResult
 
-_MARK = re.compile(rb"%+\s*verify\b", re.IGNORECASE)
+_MARK = re.compile(rb"%+\s*verify(\s+all)?\s*(:|$)", re.IGNORECASE | re.MULTILINE)
 _RESULTS = pytest.StashKey["dict[Path, CheckResult | InputError]"]()
 
 

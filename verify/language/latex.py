@@ -103,7 +103,7 @@ def _level(expr: Expr) -> int:
     if op in ("sum", "product", "integral", "derivative", "coefficient", "if"):
         return _BIG
     # Gamma(x)^2 has one reading, but ln(x)^2 has two.
-    if op in _COMMANDS or op in ("log", "div", "pow", "factorial", "sqrt", "root"):
+    if op in _COMMANDS or op in ("log", "sech", "csch", "div", "pow", "factorial", "sqrt", "root"):
         return _FACTOR
     return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _ATOM)
 
