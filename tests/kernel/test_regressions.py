@@ -1,0 +1,78 @@
+"""False claims that the kernel once accepted, each with the proof that it accepted."""
+
+import pytest
+
+from tests.kernel.proving import accepts, claim, expr, follow, scope
+from verify.kernel.checker import ROOT, apply_rule, check_proof, goals_of
+from verify.kernel.core import add, mul
+from verify.kernel.expr import MINUS_ONE, ONE, ZERO, nodes, num, var
+from verify.kernel.polynomial import factored, write
+from verify.kernel.proof import Proof, Rejected
+from verify.kernel.rules.support import replaced
+from verify.kernel.signs import ANY, GE, LT
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1/(abs(x-1)*abs(x-2) + abs(x-2)*abs(x-1) + abs(x-1) + abs(x-2) + 1) = 1/((abs(x-1)+1)*(abs(x-2)+1)) | x real",
+        "ln((sqrt(x-1)+1)*(sqrt(x-2)+1) + sqrt(x-2)*sqrt(x-1)) = ln(sqrt(x-1)+1) + ln(sqrt(x-2)+1) | x >= 3",
+    ],
+)
+def test_atoms_whose_sorting_keys_tie_lose_no_term(text):
+    # Python hashes -1 and -2 alike.
+    assert not accepts(text)
+
+
+def test_factoring_keeps_a_monomial_that_is_written_in_two_orders():
+    x, y = var("x"), var("y")
+    form = {((x, 1), (y, 1)): ONE.data, ((y, 1), (x, 1)): ONE.data, ((x, 1),): ONE.data, ((y, 1),): ONE.data}
+    coefficient, factors = factored({**form, (): ONE.data})
+    back = mul(num(coefficient), *(base for base, count in factors.items() for _ in range(count)))
+    assert write(scope("x real; y real").form(add(back, expr("-(2*x*y + x + y + 1)")))) is ZERO
+
+
+def test_an_infinite_limit_is_not_rewritten_into_a_finite_one():
+    gaussian, minus_one = "Integral(exp(-x^2), (x, -oo, oo))", expr("cos(pi)")
+    tails = [("converges", "t", ((MINUS_ONE, expr("sqrt(pi)/2*erfc(-t)")), (ONE, expr("sqrt(pi)/2*erfc(t)"))))]
+    primitive = expr("-sqrt(pi)/2*erfc(t)")
+    assert accepts(f"{gaussian} = sqrt(pi)", ("antiderivative", expr(gaussian), "t", primitive), tails=tails)
+    assert not accepts(
+        f"{gaussian} < sqrt(pi)",
+        ("replace", MINUS_ONE, minus_one),
+        ("antiderivative", replaced(expr(gaussian), MINUS_ONE, minus_one), "t", primitive),
+        tails=tails,
+    )
+
+
+def test_a_variable_with_an_empty_name_needs_smoothness_too():
+    assert not accepts(
+        "abs(x) >= 1 | x in [-1, 1]",
+        ("name", "", "real", var("x")),
+        ("concave", "", MINUS_ONE, ONE, (GE, GE, GE)),
+    )
+
+
+def test_a_tail_bound_may_not_rise_at_the_indices_that_a_sum_skips():
+    """Each term is 1. At an odd index the term has no value, so a goal that mentions it says nothing."""
+    stated = claim("Sum(1/sqrt((-1)^i), (even i, 0, oo)) >= 0")
+    arguments = ("t", ((ZERO, expr("1 + (-1)^t")),))
+    *sides, convergence, main = goals_of(stated)
+
+    def by_parity(goal):
+        if all(node.op != "abs" for node in nodes(goal.expr)):
+            return follow(goal, [("parity", "t")], {})
+        (product,) = apply_rule(goal, "normalise", (True,), {})
+        sets = tuple(LT if factor.op == "pow" else ANY for factor in product.expr.args)
+        return follow(goal, [("normalise", True), ("parity", "t"), ("product", sets)], {})
+
+    with pytest.raises(Rejected):
+        tail = Proof("converges", arguments, tuple(map(by_parity, apply_rule(convergence, "converges", arguments, {}))))
+        check_proof(stated, Proof(ROOT, (), (*[Proof("evident")] * len(sides), tail, follow(main, [], {}))), {})
+
+
+def test_a_proof_may_not_be_its_own_premise():
+    premises = []
+    premises.append(Proof("keep", ((),), premises))
+    with pytest.raises(Rejected):
+        check_proof(claim("0 > 1"), Proof(ROOT, (), (premises[0],)), {})
