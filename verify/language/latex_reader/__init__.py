@@ -1,0 +1,10 @@
+"""Reads claims from LaTeX. What has two readings, or none that is known, is refused with its place.
+
+The stages: `tokens` and `macros` do TeX's part, `document` finds the displays, `cleaning` and `atoms` give a display
+its shape, `rows` splits it into relations, `expressions` reads their sides, and `marks` and `paper` make the steps.
+"""
+
+from verify.language.latex_reader.claims import parse_latex_claim, parse_latex_expression
+from verify.language.latex_reader.paper import files_read, read_paper
+
+__all__ = ["files_read", "parse_latex_claim", "parse_latex_expression", "read_paper"]

@@ -1,0 +1,147 @@
+"""A formula as TeX sees it: a list of atoms, each a symbol, a command or a bracketed list, with its scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from verify.errors import InputError
+from verify.language.latex_reader.expansion import DOUBTED
+from verify.language.latex_reader.tokens import Token, joined
+from verify.language.latex_reader.vocabulary import (
+    BIG_OPERATORS,
+    FUNCTION_COMMANDS,
+    GAPS,
+    PUNCTUATION,
+    RELATIONS,
+    SIGNS,
+    TIMES,
+    WORD,
+)
+from verify.language.notation import GREEK
+
+CASES = r"\cases"
+EVALUATED = ".|"
+_INFIX = frozenset((*RELATIONS, *SIGNS, *PUNCTUATION, TIMES, "/", ":", r"\in"))
+_PREFIX = FUNCTION_COMMANDS | {*BIG_OPERATORS}
+
+
+class Atom(NamedTuple):
+    """`text` is the symbol, the command, or a pair of brackets such as "()".
+
+    `parts` are the arguments or the bracketed list, and `word` is the content of an upright or italic name. An atom is
+    `spaced` by a space in the source, and `parted` by one in print. It is `bare` if it ends in an unbraced digit.
+    """
+
+    text: str
+    token: Token
+    parts: tuple[Atoms, ...] = ()
+    word: str = ""
+    sub: Atoms | None = None
+    sup: Atoms | None = None
+    closing: str = ""
+    spaced: bool = False
+    parted: bool = False
+    bare: bool = False
+
+    @property
+    def body(self) -> Atoms:
+        return self.parts[0]
+
+    @property
+    def scripted(self) -> bool:
+        return self.sub is not None or self.sup is not None
+
+    @property
+    def letter(self) -> str | None:
+        """The name of a Latin or Greek letter."""
+        if self.text[0] == "\\":
+            return self.text[1:] if self.text[1:] in GREEK else None
+        return self.text if len(self.text) == 1 and self.text.isalpha() else None
+
+    @property
+    def starts_operand(self) -> bool:
+        return self.text not in _INFIX and self.text not in GAPS and self.text != "!"
+
+    @property
+    def ends_operand(self) -> bool:
+        return not (self.text in _INFIX or self.text in GAPS or self.text in _PREFIX)
+
+    def error(self, message: str) -> InputError:
+        return self.token.error(message)
+
+
+Atoms = tuple[Atom, ...]
+
+
+def show(atoms: Iterable[Atom]) -> str:
+    """LaTeX for a message. It is the same for all spellings of one formula."""
+    return joined(map(_show, atoms))
+
+
+def _show(atom: Atom) -> str:
+    if atom.closing:
+        text = joined((atom.text.removesuffix(atom.closing), show(atom.body), atom.closing))
+    elif atom.word:
+        text = f"{atom.text}{{{atom.word}}}"
+    elif atom.text == r"\sqrt" and len(atom.parts) == 2:
+        text = rf"\sqrt[{show(atom.parts[1])}]{{{show(atom.body)}}}"
+    else:
+        name = atom.text[1:].partition(" ")[0] if atom.text[0] == DOUBTED and atom.text[1:] else atom.text
+        text = name + "".join(f"{{{show(part)}}}" for part in atom.parts)
+    scripts = (("_", atom.sub), ("^", atom.sup))
+    return text + "".join(f"{sign}{{{show(script)}}}" for sign, script in scripts if script is not None)
+
+
+def brief(atoms: Iterable[Atom]) -> str:
+    text = show(atoms)
+    return text if len(text) <= 80 else f"{text[:38]} ... {text[-38:]}"
+
+
+def prose(atoms: Iterable[Atom]) -> str:
+    """A remark much as it is printed."""
+    return " ".join("".join(f" {a.word} " if a.text == WORD and a.word else _show(a) for a in atoms).split())
+
+
+def ambiguous(at: Atom, written: str, first: str, second: str, advice: str = "write the one that is meant") -> InputError:
+    return at.error(f"`{written}` has two readings, `{first}` and `{second}`; {advice}")
+
+
+def everything(atoms: Iterable[Atom]) -> Iterator[Atom]:
+    """The atoms and all that they hold."""
+    pending = list(atoms)
+    while pending:
+        atom = pending.pop()
+        yield atom
+        for inner in (*atom.parts, atom.sub or (), atom.sup or ()):
+            pending += inner
+
+
+def split(atoms: Sequence[Atom], separates: Callable[[Atom], bool]) -> tuple[list[Atoms], list[Atom]]:
+    """The runs between separators, and the separators."""
+    cuts = [index for index, atom in enumerate(atoms) if separates(atom)]
+    runs = [tuple(atoms[start + 1 : end]) for start, end in zip([-1, *cuts], [*cuts, len(atoms)])]
+    return runs, [atoms[index] for index in cuts]
+
+
+def split_at(atoms: Sequence[Atom], *texts: str) -> list[Atoms]:
+    return split(atoms, lambda atom: atom.text in texts)[0]
+
+
+def is_relation(atom: Atom) -> bool:
+    return atom.text in RELATIONS
+
+
+def without_gaps(atoms: Sequence[Atom]) -> Atoms:
+    """Gaps beside an operator mean nothing. One between two operands stays, to be refused."""
+    kept: list[Atom] = []
+    gap = None
+    for atom in atoms:
+        if atom.text in GAPS:
+            gap = atom
+            continue
+        if gap and kept and kept[-1].ends_operand and atom.starts_operand and WORD not in (atom.text, kept[-1].text):
+            kept.append(gap)
+        kept.append(atom._replace(parted=True) if gap else atom)
+        gap = None
+    return tuple(kept)

@@ -1,0 +1,142 @@
+"""Reads conditions, such as "if j \\ge 2 is even", and the formulas that hold them: cases and indicators."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from verify.kernel.claim import Relation
+from verify.kernel.expr import ONE, ZERO, Expr, Kind
+from verify.language.latex_reader.atoms import Atom, Atoms, brief, is_relation, show, split, split_at, without_gaps
+from verify.language.latex_reader.symbols import name_of
+from verify.language.latex_reader.vocabulary import BRACKETS, BREAK, GAPS, PUNCTUATION, RELATIONS, WORD
+
+if TYPE_CHECKING:
+    from verify.language.latex_reader.expressions import Reader
+
+_FILLERS = frozenset(("if", "for", "all", "every", "any", "each", "when", "whenever", "provided", "that", "is", "an"))
+_JOINERS = frozenset(("and", "given", "with"))
+_KINDS = ("real", "integer", "even", "odd")
+_SETS: dict[str, Kind] = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", r"\mathbb{N}": "integer"}
+_OTHERWISE = ("otherwise", "else", "elsewhere")
+
+
+class Condition(NamedTuple):
+    relations: tuple[Relation, ...] = ()
+    kinds: tuple[tuple[str, Kind], ...] = ()
+
+
+def trimmed(atoms: Atoms) -> Atoms:
+    """Without the gaps at both ends and the punctuation at the last."""
+    start, end = 0, len(atoms)
+    while end and atoms[end - 1].text in (*GAPS, *PUNCTUATION) and not atoms[end - 1].scripted:
+        end -= 1
+    while start < end and atoms[start].text in GAPS:
+        start += 1
+    return atoms[start:end]
+
+
+def _word_by_word(atoms: Atoms) -> Atoms:
+    return tuple(
+        each
+        for atom in atoms
+        for each in (
+            [atom._replace(word=word) for word in atom.word.replace(",", " and ").strip("().;").split()]
+            if atom.text == WORD and atom.word and not atom.scripted
+            else [atom]
+        )
+    )
+
+
+def read_condition(atoms: Atoms, at: Atom, reader: Reader) -> Condition:
+    relations: list[Relation] = []
+    kinds: list[tuple[str, Kind]] = []
+    words = [atom for atom in _word_by_word(trimmed(atoms)) if atom.word not in _FILLERS and atom.text != r"\forall"]
+    for item in split(words, lambda atom: atom.text in (",", ";", *GAPS) or atom.word in _JOINERS)[0]:
+        named = [cast(Kind, atom.word) for atom in item if atom.word in _KINDS]
+        item = tuple(atom for atom in item if atom.word not in _KINDS)
+        subject, *member = split_at(item, r"\in")
+        if len(member) == 1 and show(member[0]) in _SETS:
+            named.append(_SETS[show(member[0])])
+        elif len(member) == 1:
+            relations += _interval(reader.read(subject, at), member[0], at, reader)
+        elif item and not (named and len(item) == 1):
+            relations += read_chain(item, at, reader)
+        if named:
+            sides = split(subject, is_relation)[0]
+            side = sides[len(sides) == 3]
+            name = name_of(side[0], reader.context) if len(side) == 1 and side[0].sup is None else None
+            if name is None or name not in reader.context.declarations:
+                raise at.error(f"`{named[0]}` needs a declared variable")
+            kinds += [(name, kind) for kind in named]
+    if not relations and not kinds:
+        raise at.error("a condition is missing here")
+    return Condition(tuple(relations), tuple(kinds))
+
+
+def read_chain(atoms: Atoms, at: Atom, reader: Reader) -> list[Relation]:
+    sides, signs = split(atoms, is_relation)
+    if not signs or any(sign.scripted for sign in signs):
+        raise (atoms[0] if atoms else at).error(f"expected a relation, not `{brief(atoms)}`")
+    exprs = [reader.read(side, sign) for side, sign in zip(sides, [signs[0], *signs])]
+    return list(map(Relation, exprs, [RELATIONS[sign.text] for sign in signs], exprs[1:]))
+
+
+def _interval(subject: Expr, atoms: Atoms, at: Atom, reader: Reader) -> list[Relation]:
+    is_interval = len(atoms) == 1 and atoms[0].text in ("()", "(]", "[)", "[]") and not atoms[0].scripted
+    if not is_interval or len(ends := split_at(atoms[0].body, ",")) != 2:
+        raise at.error(f"expected an interval, such as (0, 1], not `{brief(atoms)}`")
+    symbols = (">" if atoms[0].text[0] == "(" else ">=", "<" if atoms[0].text[1] == ")" else "<=")
+    unbounded = ((r"-\infty",), (r"\infty", r"+\infty"))
+    return [
+        Relation(subject, symbol, reader.read(end, at))
+        for end, symbol, infinite in zip(ends, symbols, unbounded)
+        if show(end) not in infinite
+    ]
+
+
+def read_branches(cases: Atom, reader: Reader) -> list[tuple[Expr, Condition | None]]:
+    """Each value with its condition; None is "otherwise"."""
+    branches: list[tuple[Expr, Condition | None]] = []
+    for row in filter(None, split_at(cases.body, BREAK)):
+        cells = split_at(row, "&")
+        if len(cells) != 2 or (branches and branches[-1][1] is None):
+            raise row[0].error(r"write each case as `value & \text{if } condition`, with any `otherwise` last")
+        words = [atom.word for atom in _word_by_word(trimmed(cells[1]))]
+        condition = None if len(words) == 1 and words[0] in _OTHERWISE else read_condition(cells[1], row[0], reader)
+        branches.append((reader.read(without_gaps(trimmed(cells[0])), row[0]), condition))
+    if not branches:
+        raise cases.error("there are no cases here")
+    return branches
+
+
+def _choose(condition: Condition, then: Expr, otherwise: Expr, at: Atom) -> Expr:
+    if condition.kinds:
+        raise at.error("a condition on parity works only where the cases are a whole side and have no `otherwise`")
+    for left, symbol, right in reversed(condition.relations):
+        then = Expr("if", (left, right, then, otherwise), symbol)
+    return then
+
+
+def read_cases(cases: Atom, reader: Reader) -> Expr:
+    *branches, (expr, last) = read_branches(cases, reader)
+    if last is not None:
+        raise cases.error(r"inside a formula, the last case must be `\text{otherwise}`")
+    for value, condition in reversed(branches):
+        expr = _choose(condition or Condition(), value, expr, cases)
+    return expr
+
+
+def read_indicator(reader: Reader) -> Expr | None:
+    head = reader.atoms[reader.index]
+    if head.text not in (r"\mathbb", r"\mathbf") or show(head.body) != "1" or head.sup is not None:
+        return None
+    if head.sub is None and reader.text(1) not in BRACKETS:
+        return None
+    reader.take()
+    last = reader.take() if head.sub is None else head._replace(sub=None)
+    inside = head.sub or last.body
+    if len(inside) == 1 and inside[0].text in BRACKETS and not inside[0].scripted:
+        inside = inside[0].body
+    if head.sub is not None and reader.text() == "()":
+        raise head.error(r"write an indicator with its condition alone, as in `\mathbb{1}\{x \le 1\}`")
+    return reader.raised(_choose(read_condition(inside, head, reader), ONE, ZERO, head), last)

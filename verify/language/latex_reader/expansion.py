@@ -1,0 +1,78 @@
+"""Expands the macros in one formula, down to the commands that the reader knows."""
+
+from __future__ import annotations
+
+from verify.language.latex_reader.limits import MAX_DISPLAY_TOKENS
+from verify.language.latex_reader.macros import DEFINERS, Macros
+from verify.language.latex_reader.stream import Stream
+from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.vocabulary import ARGUMENTS, SYNONYMS
+from verify.language.syntax import Source
+
+# Carries a doubtful macro's name to the reader, which refuses it unless the author has bound it.
+DOUBTED = "?"
+
+
+def with_name(token: Token, stream: Stream) -> Token:
+    r"""`\begin` and `\end` as one token with their environment's name."""
+    return token.spelt(f"{token.text}{{{stream.word(token)}}}") if token.text in (r"\begin", r"\end") else token
+
+
+def expand_until(closing: str | None, opening: Token, stream: Stream, macros: Macros) -> list[Token]:
+    """The formula that runs to `closing`, or with None to the end of the text. Its comments stay in."""
+    tokens: list[Token] = []
+    depth = 0
+    while token := stream.next():
+        token = with_name(token, stream)
+        if macro := macros.get(token):
+            if not macro.doubt:
+                macros.expand(token, macro, stream)
+                continue
+            token = token.spelt(f"{DOUBTED}{token.text} {macro.doubt}")
+        if token.text == closing or (closing == "$$" and token.text == "$" and not depth and stream.accept("$")):
+            return tokens
+        if token.text in DEFINERS:
+            raise token.error("a macro cannot be defined inside a marked display; define it before the mark")
+        if token.text == r"\input":
+            name = stream.word(token)
+            if (path := stream.find((f"{name}.tex", name), token)) is None:
+                raise token.error(f"there is no file `{name}` in the paper's folder")
+            stream.open_file(path, token)
+            continue
+        if token.text == r"\end{document}":
+            break
+        depth += (token.text == "{") - (token.text == "}")
+        tokens.append(token)
+        if len(tokens) > MAX_DISPLAY_TOKENS:
+            raise opening.error(f"this formula has more than {MAX_DISPLAY_TOKENS:,} tokens")
+        _brace_arguments(token, stream, macros)
+    if closing is not None:
+        raise opening.error(f"this display is never closed by `{closing}`")
+    return tokens
+
+
+def _brace_arguments(command: Token, stream: Stream, macros: Macros) -> None:
+    r"""`\frac\a\b` takes each macro whole, before it is expanded. A plain `\sqrt` does not."""
+    name = SYNONYMS.get(command.text, command.text)
+    if name not in ARGUMENTS or (name == r"\sqrt" and stream.peek() != "[") or stream.peek() == "*":
+        return
+    tokens: list[Token] = []
+    if opening := stream.accept("["):
+        tokens += [opening, *stream.until("]", opening), opening.spelt("]")]
+    for _ in range(ARGUMENTS[name]):
+        if stream.peek() in ("", "}"):
+            break
+        first = stream.need(command)
+        if first.text == "{":
+            tokens += [first, *stream.until("}", first), first.spelt("}")]
+        else:
+            tokens += [first.spelt("{"), first, first.spelt("}")] if macros.get(first) else [first]
+    # Each level of nesting reads its arguments again, so this is charged like an expansion.
+    macros.spent += len(tokens) // 8
+    macros.charge(0, command, stream)
+    stream.push(tokens)
+
+
+def expand_text(source: Source, macros: Macros) -> list[Token]:
+    """A formula that stands by itself, in a mark or on the command line."""
+    return expand_until(None, Token("$", source.file, source.line, source.column), Stream(source), macros)

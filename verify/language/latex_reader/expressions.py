@@ -1,0 +1,258 @@
+"""Reads atoms as an expression: sums, products, numbers and brackets."""
+
+from __future__ import annotations
+
+from verify.errors import InputError
+from verify.kernel.expr import INFINITY, ONE, Expr, apply, num
+from verify.language.latex_reader import functions, operators, symbols
+from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, show, without_gaps
+from verify.language.latex_reader.conditions import read_cases, read_indicator
+from verify.language.latex_reader.context import Context
+from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
+from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, GROUP, SIGNS, TIMES, WORD
+from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
+
+_FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
+
+
+def read_expression(atoms: Atoms, at: Atom, context: Context) -> Expr:
+    """`at` is blamed if there are no atoms."""
+    expr = Reader(without_gaps(atoms), at, context).whole()
+    try:
+        return check_extent(expr)
+    except InputError as error:
+        raise atoms[0].error(error.message) from None
+
+
+def is_numeral(atoms: Atoms) -> bool:
+    return bool(atoms) and all(atom.text in DIGITS and not atom.scripted for atom in atoms)
+
+
+class Reader:
+    """A cursor over one list of atoms. `reaching` holds the sums and products whose terms have no brackets."""
+
+    def __init__(self, atoms: Atoms, at: Atom, context: Context):
+        self.atoms, self.at, self.context, self.index = atoms, at, context, 0
+        self.reaching: list[tuple[str, int]] = []
+
+    def peek(self, ahead: int = 0) -> Atom | None:
+        position = self.index + ahead
+        return self.atoms[position] if 0 <= position < len(self.atoms) else None
+
+    def text(self, ahead: int = 0) -> str:
+        return atom.text if (atom := self.peek(ahead)) else ""
+
+    def take(self) -> Atom:
+        if (atom := self.peek()) is None:
+            last = self.peek(-1) or self.at
+            raise last.error(f"a formula is missing {'after' if self.atoms else 'at'} `{brief([last])}`")
+        self.index += 1
+        return atom
+
+    def since(self, start: int) -> str:
+        return brief(self.atoms[start : self.index])
+
+    def rest_of_term(self) -> Atoms:
+        ends = (at for at in range(self.index, len(self.atoms)) if self.atoms[at].text in SIGNS)
+        return self.atoms[self.index : next(ends, len(self.atoms))]
+
+    def inner(self, atoms: Atoms, at: Atom, context: Context | None = None) -> Reader:
+        return Reader(atoms, at, context or self.context)
+
+    def read(self, atoms: Atoms, at: Atom, context: Context | None = None) -> Expr:
+        return self.inner(atoms, at, context).whole()
+
+    def limit(self, atoms: Atoms, at: Atom) -> Expr:
+        """An end of a sum or an integral, which may be infinite."""
+        infinite = {r"\infty": INFINITY, r"+\infty": INFINITY, r"-\infty": apply("neg", INFINITY)}
+        written = show(atoms) if len(atoms) < 3 else ""
+        return infinite[written] if written in infinite else self.read(atoms, at)
+
+    def whole(self) -> Expr:
+        expr = self.signed_term()
+        for _ in range(MAX_DEPTH):
+            if self.peek() is None:
+                return expr
+            sign, earlier = self._sign(), list(self.reaching)
+            term = self.term()
+            for name, start in earlier:
+                if name in term.free:
+                    head, body = brief(self.atoms[start : start + 1]), brief(self.atoms[start + 1 : self.index])
+                    readings = f"{head}({body})", f"({head} ...) {sign.text} ..."
+                    raise ambiguous(self.atoms[start], self.since(start), *readings)
+            expr = apply("add" if sign.text == "+" else "sub", expr, term)
+        raise self.atoms[0].error(TOO_DEEP)
+
+    def _sign(self) -> Atom:
+        if (sign := self.take()).scripted:
+            raise symbols.unknown(sign)
+        return sign
+
+    def signed_term(self) -> Expr:
+        return self.term(negative=self.text() in SIGNS and self._sign().text == "-")
+
+    def term(self, negative: bool = False) -> Expr:
+        start = self.index
+        expr = apply("neg", self.factor()) if negative else self.factor()
+        for _ in range(MAX_DEPTH):
+            if self.text() in ("", *SIGNS):
+                return expr
+            if self.text() == "/":
+                expr = apply("div", expr, self._divisor(start))
+                continue
+            if self.text() == TIMES:
+                self._sign()
+            else:
+                self._check_side_by_side(start)
+            expr = apply("mul", expr, self.factor())
+        raise self.atoms[start].error(TOO_DEEP)
+
+    def _divisor(self, start: int) -> Expr:
+        slash, middle = self._sign(), self.index
+        divisor = self.factor(tight=True)
+        top, bottom = self.atoms[start : middle - 1], self.atoms[middle : self.index]
+        plain_fraction = self.text() == TIMES and is_numeral(top) and is_numeral(bottom)
+        if (rest := self.rest_of_term()) and not plain_fraction:
+            if not (rest[0].starts_operand or rest[0].text in (TIMES, "/")):
+                raise symbols.unknown(rest[0])
+            a, b, c = brief(top), brief(bottom), brief(rest)
+            raise ambiguous(slash, f"{a}/{brief(bottom + rest)}", f"({a}/{b}){c}", f"{a}/({brief(bottom + rest)})")
+        return divisor
+
+    def _check_side_by_side(self, start: int) -> None:
+        before, after = self.atoms[self.index - 1], self.atoms[self.index]
+        if before.bare and after.text in DIGITS and not (after.spaced or after.parted):
+            a, b = brief([before]), after.text
+            raise ambiguous(after, a[:-3] + a[-2] + b, f"{a[:-1]}{b}}}", rf"{a}\cdot {b}")
+        if before.text in DIGITS and not before.scripted:
+            if after.text == r"\frac" and all(map(is_numeral, after.parts)):
+                a, b = self.since(start), brief([after])
+                raise ambiguous(after, a + b, f"{a}+{b}", rf"{a}\cdot{b}")
+            if after.text in DIGITS:
+                a, b = self.since(start), after.text
+                raise ambiguous(after, f"{a} {b}", a + b, rf"{a}\cdot {b}")
+
+    def factor(self, tight: bool = False) -> Expr:
+        """`tight`: it stands after `/` or a function's name, which take one factor only."""
+        start, outer = self.index, self.context
+        if outer.depth > MAX_NESTING:
+            raise (self.peek() or self.at).error(TOO_NESTED)
+        self.context = outer._replace(depth=outer.depth + 1)
+        expr = self._primary(tight)
+        if self.text() == "!":
+            expr = self._factorial(expr, start)
+        self.context = outer
+        return expr
+
+    def _factorial(self, expr: Expr, start: int) -> Expr:
+        last, written, bang = self.atoms[self.index - 1], self.since(start), self.take()
+        if self.text() == "!":
+            raise ambiguous(bang, f"{written}!!", f"({written}!)!", "the double factorial", "write it out")
+        if last.sup is not None or last.text == r"\frac":
+            raise ambiguous(bang, f"{written}!", f"({written})!", "a factorial of its last part")
+        return self.raised(apply("factorial", expr), bang)
+
+    def raised(self, expr: Expr, atom: Atom) -> Expr:
+        """With the atom's exponent, if it has one. Any subscript has been used or is refused."""
+        if atom.sub is not None:
+            raise symbols.unknown(atom)
+        if atom.sup is None:
+            return expr
+        if len(atom.sup) == 1 and atom.sup[0].text in BRACKETS and not atom.sup[0].scripted:
+            inside = atom.sup[0].body
+            if len(inside) == 1 and not inside[0].parts and not inside[0].scripted:
+                plain = brief([atom._replace(sup=inside)])
+                advice = "drop the brackets, or bind the notation with `read`"
+                raise ambiguous(atom, brief([atom]), plain, "an upper index or a derivative", advice)
+        return apply("pow", expr, self.read(atom.sup, atom))
+
+    def _primary(self, tight: bool) -> Expr:
+        if self.peek() is None:
+            self.take()
+        for attempt in (symbols.read_bound, operators.read_operator, functions.read_function, read_indicator):
+            if (found := attempt(self)) is not None:
+                return found
+        if self.text() in DIGITS or (self.text() == "." and self.text(1) in DIGITS):
+            return self._number()
+        atom = self.take()
+        if atom.text == GROUP:
+            return self._group(atom, tight)
+        if atom.text in BRACKETS:
+            return self.raised(self.read(atom.body, atom), atom)
+        if atom.text in _FENCES:
+            return self.raised(apply(_FENCES[atom.text], self.read(atom.body, atom)), atom)
+        if atom.text == r"\frac" and atom.sup is not None:
+            top, bottom, power = brief(atom.parts[0]), brief(atom.parts[1]), brief(atom.sup)
+            raise ambiguous(atom, brief([atom]), f"({top}/{bottom})^{{{power}}}", f"{top}^{{{power}}}/{bottom}")
+        if atom.text in (r"\frac", r"\binom", r"\sqrt"):
+            op = {r"\frac": "div", r"\binom": "binomial"}.get(atom.text, "root" if atom.parts[1:] else "sqrt")
+            return self.raised(apply(op, *[self.read(part, atom) for part in atom.parts]), atom)
+        if atom.text == CASES and not atom.scripted:
+            return read_cases(atom, self)
+        return symbols.read_name(atom, self)
+
+    def _group(self, atom: Atom, tight: bool) -> Expr:
+        """Braces do not print, so they must not change the meaning."""
+        inside = self.inner(atom.body, atom)
+        if atom.scripted:
+            expr = inside.factor()
+            harmless = inside.peek() is None and not functions.is_loose(atom.body[0]) and not inside.reaching
+        else:
+            expr, texts = inside.whole(), {each.text for each in atom.body}
+            before = ("", "+") if texts & {*SIGNS} else ("", *SIGNS)
+            alone = self.text(-2) in before and self.text() in ("", *SIGNS)
+            is_product = texts.isdisjoint((*SIGNS, "/")) and not inside.reaching and self.text() != "!"
+            harmless = not tight and (alone or (is_product and not any(map(functions.is_loose, atom.body))))
+        if not harmless:
+            body, scripts = brief(atom.body), brief([atom._replace(parts=((),))])[2:]
+            advice = "braces do not print, so write brackets or nothing"
+            raise ambiguous(atom, brief([atom]), f"({body}){scripts}", body + scripts, advice)
+        return self.raised(expr, atom)
+
+    def _number(self) -> Expr:
+        start, last = self.index, self.take()
+        digits = [last.text]
+        while not last.scripted and (atom := self.peek()):
+            if atom.text == ".":
+                joins = "." not in digits and self.text(1) in DIGITS and not atom.scripted
+            elif atom.text in DIGITS and atom.parted:
+                joins = all(self.text(n) in DIGITS for n in (1, 2)) and not self._joins_digit(3)
+            else:
+                joins = self._joins_digit(0)
+            if not joins:
+                break
+            last = self.take()
+            digits.append(last.text)
+        text = "".join(digits)
+        if text[0] == "0" and text[1:2] in DIGITS:
+            raise self.atoms[start].error(f"`{text[:20]}` starts with a zero; write a thousands comma as `{{,}}`")
+        if self.text() == "." and self.text(1) in DIGITS:
+            raise self.take().error("this point stands between two numbers; write `\\cdot` for a product")
+        if not last.scripted:
+            text += self._power_of_ten(text)
+        try:
+            value = num(read_decimal(text)) if text != "1" else ONE
+        except InputError as error:
+            raise self.atoms[start].error(error.message) from None
+        return self.raised(value, last)
+
+    def _joins_digit(self, ahead: int) -> bool:
+        atom = self.peek(ahead)
+        return atom is not None and atom.text in DIGITS and not atom.spaced and not atom.parted
+
+    def _power_of_ten(self, mantissa: str) -> str:
+        r"""Only the printed form, `1.5\mathrm{e}{-300}`, is a number. `1e-3` could be e - 3."""
+        letter, after = self.peek(), self.peek(1)
+        if letter is None or after is None or letter.scripted:
+            return ""
+        is_printed = after.text == GROUP and not after.scripted and after.body[0].text == "-"
+        if (letter.text, letter.word) == (WORD, "e") and is_printed and is_numeral(after.body[1:]):
+            self.index += 2
+            return "e" + show(after.body)
+        sign = after.text if after.text in SIGNS and not after.spaced else ""
+        if (letter.word or letter.text) in ("e", "E") and not letter.spaced and self._joins_digit(1 + len(sign)):
+            end = next(ahead for ahead in range(2, len(self.atoms) + 2) if self.text(ahead) not in DIGITS)
+            power = brief(self.atoms[self.index + 1 : self.index + end])
+            product = rf"{mantissa}\,e {power}" if sign else rf"{mantissa}\,e\cdot {power}"
+            raise ambiguous(letter, f"{mantissa}e{power}", rf"{mantissa}\cdot 10^{{{power}}}", product)
+        return ""

@@ -1,0 +1,127 @@
+"""Reads named functions, with or without brackets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from verify.kernel.expr import ARITY, Expr, apply
+from verify.language.latex_reader.atoms import Atom, ambiguous, brief, show, split_at
+from verify.language.latex_reader.context import Context
+from verify.language.latex_reader.symbols import name_of, unknown
+from verify.language.latex_reader.vocabulary import (
+    BIG_OPERATORS,
+    BRACKETS,
+    DIGITS,
+    FUNCTION_COMMANDS,
+    LETTER_FUNCTIONS,
+    LOOSE_FUNCTIONS,
+    SIGNS,
+    TIMES,
+    WORD,
+)
+from verify.language.names import FUNCTIONS
+
+if TYPE_CHECKING:
+    from verify.language.latex_reader.expressions import Reader
+
+_ASSUMED = {
+    "normal_pdf": "the standard normal density",
+    "normal_cdf": "the standard normal distribution function",
+}
+
+
+def is_loose(atom: Atom) -> bool:
+    return atom.text in LOOSE_FUNCTIONS or (atom.text == WORD and "\\" + atom.word in LOOSE_FUNCTIONS)
+
+
+def function_of(atom: Atom, context: Context) -> str | None:
+    """The operator that this atom names, unless the author has taken the name for herself."""
+    if atom.text in FUNCTION_COMMANDS:
+        return FUNCTIONS[atom.text[1:]]
+    if atom.text == WORD and atom.word not in context.definitions:
+        return FUNCTIONS.get(atom.word)
+    if atom.letter in LETTER_FUNCTIONS and atom.sub is None and not context.knows(atom.letter):
+        return LETTER_FUNCTIONS[atom.letter]
+    return None
+
+
+def read_function(reader: Reader) -> Expr | None:
+    head, context, start = reader.atoms[reader.index], reader.context, reader.index
+    op, bracketed = function_of(head, context), reader.text(1) in BRACKETS
+    if op is None or not (bracketed or is_loose(head) or head.text in FUNCTION_COMMANDS):
+        return None
+    reader.take()
+    lower = [] if head.sub is None else [reader.read(head.sub, head)] if op in ("He", "hermite", "ln") else None
+    is_log = "log" in (head.text[1:], head.word)
+    if lower is None or (op == "ln" and lower and not is_log):
+        raise unknown(head._replace(word=head.word or head.text[1:], text=WORD) if op == "ln" else head)
+    _check_power(head)
+    if bracketed:
+        last = reader.take()
+        _check_after_brackets(head, last, reader, start)
+        arguments = [reader.read(argument, last) for argument in split_at(last.body, ",")]
+    elif is_loose(head):
+        last, arguments = head._replace(sub=None, sup=None), [_loose_argument(head, reader)]
+    else:
+        raise head.error(f"`{brief([head])}` needs its arguments in brackets")
+    if is_log and len(arguments) == 1:
+        lower = lower or ([] if context.log_base is None else [context.log_base])
+        op, arguments = "log" if lower else "ln", arguments + lower
+        if not lower:
+            context.log.notes.append("\\log is read as the natural logarithm.")
+    elif not lower and len(arguments) == 2 and (is_log or op == "gamma"):
+        op = "log" if is_log else "uppergamma"
+    else:
+        arguments = lower + arguments
+    if len(arguments) < 2 if ARITY[op] is None else len(arguments) != ARITY[op]:
+        raise head.error(f"`{brief([head])}` takes {ARITY[op] or '2 or more'} arguments, not {len(arguments)}")
+    if head.letter and op in _ASSUMED:
+        context.log.notes.append(f"{head.text} is read as {_ASSUMED[op]}.")
+    return reader.raised(reader.raised(apply(op, *arguments), head._replace(sub=None)), last)
+
+
+def _check_power(head: Atom) -> None:
+    if head.sup is None:
+        return
+    name = brief([head._replace(sup=None)])
+    if show(head.sup) == "-1":
+        raise ambiguous(head, brief([head]), f"1/{name}(...)", "the inverse function")
+    if head.sup and head.sup[0].text == "()" and len(head.sup) == 1:
+        raise ambiguous(head, brief([head]), f"({name}(...))^{{{brief(head.sup)}}}", "an iterate or a derivative")
+
+
+def _check_after_brackets(head: Atom, brackets: Atom, reader: Reader, start: int) -> None:
+    r"""Where the brackets could be left out, they may be only the start of the argument: `\ln(x)^2`."""
+    if not is_loose(head):
+        return
+    name, inside = brief([head]), brief([brackets._replace(sup=None)])
+    if brackets.sup is not None or reader.text() == "!":
+        tail = "!" if brackets.sup is None else f"^{{{brief(brackets.sup)}}}"
+        raise ambiguous(head, name + inside + tail, f"({name}{inside}){tail}", f"{name}({inside}{tail})")
+    after = reader.peek()
+    if after and after.text == brackets.text and head.sup is None and not after.parted:
+        second = brief([after])
+        raise ambiguous(head, reader.since(start) + second, rf"{name}{inside}\cdot{second}", f"{name}({inside}{second})")
+
+
+def _loose_argument(head: Atom, reader: Reader) -> Expr:
+    r"""One factor, or a number and \pi run together with one symbol: `\ln k`, `\ln 3k`, `\sin 2\pi x`."""
+    start, context = reader.index, reader.context
+    argument = reader.factor(tight=True)
+    last = argument
+    while (last.op == "pi" or (last is argument and last.op == "num")) and (after := reader.peek()):
+        is_symbol = name_of(after, context) is not None and function_of(after, context) is None
+        if not is_symbol or after.spaced or after.parted or after.text == WORD:
+            break
+        last = reader.factor(tight=True)
+        argument = apply("mul", argument, last)
+    after = reader.peek()
+    if after is None or after.text in (*SIGNS, TIMES, *BIG_OPERATORS) or after.text in FUNCTION_COMMANDS:
+        return argument
+    if not (after.starts_operand or after.text == "/"):
+        return argument
+    if after.text[0] == "\\" and not (after.parts or after.word or after.letter or after.text in DIGITS):
+        raise unknown(after)
+    name, taken, rest = brief([head]), reader.atoms[start : reader.index], reader.rest_of_term()
+    both = brief(taken + rest)
+    raise ambiguous(head, f"{name} {both}", f"({name} {brief(taken)}){brief(rest)}", f"{name}({both})")

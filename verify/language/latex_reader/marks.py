@@ -1,0 +1,168 @@
+"""Reads the clauses in `% verify:` comments. They are those of a proof file, with a few more for notation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from verify.errors import InputError
+from verify.kernel.expr import Definition, Expr
+from verify.language.build import links, name_of, suggestion
+from verify.language.clauses import HINTS, STRING, Block, Clause
+from verify.language.declarations import declared_names
+from verify.language.latex_reader.atoms import Atoms
+from verify.language.latex_reader.bindings import Binding, objection, read_pattern, slots
+from verify.language.latex_reader.claims import is_latex, latex_relations, notation_of, plain_declarations
+from verify.language.latex_reader.context import Context, Log
+from verify.language.latex_reader.macros import Macros
+from verify.language.parse import parse_expression
+from verify.language.scope import Scope, read_definitions
+from verify.language.syntax import Source, parts, read_items, shape
+from verify.language.text import to_text
+
+GENERAL = ("for", "given", "let", "read", "ignore", "log")
+OF_ONE_RELATION = ("erratum", "effect", "repair")
+_OF_STEPS = ("large", "add", "assumed", "source", "explicit", "expect", "note", "rests", "grid", *HINTS)
+_KEYWORDS = (*GENERAL, *_OF_STEPS, *OF_ONE_RELATION)
+_PIECES = re.compile(rf"{STRING}|\$[^$]*\$|\\.|.", re.DOTALL)
+
+
+def _split(source: Source, separator: str) -> Iterator[Source]:
+    """At each separator outside brackets, quotes and formulas."""
+    depth = start = 0
+    for piece in _PIECES.finditer(source.text):
+        depth += (piece[0] in ("(", "[", "{")) - (piece[0] in (")", "]", "}"))
+        if piece[0] == separator and depth <= 0:
+            yield source.after(start, piece.start())
+            start = piece.end()
+    yield source.after(start)
+
+
+def _keyword(source: Source) -> Clause | None:
+    found = re.match(r"\s*([a-z]+)\b(?=\s*[^\s<>=≤≥,])(?!\s+(in|real|integer|even|odd)\b)", source.text)
+    if found and found[1] in _KEYWORDS and not source.text.startswith("(", found.end()):
+        return Clause(found[1], source.after(found.end()))
+    slip = re.match(r"\s*([a-z]{3,})\s+(?!(in|real|integer|even|odd)\b)[\w$\"]", source.text)
+    if slip and slip[1] not in ("real", "integer", "even", "odd"):
+        raise source.error(f"`{slip[1]}` is not a clause{suggestion(slip[1], _KEYWORDS)}", slip.start(1))
+    return None
+
+
+def read_clauses(sources: Iterable[Source]) -> dict[int | None, list[Clause]]:
+    """The clauses for the whole display, under None, and those for single relations, under their numbers."""
+    clauses: dict[int | None, list[Clause]] = {None: []}
+    declared: dict[int | None, set[str]] = {}
+    for source in sources:
+        number = None
+        if found := re.match(r"\s*\[([0-9]{1,6})\]", source.text):
+            number, source = int(found[1]), source.after(found.end())
+        for part in _split(source, ";"):
+            if part.text.strip():
+                clause = _keyword(part) or Clause("for", part)
+                listed = _list(clause.rest, declared.setdefault(number, set())) if clause.keyword == "for" else [clause]
+                clauses.setdefault(number, []).extend(listed)
+    return clauses
+
+
+def _list(source: Source, declared: set[str]) -> Iterator[Clause]:
+    """In `x > 0, y > 0, x + y <= 1, large x`, the entries that name no new variable are hypotheses or clauses."""
+    run: list[Source] = []
+    offset = 0
+    for entry in _split(source, ","):
+        clause = _keyword(entry) or (None if _declares(entry, declared) else Clause("given", entry))
+        if clause is None:
+            run.append(entry)
+        else:
+            yield from _declarations(source, offset, run)
+            yield clause
+        offset += len(entry.text) + 1
+    yield from _declarations(source, offset, run)
+
+
+def _declarations(source: Source, end: int, run: list[Source]) -> Iterator[Clause]:
+    if run:
+        length = sum(len(entry.text) + 1 for entry in run)
+        yield Clause("for", plain_declarations(source.after(end - length, end - 1)))
+        run.clear()
+
+
+def _declares(entry: Source, declared: set[str]) -> bool:
+    try:
+        (item,) = read_items(plain_declarations(entry))
+    except InputError:
+        if is_latex(entry):
+            return False
+        raise
+    if shape(item) in ("relation", "member"):
+        sides = links(item)[0] if shape(item) == "relation" else parts(item)[:1]
+        names = [name_of(side) for side in (sides[1:2] if len(sides) == 3 else sides)]
+        # After `x > 0`, the `y` in `x <= y` may come from `% verify all:`.
+        if not any(names) or next(filter(None, names)) in declared:
+            return False
+    declared |= declared_names([plain_declarations(entry)], ())
+    return True
+
+
+class Setting(NamedTuple):
+    """What the marks so far have declared, defined and bound."""
+
+    scope: Scope = Scope({}, {}, {})
+    bindings: tuple[Binding, ...] = ()
+    ignored: tuple[Atoms, ...] = ()
+    log_base: Expr | None = None
+
+    def context(self) -> Context:
+        return Context(self.scope.declarations, self.scope.definitions, Log(), self.bindings, self.log_base)
+
+    def inside(self, block: Block, macros: Macros) -> Setting:
+        """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
+        setting = self._with_definitions(block, macros)
+        for clause in block.all("read"):
+            setting = setting._replace(bindings=(*setting.bindings, _binding(clause, macros)))
+        for clause in block.all("ignore"):
+            found = clause.match(r"\$(.*)\$", "ignore $LATEX$")
+            setting = setting._replace(ignored=(*setting.ignored, read_pattern(clause.part(found, 1), macros)))
+        for clause in block.all("log"):
+            setting = setting._replace(log_base=parse_expression(clause.part(clause.match("base(.*)", "log base 2"), 1)))
+        setting = setting._replace(scope=setting.scope.inside(Block(block.head, block.all("for"))))
+        block.clauses[:] = [setting._as_text(clause, macros) for clause in block.clauses]
+        return setting._replace(scope=setting.scope.inside(Block(block.head, block.all("given"))))
+
+    def _with_definitions(self, block: Block, macros: Macros) -> Setting:
+        if not (lets := [Block(clause) for clause in block.all("let")]):
+            return self
+        # A definition's body must see every variable, or it would take a declared `e` for Euler's number.
+        names = declared_names([clause.rest for clause in block.all("for")], self.scope.definitions)
+        names |= self.scope.declarations.keys()
+        variables = Source(", ".join(f"{name} real" for name in sorted(names)))
+        top = Block(block.head, [Clause("for", variables)] if names else [])
+        scope, own = read_definitions(lets, Scope(self.scope.definitions, {}, {}), top)
+        kept = [each for each in self.bindings if not (type(each.meaning) is Definition and each.meaning.name in own)]
+        for let, definition in zip(lets, own.values()):
+            try:
+                kept += notation_of(definition, macros)
+            except InputError as error:
+                raise let.head.error(error.message) from None
+        return self._replace(scope=self.scope._replace(definitions=scope.definitions), bindings=tuple(kept))
+
+    def _as_text(self, clause: Clause, macros: Macros) -> Clause:
+        if clause.keyword == "large":
+            return clause._replace(rest=plain_declarations(clause.rest))
+        in_words = clause.rest.text.lstrip()[:1] in ('"', "“")
+        if clause.keyword not in ("given", "add", "have", "cases", "repair") or in_words or not is_latex(clause.rest):
+            return clause
+        relations = latex_relations(clause.rest, self.context(), macros)
+        text = ", ".join(to_text(relation, self.scope.declarations) for relation in relations)
+        return clause._replace(rest=clause.rest._replace(text=text))
+
+
+def _binding(clause: Clause, macros: Macros) -> Binding:
+    found = clause.match(r"\$(.*)\$\s*as\s(.*)", "read $LATEX$ as EXPRESSION")
+    pattern, meaning = read_pattern(clause.part(found, 1), macros), clause.part(found, 2)
+    if problem := objection(pattern):
+        raise clause.error(problem)
+    if {int(digit) for digit in re.findall("#([1-9])", meaning.text)} != slots(pattern):
+        raise clause.error("a notation and its meaning must use the same arguments, #1, #2, ...")
+    read_items(meaning._replace(text=meaning.text.replace("#", "_")))
+    return Binding(pattern, meaning)

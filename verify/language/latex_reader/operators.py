@@ -1,0 +1,246 @@
+"""Reads what binds a variable: sums, products, integrals, derivatives, coefficients and evaluation bars."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from verify.kernel.expr import INFINITY, ONE, Expr, Kind, Variable, apply, substitute, var
+from verify.language.latex_reader.atoms import (
+    EVALUATED,
+    Atom,
+    Atoms,
+    ambiguous,
+    brief,
+    everything,
+    is_relation,
+    show,
+    split,
+    split_at,
+)
+from verify.language.latex_reader.context import Context
+from verify.language.latex_reader.symbols import name_of
+from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, BREAK, SIGNS, TIMES, WORD
+
+if TYPE_CHECKING:
+    from verify.language.latex_reader.expressions import Reader
+
+_PARITIES: dict[str, Kind] = {"odd": "odd", "even": "even", "is odd": "odd", "is even": "even"}
+
+
+def read_operator(reader: Reader) -> Expr | None:
+    atom = reader.atoms[reader.index]
+    if atom.text in (r"\sum", r"\prod"):
+        return _sum(reader)
+    if atom.text == r"\int":
+        return _integral(reader)
+    if atom.text == r"\frac":
+        return _derivative(reader)
+    after = reader.peek(1)
+    has_bar = after is not None and after.text == "|" and after.sub is not None and not atom.scripted
+    if atom.text == EVALUATED or (atom.text in BRACKETS and has_bar):
+        return _evaluated(reader, atom.text != EVALUATED)
+    if atom.text == "[]" and atom.sub is not None and atom.sup is not None:
+        return _evaluated(reader, False)
+    return _coefficient(reader)
+
+
+def _only_name(atoms: Atoms, context: Context) -> str | None:
+    return name_of(atoms[0], context) if len(atoms) == 1 and atoms[0].sup is None else None
+
+
+def _mentions(atoms: Atoms, name: str, context: Context) -> bool:
+    return any(name in (atom.letter, name_of(atom, context)) for atom in everything(atoms))
+
+
+def _sum(reader: Reader) -> Expr:
+    start, head, outer = reader.index, reader.take(), reader.context
+    bound, lower, upper = _range(head, reader)
+    outer.log.summed.add(bound.name)
+    reader.context = outer.binding(bound.name, dummy=True)
+    if head.text == r"\prod":
+        _check_reach_of_product(head, bound.name, reader)
+    body = reader.signed_term()
+    reader.context = outer
+    reader.reaching.append((bound.name, start))
+    if head.text == r"\prod" and (upper is INFINITY or lower is apply("neg", INFINITY)):
+        raise head.error("an infinite product cannot be checked")
+    return Expr("sum" if head.text == r"\sum" else "product", (body, lower, upper), bound)
+
+
+def _check_reach_of_product(head: Atom, name: str, reader: Reader) -> None:
+    """A constant factor may be taken out of a sum, but not out of a product."""
+    term = reader.rest_of_term()
+    cuts = [index for index, atom in enumerate(term) if index and atom.text in (TIMES, "/", *BIG_OPERATORS)]
+    for cut in cuts:
+        rest = term[cut:]
+        starts_again = rest[0].text in BIG_OPERATORS and _mentions((rest[0].sub or ())[:1], name, reader.context)
+        if starts_again or not _mentions(rest, name, reader.context):
+            sign, first, second = brief([head]), brief(term[:cut]), brief(rest)
+            raise ambiguous(head, f"{sign} {brief(term)}", f"({sign} {first}){second}", f"{sign}({brief(term)})")
+
+
+def _range(head: Atom, reader: Reader) -> tuple[Variable, Expr, Expr]:
+    context, below = reader.context, head.sub or ()
+    usage = head.error(rf"write the range as `{head.text}_{{i=a}}^{{b}}` or `{head.text}_{{a \le i \le b}}`, or bind it")
+    lines = split_at(below[0].body, BREAK) if len(below) == 1 and below[0].text == r"\substack" else split_at(below, ",")
+    words = [atom.word for line in lines for atom in line if atom.text == WORD and atom.word in _PARITIES]
+    lines = [tuple(atom for atom in line if not (atom.text == WORD and atom.word in _PARITIES)) for line in lines]
+    sides, signs = split(lines[0], is_relation)
+    symbols = [sign.text for sign in signs]
+    name = _only_name(sides[len(sides) == 3], context)
+    restated = [_only_name(line, context) for line in lines[1:]]
+    if name is None or len(words) > 1 or restated not in ([], [name] * len(words)) or any(s.scripted for s in signs):
+        raise usage
+    bound = Variable(name, _PARITIES[words[0]] if words else "integer")
+    if symbols == ["="] and head.sup is not None:
+        return bound, reader.limit(sides[1], head), reader.limit(head.sup, head)
+    if symbols in ([r"\ge"], [">"]) and head.sup is None:
+        return bound, _first(reader.read(sides[1], head), symbols == [">"], context), INFINITY
+    if len(symbols) == 2 and {*symbols} <= {"<", r"\le"} and head.sup is None:
+        lower, upper = reader.read(sides[0], head), reader.limit(sides[2], head)
+        return bound, _first(lower, symbols[0] == "<", context), _last(upper, symbols[1] == "<", context)
+    raise usage
+
+
+def _first(end: Expr, strict: bool, context: Context) -> Expr:
+    """The least integer from `end` on, or past it."""
+    whole = end if context.is_integer(end) else apply("floor" if strict else "ceil", end)
+    return apply("add", whole, ONE) if strict else whole
+
+
+def _last(end: Expr, strict: bool, context: Context) -> Expr:
+    if end is INFINITY:
+        return end
+    whole = end if context.is_integer(end) else apply("ceil" if strict else "floor", end)
+    return apply("sub", whole, ONE) if strict else whole
+
+
+def _is_d(atom: Atom, upright: bool) -> bool:
+    return (atom.text, atom.word) == ((WORD, "d") if upright else ("d", "")) and atom.sub is None
+
+
+def _differential(atoms: Atoms, index: int, upright: bool, context: Context) -> str | None:
+    r"""The variable, if `dx` starts at this index, or ends the numerator of a `\frac` there."""
+    atom = atoms[index]
+    pair = atom.body[-2:] if atom.text == r"\frac" and not atom.scripted else atoms[index : index + 2]
+    if len(pair) == 2 and _is_d(pair[0], upright) and not pair[0].scripted and not _is_d(pair[1], upright):
+        is_quotient = atom.text == r"\frac" and bool(atom.parts[1]) and _is_d(atom.parts[1][0], upright)
+        return None if is_quotient or pair[1].text == WORD else _only_name(pair[1:], context)
+    return None
+
+
+def _integral(reader: Reader) -> Expr:
+    head, context, atoms = reader.take(), reader.context, reader.atoms
+    if head.sub is None or head.sup is None:
+        raise head.error(r"an integral needs both its limits, as in `\int_a^b`")
+    places = range(reader.index, len(atoms))
+    upright = any(_differential(atoms, index, True, context) for index in places)
+    names = {index: name for index in places if (name := _differential(atoms, index, upright, context))}
+    open_integrals, end = 1, None
+    for index in places:
+        if end is not None and atoms[index].text == r"\int":
+            break
+        if end is not None and index in names:
+            advice = r"write the differential as `\mathrm{d}x`, once"
+            raise ambiguous(atoms[end], f"d{names[end]}", "the differential", rf"d\cdot {names[end]}", advice)
+        open_integrals += (atoms[index].text == r"\int") - (index in names)
+        end = index if end is None and not open_integrals else end
+    if end is None:
+        raise head.error("this integral has no differential, such as `dx`")
+    body, closing = atoms[reader.index : end], atoms[end]
+    if closing.text == r"\frac":
+        top = closing.body[:-2] or (Atom("1", closing.token),)
+        body += (closing._replace(parts=(top, closing.parts[1])),)
+    reader.index = end + (1 if closing.text == r"\frac" else 2)
+    if (rest := reader.rest_of_term()) and (not body or _mentions(rest[:1], names[end], context)):
+        if not (body and rest[0].text in BIG_OPERATORS):
+            raise rest[0].error(f"`{brief(rest)}` may or may not be integrated; write the differential last")
+    limits = reader.limit(head.sub, head), reader.limit(head.sup, head)
+    context.log.integrated.add(names[end])
+    integrand = reader.read(body, head, context.binding(names[end], dummy=True)) if body else ONE
+    return Expr("integral", (integrand, *limits), Variable(names[end]))
+
+
+def _derivative(reader: Reader) -> Expr | None:
+    head, outer = reader.atoms[reader.index], reader.context
+    top, bottom = head.parts
+    upright = bool(top) and _is_d(top[0], True)
+    if len(top) != 1 or len(bottom) != 2 or not (_is_d(top[0], upright) and _is_d(bottom[0], upright)):
+        return None
+    name, order = name_of(bottom[1], outer), show(top[0].sup or ()) or "1"
+    if name is None or head.scripted or bottom[0].scripted or order != (show(bottom[1].sup or ()) or "1"):
+        return None
+    if not upright and outer.is_variable("d"):
+        if reader.text(1) in ("", *SIGNS):
+            return None
+        raise ambiguous(head, brief([head]), rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}}", "a quotient of variables")
+    if not re.fullmatch("[1-9]|1[0-9]|20", order) or not outer.is_variable(name):
+        raise head.error("a derivative needs a declared variable, and an order from 1 to 20")
+    reader.take()
+    start, reader.context = reader.index, outer.binding(name)
+    expr = reader.factor(tight=True)
+    reader.context = outer
+    fenced = reader.atoms[start].text in BRACKETS[1:] and not reader.atoms[start].scripted
+    if not fenced and (rest := reader.rest_of_term()):
+        sign, first, second = brief([head]), reader.since(start), brief(rest)
+        raise ambiguous(head, f"{sign}{first} {second}", f"{sign}[{first}] {second}", f"{sign}[{first} {second}]")
+    for _ in range(int(order)):
+        expr = Expr("derivative", (expr, var(name)), Variable(name))
+    return expr
+
+
+def _coefficient(reader: Reader) -> Expr | None:
+    """`[z^n](f)` where z is not a variable, and else `\\operatorname{coeff}_{z^n}(f)`."""
+    head, after, context = reader.atoms[reader.index], reader.peek(1), reader.context
+    named = (head.text, head.word) == (WORD, "coeff")
+    power = head.sub if named else head.body if head.text == "[]" and head.sub is None else None
+    if power is None or len(power) != 1 or power[0].sup is None or head.sup is not None:
+        return None
+    name = name_of(power[0], context)
+    if name is None or after is None or not after.starts_operand or (not named and name in ("e", "pi")):
+        return None
+    if not named and context.knows(name):
+        if after.text not in BRACKETS:
+            return None
+        product, coefficient = rf"{brief(power)}\cdot", rf"\operatorname{{coeff}}_{{{brief(power)}}}"
+        raise ambiguous(head, f"{brief([head])}(...)", f"{product}(...)", f"{coefficient}(...)")
+    reader.take()
+    start, reader.context = reader.index, context.binding(name)
+    body = reader.factor(tight=True)
+    reader.context = context
+    if rest := reader.rest_of_term():
+        sign, first, second = brief([head]), reader.since(start), brief(rest)
+        raise ambiguous(head, f"{sign}{first} {second}", f"({sign}{first}) {second}", f"{sign}({first} {second})")
+    return Expr("coefficient", (body, reader.read(power[0].sup, head)), Variable(name))
+
+
+def _evaluated(reader: Reader, bar_follows: bool) -> Expr:
+    r"""`\left. f \right|_{x=a}`, or with two ends their difference. After an integral, `x=` may be left out."""
+    start, brackets, context = reader.index, reader.take(), reader.context
+    bar = reader.take() if bar_follows else brackets
+    usage = bar.error(r"say which variable is set, as in `\right|_{x=a}` or `\right|_{x=a}^{b}`")
+    lower = [split_at(setting, "=") for setting in split_at(bar.sub or (), ",")]
+    if bar.sup is not None and len(lower) == 1 and len(lower[0]) == 1:
+        running = [name for name in sorted(context.log.integrated) if _mentions(brackets.body, name, context)]
+        if len(running) != 1 or running[0] in context.bound:
+            raise usage
+        settings = {running[0]: lower[0][0]}
+    else:
+        settings = {_only_name(sides[0], context) or "": sides[-1] for sides in lower if len(sides) == 2}
+    upper = split_at(bar.sup or (), "=")
+    if "" in settings or len(settings) != len(lower) or (bar.sup is not None and len(settings) > 1):
+        raise usage
+    if len(upper) > 2 or (len(upper) == 2 and _only_name(upper[0], context) not in settings):
+        raise usage
+    inside = context
+    for name in settings:
+        inside = inside.binding(name)
+        earlier = reader.atoms[:start]
+        if bar_follows and context.is_variable(name) and _mentions(earlier, name, context):
+            raise bar.error(r"this bar may cover more than the last brackets; write `\left. ... \right|`")
+    body = reader.read(brackets.body, brackets, inside)
+    value = substitute(body, {name: reader.read(atoms, bar) for name, atoms in settings.items()})
+    if bar.sup is None:
+        return value
+    return apply("sub", substitute(body, dict.fromkeys(settings, reader.read(upper[-1], bar))), value)

@@ -1,0 +1,94 @@
+"""Separates the words at the end of a row from its formula. A reason is set aside; a condition never is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from verify.errors import InputError
+from verify.kernel.claim import Relation
+from verify.language.latex_reader import bindings
+from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, prose
+from verify.language.latex_reader.conditions import read_condition, trimmed
+from verify.language.latex_reader.context import Context
+from verify.language.latex_reader.expressions import Reader
+from verify.language.latex_reader.functions import function_of
+from verify.language.latex_reader.symbols import name_of
+from verify.language.latex_reader.vocabulary import GAPS, PUNCTUATION, WIDE, WORD
+
+_LINKS = re.compile(r"(?i)[,;]? ?(and|so|hence|thus|therefore|and so|and hence|and thus),?")
+_REASON = re.compile(r"(?i)[(\[,;\s]*(by|since|because|using|from|via|see|cf)\b")
+_CONDITION = re.compile(r"(?i)\b(if|iff|for|when|whenever|where|provided|unless|assuming|given|except|or)\b|\\forall")
+_DOUBTFUL = re.compile(
+    r"(?i)\b(only|large|small|even|odd|positive|negative|integer|some|not|false|fails|wrong|as|on|with|times|plus"
+    r"|minus|eventually|almost|hundred|thousand|million|billion|percent)\b"
+)
+_MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
+
+
+def _is_words(row: Sequence[Atom], index: int, context: Context) -> bool:
+    atom = row[index]
+    if bindings.find(context.bindings, row, index):
+        return False
+    if atom.text in ("()", "[]") and atom.body and not atom.scripted:
+        follows_gap = index > 0 and row[index - 1].text in GAPS
+        has_relation = any(is_relation(each) or each.text == r"\in" for each in atom.body)
+        return _is_words(atom.body, 0, context) or (follows_gap and has_relation)
+    if atom.text != WORD or not atom.word or atom.scripted:
+        return atom.text == r"\forall"
+    if atom.word.isidentifier() and row[index + 1 : index + 2] and row[index + 1].text == "()":
+        return bool(_REASON.match(atom.word) or _CONDITION.match(atom.word))
+    return not (len(atom.word) == 1 or context.knows(name_of(atom, context) or "") or function_of(atom, context))
+
+
+def without_remarks(row: Atoms, context: Context, ignored: Sequence[Atoms], stated: Sequence[Relation]) -> Atoms:
+    """The row's formula. `stated` are the conditions in the mark, and `ignored` what it says to pass over."""
+    kept: list[Atom] = []
+    passed_over = [bindings.Binding(pattern) for pattern in ignored]
+    index = 0
+    while index < len(row):
+        atom = row[index]
+        if (match := bindings.find(passed_over, row, index)) and match.power is None:
+            end = index + len(match.binding.pattern)
+            context.log.notes.append(f"The mark says to ignore “{prose(row[index:end])}”.")
+            kept.append(Atom(WIDE, atom.token))
+            index = end
+            continue
+        if atom.text == WORD and not atom.scripted and _LINKS.fullmatch(atom.word):
+            kept += [Atom(";", atom.token), Atom(WIDE, atom.token)]
+        elif _is_words(row, index, context) and ((before := trimmed(tuple(kept))) == () or before[-1].ends_operand):
+            set_off = not kept or kept[-1].text in (*GAPS, *PUNCTUATION)
+            _check_remark(trimmed(row[index:]), set_off, context, stated)
+            break
+        else:
+            kept.append(atom)
+        index += 1
+    return tuple(kept)
+
+
+def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Sequence[Relation]) -> None:
+    words, head = prose(tail), tail[0]
+    is_reason = _REASON.match(words) is not None
+    plain = all(atom.text in (WORD, "()", "[]", *GAPS, *PUNCTUATION) or atom.text.isdigit() for atom in everything(tail))
+    plain = plain and all(atom.text != WORD or atom.word for atom in tail) and not any(a.text.isdigit() for a in tail[-1:])
+    runs_on = any(gap.text in GAPS and any(map(is_relation, tail[at:])) for at, gap in enumerate(tail[:200]))
+    is_aside = plain and (set_off or words[0] in "([") and not _DOUBTFUL.search(words) and not re.search("[<>=$]", words)
+    if (is_reason or is_aside) and not _CONDITION.search(words) and not runs_on:
+        context.log.notes.append(f"The remark “{words}” is not checked.")
+    elif not _is_stated(tail, context, stated):
+        raise head.error(
+            f"“{words[:80]}” has two readings, as a part of the claim and as a remark; if it is a condition, state the "
+            "same in the mark, or add `ignore $...$` there with this text"
+        )
+
+
+def _is_stated(tail: Atoms, context: Context, stated: Sequence[Relation]) -> bool:
+    inside = tail[0].body if len(tail) == 1 and tail[0].text in ("()", "[]") else tail
+    try:
+        condition = read_condition(inside, tail[0], Reader((), tail[0], context))
+    except InputError:
+        return False
+    known = {*stated, *(Relation(right, _MIRRORED[symbol], left) for left, symbol, right in stated)}
+    kinds = [(wanted, context.declarations[name].kind) for name, wanted in condition.kinds]
+    kinds_agree = all(wanted == kind or (wanted == "integer" and kind != "real") for wanted, kind in kinds)
+    return kinds_agree and known.issuperset(condition.relations)

@@ -1,0 +1,173 @@
+"""Splits a display into its relations. The hard part is to tell a side that goes on from a new formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from verify.kernel.claim import Relation
+from verify.kernel.expr import Expr
+from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, is_relation, split
+from verify.language.latex_reader.conditions import Condition, read_branches, trimmed
+from verify.language.latex_reader.context import Context
+from verify.language.latex_reader.expressions import Reader, read_expression
+from verify.language.latex_reader.remarks import without_remarks
+from verify.language.latex_reader.symbols import unknown
+from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.vocabulary import ADVICE, BREAK, DIGITS, GAPS, PUNCTUATION, RELATIONS, WIDE
+
+
+class Link(NamedTuple):
+    """One relation, at its sign. One case of a `cases` side comes with its `condition`."""
+
+    relation: Relation
+    sign: Token
+    notes: tuple[str, ...]
+    condition: Condition = Condition()
+
+
+class _Piece(NamedTuple):
+    """A run of atoms, with the gaps and the punctuation before it."""
+
+    before: Atoms
+    atoms: Atoms
+
+
+def read_links(
+    atoms: Atoms,
+    context: Context,
+    one_formula: bool = False,
+    ignored: Sequence[Atoms] = (),
+    stated: Sequence[Relation] = (),
+) -> list[Link]:
+    """`one_formula`: the rows are those of a `multline`."""
+    rows, breaks = split(atoms, lambda atom: atom.text == BREAK)
+    kept: list[Atom] = []
+    remarks: dict[int, list[str]] = {}
+    for index, row in enumerate(rows):
+        kept += [*without_remarks(row, context, ignored, stated), *breaks[index : index + 1]]
+        if row:
+            remarks.setdefault(row[0].token.row, []).extend(_take_notes(context))
+    links = [link for chain in _chains(trimmed(tuple(kept)), one_formula) for link in _read_chain(chain, context)]
+    # A remark belongs to the last relation at or above its row.
+    position = 0
+    for row_number, notes in remarks.items() if links else ():
+        while position + 1 < len(links) and links[position + 1].sign.row <= row_number:
+            position += 1
+        links[position] = links[position]._replace(notes=(*links[position].notes, *notes))
+    return links
+
+
+def _take_notes(context: Context) -> list[str]:
+    notes, context.log.notes = context.log.notes, []
+    return notes
+
+
+def _pieces(atoms: Atoms) -> Iterator[_Piece]:
+    before: list[Atom] = []
+    run: list[Atom] = []
+    for atom, after in zip(atoms, (*atoms[1:], None)):
+        in_number = atom.text == "." and after is not None and after.text not in GAPS
+        if atom.text in (*GAPS, *PUNCTUATION) and not in_number and not atom.scripted:
+            if run:
+                yield _Piece(tuple(before), tuple(run))
+                before, run = [], []
+            before.append(atom)
+        else:
+            run.append(atom)
+    if run:
+        yield _Piece(tuple(before), tuple(run))
+
+
+def _chains(atoms: Atoms, one_formula: bool) -> list[list[Atom]]:
+    pieces = list(_pieces(atoms))
+    chains: list[list[Atom]] = []
+    complete = False
+    for index, piece in enumerate(pieces):
+        if not chains or _starts_anew(chains[-1], complete, pieces[index : index + 2], one_formula):
+            chains.append([])
+            complete = False
+        chains[-1] += piece.atoms
+        complete = complete or any(map(is_relation, piece.atoms))
+    return chains
+
+
+def _starts_anew(chain: list[Atom], complete: bool, pieces: list[_Piece], one_formula: bool) -> bool:
+    """Whether the first piece starts a new formula. The `chain` so far is `complete` if it has a relation."""
+    (before, atoms), last = pieces[0], chain[-1]
+    first, gaps = atoms[0], [atom.text for atom in before]
+    if is_relation(first):
+        return False
+    if not {*gaps}.isdisjoint(PUNCTUATION):
+        _check_comma(chain, pieces[0])
+        return True
+    if not last.ends_operand or not (first.starts_operand or first.text == "-"):
+        return False
+    following = pieces[1] if len(pieces) > 1 else None
+    aligned = bool(following and is_relation(following.atoms[0]) and [a.text for a in following.before] == ["&"])
+    related = aligned or any(map(is_relation, atoms))
+    indented = BREAK in gaps and gaps[-1] != BREAK
+    if first.text == "-":
+        if one_formula or not (complete and related):
+            return False
+        if aligned and not indented and WIDE not in gaps:
+            return True
+    elif complete and related and not one_formula and not (indented and WIDE in gaps[gaps.index(BREAK) :]):
+        return True
+    start, end = brief(chain[-6:]), brief(atoms[:6])
+    joined = rf"{start} {end}" if first.text == "-" else rf"{start}\cdot {end}"
+    advice = "put a comma after the first part, or end it with the operator"
+    raise ambiguous(first, f"{start} {' '.join(gaps)} {end}", joined, f"{start}, {end}", advice)
+
+
+def _check_comma(chain: list[Atom], piece: _Piece) -> None:
+    r"""`x \le 1,000 \le y` and `0 \le x, y \le 1` are not two relations each."""
+    comma, first = piece.before[0], piece.atoms[0]
+    if len(piece.before) > 1 or comma.text != ",":
+        return
+    start, end = brief(chain[-6:]), brief(piece.atoms[:6])
+    if chain[-1].text in DIGITS and first.text in DIGITS and not (first.spaced or first.parted):
+        raise ambiguous(comma, f"{start},{end}", start + end, rf"{start},\quad {end}")
+    signs = [atom.text for atom in (*chain[-2:-1], *piece.atoms[1:2]) if is_relation(atom)]
+    if chain[-1].letter and first.letter and len(signs) == 2:
+        both = f"{brief([chain[-1]])} and {brief([first])} both between the ends"
+        raise ambiguous(comma, f"{start}, {end}", both, rf"{start},\quad {end}")
+
+
+def _read_chain(chain: list[Atom], context: Context) -> Iterator[Link]:
+    sides, signs = split(chain, is_relation)
+    if not signs:
+        if refused := [atom for atom in chain if "relation" in ADVICE.get(atom.text, "")]:
+            raise unknown(refused[0])
+        read_expression(tuple(chain), chain[0], context)
+        raise chain[0].error(rf"`{brief(chain)}` is not a relation: it has no <, \le, =, \ge or >")
+    if not sides[0]:
+        raise signs[0].error("this relation has no left side; a chain must stand in one display")
+    left, left_notes = read_expression(sides[0], signs[0], context), _take_notes(context)
+    for sign, before, side in zip(signs, sides, sides[1:]):
+        _check_sign(sign, before)
+        if sign is signs[-1] and (branches := _separate_cases(side, context)):
+            notes = (*left_notes, *_take_notes(context))
+            for value, condition in branches:
+                yield Link(Relation(left, RELATIONS[sign.text], value), sign.token, notes, condition)
+            return
+        right, right_notes = read_expression(side, sign, context), _take_notes(context)
+        yield Link(Relation(left, RELATIONS[sign.text], right), sign.token, (*left_notes, *right_notes))
+        left, left_notes = right, right_notes
+
+
+def _check_sign(sign: Atom, before: Atoms) -> None:
+    if sign.scripted:
+        raise sign.error(f"`{brief([sign])}` is not a relation that can be checked")
+    if sign.text == "=" and before[-1].text == "!" and before[-1].spaced and not sign.spaced:
+        raise ambiguous(before[-1], "!=", r"\ne", "! =")
+
+
+def _separate_cases(side: Atoms, context: Context) -> list[tuple[Expr, Condition]]:
+    """Cases with no "otherwise" claim each value under its own condition, and nothing elsewhere."""
+    if len(side) != 1 or side[0].text != CASES or side[0].scripted:
+        return []
+    branches = read_branches(side[0], Reader((), side[0], context))
+    if branches[-1][1] is None:
+        return []
+    return [(value, condition) for value, condition in branches if condition is not None]

@@ -1,0 +1,103 @@
+"""The commands and signs that the reader knows, and the one spelling that it keeps for each."""
+
+from __future__ import annotations
+
+import unicodedata
+
+from verify.language.notation import GREEK
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _all(spellings: str, usual: str) -> dict[str, str]:
+    return dict.fromkeys(spellings.split(), usual)
+
+
+RELATIONS = {"<": "<", r"\le": "<=", "=": "=", r"\ge": ">=", ">": ">"}
+SIGNS = ("+", "-")
+TIMES, WIDE, BREAK, WORD = r"\cdot", r"\quad", "\\\\", r"\mathrm"
+GAPS = (WIDE, "&", BREAK)
+PUNCTUATION = (",", ";", ".")
+BIG_OPERATORS = (r"\sum", r"\prod", r"\int")
+BRACKETS = ("()", "[]", r"\{\}")
+GROUP = "{}"
+DIGITS = frozenset("0123456789")
+
+# These may go without brackets, as in `\ln k`.
+LOOSE_FUNCTIONS = commands("ln log exp sin cos tan cot sec csc sinh cosh tanh coth sech csch arctan")
+FUNCTION_COMMANDS = LOOSE_FUNCTIONS | commands("min max erf erfc")
+LETTER_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "phi": "normal_pdf", "varphi": "normal_pdf"}
+
+_PASTED_GREEK = {
+    unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {name.replace('mbda', 'mda')}"): (
+        "\\" + name
+    )
+    for name in sorted(GREEK)
+    if not name.startswith("var") and name != "ell"
+}
+SYNONYMS = (
+    _all(r"\leq \leqslant \leqq ≤ ⩽ ≦", r"\le")
+    | _all(r"\geq \geqslant \geqq ≥ ⩾ ≧", r"\ge")
+    | _all(r"\coloneqq \eqqcolon \coloneq \triangleq ≔", "=")
+    | _all(r"\times \ast * · ⋅ × ∗", TIMES)
+    | _all("− – ‐ ‑", "-")
+    | _all(r"\div \slash ÷ ∕ ⁄", "/")
+    | _all(r"\tfrac \dfrac \cfrac \nicefrac \sfrac", r"\frac")
+    | _all(r"\tbinom \dbinom", r"\binom")
+    | _all(r"\qquad \hfill", WIDE)
+    | _all(r"\cr \newline", BREAK)
+    | _all(r"\operatorname \mathup", WORD)
+    | _all(r"\textrm \textnormal \textup \textit \textbf \textsf \emph \mbox \hbox", r"\text")
+    | _all(r"\mathbbm \mathds", r"\mathbb")
+    | _all(r"\ldots \cdots \dotsc \dotsb \dotsm … ⋯", r"\dots")
+    | _all(r"\vert \lvert \rvert", "|")
+    | _all(r"\Vert \lVert \rVert ‖", r"\|")
+    | {r"\lt": "<", r"\gt": ">", r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]"}
+    | {r"\bgroup": "{", r"\egroup": "}", r"\stackrel": r"\overset", r"\underset": r"\overset"}
+    | {"∞": r"\infty", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∈": r"\in", "∀": r"\forall", "ℓ": r"\ell"}
+    | {"⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil", "ϵ": r"\epsilon", "ϕ": r"\phi", "µ": r"\mu"}
+    | _PASTED_GREEK
+)
+
+THIN_SPACES = commands(", : ; > thinspace medspace thickspace enspace space") | {"\\ ", "~"}
+# These change how a formula looks and not what it says.
+SILENT = commands(
+    """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits allowbreak nobreak relax
+    qed qedhere mathstrut strut protect xspace negthinspace negmedspace negthickspace begingroup endgroup
+    mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner ensuremath boxed smash mathclap mathllap
+    mathrlap lefteqn shoveleft shoveright small footnotesize scriptsize normalsize"""
+) | set("\u200b\u2060\ufeff")
+SIZES = commands("big Big bigg Bigg")
+ACCENTS = commands(
+    """hat widehat tilde widetilde bar overline underline vec dot ddot check mathbf mathsf mathtt mathcal mathscr mathbb
+    mathfrak boldsymbol bm"""
+)
+# How many arguments each command takes.
+ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\overset": 2, r"\sqrt": 1, r"\substack": 1, WORD: 1, r"\mathit": 1}
+ARGUMENTS |= dict.fromkeys(ACCENTS | commands("underbrace overbrace"), 1)
+
+# LaTeX's own, so `\providecommand` leaves them as they are.
+STANDARD = (
+    commands(" ".join(GREEK) + " sum prod int infty lfloor rfloor lceil rceil choose over text")
+    | {*RELATIONS, *SYNONYMS, *ARGUMENTS, *FUNCTION_COMMANDS, *SILENT}
+) - commands("erf erfc sech csch coloneqq eqqcolon coloneq nicefrac sfrac lt gt bm mathscr")
+
+_NOT_A_RELATION = "is not a relation that can be checked; use <, \\le, =, \\ge or >"
+ADVICE = {
+    **dict.fromkeys(commands("ne neq not approx sim simeq ll gg lesssim gtrsim asymp equiv to in"), _NOT_A_RELATION),
+    **dict.fromkeys("≠≈≪≫→", _NOT_A_RELATION),
+    **dict.fromkeys(
+        commands("implies iff Rightarrow Longrightarrow Leftrightarrow Longleftrightarrow"),
+        "joins two statements; mark the conclusion, and put the premise in the mark after `given`",
+    ),
+    **dict.fromkeys((r"\pm", r"\mp", "±"), "has two readings, `+` and `-`; write a relation for each"),
+    **dict.fromkeys(GAPS, "stands between two factors; write `\\cdot` if they are multiplied"),
+    r"\dots": "leaves terms to be guessed; write the sum or the product",
+    r"\infty": "can only end a sum or an integral",
+    r"\lg": "has two readings, `\\log_2` and `\\log_{10}`",
+    "√": "does not show how far it reaches; write `\\sqrt{...}`",
+    "|": "has no partner; write `\\left|` and `\\right|`",
+    "\ufffd": "stands for bytes that are not UTF-8; save the file as UTF-8",
+}
