@@ -73,6 +73,7 @@ def _check(goals: list[Goal], proof: Proof, known: Mapping[str, Claim]) -> froze
             left = apply_rule(goal, step.rule, step.arguments, known)
         except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError) as error:
             raise Rejected(f"the arguments of {step.rule} are malformed") from error
+        insist(type(step.premises) is tuple, "a proof must be a finite tree")
         insist(len(left) == len(step.premises), f"{step.rule} leaves {len(left)} goals, not {len(step.premises)}")
         pending += zip(left, step.premises)
         if step.rule == "use":

@@ -20,7 +20,7 @@ from .expr import MINUS_ONE, Expr, Kind, Variable
 from .interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
 from .polynomial import Form, atom, constant, minus, monomial_expr, rational_value, read, scaled, shifted, write
 from .proof import Rejected
-from .signs import EQ, GE, GT, LE, LT, OPPOSITE, PLUS, TIMES, Signs, within
+from .signs import ANY, EQ, GE, GT, LE, LT, OPPOSITE, PLUS, TIMES, Signs, within
 
 GLANCE_BITS = 96
 _SETTLED = (0, LT, EQ, GT)
@@ -54,8 +54,8 @@ class Context:
         self._enclosures: dict[Expr, Interval] = {}
 
     def declare(self, name: str, kind: Kind) -> Context:
-        if name in self.kinds:
-            raise Rejected(f"the name {name} is taken")
+        if type(name) is not str or not name or name in self.kinds:
+            raise Rejected(f"{name!r} is not a new name")
         return context((*self.variables, Variable(name, kind)), self.hypotheses)
 
     def assume(self, expr: Expr, allowed: Signs) -> Context:
@@ -170,7 +170,17 @@ class Context:
             for base, exponent in monomial:
                 term = TIMES[term][signs.of_power(self._atom_sign(base), exponent)]
             found = PLUS[found][term]
+        if found not in _SETTLED and len(form) == 2 and sum(form.values()) == 0 and () in form:
+            found &= self._sign_of_growth(form)
         return found if found in _SETTLED else found & self._enclosed_sign(form)
+
+    def _sign_of_growth(self, form: Form) -> Signs:
+        """c exp(u)^p - c has the sign of c p u."""
+        monomial = max(form, key=len)
+        base, power = monomial[0]
+        if len(monomial) > 1 or base.op != "exp":
+            return ANY
+        return TIMES[signs.of_number(form[monomial] * power.numerator)][self._plain_sign(read(base.args[0]))]
 
     def _atom_sign(self, base: Expr) -> Signs:
         if base.op in ("exp", "erfc", "num", "pi", "e"):

@@ -81,7 +81,11 @@ class Expr:
         if op in BINDERS:
             free[0] = free[0] - {data.name}
         node.free = frozenset((data,)) if op == "var" else frozenset().union(*free)
-        tag = hash(label) if op == "num" else crc32(f"{op} {data[0] if isinstance(data, tuple) else data}".encode())
+        if op == "num":
+            # Python gives -1 and -2 one hash.
+            tag = hash((abs(label[0]), label[1], label[0] < 0))
+        else:
+            tag = crc32(f"{op} {data[0] if isinstance(data, tuple) else data}".encode())
         node.order = hash((tag, *[argument.order for argument in args]))
         _interned[key] = node
         return node

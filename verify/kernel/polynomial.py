@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from math import floor
+from math import floor, lcm
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
@@ -150,17 +150,16 @@ def read(expr: Expr) -> Form:
     """The inverse of `write`, for expressions that it wrote."""
     terms = []
     for term in expr.args if expr.op == "add" else (expr,):
-        coefficient, monomial = _ONE, []
+        coefficient, powers = _ONE, Factors()
         for factor in term.args if term.op == "mul" else (term,):
+            base, exponent = factor, _ONE
             if factor.op == "num":
                 coefficient *= factor.data
-            elif factor.op == "pow" and factor.args[1].op == "num":
-                monomial.append((factor.args[0], to_exponent(factor.args[1].data)))
-            elif factor.op == "exp" and factor.args[0].op == "num":
-                monomial.append((E, to_exponent(factor.args[0].data)))
-            else:
-                monomial.append((factor, 1))
-        terms.append({tuple(monomial): coefficient})
+                continue
+            if factor.op in ("pow", "exp") and factor.args[-1].op == "num":
+                base, exponent = factor.args[0] if factor.op == "pow" else E, factor.args[-1].data
+            powers[base] = powers.get(base, 0) + to_exponent(exponent)
+        terms.append({tuple((base, count) for base, count in powers.items() if count): coefficient})
     return total(terms)
 
 
@@ -214,18 +213,41 @@ def factorisation(expr: Expr) -> tuple[fmpq, Monomial]:
 
 
 def _irreducibles(form: Form) -> tuple[fmpq, list[tuple[Form, int]]]:
-    """Factor as a polynomial whose generators are the atoms and, apart from them, each fractional power that occurs."""
+    """Factor with each fractional power as a generator of its own, and then each part again in roots of the atoms."""
+    content, coarse = _factored_by(form, {})
+    parts = []
+    for part, count in coarse:
+        degrees: dict[Expr, int] = {}
+        for base, exponent in (
+            factor for monomial in part for factor in monomial if factor[0].op in ("var", "e", "ln")
+        ):
+            degrees[base] = lcm(degrees.get(base, 1), exponent.denominator)
+        unit, finer = _factored_by(part, degrees) if 1 < max(degrees.values(), default=1) <= 4 else (_ONE, [(part, 1)])
+        content *= unit**count
+        parts += [(piece, count * inner) for piece, inner in finer]
+    return content, parts
+
+
+def _factored_by(form: Form, roots: Mapping[Expr, int]) -> tuple[fmpq, list[tuple[Form, int]]]:
     exponents = [exponent for monomial in form for _, exponent in monomial]
     if len(form) > MAX_FACTORED_TERMS or not 0 <= min(exponents) <= max(exponents) <= MAX_FACTORED_DEGREE:
         return _ONE, [(form, 1)]
     terms = []
     for monomial, coefficient in form.items():
-        powers: dict[tuple[Expr, Exponent], int] = {(base, 1): floor(p) for base, p in monomial if p >= 1}
-        powers.update({(base, p % 1): 1 for base, p in monomial if p % 1})
+        powers: dict[tuple[Expr, Exponent], int] = {}
+        for base, exponent in monomial:
+            unit: Exponent = Fraction(1, roots[base]) if roots.get(base, 1) > 1 else 1
+            powers[base, unit] = exponent // unit
+            if exponent % unit:
+                powers[base, exponent % unit] = 1
         terms.append((powers, coefficient))
     generators = list({generator: None for powers, _ in terms for generator in powers})
     ring = fmpq_mpoly_ctx.get(("x", len(generators)))
-    polynomial = ring.from_dict({tuple(powers.get(g, 0) for g in generators): c for powers, c in terms})
+    entries: dict[tuple[int, ...], fmpq] = {}
+    for powers, coefficient in terms:
+        degrees = tuple(powers.get(generator, 0) for generator in generators)
+        entries[degrees] = entries.get(degrees, fmpq(0)) + coefficient
+    polynomial = ring.from_dict(entries)
     content, parts = polynomial.factor()
     if len(parts) == 1 and parts[0][1] == 1:
         return _ONE, [(form, 1)]

@@ -28,6 +28,7 @@ class Budget:
         context.cache_clear()
         factorisation.cache_clear()
         self.left, self.known, self._counted = units, known, Work.done
+        self.side_conditions: set[Goal] = set()
 
     def spend(self, units: int) -> None:
         self.left -= units + Work.done - self._counted
@@ -39,6 +40,14 @@ class Budget:
 @lru_cache(maxsize=1 << 14)
 def size(expr: Expr) -> int:
     return sum(1 + len(node.args) for node in nodes(expr))
+
+
+# How many of a rule's goals, beside its last, carry the argument. Those before them are side conditions.
+_SUBSTANTIAL = {
+    **dict.fromkeys(("cases", "parity", "sum", "product", "both", "converges"), 99),
+    **dict.fromkeys(("monotone", "induction", "termwise", "have", "antiderivative", "replace"), 1),
+    "concave": 2,
+}
 
 
 class _Frame(NamedTuple):
@@ -71,6 +80,7 @@ class Draft:
         goals = apply_rule(self.goal, rule, arguments, self.budget.known)
         self.budget.spend(10 + sum(size(goal.expr) for goal in goals) // 4)
         sides = [Draft(self.budget, goal) for goal in goals[:-1]]
+        self.budget.side_conditions.update(goals[: max(len(sides) - _SUBSTANTIAL.get(rule, 0), 0)])
         if sides and (script := side or every):
             sides[-1] = script(sides[-1])
         frames = (*self.frames, _Frame(rule, arguments, tuple(sides)))

@@ -75,7 +75,7 @@ def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
     for _ in range(MAX_ROUNDS):
         rest = normal.cancelled(scope, rest)
         if not rest:
-            return add(*found)
+            return write(scope.form(add(*found)))
         step = _leading_step(scope, op, rest, name)
         if step is None:
             return None
@@ -85,19 +85,19 @@ def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
 
 
 def _leading_step(scope: Context, op: str, rest: Form, name: str) -> Expr | None:
+    """A guess that gives all the rest, or else just the leading term, or else that and lower ones."""
     groups = grouped(rest, lambda base: name in base.free)
     key = max(groups, key=lambda monomial: _weight(monomial_expr(monomial), name))
-    term = monomial_expr(key)
+    term, partial = monomial_expr(key), None
     for guess in (*_guesses(op, term, name), *(_gaussian(scope, term, name) if op == "integral" else ())):
         try:
             change = normal.cancelled(scope, scope.form(_change(op, guess, name)))
-            if change and name not in (whole := write(quotient(scope, rest, change))).free:
-                return mul(whole, guess)
-            if change and name not in (ratio := write(quotient(scope, scope.form(term), change))).free:
-                return mul(write(groups[key]), ratio, guess)
         except Rejected:
             continue
+        for target, weight in ((rest, ONE), (scope.form(term), write(groups[key]))) if change else ():
+            if name not in (ratio := write(quotient(scope, target, change))).free:
+                return mul(weight, ratio, guess)
         parts = grouped(change, lambda base: name in base.free)
-        if key in parts and max(parts, key=lambda monomial: _weight(monomial_expr(monomial), name)) == key:
-            return mul(write(quotient(scope, groups[key], parts[key])), guess)
-    return None
+        if partial is None and key in parts and max(parts, key=lambda m: _weight(monomial_expr(m), name)) == key:
+            partial = mul(write(quotient(scope, groups[key], parts[key])), guess)
+    return partial

@@ -33,6 +33,8 @@ def factor_signs(goal: Goal) -> tuple[Signs, ...] | None:
             allowed = ANY
         elif allowed is None or (allowed & EQ and not wanted & EQ):
             allowed = likely_signs(scope, base)
+            if allowed & NE == NE and not samples(scope).signs(base) & NE:
+                allowed = GE
             if count % 2 == 0 and not (within(allowed, GE) or within(allowed, LE)):
                 allowed = NE
             else:

@@ -149,6 +149,7 @@ def converges(goal: Goal, name: str, tails: tuple[tuple[Expr, Expr], ...]) -> li
         else:
             fall = sub(bound, put(bound, name, add(x, num(direction))))
         goals += [*requirements(scope, cut), *requirements(beyond, bound, smooth=name if node.op == "integral" else "")]
+        goals += [] if node.data.kind in ("integer", "real") else [Goal(beyond, fall, GE)]
         goals += [Goal(beyond, bound, GE), Goal(beyond, sub(fall, apply("abs", _term(node, x))), GE)]
     return goals
 

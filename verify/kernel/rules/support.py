@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..core import lower
-from ..expr import BINDERS, Expr
+from ..core import NEGATIVE_INFINITY, lower
+from ..expr import BINDERS, INFINITY, Expr
 from ..proof import Rejected
 from ..signs import ANY, Signs
 
@@ -27,7 +27,7 @@ def free_of(name: str, *exprs: Expr | None) -> None:
 
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     """`new` for each occurrence of `old` outside the bodies of binders."""
-    done = {old: new}
+    done = {old: new, INFINITY: INFINITY, NEGATIVE_INFINITY: NEGATIVE_INFINITY}
 
     def visit(node: Expr) -> Expr:
         if node not in done:

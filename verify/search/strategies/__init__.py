@@ -31,6 +31,7 @@ _EQUATION: tuple[Strategy, ...] = (
     algebra.both_ways,
 )
 _INEQUALITY: tuple[Strategy, ...] = (
+    tidy.without_lemmas,
     chains.follow,
     *_PREPARE,
     algebra.written_product,
@@ -43,7 +44,9 @@ _INEQUALITY: tuple[Strategy, ...] = (
     algebra.invert_erfc,
     algebra.logarithms,
     facts.generalisation,
+    line.rounding,
     several.evident_slope,
+    several.linearity,
     contact.inside,
     line.integers,
     growth.stirling,

@@ -124,8 +124,8 @@ def logarithm_of_fact(attempt: Attempt) -> Iterator[Move]:
         if len(hypothesis.expr.free) > 1 and (draft := in_logarithms(attempt.draft, hypothesis)) is not None:
             new = draft.scope.hypotheses[-1]
             rest = write(minus(attempt.form, attempt.scope.form(new.expr)))
-            if len(present & set(atoms(attempt.scope.form(new.expr)))) > 1 or size(rest) < size(attempt.expr):
-                yield Move(keeping(draft, lambda kept: kept != hypothesis), 0.05)  # noqa: B023
+            if size(rest) < size(attempt.expr) or present >= {b for b in atoms(attempt.scope.form(new.expr)) if b.free}:
+                yield Move(draft, 0.05)
 
 
 def oscillation(attempt: Attempt) -> Iterator[Move]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.core import put, sub
+from verify.kernel.core import add, put, sub
 from verify.kernel.enclose import enclose
 from verify.kernel.expr import ONE, nodes, num, var
 from verify.kernel.proof import Rejected
@@ -19,6 +19,14 @@ from ..scripts import divided, slide
 from ..shapes import complexity, ends
 
 MAX_ENUMERATED = 12
+
+
+def rounding(attempt: Attempt) -> Iterator[Move]:
+    """An integer above -1 is not negative."""
+    if attempt.signs == GE and len(attempt.names) > 1 and attempt.scope.is_whole(attempt.form):
+        loosened = add(attempt.expr, ONE)
+        if attempt.scope.has(attempt.scope.form(loosened), GT):
+            yield Move(attempt.draft.then("have", loosened, GT))
 
 
 def integers(attempt: Attempt) -> Iterator[Move]:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from verify.kernel import normal
 from verify.kernel.context import Context
 from verify.kernel.core import add, sub
-from verify.kernel.expr import MINUS_ONE, ONE, Expr
+from verify.kernel.expr import MINUS_ONE, ONE, Expr, nodes
 from verify.kernel.polynomial import read, write
 from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
 
 from ..attempt import Attempt
 from ..draft import Draft, Move
 from ..scripts import generalise
-from ..shapes import is_opaque, likely_signs, open_factors, outer_nodes
+from ..shapes import OPAQUE, is_opaque, likely_signs, open_factors, outer_nodes
 
 
 def _decide(attempt: Attempt, expr: Expr, sets: tuple[Signs, ...]) -> Iterator[Move]:
@@ -84,7 +84,7 @@ def split(attempt: Attempt) -> Iterator[Move]:
                 if not (scope.has(scope.form(part), GT) or scope.has(scope.form(part), LE)):
                     yield from _decide(attempt, part, (GT, LE))
                     break
-        else:
+        elif not any(other.op in OPAQUE and node in nodes(other) for other in outer_nodes(attempt.expr)):
             yield from attempt.offer(lambda draft: _name_floor(draft, node), 0)  # noqa: B023
 
 

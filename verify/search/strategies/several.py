@@ -17,7 +17,7 @@ from ..attempt import Attempt
 from ..divisors import Slope, slope, slopes
 from ..draft import Draft, Move
 from ..scripts import change_variable, divided, new_name, slide, with_consequences
-from ..shapes import End, ends, nice, root_in
+from ..shapes import End, ends, linear_parts, nice, root_in
 
 
 def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator[Move]:
@@ -110,6 +110,16 @@ def _bend(name: str, low: End, high: End, draft: Draft) -> Draft:
     distance = GT if low.gap == high.gap == GT else GE
     sets = (GE, distance, GE) if draft.goal.signs == GE else (GE, GT, GT) if distance == GT else (GT, GE, GE)
     return draft.then("concave", name, low.at, high.at, sets)
+
+
+def linearity(attempt: Attempt) -> Iterator[Move]:
+    """A goal that is linear in a variable with two ends, and whose slope has no one sign, is least at one of them."""
+    for name in attempt.names if len(attempt.names) > 1 else ():
+        parts = linear_parts(attempt.form, var(name))
+        if parts and parts[0] == 1 and not attempt.scope.has(parts[1], GE) and not attempt.scope.has(parts[1], LE):
+            lower, upper = ends(attempt.scope, name)
+            if len(lower) == len(upper) == 1:
+                yield from attempt.offer(partial(_bend, name, lower[0], upper[0]), 0.05)
 
 
 def concavity(attempt: Attempt) -> Iterator[Move]:

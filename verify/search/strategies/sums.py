@@ -118,14 +118,15 @@ def sums(attempt: Attempt) -> Iterator[Move]:
     for node, other in product(ranged, (*ranged, *in_facts)):
         if node is not other and node.op == other.op and (other in ranged or other.args[0] is node.args[0]):
             yield from _alignments(attempt, node, other)
-    for node in (node for node in ranged if node not in in_facts or attempt.depth > 1):
+    for node in ranged:
+        toll = 0.3 if node in in_facts else 0
         if node.op == "integral":
             for at in _breakpoints(attempt, node):
                 if _is_inside(attempt, node, at):
-                    yield Move(attempt.draft.then("divide", node, at), 0.05)
+                    yield Move(attempt.draft.then("divide", node, at), 0.03 + toll)
                     break
         if node.op != "product":
-            yield from attempt.offer(partial(_closed_form, node), 0.1)
+            yield from attempt.offer(partial(_closed_form, node), 0.05 + toll)
         if node.op == "sum" and not set(node.args) & set(_ENDLESS):
             length = sub(node.args[2], node.args[1])
             if attempt.scope.sign(attempt.scope.form(length)) & NE == NE:

@@ -9,17 +9,18 @@ from verify.kernel import normal
 from verify.kernel.context import Context, Hypothesis, context
 from verify.kernel.core import div, exp, ln, mul, power, sub
 from verify.kernel.expr import num, var
-from verify.kernel.polynomial import Form, read, scaled, to_rational, write
+from verify.kernel.polynomial import Form, monomial_expr, read, scaled, to_rational, write
 from verify.kernel.proof import Rejected
 from verify.kernel.signs import GE, GT, LT, TIMES
 
 from ..attempt import Attempt, Notes
 from ..draft import Draft, Move, size
 from ..samples import samples
-from ..scripts import from_hypothesis, in_logarithms, keeping, with_consequences
+from ..scripts import change_variable, from_hypothesis, in_logarithms, keeping, new_name, with_consequences
 from ..shapes import atoms, ends, is_opaque, linear_parts, quotient
 
 MAX_UNWRAPPED = 60
+_VAST = 50_000
 
 
 def contradiction(attempt: Attempt) -> Iterator[Move]:
@@ -31,8 +32,16 @@ def contradiction(attempt: Attempt) -> Iterator[Move]:
                 yield Move(draft, 0.05)
 
 
+def without_lemmas(attempt: Attempt) -> Iterator[Move]:
+    """A side condition seldom needs the large hypotheses, and without them it may have been proved already."""
+    if attempt.goal in attempt.draft.budget.side_conditions or attempt.expr in attempt.notes.mere_signs:
+        draft = keeping(attempt.draft, lambda hypothesis: size(hypothesis.expr) < 20)
+        if draft.frames:
+            yield Move(draft, max(attempt.depth - 1, 0))
+
+
 def hypotheses(attempt: Attempt) -> Iterator[Move]:
-    for step in (_drop_idle, _substitute, partial(_unwrap, attempt.notes), _eliminate):
+    for step in (_drop_idle, _substitute, partial(_unwrap, attempt.notes), _eliminate, _come_down):
         try:
             draft = step(attempt.draft)
         except Rejected:
@@ -98,6 +107,15 @@ def _eliminate(draft: Draft) -> Draft | None:
     return None
 
 
+def _come_down(draft: Draft) -> Draft | None:
+    """A variable too large to sample gives way to its logarithm."""
+    for name in sorted(draft.goal.expr.free):
+        if draft.scope.range_of(ln(var(name))).lo > _VAST and not is_opaque(draft.goal.expr):
+            new = new_name(draft, "L")
+            return change_variable(draft, name, new, ln(var(name)), exp(var(new)))
+    return None
+
+
 def _is_bound(scope: Context, form: Form, name: str) -> bool:
     parts = linear_parts(form, var(name))
     return parts is not None and parts[0] == 1 and scope.sign(parts[1]) in (LT, GT)
@@ -109,7 +127,11 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
     for hypothesis in scope.hypotheses:
         if hypothesis.expr in notes.mere_signs or is_opaque(hypothesis.expr) or size(hypothesis.expr) > MAX_UNWRAPPED:
             continue
-        if _is_plain(scope.facts[scope.hypotheses.index(hypothesis)][0]) and hypothesis.expr.op == "add":
+        if all(
+            monomial_expr(m).op == "var"
+            for m in scope.facts[scope.hypotheses.index(hypothesis)][0]
+            if monomial_expr(m).free
+        ):
             continue
         others = context(scope.variables, tuple(h for h in scope.hypotheses if h != hypothesis))
         form = others.form(hypothesis.expr)
