@@ -90,8 +90,9 @@ class Integrand:
             body = self._unfold(body) if body.op == "derivative" else body
             if all(name not in part.free or _smooth_where_defined(part, name) for part in nodes(body)):
                 try:
-                    # The zero term keeps the body's domain.
-                    return core.put(core.add(derivative(body, name), core.mul(ZERO, body)), name, node.args[1])
+                    # The zero term keeps the domains of the body and of the place.
+                    slope = core.add(derivative(body, name), core.mul(ZERO, body, var(name)))
+                    return core.put(slope, name, node.args[1])
                 except Rejected:
                     pass
         raise OutOfReach(f"no method for this {node.op} inside an integral or an infinite sum")

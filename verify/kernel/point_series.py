@@ -102,7 +102,8 @@ class _Expansion:
         if op == "abs":
             return self.of(args[0]) * self._strict_sign(args[0])
         if op in ("min", "max"):
-            return self.of(args[(self._strict_sign(*args) > 0) == (op == "min")])
+            # The argument that loses here must be smooth too, or it could jump past the other, or lose its value.
+            return [*map(self.of, args)][(self._strict_sign(*args) > 0) == (op == "min")]
         if op == "if":
             if self.name in args[0].free | args[1].free:
                 self.of(args[0]), self.of(args[1]), self._strict_sign(args[0], args[1])
