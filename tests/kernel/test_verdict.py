@@ -1,7 +1,6 @@
 import pickle
 
 import pytest
-from verify.search.prover import find_emptiness, find_proof
 
 from verify.kernel.certificate import Certificate
 from verify.kernel.expr import num, var
@@ -9,6 +8,7 @@ from verify.kernel.proof import Proof, Rejected
 from verify.kernel.threshold_text import describe
 from verify.kernel.verdict import Threshold, Verdict, judge
 from verify.language.parse import parse_claim, parse_expression
+from verify.search.prover import find_emptiness, find_proof
 
 
 def at(**values):
@@ -105,6 +105,10 @@ def threshold_certificate(claim, value, below):
         ("integer x >= 20", "20", None, True),
         ("integer x > 20", "21", None, True),
         ("integer x >= 20", "21", None, False),
+        ("integer x >= 20", "10", None, False),
+        ("integer x > 20", "20", None, False),
+        ("odd x >= 20", "20", None, False),
+        ("odd x >= 20", "21", None, True),
         ("x >= 0", "7.07106781186548", "7.07106781186547", True),
         ("x >= 0", "7.07106781186549", "7.07106781186547", False),
         ("x >= 0", "8", "7", False),

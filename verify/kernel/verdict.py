@@ -21,6 +21,8 @@ from .proof import Proof, Rejected
 # A real variable's threshold is a decimal with this many significant digits.
 THRESHOLD_DIGITS = 15
 NOTHING_KNOWN: Mapping[str, Claim] = MappingProxyType({})
+# `end _PASSED[symbol] x` says that `x symbol end` fails.
+_PASSED = {">=": ">", ">": ">="}
 
 
 class Verdict(Enum):
@@ -157,15 +159,14 @@ def _step_below(declaration: Declaration, value: Expr) -> Expr | None:
 
 
 def _starts_range(claim: Claim, declaration: Declaration, value: Expr, step: Expr | None) -> bool:
-    """Whether a condition `variable >= constant` leaves no point below the threshold."""
+    """Whether the threshold is where a condition `variable >= constant` starts: for integers, its first value."""
     for left, symbol, end in claim.conditions:
         if left is not var(declaration.name) or symbol not in (">", ">=") or end.free:
             continue
-        if lower(end) is lower(value):
-            return True
-        if declaration.kind == "real" or step is None:
-            continue
-        if _holds(sub(value, step), "<" if symbol == ">=" else "<=", end):
+        if declaration.kind == "real" or lower(value).op != "num":
+            if lower(end) is lower(value):
+                return True
+        elif step is not None and _holds(value, symbol, end) and _holds(end, _PASSED[symbol], sub(value, step)):
             return True
     return False
 
