@@ -69,7 +69,7 @@ def first_cells(expr: Expr, strict: bool, hypotheses: Sequence[Expr], box: Box, 
 
 
 def split(cell: Cell, name: str, point: arb) -> list[Cell]:
-    """No integer lies between m and m + 1. Rounding can only make the halves overlap."""
+    """The halves cover the cell: no integer lies between m and m + 1, and rounding can only make them overlap."""
     lo, hi = cell.box[name].ends
     if name not in cell.integers:
         return [cell.on(name, lo, point), cell.on(name, point, hi)]
@@ -103,7 +103,7 @@ def outside(cell: Cell, index: int) -> Cell:
 
 
 def weigh(cell: Cell, index: int, factor: Dyadic) -> Cell:
-    """f >= f - c h, where c >= 0 and h >= 0."""
+    """f >= f - c h, where c >= 0 and h >= 0. The new expression has a value wherever f and h have."""
     _require(factor[0] >= 0, "a hypothesis has a negative weight")
     weight = core.mul(num(-factor[0]), core.power(TWO, num(factor[1])))
     return cell._replace(expr=core.add(cell.expr, core.mul(weight, cell.hypotheses[index])))
@@ -202,11 +202,16 @@ def _index(cell: Cell, index: Any) -> int:
 
 
 def _check_range(cell: Cell) -> list[Cell]:
+    """The natural enclosure contains the value at each point of the box where there is one."""
     _require(cell.accepts(enclose(cell.expr, cell.box)), "an enclosure does not have the sign")
     return []
 
 
 def _check_taylor(cell: Cell, name: Any, data: Any, order: Any) -> list[Cell]:
+    """Taylor's theorem along `name`, for all values of the other variables at once.
+
+    The remainder exists only if f is analytic on each line where it has a value, and so has one at the centre too.
+    """
     centre = _point(cell, name, data)
     _require(type(order) is int and 2 <= order <= MAX_ORDER, "a Taylor form's order is out of range")
     remainder = taylor_coefficients(cell.expr, name, cell.box, order)[order]
@@ -222,6 +227,7 @@ def _centre(cell: Cell, pairs: Any) -> dict[str, Interval]:
 
 
 def _check_convex(cell: Cell, pairs: Any) -> list[Cell]:
+    """With the other variables fixed, a positive definite Hessian gives f(p) >= f(c) + grad f(c) . (p - c)."""
     centre = _centre(cell, pairs)
     _require(is_convex(cell.expr, list(centre), cell.box, {}), "the expression may not be convex")
     _require(cell.accepts(tangent_plane(cell, centre)), "a tangent plane does not have the sign")
@@ -229,12 +235,14 @@ def _check_convex(cell: Cell, pairs: Any) -> list[Cell]:
 
 
 def _check_concave(cell: Cell, name: Any) -> list[Cell]:
+    """If f'' <= 0 on a bounded line where f has a value, then f is at least the smaller of its values at the ends."""
     _require(type(name) is str and name in cell.box and cell.box[name].is_bounded(), "a variable has no two ends")
     _require(is_concave(cell.expr, name, cell.box, {}), "the expression may not be concave")
     return end_faces(cell, name)
 
 
 def _check_mean(cell: Cell, pairs: Any) -> list[Cell]:
+    """f(p) = f(c) + sum s_i (p_i - c_i), where each s_i is a difference quotient on a line of the box."""
     centre = _centre(cell, pairs)
     done: dict[Expr, Interval] = {}
     slopes = {name: slope(cell.expr, name, cell.box, done) for name in centre}
@@ -243,6 +251,7 @@ def _check_mean(cell: Cell, pairs: Any) -> list[Cell]:
 
 
 def _check_least(cell: Cell, name: Any, data: Any) -> list[Cell]:
+    """If f has a value at p, it has one where p's line meets the face, and that one is no greater."""
     point = _point(cell, name, data)
     _require(is_least_at(cell, name, point), "the expression may be smaller off the face")
     return [face(cell, name, point)]

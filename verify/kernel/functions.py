@@ -248,9 +248,9 @@ def binomial(n: Interval, r: Interval) -> Interval:
     return NONNEGATIVE if n.is_point() and n.lo.is_integer() and n.lo >= _0 else WHOLE
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def hermite_polynomial(n: int) -> fmpz_poly:
-    """He_n, from He_n'' - x He_n' + n He_n = 0."""
+    """He_n is monic and solves y'' - x y' + n y = 0, which gives each coefficient from the one two places up."""
     coefficients = [0] * n + [1]
     for i in range(n - 2, -1, -2):
         coefficients[i] = -coefficients[i + 2] * (i + 2) * (i + 1) // (n - i)

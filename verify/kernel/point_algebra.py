@@ -12,7 +12,7 @@ from . import core
 from . import point_numbers as numbers
 from .derivative import derivative
 from .expr import BINDERS, INFINITY, ONE, ZERO, Expr, nodes, num, substitute, var
-from .point_functions import hermite_polynomial
+from .functions import hermite_polynomial
 from .point_gaussian import gaussian_integral
 from .point_numbers import Unknown
 from .polynomial import MAX_EXPANDED_POWER

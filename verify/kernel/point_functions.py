@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from flint import arb, fmpq, fmpz, fmpz_poly
+from flint import arb, fmpq, fmpz
 
-from . import core
+from . import core, functions
 from . import point_numbers as numbers
 from .expr import MINUS_ONE, ONE, TWO, Expr, num
 from .point_counts import count_indices, count_support
@@ -163,14 +162,13 @@ def _uppergamma(at: Evaluator, node: Expr) -> Number:
     _require(side > 0 or (side == 0 and at.sign(node.args[0]) > 0), "uppergamma(a, x) needs x > 0, or x = 0 < a")
     if side == 0:
         return numbers.gamma(a)
-    order = ball(a)
-    if not abs(order) < MAX_PARAMETER:
+    if not abs(ball(a)) < MAX_PARAMETER:
         raise OutOfReach("uppergamma's first argument is too large")
-    # Arb may call gamma on this ball, and that can miss near the minimum, at 1.4616.
-    if not order.is_exact() and order.overlaps(arb(fmpq(14616, 10000), fmpq(1, 1000))):
-        raise OutOfReach("uppergamma's first argument is too close to gamma's minimum")
     at.spend(10 * SPECIAL_PRICE)
-    return ball(x).gamma_upper(order)
+    if ball(a).is_exact():
+        return ball(x).gamma_upper(ball(a))
+    # Arb may call gamma on an inexact first argument, and that can miss near gamma's minimum.
+    return functions.uppergamma(numbers.interval(a), numbers.interval(x)).ball()
 
 
 def _binomial(at: Evaluator, node: Expr) -> Number:
@@ -206,18 +204,9 @@ def _falling_quotient(at: Evaluator, n: Number, count: int) -> Number:
     return result
 
 
-@lru_cache(maxsize=1024)
-def hermite_polynomial(degree: int) -> fmpz_poly:
-    """He_n is monic and solves y'' - x y' + n y = 0, which gives each coefficient from the one two places up."""
-    terms = [0] * degree + [1]
-    for i in range(degree - 2, -1, -2):
-        terms[i] = -(i + 1) * (i + 2) * terms[i + 2] // (degree - i)
-    return fmpz_poly(terms)
-
-
 def hermite_value(degree: int, x: Number) -> Number:
     if isinstance(x, fmpq) and degree * x.height_bits() <= numbers.exact_bits() and degree <= 512:
-        return fmpq(hermite_polynomial(degree)(x))
+        return fmpq(functions.hermite_polynomial(degree)(x))
     if degree < 2:
         return x if degree else Q1
     if degree % 2 and numbers.sign(x) == 0:

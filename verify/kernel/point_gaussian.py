@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_poly
 
 from . import core
 from .expr import HALF, INFINITY, ONE, PI, ZERO, Expr, apply, nodes, num, var
-from .point_functions import hermite_polynomial
+from .functions import hermite_polynomial
 from .point_numbers import Q0, NoValue, whole
 
 if TYPE_CHECKING:

@@ -16,7 +16,6 @@ from .derivative import derivative
 from .enclose import enclose
 from .expr import TWO, Expr, apply, num, var
 from .interval import INF, WHOLE, Interval, negated
-from .point_functions import hermite_polynomial
 from .point_integrand import Doubt, Integrand
 from .point_numbers import NoValue, OutOfReach
 from .proof import Rejected
@@ -126,7 +125,7 @@ class _Ray:
             base, exponent = self.growth(args[0]), enclose(args[1], self.box)
             return Growth(abs(functions.power(base.size, exponent)), base.power * exponent, base.rate * exponent)
         if op == "He":
-            terms = enumerate(hermite_polynomial(int(args[0].data.p)).coeffs())
+            terms = enumerate(functions.hermite_polynomial(int(args[0].data.p)).coeffs())
             return self.growth(core.add(*[core.mul(num(c), core.power(args[1], num(i))) for i, c in terms if c != 0]))
         if op == "erfc" and enclose(args[0], self.box).lo >= 0:
             above = self.growth(core.exp(core.neg(core.power(args[0], TWO))))  # erfc(y) <= exp(-y^2) for y >= 0

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from . import core
+from .derivative import derivative
 from .enclose import Box, enclose
-from .expr import BINDERS, MINUS_ONE, ONE, PI, TWO, ZERO, Expr, apply
+from .expr import BINDERS, ONE, ZERO, Expr, apply, fresh_name, var
 from .interval import Interval
 from .proof import Rejected
 
 _ALWAYS_SMOOTH = frozenset(("add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"))
+_SOMEWHERE_SMOOTH = _ALWAYS_SMOOTH | {"ln", "gamma", "loggamma", "polygamma", "uppergamma", "erfinv", "erfcinv"}
 
 
 class NotSmooth(Rejected):
@@ -39,38 +41,31 @@ def is_smooth(node: Expr, args: Sequence[Interval], name: str) -> bool:
     return False
 
 
-def _gaussian(x: Expr, sign: Expr) -> Expr:
-    """2/sqrt(pi) exp(-x^2) for the sign 1, and its reciprocal for -1."""
-    scale = core.power(core.div(TWO, core.sqrt(PI)), sign)
-    return core.mul(scale, core.exp(core.mul(MINUS_ONE, sign, core.power(x, TWO))))
-
-
 def _digamma(*terms: Expr) -> Expr:
     return apply("polygamma", ZERO, core.add(*terms))
 
 
-# From a node and its arguments, the derivative in each argument; None where `is_smooth` lets none vary.
-_PARTIALS: dict[str, Callable[..., tuple[Expr | None, ...]]] = {
-    "exp": lambda f, x: (f,),
-    "ln": lambda f, x: (core.div(ONE, x),),
-    "sin": lambda f, x: (apply("cos", x),),
-    "cos": lambda f, x: (core.neg(apply("sin", x)),),
-    "atan": lambda f, x: (core.div(ONE, core.add(ONE, core.power(x, TWO))),),
-    "erf": lambda f, x: (_gaussian(x, ONE),),
-    "erfc": lambda f, x: (core.neg(_gaussian(x, ONE)),),
-    "erfinv": lambda f, x: (_gaussian(f, MINUS_ONE),),
-    "erfcinv": lambda f, x: (core.neg(_gaussian(f, MINUS_ONE)),),
-    "gamma": lambda f, x: (core.mul(f, _digamma(x)),),
-    "loggamma": lambda f, x: (_digamma(x),),
-    "pow": lambda f, x, y: (core.mul(y, core.power(x, core.sub(y, ONE))), core.mul(f, core.ln(x))),
-    "polygamma": lambda f, n, x: (None, apply("polygamma", core.add(n, ONE), x)),
-    "uppergamma": lambda f, a, x: (None, core.neg(core.mul(core.power(x, core.sub(a, ONE)), core.exp(core.neg(x))))),
-    "He": lambda f, n, x: (None, core.mul(n, apply("He", core.sub(n, ONE), x))),
-    "binomial": lambda f, n, r: (
-        core.mul(f, core.sub(_digamma(n, ONE), _digamma(n, core.neg(r), ONE))),
-        core.mul(f, core.sub(_digamma(n, core.neg(r), ONE), _digamma(r, ONE))),
-    ),
-}
+def _outer_slope(node: Expr, index: int) -> Expr:
+    """The operator's derivative in one argument.
+
+    `derivative` has no formula for a binomial coefficient, and its forms for a power and for He enclose less tightly.
+    """
+    op, first, last = node.op, node.args[0], node.args[-1]
+    if op == "add":
+        return ONE
+    if op == "mul":
+        return core.mul(*node.args[:index], *node.args[index + 1 :])
+    if op == "pow":
+        return core.mul(node, core.ln(first)) if index else core.mul(last, core.power(first, core.sub(last, ONE)))
+    if op == "binomial":
+        rest = _digamma(first, core.neg(last), ONE)
+        return core.mul(node, core.sub(rest, _digamma(last, ONE)) if index else core.sub(_digamma(first, ONE), rest))
+    if op == "He" and index:
+        return core.mul(first, apply("He", core.sub(first, ONE), last))
+    if index < len(node.args) - 1 or op not in _SOMEWHERE_SMOOTH:
+        raise NotSmooth(f"{op} has no derivative here")
+    place = fresh_name("t", node.free)
+    return core.put(derivative(apply(op, *node.args[:-1], var(place)), place), place, last)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -80,20 +75,8 @@ def partial(expr: Expr, name: str) -> Expr:
         return ZERO
     if expr.op == "var":
         return ONE
-    terms = []
-    for index, argument in enumerate(expr.args):
-        if name not in argument.free:
-            continue
-        if expr.op == "mul":
-            outer = expr.args[:index] + expr.args[index + 1 :]
-        elif expr.op == "add":
-            outer = ()
-        elif expr.op in _PARTIALS and (factor := _PARTIALS[expr.op](expr, *expr.args)[index]) is not None:
-            outer = (factor,)
-        else:
-            raise NotSmooth(f"{expr.op} has no derivative here")
-        terms.append(core.mul(*outer, partial(argument, name)))
-    return core.add(*terms)
+    moving = [(index, argument) for index, argument in enumerate(expr.args) if name in argument.free]
+    return core.add(*[core.mul(_outer_slope(expr, index), partial(argument, name)) for index, argument in moving])
 
 
 @lru_cache(maxsize=1 << 14)
