@@ -29,6 +29,7 @@ class Budget:
         factorisation.cache_clear()
         self.left, self.known, self._counted = units, known, Work.done
         self.side_conditions: set[Goal] = set()
+        self.lemma_facts: set[Expr] = set()
 
     def spend(self, units: int) -> None:
         self.left -= units + Work.done - self._counted
@@ -81,6 +82,8 @@ class Draft:
         self.budget.spend(10 + sum(size(goal.expr) for goal in goals) // 4)
         sides = [Draft(self.budget, goal) for goal in goals[:-1]]
         self.budget.side_conditions.update(goals[: max(len(sides) - _SUBSTANTIAL.get(rule, 0), 0)])
+        if rule == "use":
+            self.budget.lemma_facts.update(h.expr for h in goals[-1].scope.hypotheses[len(self.scope.hypotheses) :])
         if sides and (script := side or every):
             sides[-1] = script(sides[-1])
         frames = (*self.frames, _Frame(rule, arguments, tuple(sides)))

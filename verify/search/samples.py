@@ -25,6 +25,9 @@ _FAR = tuple(arb(2) ** n for n in (10, 12, 14, 17, 20, 30, 50, 100, 230, 700, 30
 _LADDER = (*map(arb, _OFFSETS), *_FAR)
 _ROWS = len(_LADDER)
 _ENOUGH = 8
+# On a bounded range this rung is the upper end, and on an unbounded one it is far out.
+_TOP = 23
+_CORNERS = ((_TOP, 0), (0, _TOP), (0, 11), (34, 11))
 _MOST_TERMS = 8
 
 _UNARY: dict[str, Callable[[arb], arb]] = {
@@ -161,15 +164,17 @@ def _rounded(value: arb, kind: str, upper: arb | None) -> arb:
     return whole - (1 if kind == "integer" else 2) if upper is not None and whole > upper else whole
 
 
-def _rungs(place: int, count: int) -> list[int]:
-    """The whole ladder in an order that depends on the place, then rows that favour the low rungs and the ends."""
+def _rungs(place: int, places: int, count: int) -> list[int]:
+    """The whole ladder in an order that depends on the place; each variable alone at an extreme; then mixed rows."""
     stride = (1, 7, 11, 17, 23, 29, 31)[place % 7]
     rungs, state = [(row * stride + 5 * place * bool(row)) % _ROWS for row in range(_ROWS)], 12345 + 977 * place
+    for chosen in range(places if count > _ROWS else 0):
+        rungs += [extreme if chosen == place else rest for extreme, rest in _CORNERS]
     while len(rungs) < count:
         state = (state * 1103515245 + 12345) % 2**31
         draw = state >> 8
-        rungs.append((0, 0, 26, 3, 11, 15, 24, 31)[draw // 4 % 8] if draw % 2 else 4 + draw // 4 % 22)
-    return rungs
+        rungs.append((0, 0, _TOP, 3, 11, 15, 24, 31)[draw // 4 % 8] if draw % 2 else 4 + draw // 4 % 22)
+    return rungs[:count]
 
 
 def _draw(scope: Context, count: int) -> Samples:
@@ -183,14 +188,24 @@ def _draw(scope: Context, count: int) -> Samples:
                 for side, half, outer in ((0, GE, LT), (1, LE, GT)):
                     if within(bound.signs, half):
                         ends[side] = [_tighter(*pair, outer) for pair in zip(ends[side], drawn.values(bound.end))]
-        rungs = _rungs(place if len(constrained) > 1 or name not in constrained else 0, count)
+        rungs = _rungs(place if len(constrained) > 1 or name not in constrained else 0, len(scope.variables), count)
         column = [_pick(lo, hi, rung, kind != "real") for lo, hi, rung in zip(*ends, rungs)]
+        for bound in scope.bounds if kind == "real" else ():
+            if bound.name == name and bound.signs in (LT, GT) and bound.end.free <= drawn.columns.keys():
+                column = [_inside(x, end, bound.signs) for x, end in zip(column, drawn.values(bound.end))]
         drawn.columns[name] = column if kind == "real" else [_rounded(x, kind, hi) for x, hi in zip(column, ends[1])]
     rows = [row for row in range(count) if all(column[row].is_finite() for column in drawn.columns.values())]
     for expr, allowed in scope.hypotheses:
         values = drawn.values(expr)
         rows = [row for row in rows if _may_hold(values[row], allowed, expr)]
     return drawn.where(rows)
+
+
+def _inside(value: arb, open_end: arb, side: Signs) -> arb:
+    """A value on an open end moves just off it."""
+    if sign_of(value - open_end) & (LT | GT):
+        return value
+    return (open_end + (1 if side == GT else -1) * (abs(open_end) / 2**60 + arb(2) ** -200)).mid()
 
 
 def _tighter(old: arb | None, new: arb, outer: Signs) -> arb | None:
@@ -218,7 +233,9 @@ def samples(scope: Context) -> Samples:
     if scope.hypotheses and (earlier := context(scope.variables, scope.hypotheses[:-1])).bounds == scope.bounds:
         drawn, (expr, allowed) = samples(earlier), scope.hypotheses[-1]
         if not drawn.refutes(expr, allowed):
-            return drawn
+            rows = [row for row, value in enumerate(drawn.values(expr)) if _may_hold(value, allowed, expr)]
+            if len(rows) >= drawn.count * 0.9:
+                return drawn if len(rows) == drawn.count else drawn.where(rows)
     with precision(BITS):
-        drawn = _draw(scope, _ROWS if len(scope.variables) < 2 else _ROWS + 33)
+        drawn = _draw(scope, _ROWS if len(scope.variables) < 2 else _ROWS + 20 + 4 * len(scope.variables))
         return drawn if drawn.count >= _ENOUGH or any(h.signs == EQ for h in scope.hypotheses) else _draw(scope, 300)

@@ -20,6 +20,7 @@ _UNFOLD: tuple[Strategy, ...] = (
 _EQUATION: tuple[Strategy, ...] = (
     algebra.written_product,
     chains.follow,
+    chains.join,
     *_PREPARE,
     *_UNFOLD,
     facts.subtract,
@@ -33,6 +34,7 @@ _EQUATION: tuple[Strategy, ...] = (
 _INEQUALITY: tuple[Strategy, ...] = (
     tidy.without_lemmas,
     chains.follow,
+    chains.join,
     *_PREPARE,
     algebra.written_product,
     covers.quick,

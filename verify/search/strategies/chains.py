@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from flint import fmpq
 
 from verify.kernel.core import add, mul, neg, sub
-from verify.kernel.expr import ONE, Expr, num
-from verify.kernel.signs import EQ, GE, GT, Signs
+from verify.kernel.expr import ONE, Expr, nodes, num
+from verify.kernel.signs import EQ, GE, GT, PLUS, Signs
 
 from ..attempt import Attempt
 from ..draft import Move
+from ..scripts import keeping
 
 Terms = dict[Expr, fmpq]
 
@@ -33,6 +35,32 @@ def _terms(expr: Expr) -> Terms:
 
 def _shared(rest: Terms, link: Expr) -> int:
     return sum(bool(term.args) and rest.get(term) == weight for term, weight in _terms(link).items())
+
+
+def join(attempt: Attempt) -> Iterator[Move]:
+    """Two lemmas that meet in a line which nothing else mentions become one."""
+    lemmas = attempt.draft.budget.lemma_facts
+    links = [h for h in attempt.scope.hypotheses if h.expr in lemmas and h.signs in (EQ, GE, GT)]
+    for first, second in combinations(links, 2):
+        ours, theirs = _terms(first.expr), _terms(second.expr)
+        shared = [term for term in ours if term in theirs and term.args]
+        if not shared or len({ours[term] / theirs[term] for term in shared}) != 1:
+            continue
+        ratio = -ours[shared[0]] / theirs[shared[0]]
+        mentions = (attempt.expr, *(h.expr for h in links if h not in (first, second)))
+        if any(term in nodes(expr) for term in shared for expr in mentions) or (
+            ratio < 0 and EQ not in (first.signs, second.signs)
+        ):
+            continue
+        turn = -1 if ratio < 0 and second.signs != EQ else 1
+        parts = (mul(num(turn), first.expr), first.signs), (mul(num(turn * ratio), second.expr), second.signs)
+        joined = add(*(mul(num(weight), term) for term, weight in _terms(add(*(part for part, _ in parts))).items()))
+        lemmas.add(joined)
+        draft = attempt.draft.then(
+            "have", joined, PLUS[first.signs][second.signs], side=lambda d: d.then("sum", parts, EQ)
+        )  # noqa: B023
+        yield Move(keeping(draft, lambda kept: kept not in (first, second)))  # noqa: B023
+        return
 
 
 def follow(attempt: Attempt) -> Iterator[Move]:

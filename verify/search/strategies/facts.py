@@ -119,13 +119,12 @@ def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, weight: Expr, draft: 
 
 def logarithm_of_fact(attempt: Attempt) -> Iterator[Move]:
     """A goal in logarithms can use a comparison of two products once that is in logarithms too."""
-    present = {base for base in atoms(attempt.form) if base.op in ("ln", "loggamma") and base.free}
-    for hypothesis in attempt.scope.hypotheses if present else ():
-        if len(hypothesis.expr.free) > 1 and (draft := in_logarithms(attempt.draft, hypothesis)) is not None:
-            new = draft.scope.hypotheses[-1]
-            rest = write(minus(attempt.form, attempt.scope.form(new.expr)))
-            if size(rest) < size(attempt.expr) or present >= {b for b in atoms(attempt.scope.form(new.expr)) if b.free}:
-                yield Move(draft, 0.05)
+    present = set(atoms(attempt.form))
+    for hypothesis in attempt.scope.hypotheses if any(base.op in ("ln", "loggamma") for base in present) else ():
+        if size(hypothesis.expr) > 6 and (draft := in_logarithms(attempt.draft, hypothesis)) is not None:
+            new = [base for base in atoms(attempt.scope.form(draft.scope.hypotheses[-1].expr)) if base.free]
+            if len(new) > 1 and present.issuperset(new):
+                yield Move(draft, 0.03)
 
 
 def oscillation(attempt: Attempt) -> Iterator[Move]:

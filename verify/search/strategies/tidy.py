@@ -25,7 +25,7 @@ _VAST = 50_000
 
 def contradiction(attempt: Attempt) -> Iterator[Move]:
     """With no sample in the domain, try to show that there is no point in it."""
-    if attempt.samples.count == 0:
+    if attempt.samples.count == 0 and _come_down(attempt.draft) is None:
         for place in reversed(range(len(attempt.scope.hypotheses))):
             draft = attempt.draft.then("absurd", place)
             if samples(draft.scope).count:
@@ -33,9 +33,9 @@ def contradiction(attempt: Attempt) -> Iterator[Move]:
 
 
 def without_lemmas(attempt: Attempt) -> Iterator[Move]:
-    """A side condition seldom needs the large hypotheses, and without them it may have been proved already."""
+    """A side condition seldom needs the lemmas, and without them it may have been proved already."""
     if attempt.goal in attempt.draft.budget.side_conditions or attempt.expr in attempt.notes.mere_signs:
-        draft = keeping(attempt.draft, lambda hypothesis: size(hypothesis.expr) < 20)
+        draft = keeping(attempt.draft, lambda hypothesis: hypothesis.expr not in attempt.draft.budget.lemma_facts)
         if draft.frames:
             yield Move(draft, max(attempt.depth - 1, 0))
 
@@ -47,7 +47,7 @@ def hypotheses(attempt: Attempt) -> Iterator[Move]:
         except Rejected:
             continue
         if draft is not None and draft.frames:
-            yield Move(draft, final=attempt.samples.count > 0)
+            yield Move(draft, final=attempt.samples.count > 0 or step is not _drop_idle)
             return
 
 
@@ -110,7 +110,8 @@ def _eliminate(draft: Draft) -> Draft | None:
 def _come_down(draft: Draft) -> Draft | None:
     """A variable too large to sample gives way to its logarithm."""
     for name in sorted(draft.goal.expr.free):
-        if draft.scope.range_of(ln(var(name))).lo > _VAST and not is_opaque(draft.goal.expr):
+        towers = [end.at for end in ends(draft.scope, name)[0] if not end.at.free and end.at.op == "exp"]
+        if any(draft.scope.range_of(at.args[0]).lo > _VAST for at in towers) and not is_opaque(draft.goal.expr):
             new = new_name(draft, "L")
             return change_variable(draft, name, new, ln(var(name)), exp(var(new)))
     return None
@@ -125,6 +126,8 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
     """Replace one hypothesis by a simpler one that says the same."""
     scope = draft.scope
     for hypothesis in scope.hypotheses:
+        if hypothesis.expr in draft.budget.lemma_facts:
+            continue
         if hypothesis.expr in notes.mere_signs or is_opaque(hypothesis.expr) or size(hypothesis.expr) > MAX_UNWRAPPED:
             continue
         if all(
