@@ -22,24 +22,23 @@ def scope(text):
 
 
 def follow(goal, steps, known):
-    """Apply each step (rule, *arguments) to the last goal that the one before left, and call all else evident.
-
-    A list before a step holds the steps for that step's last goal but one.
-    """
+    """Apply each step (rule, *arguments) to the last goal that the one before left, and call all else evident."""
     if not steps:
         return Proof("evident")
-    side, steps = (steps[0], steps[1:]) if isinstance(steps[0], list) else ([], steps)
     rule, *arguments = steps[0]
-    goals = apply_rule(goal, rule, tuple(arguments), known)
-    scripts = [*[[]] * len(goals), side, steps[1:]][2:]
+    try:
+        goals = apply_rule(goal, rule, tuple(arguments), known)
+    except (Rejected, LookupError):
+        goals = []  # The checker is the one to refuse it.
+    scripts = [()] * (len(goals) - 1) + [steps[1:]]
     return Proof(rule, tuple(arguments), tuple(follow(*pair, known) for pair in zip(goals, scripts)))
 
 
 def proof_of(stated, *steps, tails=(), known=None):
     """`steps` prove the relation, and `tails` that a sum or integral converges."""
     *sides, main = goals_of(stated)
-    proofs = [follow(goal, list(tails) if goal.signs == CONVERGES else [], known or {}) for goal in sides]
-    return Proof(ROOT, (), (*proofs, follow(main, list(steps), known or {})))
+    proofs = [follow(goal, tails if goal.signs == CONVERGES else (), known or {}) for goal in sides]
+    return Proof(ROOT, (), (*proofs, follow(main, steps, known or {})))
 
 
 def accepts(text, *steps, tails=(), known=None):
