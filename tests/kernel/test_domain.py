@@ -93,6 +93,7 @@ def test_what_is_granted_a_value_has_one_at_each_point():
         _, context, points = random_domain(rng)
         for tree in (random_expr(rng, 3) for _ in range(12)):
             for point in points if _asks_nothing(context, tree) else ():
-                assert (found := value(tree, point)) != "none", (tree, point)
+                found = value(tree, point)
+                assert found != "none", (tree, point)
                 confirmed += found != "unknown"
     assert confirmed > 500

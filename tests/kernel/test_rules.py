@@ -1,4 +1,4 @@
-"""For each rule, uses that prove a true claim, and uses that would prove a false one if a side condition were missed."""
+"""For each rule, uses that prove a true claim, and uses that only a side condition keeps from a false one."""
 
 import pytest
 
