@@ -10,6 +10,7 @@ from verify.language.latex_reader.expansion import DOUBTED
 from verify.language.latex_reader.tokens import Token, joined
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
+    BRACKETS,
     FUNCTION_COMMANDS,
     GAPS,
     PUNCTUATION,
@@ -100,10 +101,18 @@ def brief(atoms: Iterable[Atom]) -> str:
 
 def prose(atoms: Iterable[Atom]) -> str:
     """A remark much as it is printed."""
-    return " ".join("".join(f" {a.word} " if a.text == WORD and a.word else _show(a) for a in atoms).split())
+    return " ".join(joined(map(_as_prose, atoms)).split())
 
 
-def ambiguous(at: Atom, written: str, first: str, second: str, advice: str = "write the one that is meant") -> InputError:
+def _as_prose(atom: Atom) -> str:
+    if atom.text in BRACKETS[:2] and not atom.scripted:
+        return f"{atom.text[0]}{prose(atom.body)}{atom.closing}"
+    return " " if atom.text in GAPS else f" {atom.word} " if atom.text == WORD and atom.word else _show(atom)
+
+
+def ambiguous(
+    at: Atom, written: str, first: str, second: str, advice: str = "write the one that is meant"
+) -> InputError:
     return at.error(f"`{written}` has two readings, `{first}` and `{second}`; {advice}")
 
 

@@ -16,6 +16,8 @@ from verify.language.latex_reader.vocabulary import BIG_OPERATORS, DIGITS, GAPS,
 from verify.language.syntax import Source
 
 Arguments = dict[int, Atoms]
+# Stands for `#` in a meaning, so that an argument is a name and columns in errors stay true.
+SLOT = "þ"
 
 
 class Binding(NamedTuple):
@@ -105,7 +107,8 @@ def _lists_match(pattern: Atoms | None, atoms: Atoms | None, arguments: Argument
         # In `f(2#1)` or `f(n - #1)`, an argument with operators of its own would be grouped differently.
         neighbours = (*pattern[max(index - 1, 0) : index], *pattern[index + 1 : index + 2])
         fenced = all(is_relation(each) or each.text in (",", ";", ":", "|", r"\mid") for each in neighbours)
-        if not (fenced or len(taken) == 1) or show(arguments.setdefault(slot, taken)) != show(taken):
+        is_one = len(taken) == 1 or (fenced and all(each.text != "," for each in taken))
+        if not is_one or show(arguments.setdefault(slot, taken)) != show(taken):
             return False
         position = end
     return position == len(atoms)

@@ -75,7 +75,9 @@ def plain_declarations(source: Source) -> Source:
 
 def parse_latex_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
     """Each assumption may be text or LaTeX."""
-    declared = read_declarations([Builder(plain_declarations(Source(entry)), frozenset(), {}) for entry in declarations])
+    declared = read_declarations(
+        [Builder(plain_declarations(Source(entry)), frozenset(), {}) for entry in declarations]
+    )
     context = Context({declaration.name: declaration for declaration in declared}, {}, Log())
     claim = Claim(declared, (), ())
     for source in map(Source, assumptions):

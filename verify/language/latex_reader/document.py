@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,8 +83,11 @@ class Document:
                     yield general
                 continue
             token = with_name(token, self.stream)
-            if not self._macro(token) and (display := self._display(token) or self._command(token)):
-                yield display
+            if not self._macro(token):
+                if token.text != "$" and not _DISPLAY.fullmatch(token.text):
+                    self._command(token)
+                elif display := self._display(token):
+                    yield display
             self._previous = token.text
         self._no_marks("the paper ends")
 
@@ -146,7 +150,7 @@ class Document:
         doubted = Macro(doubt=f"may be redefined by `{use.text}` on line {use.line}, which cannot be followed")
         for macro in reached:
             texts = [token.text for token in macro.body if token.text not in ("{", "*")]
-            for definer, name in zip(texts, texts[1:]):
+            for definer, name in pairwise(texts):
                 if definer in DEFINERS and name[0] == "\\":
                     self.macros.set(name, doubted, use)
 
@@ -161,15 +165,14 @@ class Document:
                 self._dollars = ""
                 return None
             token = token.spelt("$$")
-        if not (found := _DISPLAY.fullmatch(token.text)):
-            return None
+        environment = token.text[7:-1].removesuffix("*")
         if not self._marks:
             self.unmarked += 1
             self._dollars = "$$" if token.text == "$$" else ""
             if token.text != "$$":
                 self.macros.open(token.text.removeprefix(r"\begin"))
             return None
-        if found[1] in ("alignat", "IEEEeqnarray"):
+        if environment in ("alignat", "IEEEeqnarray"):
             self.stream.argument(token)
         closing = {r"\[": r"\]", "$$": "$$"}.get(token.text, r"\end" + token.text[6:])
         tokens = expand_until(closing, token, self.stream, self.macros)
@@ -177,7 +180,7 @@ class Document:
             if comment.is_comment and read_mark(comment):
                 raise comment.error("a mark goes above its display; for one relation, write `% verify: [2] ...` there")
         marks, self._marks = self._marks, []
-        return Display(found[1] or "", token, tokens, marks)
+        return Display(environment, token, tokens, marks)
 
     def _command(self, token: Token) -> None:
         text, stream, macros = token.text, self.stream, self.macros
@@ -208,7 +211,7 @@ class Document:
             self._input(token)
         elif text in (r"\usepackage", r"\RequirePackage"):
             self._packages(token)
-        elif text[0] != "\\":
+        elif text[0] != "\\" or text == r"\(":
             self._no_marks("text comes")
         else:
             self._conditional(token)
@@ -278,7 +281,7 @@ class Document:
     def _skip(self, start: Token) -> str:
         r"""Pass over the branch that TeX does not take. Returns the `\else` or `\fi` that ends it."""
         self._no_marks("text that TeX skips comes")
-        depth, comments = 0, []
+        depth, comments = 0, list[str]()
         while token := self.stream.next():
             if token.text in (r"\else", r"\fi") and not depth:
                 self._note_marks("\n".join(comments), f"after {start.text}", start)

@@ -121,6 +121,8 @@ class Reader:
 
     def _check_side_by_side(self, start: int) -> None:
         before, after = self.atoms[self.index - 1], self.atoms[self.index]
+        if after.text == ".":
+            raise after.error("this point stands between two factors; write `\\cdot` for a product")
         if before.bare and after.text in DIGITS and not (after.spaced or after.parted):
             a, b = brief([before]), after.text
             raise ambiguous(after, a[:-3] + a[-2] + b, f"{a[:-1]}{b}}}", rf"{a}\cdot {b}")
@@ -172,7 +174,9 @@ class Reader:
         for attempt in (symbols.read_bound, operators.read_operator, functions.read_function, read_indicator):
             if (found := attempt(self)) is not None:
                 return found
-        if self.text() in DIGITS or (self.text() == "." and self.text(1) in DIGITS):
+        if self.text() in DIGITS or (
+            self.text() == "." and self._joins_digit(1) and not self.atoms[self.index].scripted
+        ):
             return self._number()
         atom = self.take()
         if atom.text == GROUP:
@@ -214,7 +218,7 @@ class Reader:
         digits = [last.text]
         while not last.scripted and (atom := self.peek()):
             if atom.text == ".":
-                joins = "." not in digits and self.text(1) in DIGITS and not atom.scripted
+                joins = "." not in digits and self._joins_digit(1) and not (atom.scripted or atom.spaced)
             elif atom.text in DIGITS and atom.parted:
                 joins = all(self.text(n) in DIGITS for n in (1, 2)) and not self._joins_digit(3)
             else:

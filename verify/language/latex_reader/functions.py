@@ -101,7 +101,9 @@ def _check_after_brackets(head: Atom, brackets: Atom, reader: Reader, start: int
     after = reader.peek()
     if after and after.text == brackets.text and head.sup is None and not after.parted:
         second = brief([after])
-        raise ambiguous(head, reader.since(start) + second, rf"{name}{inside}\cdot{second}", f"{name}({inside}{second})")
+        raise ambiguous(
+            head, reader.since(start) + second, rf"{name}{inside}\cdot{second}", f"{name}({inside}{second})"
+        )
 
 
 def _loose_argument(head: Atom, reader: Reader) -> Expr:

@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
-from verify.language.latex_reader.atoms import CASES, EVALUATED, Atom, Atoms, ambiguous, brief, is_relation, prose
-from verify.language.latex_reader.atoms import show, without_gaps
+from verify.language.latex_reader.atoms import (
+    CASES,
+    EVALUATED,
+    Atom,
+    Atoms,
+    ambiguous,
+    brief,
+    is_relation,
+    prose,
+    show,
+    without_gaps,
+)
 from verify.language.latex_reader.cleaning import CLOSES, OPENS, TEXT
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
 from verify.language.latex_reader.tokens import Token
@@ -131,6 +142,7 @@ class _Builder:
             kept = not (simple or (body and all(each.text in DIGITS and not each.scripted for each in body)))
         else:
             has_operator = any(each.text in (*SIGNS, TIMES, "/") for each in body)
+            has_operator = has_operator or (self._peek() == "!" and any(each.text not in DIGITS for each in body))
             kept = len(body) > 1 and has_operator and not any(map(is_relation, body))
         if kept:
             atoms.append(atom._replace(parts=(without_gaps(body),)))
@@ -196,6 +208,11 @@ class _Builder:
         if (base.sup if sign.text == "^" else base.sub) is not None:
             raise sign.error(f"`{sign.text}` stands twice on `{show([base])}`; add braces or brackets")
         script, bare = self._argument(sign)
+        ahead = "".join(" " * token.spaced + token.text for token in self._tokens[:-3:-1])
+        if bare and script[0].text in DIGITS and (more := re.match(r"\.?[0-9]", ahead)):
+            start, digit = show([base]) + sign.text, script[0].text
+            readings = f"{start}{{{digit}{more[0]}}}", rf"{start}{{{digit}}}\cdot {more[0]}"
+            raise ambiguous(sign, start + digit + more[0], *readings)
         atoms[-1] = base._replace(sup=script, bare=bare) if sign.text == "^" else base._replace(sub=script, bare=bare)
 
 
@@ -227,7 +244,7 @@ def _checked_bars(atoms: list[Atom]) -> list[Atom]:
         if is_relation(atom) or atom.text in (*GAPS, *PUNCTUATION[:2]):
             earlier = None
         elif atom.text == "||" and atom.token.text == "|":
-            between = atoms[earlier + 1 : index] if earlier is not None else []
+            between: list[Atom] = atoms[earlier + 1 : index] if earlier is not None else []
             if between and between[-1].ends_operand and (between[0].starts_operand or atom.body[0].text in SIGNS):
                 first = atoms[index - len(between) - 1]
                 a, b, c = brief(first.body), brief(between), brief(atom.body)

@@ -30,7 +30,7 @@ class Macro(NamedTuple):
     """With a `default`, the first argument is optional. A `paired` macro takes a star or a size first."""
 
     body: tuple[Token, ...] = ()
-    count: int = 0
+    arity: int = 0
     default: tuple[Token, ...] | None = None
     paired: bool = False
     doubt: str = ""
@@ -38,7 +38,7 @@ class Macro(NamedTuple):
     @property
     def drops_an_argument(self) -> bool:
         used = {after.text for token, after in zip(self.body, self.body[1:]) if token.text == "#"}
-        return len(used) < self.count
+        return len(used) < self.arity
 
 
 class _Group(NamedTuple):
@@ -163,7 +163,7 @@ class Macros:
         if macro.default is not None:
             given = stream.optional()
             arguments.append([_moved(token, use) for token in macro.default] if given is None else given)
-        arguments += [stream.argument(use) for _ in range(macro.count - len(arguments))]
+        arguments += [stream.argument(use) for _ in range(macro.arity - len(arguments))]
         tokens = []
         for piece in _filled(macro.body, arguments, use):
             self.charge(len(piece), use, stream)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from verify.errors import InputError
+from verify.kernel.claim import Declaration
 from verify.kernel.expr import Definition, Expr
 from verify.language.build import links, name_of, suggestion
 from verify.language.clauses import HINTS, STRING, Block, Clause
 from verify.language.declarations import declared_names
 from verify.language.latex_reader.atoms import Atoms
-from verify.language.latex_reader.bindings import Binding, objection, read_pattern, slots
+from verify.language.latex_reader.bindings import SLOT, Binding, objection, read_pattern, slots
 from verify.language.latex_reader.claims import is_latex, latex_relations, notation_of, plain_declarations
 from verify.language.latex_reader.context import Context, Log
 from verify.language.latex_reader.macros import Macros
@@ -49,7 +50,7 @@ def _keyword(source: Source) -> Clause | None:
     return None
 
 
-def read_clauses(sources: Iterable[Source]) -> dict[int | None, list[Clause]]:
+def read_clauses(sources: Iterable[Source], outer: Mapping[str, Declaration]) -> dict[int | None, list[Clause]]:
     """The clauses for the whole display, under None, and those for single relations, under their numbers."""
     clauses: dict[int | None, list[Clause]] = {None: []}
     declared: dict[int | None, set[str]] = {}
@@ -59,18 +60,19 @@ def read_clauses(sources: Iterable[Source]) -> dict[int | None, list[Clause]]:
             number, source = int(found[1]), source.after(found.end())
         for part in _split(source, ";"):
             if part.text.strip():
-                clause = _keyword(part) or Clause("for", part)
-                listed = _list(clause.rest, declared.setdefault(number, set())) if clause.keyword == "for" else [clause]
+                named, seen = _keyword(part), declared.setdefault(number, set())
+                clause = named or Clause("for", part)
+                listed = _list(clause.rest, seen, {} if named else outer) if clause.keyword == "for" else [clause]
                 clauses.setdefault(number, []).extend(listed)
     return clauses
 
 
-def _list(source: Source, declared: set[str]) -> Iterator[Clause]:
+def _list(source: Source, declared: set[str], outer: Mapping[str, Declaration]) -> Iterator[Clause]:
     """In `x > 0, y > 0, x + y <= 1, large x`, the entries that name no new variable are hypotheses or clauses."""
     run: list[Source] = []
     offset = 0
     for entry in _split(source, ","):
-        clause = _keyword(entry) or (None if _declares(entry, declared) else Clause("given", entry))
+        clause = _keyword(entry) or (None if _declares(entry, declared, outer) else Clause("given", entry))
         if clause is None:
             run.append(entry)
         else:
@@ -87,7 +89,7 @@ def _declarations(source: Source, end: int, run: list[Source]) -> Iterator[Claus
         run.clear()
 
 
-def _declares(entry: Source, declared: set[str]) -> bool:
+def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration]) -> bool:
     try:
         (item,) = read_items(plain_declarations(entry))
     except InputError:
@@ -98,8 +100,10 @@ def _declares(entry: Source, declared: set[str]) -> bool:
         sides = links(item)[0] if shape(item) == "relation" else parts(item)[:1]
         names = [name_of(side) for side in (sides[1:2] if len(sides) == 3 else sides)]
         # After `x > 0`, the `y` in `x <= y` may come from `% verify all:`.
-        if not any(names) or next(filter(None, names)) in declared:
+        if (name := next(filter(None, names), None)) is None or name in declared:
             return False
+        if (old := outer.get(name)) and (old.kind != "real" or (old.bounds and shape(item) == "relation")):
+            raise entry.error(f"`{name}` has a range already; write `for` to replace it, or `given` to narrow it", item)
     declared |= declared_names([plain_declarations(entry)], ())
     return True
 
@@ -124,7 +128,9 @@ class Setting(NamedTuple):
             found = clause.match(r"\$(.*)\$", "ignore $LATEX$")
             setting = setting._replace(ignored=(*setting.ignored, read_pattern(clause.part(found, 1), macros)))
         for clause in block.all("log"):
-            setting = setting._replace(log_base=parse_expression(clause.part(clause.match("base(.*)", "log base 2"), 1)))
+            setting = setting._replace(
+                log_base=parse_expression(clause.part(clause.match("base(.*)", "log base 2"), 1))
+            )
         setting = setting._replace(scope=setting.scope.inside(Block(block.head, block.all("for"))))
         block.clauses[:] = [setting._as_text(clause, macros) for clause in block.clauses]
         return setting._replace(scope=setting.scope.inside(Block(block.head, block.all("given"))))
@@ -164,5 +170,5 @@ def _binding(clause: Clause, macros: Macros) -> Binding:
         raise clause.error(problem)
     if {int(digit) for digit in re.findall("#([1-9])", meaning.text)} != slots(pattern):
         raise clause.error("a notation and its meaning must use the same arguments, #1, #2, ...")
-    read_items(meaning._replace(text=meaning.text.replace("#", "_")))
+    read_items(meaning._replace(text=meaning.text.replace("#", SLOT)))
     return Binding(pattern, meaning)

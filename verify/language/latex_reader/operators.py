@@ -82,8 +82,12 @@ def _check_reach_of_product(head: Atom, name: str, reader: Reader) -> None:
 
 def _range(head: Atom, reader: Reader) -> tuple[Variable, Expr, Expr]:
     context, below = reader.context, head.sub or ()
-    usage = head.error(rf"write the range as `{head.text}_{{i=a}}^{{b}}` or `{head.text}_{{a \le i \le b}}`, or bind it")
-    lines = split_at(below[0].body, BREAK) if len(below) == 1 and below[0].text == r"\substack" else split_at(below, ",")
+    usage = head.error(
+        rf"write the range as `{head.text}_{{i=a}}^{{b}}` or `{head.text}_{{a \le i \le b}}`, or bind it"
+    )
+    lines = (
+        split_at(below[0].body, BREAK) if len(below) == 1 and below[0].text == r"\substack" else split_at(below, ",")
+    )
     words = [atom.word for line in lines for atom in line if atom.text == WORD and atom.word in _PARITIES]
     lines = [tuple(atom for atom in line if not (atom.text == WORD and atom.word in _PARITIES)) for line in lines]
     sides, signs = split(lines[0], is_relation)
@@ -153,9 +157,9 @@ def _integral(reader: Reader) -> Expr:
         top = closing.body[:-2] or (Atom("1", closing.token),)
         body += (closing._replace(parts=(top, closing.parts[1])),)
     reader.index = end + (1 if closing.text == r"\frac" else 2)
-    if (rest := reader.rest_of_term()) and (not body or _mentions(rest[:1], names[end], context)):
-        if not (body and rest[0].text in BIG_OPERATORS):
-            raise rest[0].error(f"`{brief(rest)}` may or may not be integrated; write the differential last")
+    rest = reader.rest_of_term()
+    if rest and (not body or (_mentions(rest, names[end], context) and not any(a.text in BIG_OPERATORS for a in rest))):
+        raise rest[0].error(f"`{brief(rest)}` may or may not be integrated; write the differential last")
     limits = reader.limit(head.sub, head), reader.limit(head.sup, head)
     context.log.integrated.add(names[end])
     integrand = reader.read(body, head, context.binding(names[end], dummy=True)) if body else ONE

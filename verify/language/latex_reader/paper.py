@@ -68,7 +68,7 @@ def _identifier(text: str) -> str:
 
 
 def _with_general(mark: Mark, setting: Setting, macros: Macros) -> Setting:
-    clauses = read_clauses([mark.source])
+    clauses = read_clauses([mark.source], setting.scope.declarations)
     if len(clauses) > 1 or any(clause.keyword not in GENERAL for clause in clauses[None]):
         raise mark.source.error(f"`% verify all:` takes only declarations and {', '.join(GENERAL[1:])}")
     setting = setting.inside(Block(Clause("", mark.source), clauses[None]), macros)
@@ -97,7 +97,7 @@ class _Steps:
         self._taken: dict[str, int] = {}
 
     def add(self, display: Display, setting: Setting, macros: Macros) -> None:
-        clauses = read_clauses(mark.source for mark in display.marks)
+        clauses = read_clauses([mark.source for mark in display.marks], setting.scope.declarations)
         head = Clause("", display.marks[0].source)
         shared = Block(head, list(map(_with_ids, clauses.pop(None))))
         setting = setting.inside(shared, macros)
@@ -128,9 +128,9 @@ class _Steps:
     def _names(self, display: Display, cleaned: Cleaned, links: list[Link]) -> Iterator[tuple[str, str | None, str]]:
         """For each relation: its name, the name that it shares with others if any, and its place in words."""
         labels = [_label(display, cleaned, link.sign.row) for link in links]
-        stems = [_identifier(label) or self._by_line(link) for label, link in zip(labels, links)]
-        counts, seen = Counter(stems), Counter[str]()
-        unique = {stem: self._reserve(stem) for stem in counts}
+        stems = [(label, _identifier(label) or self._by_line(link)) for label, link in zip(labels, links)]
+        counts, seen = Counter(stems), Counter[tuple[str, str]]()
+        unique = {stem: self._reserve(stem[1]) for stem in counts}
         for link, label, stem in zip(links, labels, stems):
             seen[stem] += 1
             place = f"{self._file(link)}, line {link.sign.line}"

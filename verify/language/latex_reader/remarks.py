@@ -54,9 +54,13 @@ def without_remarks(row: Atoms, context: Context, ignored: Sequence[Atoms], stat
             kept.append(Atom(WIDE, atom.token))
             index = end
             continue
+        if match := bindings.find(context.bindings, row, index):
+            kept += row[index : index + len(match.binding.pattern)]
+            index += len(match.binding.pattern)
+            continue
         if atom.text == WORD and not atom.scripted and _LINKS.fullmatch(atom.word):
             kept += [Atom(";", atom.token), Atom(WIDE, atom.token)]
-        elif _is_words(row, index, context) and ((before := trimmed(tuple(kept))) == () or before[-1].ends_operand):
+        elif _is_words(row, index, context) and not _awaits_operand(kept):
             set_off = not kept or kept[-1].text in (*GAPS, *PUNCTUATION)
             _check_remark(trimmed(row[index:]), set_off, context, stated)
             break
@@ -66,13 +70,26 @@ def without_remarks(row: Atoms, context: Context, ignored: Sequence[Atoms], stat
     return tuple(kept)
 
 
+def _awaits_operand(kept: list[Atom]) -> bool:
+    last = next((atom for atom in reversed(kept) if atom.text not in (*GAPS, *PUNCTUATION)), None)
+    return last is not None and not last.ends_operand
+
+
 def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Sequence[Relation]) -> None:
     words, head = prose(tail), tail[0]
-    is_reason = _REASON.match(words) is not None
-    plain = all(atom.text in (WORD, "()", "[]", *GAPS, *PUNCTUATION) or atom.text.isdigit() for atom in everything(tail))
-    plain = plain and all(atom.text != WORD or atom.word for atom in tail) and not any(a.text.isdigit() for a in tail[-1:])
+    # What follows a bracketed reason, or starts with an operator, may be more of the formula.
+    goes_on = len(tail) > 1 and (bool(head.closing) or not (tail[1].starts_operand or tail[1].text in (*GAPS, ",")))
+    is_reason = _REASON.match(words) is not None and not goes_on
+    plain = all(
+        atom.text in (WORD, "()", "[]", *GAPS, *PUNCTUATION) or atom.text.isdigit() for atom in everything(tail)
+    )
+    plain = (
+        plain and all(atom.text != WORD or atom.word for atom in tail) and not any(a.text.isdigit() for a in tail[-1:])
+    )
     runs_on = any(gap.text in GAPS and any(map(is_relation, tail[at:])) for at, gap in enumerate(tail[:200]))
-    is_aside = plain and (set_off or words[0] in "([") and not _DOUBTFUL.search(words) and not re.search("[<>=$]", words)
+    is_aside = (
+        plain and (set_off or words[0] in "([") and not _DOUBTFUL.search(words) and not re.search("[<>=$]", words)
+    )
     if (is_reason or is_aside) and not _CONDITION.search(words) and not runs_on:
         context.log.notes.append(f"The remark “{words}” is not checked.")
     elif not _is_stated(tail, context, stated):

@@ -112,7 +112,12 @@ def _starts_anew(chain: list[Atom], complete: bool, pieces: list[_Piece], one_fo
             return False
         if aligned and not indented and WIDE not in gaps:
             return True
-    elif complete and related and not one_formula and not (indented and WIDE in gaps[gaps.index(BREAK) :]):
+    elif (
+        complete
+        and related
+        and not one_formula
+        and not (indented and (first.closing or WIDE in gaps[gaps.index(BREAK) :]))
+    ):
         return True
     start, end = brief(chain[-6:]), brief(atoms[:6])
     joined = rf"{start} {end}" if first.text == "-" else rf"{start}\cdot {end}"

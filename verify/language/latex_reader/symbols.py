@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -77,7 +76,7 @@ def read_name(atom: Atom, reader: Reader) -> Expr:
         if name not in context.bound:
             _check_bound_names(atom, atom.sub or (), var(name), frozenset(), context)
         return reader.raised(var(name), plain)
-    if stem in context.definitions and context.definitions[stem].written and atom.sub:
+    if stem and stem in context.definitions and context.definitions[stem].written and atom.sub:
         plain = atom._replace(sub=None)
         return _call(context.definitions[stem], plain, split_at(atom.sub, ","), plain, reader)
     if name in ("e", "pi") or (atom.text, atom.word, atom.sub) == (WORD, "e", None):
@@ -169,8 +168,8 @@ def read_bound(reader: Reader) -> Expr | None:
     if isinstance(meaning, Definition):
         expr = _use(meaning, values, head, pattern, context)
     else:
-        source = meaning._replace(text=re.sub("#(?=[1-9])", "_", meaning.text))
-        holes = {f"_{slot}": value for slot, value in values.items()}
+        source = meaning._replace(text=meaning.text.replace("#", bindings.SLOT))
+        holes = {f"{bindings.SLOT}{slot}": value for slot, value in values.items()}
         expr = parse_expression(source, {*context.declarations, *context.bound, *holes}, context.definitions)
         _check_bound_names(head, pattern, None, expr.free - holes.keys(), context)
         expr = substitute(expr, holes)
