@@ -80,3 +80,8 @@ def test_a_proof_starts_where_the_step_that_it_uses_starts():
     finding = judge(claim, find_threshold(claim, "x", [Hint("by", "tail")], known, effort=0.2), known)
     assert finding.threshold == Threshold("x", num(50), False)
     assert dict(finding.uses) == known
+
+
+def test_a_crossing_too_long_to_write_is_located_to_the_printed_digits_only():
+    claim = claim_of("ln(x) <= c*ln(x^(1/101))^2", "integer x >= 3; c in [1, ln(x)]")
+    assert estimated(claim).ln == "10201"

@@ -59,7 +59,8 @@ def test_the_simplest_counterexample_is_found(text, declarations, expected):
     ],
 )
 def test_a_point_with_no_value_is_found(text, declarations, expected):
-    assert witness(claim_of(text, declarations)) == (Verdict.UNDEFINED, expected)
+    verdict, value = witness(claim_of(text, declarations))
+    assert (verdict, sorted(value.split(" + "))) == (Verdict.UNDEFINED, sorted(expected.split(" + ")))
 
 
 @pytest.mark.parametrize(
@@ -106,3 +107,15 @@ def test_a_true_claim_has_no_witness_and_the_precision_is_restored():
 def test_a_point_of_a_thin_or_distant_domain_is_found(parts):
     claim = claim_of(*parts)
     assert claim_at(claim, Hunt(claim).domain_point()).status == "holds"
+
+
+@pytest.mark.parametrize(
+    ("text", "declarations", "expected"),
+    [
+        ("Sum(1/i^2, (i, 1, n)) <= 1.6449", "integer n >= 1", "29354"),
+        # The running totals of one value of x must not serve for another.
+        ("Sum(x, (odd i, 1, n)) < 30", "integer x in [1, 3]; integer n in [0, 19]", "3, 19"),
+    ],
+)
+def test_a_sum_is_followed_as_its_limit_and_its_terms_move(text, declarations, expected):
+    assert witness(claim_of(text, declarations)) == (Verdict.REFUTED, expected)

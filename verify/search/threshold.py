@@ -67,6 +67,7 @@ class Estimate:
         self.endless = False
         self._clear: arb | None = None
         self._stride, self._creeping = 0, False
+        self._work_left = 2 * NUMERICS  # for all calls of `improve` together
 
     @property
     def start(self) -> Expr:
@@ -82,16 +83,19 @@ class Estimate:
                 largest, top = constant, x
         return largest
 
-    def improve(self, position: Position | None = None) -> None:
-        """Moves the threshold past every failure that can be reached from a position, or from simple ones."""
-        self.hunt.evaluator.allowance, self._clear = NUMERICS, None
+    def improve(self, position: Position | None = None) -> bool:
+        """Moves the threshold past each failure in reach of a position, or of simple ones. False if it stays put."""
+        failing, work = self.failing, min(NUMERICS, self._work_left)
+        self.hunt.evaluator.allowance, self._clear = work, None
         with suppress(Exhausted):
             for start in [position] if position else list(self.hunt.positions(3 if self.others else 1)):
                 self._cross(start)
             for turn in count():
                 worse = chain(self._leaps() if turn >= PATIENCE and self._creeping else (), self._worse())
                 if self.endless or not self.others or not any(map(self._cross, worse)):
-                    return
+                    break
+        self._work_left -= work - self.hunt.evaluator.allowance
+        return self.failing is not failing
 
     def witness(self) -> Point | None:
         """The failing position as an exact point, as simple as it can be while it shows how far the failures go."""
@@ -206,9 +210,8 @@ def find_threshold(
                 return Stuck(f"large {name}", advice, estimate.witness())
             hunt = Hunt(claim if estimate.value is None else claim.starting_at(name, estimate.value))
             found = hunt.dig(work) if work else hunt.scan(SCAN // 3)
-            if found is None or found.point is None:
+            if found is None or found.point is None or not estimate.improve(found.point):
                 break
-            estimate.improve(found.point)
         if isinstance(outcome := certify(estimate.start, share), Certificate):
             return outcome
     rounder = _rounder(estimate.value) if borrowed is None else borrowed

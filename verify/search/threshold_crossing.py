@@ -126,7 +126,10 @@ def _secant(older: Sample, newer: Sample, bits: int) -> arb | None:
 
 def _inside(x: arb, step: arb, low: arb, high: arb, axis: Axis, bits: int) -> arb | None:
     """Where a secant step leads. One too short to matter is lengthened, so that it closes the bracket."""
-    least = binary(1, magnitude(x) - REAL_BITS - 2) if axis.kind == "real" else arb(1 if axis.kind == "integer" else 2)
+    if axis.kind == "real" or magnitude(x) > WRITTEN_BITS:
+        least = binary(1, magnitude(x) - REAL_BITS - 2)
+    else:
+        least = arb(1 if axis.kind == "integer" else 2)
     if absolute(step) < least:
         step = least if x == low else times(least, arb(-1))
     target = floor_at(plus(x, step, WRITTEN_BITS), magnitude(step) - bits)

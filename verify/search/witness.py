@@ -81,6 +81,10 @@ class Hunt:
             or self._within(work // 4, lambda: self._descents(SHALLOW._replace(sweeps=12), 1500, 30))
         )
         self.evaluator.most_terms = 40_000
+        sides = [side for each in self.claim.relations for side in (each.left, each.right)]
+        # The dense ladder would run out of work before it reached the long sums.
+        if found is None and any(node.op in ("sum", "product") for side in sides for node in nodes(side)):
+            found = self._within(work // 4, lambda: self._descents(DEEP, 2, 1, ("gap",)))
         return found or self._within(work // 4, lambda: self._descents(DENSE, 20, 1))
 
     def domain_point(self, work: int = SCAN) -> Point | None:

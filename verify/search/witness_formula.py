@@ -47,6 +47,8 @@ class Evaluator:
         self.allowance = 0
         self.most_terms = 200
         self._programs: dict[tuple[Expr, ...], _Program] = {}
+        # The running totals of each sum or product, so that moving only its upper limit costs only the new terms.
+        self._partials: dict[tuple[Expr, int], tuple[object, list[arb]]] = {}
 
     def spend(self, work: int) -> None:
         self.allowance -= work
@@ -100,12 +102,18 @@ class Evaluator:
         if not upper - lower < self.most_terms or max(magnitude(lower), magnitude(upper)) > 60:
             raise Unreachable
         combine = operator.mul if node.op == "product" else operator.add
+        first, last = _nearest(lower), _nearest(upper)
+        others = [values[name] for name in sorted(node.args[0].free - {node.data.name})]
+        setting = (first, [(x.mid(), x.rad()) for x in others])
+        kept = self._partials.get((node, ctx.prec))
+        totals = kept[1] if kept is not None and kept[0] == setting else [total]
+        self._partials[node, ctx.prec] = (setting, totals)
         inner = dict(values)
-        for index in map(arb, range(_nearest(lower), _nearest(upper) + 1)):
-            if is_of_kind(index, node.data.kind):
-                inner[node.data.name] = index
-                total = combine(total, self(node.args[:1], inner)[0])
-        return total
+        for index in map(arb, range(first + len(totals) - 1, last + 1)):
+            inner[node.data.name] = index
+            counted = is_of_kind(index, node.data.kind)
+            totals.append(combine(totals[-1], self(node.args[:1], inner)[0]) if counted else totals[-1])
+        return totals[max(0, last - first + 1)]
 
     def _is_modest(self, x: arb) -> bool:
         return x.is_finite() and abs(x) < self.most_terms and magnitude(x) > -20
