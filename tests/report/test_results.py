@@ -15,7 +15,7 @@ def sentences(record):
 def test_a_false_line_in_a_true_lemma_is_an_erratum(record):
     assert sentences(record)[0] == (
         "Lemma 1 is proved; its printed proof holds for k >= 21 after 1 repair, "
-        "with the added hypothesis (x >= 1/2), given 1 assumed step."
+        "with the added hypothesis (x >= 1/2), given 1 assumption."
     )
     assert overview.outcome(record)[2] == (
         "The errata list 1 false step, 1 missing hypothesis and 1 typo; every failing line has a proved correction."
@@ -62,3 +62,9 @@ def test_a_failure_that_nobody_declared_is_listed_too(record, steps):
 def test_thresholds_name_the_step_that_forces_them(record):
     (row,) = extracts.thresholds(record)
     assert (row["step"], row["threshold"]["value"], row["forces"]) == ("lemma1.growth", "21", ["proof"])
+
+
+def test_the_proof_of_a_claim_in_words_holds_only_in_its_formulas(record, steps):
+    steps["positive"].update(printed=None, words="The gap is positive.")
+    assert "its printed proof holds in its formulas" in sentences(record)[0]
+    assert sentences(record)[1].endswith("Claimed in words")

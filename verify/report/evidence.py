@@ -130,10 +130,20 @@ def findings(version: VersionRecord) -> list[Phrase]:
     if version["threshold"]:
         found.append(threshold_words(version["threshold"]))
     if version["fails_at"]:
-        found.append([*failure(version["fails_at"], several), " That refutes nothing: the claim is for large values."])
+        found.append(
+            [*_failure_below(version["fails_at"], several), " That refutes nothing: it is claimed for large values."]
+        )
     if version["stuck"] and version["verdict"] != "assumed":
         found.append(stuck_words(version["stuck"]))
     return found
+
+
+def _failure_below(sides: Sides, several: bool) -> Phrase:
+    """Next to a huge threshold, the point and the sides run to hundreds of digits."""
+    point = _brief(sides["point"])
+    if point == point_text(sides["point"]) and len(sides["left"] or "") + len(sides["right"] or "") < 60:
+        return failure(sides, several)
+    return [f"Fails at {point}; the JSON record has the point and both sides in full."]
 
 
 def sampling(version: VersionRecord) -> str:
@@ -144,9 +154,10 @@ def sampling(version: VersionRecord) -> str:
     if (below := version["grid_below"]) and below["points"]:
         parts.append(f"Below the threshold: {count(below['points'], 'point')}.")
     if (floats := version["floats"]) and (floats["evaluated"] or floats["unevaluable"]):
-        extras = [f"{floats['unevaluable']:,} could not be evaluated"] if floats["unevaluable"] else []
+        extras = [f"{floats['below_threshold']:,} of them below the threshold"] if floats["below_threshold"] else []
         extras += [count(floats["violations"], "violation")] if floats["violations"] else []
         extras += [count(floats["disagreements"], "disagreement")] if floats["disagreements"] else []
+        extras += [f"{floats['unevaluable']:,} more could not be evaluated"] if floats["unevaluable"] else []
         parts.append(f"Floats: {', '.join([count(floats['evaluated'], 'sample'), *extras])}.")
     return " ".join(parts)
 

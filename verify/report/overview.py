@@ -49,6 +49,13 @@ def _statements(record: Record) -> str:
     return f"Of {whole}, {tally_words(numbers)}." if statements else "There is no statement."
 
 
+def tabled(record: Record) -> list[StatementRecord]:
+    """The statements with a result of their own: all but definitions and those that are simply assumed."""
+    return [
+        one for one in record["statements"] if one["verdict"] not in (None, "assumed") or one["as_printed"] in FAILED
+    ]
+
+
 def false_as_printed(record: Record) -> list[StatementRecord]:
     return [one for one in record["statements"] if one["as_printed"] in FAILED and not one["ours"]]
 
@@ -133,14 +140,21 @@ def _is_assumed(step: StepRecord) -> bool:
     return step["final"] == "assumed" and step["role"] != "cited"
 
 
-def threshold_entry(row: extracts.Threshold) -> Phrase:
-    """'ln k >= 331.77 (step 4, repaired)'."""
-    assert row["threshold"] is not None
-    remarks = [f"step {row['step'].removeprefix(row['statement'] + '.')}"]
-    remarks += [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
-    remarks += ["given assumed steps"] if row["verdict"] == "conditional" else []
-    remarks += [] if row["threshold"]["least"] else ["perhaps not the least"]
-    return [row["threshold"]["condition"], f" ({', '.join(remarks)})"]
+def threshold_entries(rows: list[extracts.Threshold]) -> Phrase:
+    """'k >= 2 (steps lower and upper); k >= 143 (step 4, repaired)'."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for row in rows:
+        if threshold := row["threshold"]:
+            remarks = [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
+            remarks += ["given assumed steps"] if row["verdict"] == "conditional" else []
+            remarks += [] if threshold["least"] else ["perhaps not the least"]
+            key = (threshold["condition"]["text"], threshold["condition"]["latex"], *remarks)
+            groups.setdefault(key, []).append(row["step"].removeprefix(row["statement"] + "."))
+    entries: list[Phrase] = []
+    for (text, latex, *notes), steps in groups.items():
+        which = f"{'step' if len(steps) == 1 else 'steps'} {listed(steps)}"
+        entries.append([Formula(text=text, latex=latex), f" ({', '.join([which, *notes])})"])
+    return join(entries, "; ")
 
 
 def erratum_place(erratum: extracts.Erratum) -> str:
@@ -149,11 +163,12 @@ def erratum_place(erratum: extracts.Erratum) -> str:
 
 
 def erratum_entry(erratum: extracts.Erratum) -> Phrase:
-    """The mistake, its witness, and the verdict on the correction."""
+    """The mistake, a false step's witness, and the verdict on the correction."""
     parts: list[Phrase] = [[sentence(erratum["text"])]]
     if not erratum["text"] and erratum["printed"]:
         parts = [[erratum["printed"], "."]]
-    if (sides := erratum["sides"]) and sides["left"] is not None and sides["right"] is not None:
+    sides = erratum["sides"] if erratum["kind"] == "false" else None
+    if sides and sides["left"] is not None and sides["right"] is not None:
         parts.append(["Fails", *where(sides), ": ", number(sides["left"]), " against ", number(sides["right"]), "."])
     elif sides:
         parts.append(failure(sides))

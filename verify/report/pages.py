@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -87,26 +86,28 @@ def _box_name(statement: StatementRecord) -> str:
     return name if len(name) <= _NAME else name[: _NAME - 1] + "…"
 
 
-def _inline(formula: Formula, stop: str = "") -> Markup:
-    """`stop` is punctuation that must not wrap to the next line."""
+def _inline(formula: Formula, before: str = "", after: str = "") -> Markup:
+    """`before` and `after` are punctuation that must stay on the formula's line."""
     if re.search(r"\d{40}", formula["text"]):
-        return escape(text.printable(formula["text"]) + stop)  # as words, digits can wrap
+        return escape(before + text.printable(formula["text"]) + after)  # as words, digits can wrap
     long = len(formula["text"]) > _SHORT
     typeset = to_mathml(formula["latex"], formula["text"], breakable=long)
-    return Markup('<span class="{}">{}{}</span>').format("long" if long else "tied", typeset, stop)
+    return Markup('<span class="{}">{}{}{}</span>').format("long" if long else "tied", before, typeset, after)
 
 
 def _phrase(phrase: Phrase) -> Markup:
-    written, taken = [], 0
-    for part, following in pairwise([*phrase, ""]):
-        if isinstance(part, str):
-            written.append(escape(text.printable(part[taken:])))
-            taken = 0
-        else:
-            stop = following[:1] if isinstance(following, str) and following[:1] in ",;:.)" else ""
-            written.append(_inline(part, stop))
-            taken = len(stop)
-    return Markup().join(written)
+    parts: Phrase = ["", *phrase, ""]
+    formulas = {}
+    for index, part in enumerate(parts):
+        if not isinstance(part, str):
+            left, right, before, after = parts[index - 1], parts[index + 1], "", ""
+            if isinstance(left, str) and left.endswith("("):
+                parts[index - 1], before = left[:-1], "("
+            if isinstance(right, str):
+                parts[index + 1] = rest = right.lstrip(",;:.)")
+                after = right[: len(right) - len(rest)]
+            formulas[index] = _inline(part, before, after)
+    return Markup().join(formulas.get(index) or text.printable(part) for index, part in enumerate(parts))
 
 
 def _display(pieces: list[Formula]) -> Markup:

@@ -33,6 +33,11 @@ def is_amended(statement: StatementRecord) -> bool:
     return bool(statement["added"]) or statement["repaired"]
 
 
+def in_words(statement: StatementRecord) -> bool:
+    """Whether some part of what it claims has no formula."""
+    return any(step["role"] == "claim" and step["printed"] is None for step in statement["steps"])
+
+
 def names(statements: list[StatementRecord]) -> str:
     """'Lemmas 8 and 9; Fact 30'."""
     groups: dict[str, list[StatementRecord]] = {}
@@ -110,7 +115,8 @@ def proof_fate(statement: StatementRecord) -> Phrase:
     if fate == "incomplete":
         unproved = sum(step["final"] in ("checked", "undecided") for step in steps)
         return [f"has {count(unproved, 'line') if unproved else 'lines'} not proved"]
-    words: Phrase = ["holds"]
+    # Where the claim itself is in words, only the proof's arithmetic was checked.
+    words: Phrase = ["holds in its formulas" if in_words(statement) else "holds"]
     if statement["proof_thresholds"]:
         words += [" for ", *conditions(statement["proof_thresholds"])]
     repairs = sum(bool(step["amended"] and step["erratum"]) and step["repaired"] for step in steps)
@@ -119,8 +125,9 @@ def proof_fate(statement: StatementRecord) -> Phrase:
     added = dict(pair for step in steps for pair in zip(step["added"], step["added_latex"]))
     if added:
         words += [", ", *with_additions({**statement, "added": list(added), "added_latex": list(added.values())})]
-    if assumed := sum(step["final"] == "assumed" for step in steps):
-        words.append(f", given {count(assumed, 'assumed step')}")
+    assumed = {step["id"] for step in steps if step["final"] == "assumed"}.union(*(step["assumes"] for step in steps))
+    if assumed:
+        words.append(f", given {count(len(assumed), 'assumption')}")
     return words
 
 
@@ -168,7 +175,8 @@ def row(statement: StatementRecord, record: Record) -> Phrase:
     if is_amended(statement) and statement["as_printed"] != statement["verdict"]:
         words = [*as_printed(statement, record), " as printed; ", *words]
     found = ranges(statement)
-    return [*words, ". Range: ", *found] if found else words
+    words = [*words, ". Range: ", *found] if found else words
+    return [*words, ". Claimed in words"] if in_words(statement) and not found else words
 
 
 def ranges(statement: StatementRecord) -> Phrase:
