@@ -76,3 +76,15 @@ def test_the_bibtex_entry_balances_and_invents_nobody(record):
 )
 def test_text_stays_text(text, latex):
     assert tex.escape(text) == latex
+
+
+@needs_tex
+def test_a_file_of_many_claims_fits_the_page(record, steps, tmp_path):
+    claim = steps["positive"]
+    for number in range(500):
+        bound = {"text": f"x < {number + 2}", "latex": f"x < {number + 2}"}
+        version = {**claim["printed"], "hypotheses": [bound]}
+        record["statements"][0]["steps"].append({**claim, "id": f"lemma1.more{number}", "printed": version})
+    for name, text in render_latex(record).items():
+        (tmp_path / name).write_text(text)
+    compile_cleanly(tmp_path, "standalone.tex")

@@ -32,6 +32,7 @@ MEANINGS = {
     "assumed": "cited, or an argument in words; not proved here",
 }
 ERRATA = {"false": "false step", "hypothesis": "missing hypothesis", "typo": "typo"}
+ERRATA_HEADINGS = {"false": "False steps", "hypothesis": "Missing hypotheses", "typo": "Typos"}
 
 
 class Reading(NamedTuple):

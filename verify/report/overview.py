@@ -175,7 +175,7 @@ def erratum_entry(erratum: extracts.Erratum) -> Phrase:
     if erratum["verdict"]:
         pairs = zip(erratum["added"], erratum["added_latex"], strict=True)
         added = join(Formula(text=text, latex=latex) if latex else text for text, latex in pairs)
-        change: Phrase = ["Repaired, with " if erratum["repair"] else "With ", *added] if added else ["Corrected"]
+        change: Phrase = ["Repaired, with " if erratum["repair"] else "With ", *added] if added else ["Corrected line"]
         given = [count(len(erratum["assumes"]), "assumed step")]
         start = erratum["threshold"]["condition"] if erratum["threshold"] else None
         rest: Phrase = [" for ", start] if start and start["text"] not in erratum["added"] else []

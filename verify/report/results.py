@@ -9,6 +9,7 @@ from verify.report.phrase import Phrase, join, plain
 from verify.report.text import capital, count, listed
 from verify.run.record import ForcedThreshold, Formula, Record, StatementRecord
 
+_RANGES_SHOWN = 4  # a row of the appendix cannot break across pages
 # The ways in which a statement can end, best first, with the words that head each group.
 STANDINGS = {
     "proved": "proved as printed",
@@ -142,7 +143,7 @@ def three_results(statement: StatementRecord, record: Record) -> list[tuple[str,
 
 
 def _fate_alone(statement: StatementRecord) -> Phrase:
-    return ["no line of one is transcribed"] if statement["proof"] == "none" else proof_fate(statement)
+    return ["no separate proof was checked"] if statement["proof"] == "none" else proof_fate(statement)
 
 
 def opening(statement: StatementRecord, record: Record) -> Phrase:
@@ -188,8 +189,14 @@ def ranges(statement: StatementRecord) -> Phrase:
             if found:
                 each[short_id(step["id"], statement)] = found
     shared = [one for one in next(iter(each.values()), []) if all(one in found for found in each.values())]
-    own = {name: join(one for one in found if one not in shared) for name, found in each.items()}
-    return join([join(shared), *([f"({name}) ", *words] for name, words in own.items() if words)], "; ")
+    distinct = list({tuple(one["text"] for one in found): found for found in each.values()}.values())
+    if len(distinct) > _RANGES_SHOWN:
+        return join([join(shared), "each claim has its own"], "; ")
+    parts = [join(shared)]
+    for found in distinct:
+        if own := join(one for one in found if one not in shared):
+            parts.append([f"({listed((name for name in each if each[name] == found), 2)}) ", *own])
+    return join(parts, "; ")
 
 
 def counts(statement: StatementRecord) -> str:

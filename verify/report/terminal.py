@@ -132,8 +132,7 @@ def _print_problems(record: Record, screen: _Screen) -> None:
 
 def print_statement(statement: StatementRecord, record: Record) -> None:
     screen = _Screen(19)
-    title = f": {statement['title']}" if statement["title"] not in ("", statement["name"]) else ""
-    screen.line(statement["name"] + title, "bold")
+    screen.line(_heading(statement), "bold")
     screen.line(plain(results.opening(statement, record)))
     screen.line()
     screen.row("Place", statement["place"])
@@ -152,6 +151,10 @@ def print_statement(statement: StatementRecord, record: Record) -> None:
     for step in statement["steps"]:
         screen.line()
         _print_step(step, statement, screen)
+
+
+def _heading(statement: StatementRecord) -> str:
+    return ": ".join(filter(None, dict.fromkeys((statement["name"], statement["title"]))))
 
 
 def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -> None:
@@ -181,16 +184,15 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
         screen.row(f"  {label}", text)
     for note in step["notes"]:
         screen.row("  note", note)
-    screen.row("  unexpected", None if step["as_expected"] else "this is not what the proof file expects", "red")
+    screen.row("  unexpected", None if step["as_expected"] else "this is not the verdict that was expected", "red")
 
 
 def print_errata(record: Record) -> None:
     screen = _Screen(15)
     screen.line(f"{capital(overview.errata_tally(record) or 'no errata')}.")
-    headings = {"false": "False steps", "hypothesis": "Missing hypotheses", "typo": "Typos"}
     for kind, errata in groupby(extracts.errata(record), lambda erratum: erratum["kind"]):
         screen.line()
-        screen.line(headings[kind].upper(), "bold underline")
+        screen.line(evidence.ERRATA_HEADINGS[kind].upper(), "bold underline")
         for erratum in errata:
             screen.line()
             _print_erratum(erratum, screen)
@@ -229,14 +231,12 @@ def print_thresholds(record: Record) -> None:
         if not mine:
             continue
         screen.line()
-        screen.line(f"{statement['name']}: {statement['title']}", "bold")
-        added = plain(results.amendment(statement))
+        screen.line(_heading(statement), "bold")
+        outcomes = {"statement": results.result(statement, record), "printed proof": results.proof_fate(statement)}
         for label, forced in (("statement", statement["thresholds"]), ("printed proof", statement["proof_thresholds"])):
             for one in forced:
-                extra = f" ({added})" if added and label == "statement" else ""
-                screen.row(
-                    f"  {label}", f"{one['threshold']['condition']['text']}{extra}, forced by {one['step']}", "bold"
-                )
+                screen.row(f"  {label}", f"{one['threshold']['condition']['text']}, forced by {one['step']}", "bold")
+            screen.row("", plain(outcomes[label]) if forced else None)
         for row in mine:
             screen.row(f"  step {evidence.short_id(row['step'], statement)}", _threshold_row(row))
 
