@@ -14,7 +14,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from . import normal, signs
-from .core import div, neg
+from .core import div, is_whole, neg
 from .enclose import enclose
 from .expr import MINUS_ONE, Expr, Kind, Variable
 from .interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
@@ -183,8 +183,10 @@ class Context:
         return TIMES[signs.of_number(form[monomial] * power.numerator)][self._plain_sign(read(base.args[0]))]
 
     def _atom_sign(self, base: Expr) -> Signs:
-        if base.op in ("exp", "erfc", "num", "pi", "e"):
+        if base.op in ("exp", "erfc", "pi", "e"):
             return GT
+        if base.op == "num":
+            return signs.of_number(base.data)
         if base not in self._atom_signs:
             found = self._inner_sign(read(base)) if base.op in ("add", "mul") else self._inner_sign(atom(base), False)
             if base.op == "var":
@@ -234,7 +236,7 @@ class Context:
             return base.args[0] is MINUS_ONE or (whole and self.has(read(base.args[1]), GE))
         if base.op == "exp":
             return self._whole_exponential(read(base.args[0]))
-        return base.op in ("num", "floor", "count_indices", "count_support")
+        return base.op in ("floor", "count_indices", "count_support") or is_whole(base)
 
     def _whole_exponential(self, exponent: Form) -> bool:
         """exp(loggamma(n)) and exp(m * ln(n)) are integers, for integers n > 0 and m >= 0."""

@@ -100,7 +100,8 @@ def expanded(factors: Mapping[Expr, Exponent]) -> Form:
     kept, coefficient, pending = [], _ONE, []
     for base, exponent in factors.items():
         op, whole = base.op, 0
-        if op == "num" and abs(exponent) * base.data.height_bits() <= FOLD_BITS:
+        # A first power always folds: left as an atom, `write` would merge it with other numbers into a new atom.
+        if op == "num" and (abs(exponent) <= 1 or abs(exponent) * base.data.height_bits() <= FOLD_BITS):
             whole = floor(exponent)
             coefficient *= base.data**whole
         elif op in ("add", "mul") and 1 <= exponent <= MAX_EXPANDED_POWER:
