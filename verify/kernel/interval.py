@@ -66,10 +66,10 @@ class Interval:
     def of(value: int | fmpz | fmpq) -> Interval:
         """A rational: exactly if it is dyadic, and else rounded outward."""
         value = fmpq(value)
-        bottom = value.q
-        if bottom & (bottom - 1) != 0:
+        bottom = int(value.q)
+        if bottom & (bottom - 1):
             return Interval.around(arb(value))
-        exact = arb((value.p, 1 - bottom.bit_length()))
+        exact = arb((value.p, 1 - bottom.bit_length())) if bottom > 1 else arb(value.p)
         return Interval(exact, exact)
 
     @staticmethod

@@ -98,8 +98,8 @@ def examine(claim: Claim, point: Point, max_bits: int, session: Session) -> tupl
                 if (comparison := site.check_kind(declaration)).truth != "holds":
                     return Outcome("unknown" if comparison.truth == "unknown" else "outside", None, comparison), []
                 session.met.add(key)
-        for condition in claim.conditions:
-            if (instance := (condition, *map(point.get, sorted(condition.free)))) not in session.met:
+        for condition, names in _conditions(claim):
+            if (instance := (condition, *map(point.get, names))) not in session.met:
                 if (comparison := site.compare(condition, enclosed=False)).truth != "holds":
                     return Outcome("outside" if comparison.truth == "fails" else comparison.truth, None, comparison), []
                 session.met.add(instance)
@@ -113,7 +113,12 @@ def examine(claim: Claim, point: Point, max_bits: int, session: Session) -> tupl
         return outcome, comparisons
 
 
-_HOLDS = Comparison("holds")
+@lru_cache(maxsize=1 << 8)
+def _conditions(claim: Claim) -> list[tuple[Relation, list[str]]]:
+    return [(condition, sorted(condition.free)) for condition in claim.conditions]
+
+
+_HOLDS, _UNKNOWN = Comparison("holds"), Comparison("unknown")
 
 
 class _Site:
@@ -164,13 +169,14 @@ class _Site:
 
     def compare(self, relation: Relation, enclosed: bool = True) -> Comparison:
         left, right, formula = _core_sides(relation)
-        unknown = Comparison("unknown")
+        unknown = _UNKNOWN
         for at in self.ladder():
             sides = None
             try:
                 sides = _both_values(at, left, right)
-                gap = at.difference(left, right)
-                side = numbers.sign(gap)
+                gap = numbers.minus(*sides)
+                if (side := numbers.sign(gap)) is None:
+                    side = numbers.sign(gap := at.difference(left, right))
                 if side is None:
                     # Two cheap reasons for a tie: a variable at the end of its range, and an identity.
                     tie = left.op == "var" and at.closed(left) is at.closed(right)

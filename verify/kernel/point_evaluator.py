@@ -39,6 +39,7 @@ class Session:
         self.limit = limit  # for each question
         self.work = 0
         self._simplified: dict[Expr, Expr] = {}
+        self.integrals: dict[Expr, Expr | None] = {}  # closed forms, which serve every precision
         self._ceiling = limit
         self._constants: dict[tuple[int, bool], Evaluator] = {}
         self._coordinates: dict[tuple[Evaluator, str, Expr], Evaluator] = {}
@@ -74,11 +75,13 @@ class Session:
     def evaluator(self, point: Mapping[str, Expr], bits: int) -> Evaluator:
         """One layer for each coordinate, so that points which begin alike share what depends only on that."""
         at = self.constants(bits, bits >= ALGEBRA_BITS)
-        for name, value in point.items():
+        coordinates = list(point.items())
+        for name, value in coordinates[:-1]:
             if (inner := self._coordinates.get((at, name, value))) is None:
                 inner = self._coordinates[at, name, value] = at.bind({name: value})
             at = inner
-        return at
+        # No other point shares the last layer, and keeping it would only burden the garbage collector.
+        return at.bind(dict(coordinates[-1:])) if coordinates else at
 
 
 @lru_cache(maxsize=1 << 12)
@@ -126,8 +129,11 @@ class Evaluator:
             return rational
         if (result := self.known.get(node)) is not None:
             return result
-        if self.outer is not None and node.free.isdisjoint(self.scope):
-            result = self.known[node] = self.outer.value(node)
+        owner = self
+        while owner.outer is not None and node.free.isdisjoint(owner.scope):
+            owner = owner.outer
+        if owner is not self:
+            result = self.known[node] = owner.value(node)
             return result
         self.session.work += self.price
         if op == "var":

@@ -7,7 +7,7 @@ c (q(x) exp(-a x^2) + r sqrt(pi/a) erf(sqrt(a) x)/2).
 
 from __future__ import annotations
 
-from functools import cmp_to_key, reduce
+from functools import cmp_to_key, lru_cache, reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -21,8 +21,8 @@ from .point_numbers import Q0, NoValue, whole
 if TYPE_CHECKING:
     from .point_evaluator import Evaluator
 
-# (c, a) -> p
-Terms = dict[tuple[Expr, fmpq], fmpq_poly]
+# (c, a) -> p. The rational a is kept as a node, since hashing an fmpq is slow.
+Terms = dict[tuple[Expr, Expr], fmpq_poly]
 
 MAX_DEGREE = 512
 MAX_TERMS = 32
@@ -36,6 +36,12 @@ class _OtherShape(Exception):
 
 def gaussian_integral(at: Evaluator, node: Expr) -> Expr | None:
     """A constant equal to this constant integral, or None if it has another shape."""
+    if node not in at.session.integrals:
+        at.session.integrals[node] = _closed_form(at, node)
+    return at.session.integrals[node]
+
+
+def _closed_form(at: Evaluator, node: Expr) -> Expr | None:
     (body, lower, upper), name = node.args, node.data.name
 
     def order(first: Expr, second: Expr) -> int:
@@ -57,7 +63,7 @@ def gaussian_integral(at: Evaluator, node: Expr) -> Expr | None:
         for start, stop in pairwise(cuts):
             if order(start, stop) != 0:
                 terms = _Reader(at, name, _within(start, stop)).terms(body)
-                parts += [core.mul(c, _between(p, a, start, stop)) for (c, a), p in terms.items() if p.length()]
+                parts += [core.mul(c, _between(p, a.data, start, stop)) for (c, a), p in terms.items() if p.length()]
     except (_OtherShape, NoValue):  # A constant with no value may lie in a branch that is never taken.
         return None
     for cut in cuts:
@@ -104,9 +110,9 @@ class _Reader:
         op, args = node.op, node.args
         if not node.free:
             value = self.at.value(node)
-            return {(ONE, Q0): fmpq_poly([value])} if isinstance(value, fmpq) else {(node, Q0): fmpq_poly([1])}
+            return {(ONE, ZERO): fmpq_poly([value])} if isinstance(value, fmpq) else {(node, ZERO): fmpq_poly([1])}
         if op == "var":
-            return {(ONE, Q0): _X}
+            return {(ONE, ZERO): _X}
         if op == "add":
             return _gathered([item for argument in args for item in self.terms(argument).items()])
         if op == "mul":
@@ -116,14 +122,14 @@ class _Reader:
                 args[2 if self.at.bind({self.name: self.sample}).holds(args[0], node.data, args[1]) else 3]
             )
         if op == "pow":
-            return reduce(self._product, [self.terms(args[0])] * self._small(args[1]), {(ONE, Q0): fmpq_poly([1])})
+            return reduce(self._product, [self.terms(args[0])] * self._small(args[1]), {(ONE, ZERO): fmpq_poly([1])})
         if op == "He" and (inner := self._polynomial(args[1])).degree() <= 1:
-            return {(ONE, Q0): fmpq_poly(hermite_polynomial(self._small(args[0])))(inner)}
+            return {(ONE, ZERO): fmpq_poly(hermite_polynomial(self._small(args[0])))(inner)}
         if op == "exp" and (square := self._polynomial(args[0])) == square[2] * _X**2 and square[2] <= 0:
-            return {(ONE, -square[2]): fmpq_poly([1])}
+            return {(ONE, num(-square[2])): fmpq_poly([1])}
         if op == "derivative" and args[1] is var(self.name) and args[0].free <= {node.data.name}:
             terms = _Reader(self.at, node.data.name, None).terms(args[0])
-            return {(c, a): p.derivative() - 2 * a * _X * p for (c, a), p in terms.items()}
+            return {(c, a): p.derivative() - 2 * a.data * _X * p for (c, a), p in terms.items()}
         raise _OtherShape
 
     def _small(self, node: Expr) -> int:
@@ -134,19 +140,22 @@ class _Reader:
 
     def _polynomial(self, node: Expr) -> fmpq_poly:
         terms = self.terms(node)
-        if list(terms) != [(ONE, Q0)]:
+        if list(terms) != [(ONE, ZERO)]:
             raise _OtherShape
-        return terms[ONE, Q0]
+        return terms[ONE, ZERO]
 
     def _product(self, first: Terms, second: Terms) -> Terms:
         pairs = [(left, right) for left in first.items() for right in second.items()]
         if len(pairs) > MAX_TERMS or any(p.degree() + q.degree() > MAX_DEGREE for (_, p), (_, q) in pairs):
             raise _OtherShape
         self.at.session.spend(4 * len(pairs))
-        return _gathered([((core.mul(c, d), a + b), p * q) for ((c, a), p), ((d, b), q) in pairs])
+        return _gathered([((_times(c, d), _plus(a, b)), p * q) for ((c, a), p), ((d, b), q) in pairs])
 
 
-def _gathered(items: list[tuple[tuple[Expr, fmpq], fmpq_poly]]) -> Terms:
+_times, _plus = lru_cache(maxsize=1 << 10)(core.mul), lru_cache(maxsize=1 << 10)(core.add)
+
+
+def _gathered(items: list[tuple[tuple[Expr, Expr], fmpq_poly]]) -> Terms:
     result: Terms = {}
     for key, p in items:
         result[key] = result[key] + p if key in result else p

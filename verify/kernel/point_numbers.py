@@ -67,7 +67,8 @@ def sign(x: Number) -> int | None:
     if isinstance(x, Near):
         x = x.offset
     # Not `is_zero`: python-flint 0.9 answers False for the rational 0. A ball equals 0 only if it is exactly 0.
-    return 1 if x > 0 else -1 if x < 0 else 0 if x == 0 else None
+    top = x if isinstance(x, arb) else x.p
+    return 1 if top > 0 else -1 if top < 0 else 0 if top == 0 else None
 
 
 def whole(x: Number) -> int | None:
@@ -76,7 +77,7 @@ def whole(x: Number) -> int | None:
 
 
 def _join(offset: fmpq, rest: arb) -> Number:
-    if offset == 0:
+    if not offset:
         return rest
     size = arb(offset)
     if abs(rest) < abs(size) * _SMALL and offset.height_bits() <= exact_bits():
@@ -105,12 +106,14 @@ def total(terms: Iterable[Number]) -> Number:
 
 
 def times(x: Number, y: Number) -> Number:
+    if isinstance(x, arb) and isinstance(y, arb):
+        return x * y
     if isinstance(y, fmpq):
         x, y = y, x
     if isinstance(x, fmpq):
         if isinstance(y, fmpq):
             return _capped(x * y)
-        if x == 0:
+        if not x:
             return Q0
         return y * x if isinstance(y, arb) else _join(x * y.offset, y.rest * x)
     if isinstance(x, Near) and isinstance(y, Near):
@@ -125,6 +128,8 @@ def negative(x: Number) -> Number:
 def minus(x: Number, y: Number) -> Number:
     if isinstance(x, arb) and isinstance(y, arb):
         return x - y
+    if isinstance(x, fmpq) and isinstance(y, fmpq):
+        return _capped(x - y)
     return total((x, negative(y)))
 
 
@@ -132,9 +137,11 @@ def exp(x: Number) -> Number:
     if isinstance(x, fmpq) and x == 0:
         return Q1
     x = ball(x)
+    if not abs(x) < _SMALL:
+        return x.exp()
     if abs(x) < arb((1, -ctx.prec)):  # Arb's expm1 gives up on the smallest numbers; |expm1(x) - x| <= x^2.
         return _join(Q1, x + arb(0, (x * x).abs_upper()))
-    return _join(Q1, x.expm1()) if abs(x) < _SMALL else x.exp()
+    return _join(Q1, x.expm1())
 
 
 def ln(x: Number) -> Number:
@@ -151,10 +158,10 @@ def whole_power(x: Number, n: int) -> Number:
     if n == 0:
         return Q1
     if isinstance(x, fmpq):
-        if x == 0 or abs(x) == 1:
-            return x if n % 2 else x * x
         if n == -1 or abs(n) * x.height_bits() <= exact_bits():
             return x**n
+        if x == 0 or abs(x) == 1:
+            return x if n % 2 else x * x
     side = sign(x)
     if side == -1:
         size = whole_power(negative(x), n)

@@ -86,7 +86,7 @@ class _Grid:
     def __init__(self, claim: Claim, space: Space, max_bits: int) -> None:
         self.claim, self.space, self.session = claim, space, Session(POINT_LIMIT)
         self.max_bits = EQUALITY_BITS if all(r.symbol == "=" for r in claim.relations) else max_bits
-        self.seen: dict[tuple[Expr, ...], tuple[Outcome, list[Comparison]]] = {}
+        self.seen: dict[tuple[Expr, ...], Outcome] = {}
         self.held: list[Point] = []
         self.failed: list[Point] = []
         self.undecided = self.ties = self.tried = 0
@@ -119,23 +119,26 @@ class _Grid:
 
     def _try(self, candidate: Candidate | None) -> None:
         self.tried += 1
-        if candidate is None or self._key(candidate.point) in self.seen or self._too_far(candidate.depths):
+        if candidate is None:
             return
         point, depths = candidate
-        status = self.outcome(point).status
+        if (key := self._key(point)) in self.seen or self._too_far(depths):
+            return
+        self.seen[key], comparisons = examine(self.claim, point, self.max_bits, self.session)
+        status = self.seen[key].status
         if status == "unknown":
             self.undecided += 1
             if depths:
                 self.strikes[depths.index(max(depths))].append(max(depths))
         elif status != "outside":
-            self.reached = [max(pair) for pair in zip(self.reached, depths)]
+            self.reached = list(map(max, self.reached, depths))
             (self.held if status == "holds" else self.failed).append(point)
         if status == "holds":
-            self._measure(point, self.seen[self._key(point)][1])
+            self._measure(point, comparisons)
 
     def _too_far(self, depths: tuple[float, ...]) -> bool:
         """Such as 4^d at d = exp(10^6), which no ball holds: further points out there would only be undecided too."""
-        return any(
+        return self.undecided >= STRIKES and any(
             sum(reached < strike <= depth for strike in strikes) >= STRIKES
             for depth, reached, strikes in zip(depths, self.reached, self.strikes)
         )
@@ -145,8 +148,8 @@ class _Grid:
 
     def outcome(self, point: Point) -> Outcome:
         if (key := self._key(point)) not in self.seen:
-            self.seen[key] = examine(self.claim, point, self.max_bits, self.session)
-        return self.seen[key][0]
+            self.seen[key] = examine(self.claim, point, self.max_bits, self.session)[0]
+        return self.seen[key]
 
     def _measure(self, point: Point, comparisons: list[Comparison]) -> None:
         self.ties += any(comparison.tie for comparison in comparisons)

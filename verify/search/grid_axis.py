@@ -62,6 +62,7 @@ def end_at(expr: Expr, is_open: bool = False) -> End | None:
         return None
 
 
+@lru_cache(maxsize=256)
 def _ten_to(exponent: int) -> Expr:
     return apply("pow", num(10), num(exponent))
 
@@ -140,9 +141,14 @@ def _between(lower: Expr, upper: Expr, share: fmpq) -> Expr:
     return apply("add", apply("mul", num(1 - share), lower), apply("mul", num(share), upper))
 
 
+@lru_cache(maxsize=16)
+def _shares(count: int) -> list[fmpq]:
+    return [fmpq(p, q) for q in range(2, 30) for p in range(1, q) if gcd(p, q) == 1][:count]
+
+
 def _real_ticks(lower: End | None, upper: End | None, run: int) -> Iterator[Tick]:
     """Even steps across a bounded range or out from its one end, and geometric steps towards each end."""
-    shares = [fmpq(p, q) for q in range(2, 30) for p in range(1, q) if gcd(p, q) == 1][:run]
+    shares = _shares(run)
     if lower is not None and upper is not None:
         for share in shares:
             yield Tick(lambda t=share: _between(lower.value, upper.value, t))  # type: ignore[misc]
@@ -152,7 +158,7 @@ def _real_ticks(lower: End | None, upper: End | None, run: int) -> Iterator[Tick
         scale = ONE if abs(end.size) < 10 else apply("abs", end.value) if end.size < 0 else end.value
         if other is None:
             for share in shares:
-                yield Tick(lambda e=end, o=op, s=scale, t=4 * share / (1 - share): _offset(o, e.value, num(t), s))  # type: ignore[misc]
+                yield Tick(lambda e=end, o=op, s=scale, t=share: _offset(o, e.value, num(4 * t / (1 - t)), s))  # type: ignore[misc]
         elif lower is not None and upper is not None and upper.size - lower.size < max(arb(1), abs(end.size)):
             scale = tidy(apply("sub", upper.value, lower.value))
         if not (end.size.is_zero() and scale is ONE):  # The landmarks already close in on 0.
@@ -160,6 +166,7 @@ def _real_ticks(lower: End | None, upper: End | None, run: int) -> Iterator[Tick
                 yield Tick(lambda e=end, o=op, s=scale, n=n: _offset(o, e.value, _ten_to(-n), s), n)  # type: ignore[misc]
 
 
+@lru_cache(maxsize=1 << 12)
 def _offset(op: str, end: Expr, share: Expr, scale: Expr) -> Expr:
     return tidy(apply(op, end, share if scale is ONE else apply("mul", share, scale)))
 
@@ -178,6 +185,7 @@ def _whole_end(value: Expr, is_open: bool, kind: Kind, is_lower: bool) -> End | 
     return end_at((whole_above if is_lower else whole_below)(value, kind, is_open))
 
 
+@lru_cache(maxsize=1 << 10)
 def axis(kind: Kind, lower: End | None, upper: End | None, run: int, costly: bool, near: tuple[Expr, ...]) -> Axis:
     """`run` is about how many small values to take. A `costly` variable's size sets the work of an evaluation."""
     if kind != "real":
