@@ -75,7 +75,7 @@ class Context:
 
     @cached_property
     def facts(self) -> tuple[tuple[Form, Signs], ...]:
-        """Each hypothesis in normal form, given those before it. A bound on an integer moves in to a value of its parity."""
+        """Each hypothesis in normal form, given those before it. An integer's bound moves in to its parity."""
         if not self.hypotheses:
             return ()
         earlier = context(self.variables, self.hypotheses[:-1])

@@ -96,7 +96,7 @@ class Expr:
     def __repr__(self) -> str:
         if self.op in ("num", "var"):
             return str(self.data)
-        label = "" if self.data is None else f"[{self.data.name if isinstance(self.data, tuple) else self.data}]"
+        label = "" if self.data is None else f"[{self.data[0] if isinstance(self.data, tuple) else self.data}]"
         return f"{self.op}{label}({', '.join(map(repr, self.args))})" if self.args else self.op + label
 
     def __bool__(self) -> bool:

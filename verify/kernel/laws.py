@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial, reduce
+from math import factorial
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from . import normal
 from .core import NEGATIVE_INFINITY, add, ln, mul, neg, put, sub
@@ -73,7 +74,7 @@ def _extreme(op: str, scope: Context, a: Form, b: Form) -> Form:
 
 
 def _recurrence(scope: Context, x: Form, base: Callable[[Form], Form], step: Callable[[Form], Form]) -> Form:
-    """f(x) for x > 0, where f(x + 1) = f(x) + step(x), written by f at the least positive x + n with a constant >= 0."""
+    """f(x) for x > 0, where f(x + 1) = f(x) + step(x), by f at the least positive x + n with a constant >= 0."""
     offset, steps = x.get((), fmpq(0)), []
     if -MAX_SHIFT <= offset <= MAX_SHIFT:
         while offset < 0:
@@ -88,7 +89,7 @@ def _recurrence(scope: Context, x: Form, base: Callable[[Form], Form], step: Cal
 def _loggamma(scope: Context, x: Form) -> Form:
     def base(x: Form) -> Form:
         if (n := _small_integer(x, 1, MAX_FACTORIAL)) is not None:
-            return normal.logarithm(scope, constant(fmpz.fac_ui(n - 1)))
+            return normal.logarithm(scope, constant(factorial(n - 1)))
         return scaled(atom(ln(PI)), fmpq(1, 2)) if write(x) is HALF else normal.opaque("loggamma", x)
 
     return _recurrence(scope, x, base, partial(normal.logarithm, scope))
@@ -98,14 +99,14 @@ def _polygamma(scope: Context, order: Form, x: Form) -> Form:
     """psi_n(x + 1) = psi_n(x) + (-1)^n n! / x^(n + 1)."""
     if (n := _small_integer(order, 0, 100)) is None:
         return normal.opaque("polygamma", order, x)
-    weight = fmpq((-1) ** n * fmpz.fac_ui(n))
+    weight = fmpq((-1) ** n * factorial(n))
     base = partial(normal.opaque, "polygamma", order)
     return _recurrence(scope, x, base, lambda x: scaled(normal.power(scope, x, -n - 1), weight))
 
 
 def _gamma(scope: Context, x: Form) -> Form:
     if (n := _small_integer(x, 1, MAX_FACTORIAL)) is not None:
-        return constant(fmpz.fac_ui(n - 1))
+        return constant(factorial(n - 1))
     return normal.exponential(scope, _loggamma(scope, x)) if scope.has(x, GT) else normal.opaque("gamma", x)
 
 
@@ -114,7 +115,7 @@ def _binomial(scope: Context, n: Form, r: Form) -> Form:
     count = _small_integer(r, 0, MAX_SHIFT if rational_value(n) is None else MAX_FACTORIAL)
     if count is not None:
         falling = reduce(times, (shifted(n, -i) for i in range(count)), constant(1))
-        return scaled(falling, fmpq(1, fmpz.fac_ui(count)))
+        return scaled(falling, fmpq(1, factorial(count)))
     if all(scope.has(shifted(x, 1), GT) for x in (n, r, rest)):
         top, left, right = (_loggamma(scope, shifted(x, 1)) for x in (n, r, rest))
         return normal.exponential(scope, minus(top, total((left, right))))
@@ -268,7 +269,7 @@ def _coefficient(scope: Context, expr: Expr) -> Form:
     if (n := _small_integer(order, 0, 3)) is None:
         return atom(Expr("coefficient", (expr.args[0], write(order)), expr.data))
     body = reduce(derivative, [expr.data.name] * n, expr.args[0])
-    return scaled(scope.form(put(body, expr.data.name, ZERO)), fmpq(1, fmpz.fac_ui(n)))
+    return scaled(scope.form(put(body, expr.data.name, ZERO)), fmpq(1, factorial(n)))
 
 
 _ROOT_2, _ROOT_3 = (mul(HALF, apply("pow", num(n), HALF)) for n in (2, 3))

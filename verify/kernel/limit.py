@@ -39,7 +39,7 @@ class Growth(NamedTuple):
 def limit(scope: Context, expr: Expr, name: str, end: Expr | None, side: int) -> Expr:
     """The finite limit as the variable nears `end` from above (side 1) or below (side -1).
 
-    With no `end` it goes to -side * infinity. No hypothesis may mention the variable, and expr must be smooth on the way.
+    With no `end` it goes to -side * infinity. No hypothesis may mention the variable; expr is smooth on the way.
     """
     t = var(name)
     inner = scope.assume(t, GT)
@@ -55,7 +55,7 @@ class _Expansion:
         self.scope, self.name = scope, name
 
     def of_form(self, form: Form, fuel: int) -> Growth:
-        """The largest terms decide. If they cancel, h = form / t^order tends to 0, and L'Hopital's rule applies to h."""
+        """The largest terms decide. If they cancel, form / t^order tends to 0, and L'Hopital's rule applies to it."""
         if not form:
             return Growth({}, _FLAT)
         terms = [(self._of_monomial(monomial, fuel), coefficient) for monomial, coefficient in form.items()]

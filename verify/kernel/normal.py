@@ -1,7 +1,7 @@
 """The normal form: exact algebra with powers, exp and ln.
 
-`form_of(context, expr)` has a value, and equals expr, at each point of the context's domain where expr has one. A law is
-applied only where the context shows its side condition; what no law reaches becomes an atom.
+`form_of(context, expr)` has a value, and equals expr, at each point of the context's domain where expr has one. A law
+is applied only where the context shows its side condition; what no law reaches becomes an atom.
 """
 
 from __future__ import annotations
@@ -125,7 +125,9 @@ def _signed_parts(scope: Context, form: Form, nonzero: bool) -> tuple[Factors, F
     coefficient, factors = factors_of(scope, form)
     if coefficient == 0:
         return {}, {}
-    positive, touching, unknown = list(prime_factors(abs(coefficient)).items()), [], []
+    positive = list(prime_factors(abs(coefficient)).items())
+    touching: list[tuple[Expr, Exponent]] = []
+    unknown: list[tuple[Expr, Exponent]] = []
     negative = coefficient < 0
     for base, count in factors.items():
         possible = scope.sign(read(base))

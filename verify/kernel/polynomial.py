@@ -29,7 +29,7 @@ MAX_PRODUCTS = 20_000
 MAX_FACTORED_DEGREE = 48
 MAX_FACTORED_TERMS = 400
 _ONE = fmpq(1)
-_SMALL_PRIMES = fmpz.primorial_ui(4000)
+_SMALL_PRIMES = fmpz.primorial_ui(fmpz(4000))
 
 
 def constant(value: int | fmpz | fmpq) -> Form:
@@ -101,7 +101,7 @@ def expanded(factors: Mapping[Expr, Exponent]) -> Form:
     for base, exponent in factors.items():
         op, whole = base.op, 0
         # A first power always folds: left as an atom, `write` would merge it with other numbers into a new atom.
-        if op == "num" and (abs(exponent) <= 1 or abs(exponent) * base.data.height_bits() <= FOLD_BITS):
+        if op == "num" and max(exponent, -exponent) <= max(1, FOLD_BITS // base.data.height_bits()):
             whole = floor(exponent)
             coefficient *= base.data**whole
         elif op in ("add", "mul") and 1 <= exponent <= MAX_EXPANDED_POWER:
@@ -203,7 +203,7 @@ def factorisation(expr: Expr) -> tuple[fmpq, Monomial]:
             scaled(expanded({base: powers.get(base, 0) - common.get(base, 0) for base in bases}), coefficient)
             for powers, coefficient in terms
         )
-    if (coefficient := rational_value(form)) is None:  # type: ignore[assignment]
+    if (coefficient := rational_value(form)) is None:
         coefficient, parts = _irreducibles(form)
         for part, count in parts:
             lead = part[ordered(part)[0]]

@@ -102,7 +102,7 @@ class Draft:
             yield self.last
 
     def filled(self, proofs: Mapping[Goal, Proof]) -> Proof:
-        tail = () if self.last is None else (proofs[self.last],)
+        tail: tuple[Proof, ...] = () if self.last is None else (proofs[self.last],)
         for rule, arguments, sides in reversed(self.frames):
             tail = (Proof(rule, arguments, (*(side.filled(proofs) for side in sides), *tail)),)
         return tail[0]

@@ -175,7 +175,7 @@ class _Grid:
             value = core.lower(point[name])
             if kind != "real" and name not in self.space.overrides and value.op == "num" and 0 < value.data < 10**12:
                 step, rest = (1, 0) if kind == "integer" else (2, int(kind == "odd"))
-                point = self._edge(point, name, lambda n: num(step * n + rest), int(value.data.p) // step, -1)  # noqa: B023
+                point = self._edge(point, name, lambda n: num(step * n + rest), int(value.data.p) // step, -1)
         return point
 
     def _simpler(self, index: int, point: Point) -> Iterator[Expr]:

@@ -120,7 +120,7 @@ class Space:
         for index in range(len(self.names)):
             for simple in (0, 2):
                 for corner in range(self._corner_count(index, simple)):
-                    yield self.pick(lambda i, a: _corner(a, corner) if i == index else simple)  # noqa: B023
+                    yield self.pick(lambda i, a: _corner(a, corner) if i == index else simple)
 
     def _corner_count(self, index: int, simple: int) -> int:
         base = self.pick(lambda i, a: simple)

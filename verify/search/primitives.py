@@ -71,7 +71,7 @@ def primitive(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
 
 def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
     """Take away the leading term's primitive until nothing is left."""
-    rest, found = scope.form(body), []
+    rest, found = scope.form(body), list[Expr]()
     for _ in range(MAX_ROUNDS):
         rest = normal.cancelled(scope, rest)
         if not rest:

@@ -57,7 +57,7 @@ def _prove(
 
 
 def _deepen(search: Search, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
-    """With hints and without, in turn, so that a poor hint costs time and no proof. The favoured way has a head start."""
+    """With hints and without, in turn, so that a poor hint costs time and no proof. The favoured way leads."""
     hinted = opening(Draft(search.budget, goal), hints) if goal.signs != CONVERGES else None
     if hinted is None or not hinted.frames:
         plan = [(False, depth) for depth in DEPTHS]

@@ -107,12 +107,10 @@ def complexity(exprs: Iterable[Expr], name: str) -> float:
         form = read(expr)
         moving = [base for base in atoms(form) if name in base.free]
         for base in moving:
-            degree = max(abs(count) for count in by_powers(form, base))
+            degree = max(abs(float(count)) for count in by_powers(form, base))
             depth = sum(node.op in _WEIGHTS and _WEIGHTS[node.op] > 5 and name in node.free for node in nodes(base))
             weight = _WEIGHTS.get(base.op, 16) + 3 * max(depth - 1, 0)
-            score += weight * (1 if base.op == "exp" else float(degree)) + (
-                float(degree) / 2 if base.op == "var" else 0
-            )
+            score += weight * (1 if base.op == "exp" else degree) + (degree / 2 if base.op == "var" else 0)
         score += 3 * len(grouped(form, lambda base: base.op == "exp" and name in base.free)) + len(form) / 8
     return score
 

@@ -1,6 +1,7 @@
-"""The rules of proof. Each takes a goal and returns goals that together imply it, the main one last, or raises Rejected.
+"""The rules of proof. Each takes a goal, and returns goals that imply it, the main one last, or raises Rejected.
 
-A rule's docstring is its mathematics. "e is S" says that e's sign lies in the set S wherever e has a value in the domain.
+A rule's docstring is its mathematics. "e is S" says that e's sign lies in the set S wherever e has a value in the
+domain.
 """
 
 from collections.abc import Callable

@@ -58,9 +58,9 @@ def monotone(
     """The mean value theorem: e(x) = e(start) + |x - start| * direction * e'(y), for some y strictly between.
 
     x lies from `start` in this direction, and no further than any far end; no end mentions x. `sets` gives the signs
-    of e(start), of the distance, and of direction * e'. Hypotheses that mention x are dropped and x becomes real: e must
-    be continuous on that whole range and smooth inside it. With `by_limit` the range is open at `start`, which may be
-    None for infinity, and e's limit stands for e(start); the slope has one sign, so the same sum of signs holds.
+    of e(start), of the distance, and of direction * e'. Hypotheses that mention x are dropped and x becomes real: e
+    must be continuous on that whole range and smooth inside it. With `by_limit` the range is open at `start`, which may
+    be None for infinity, and e's limit stands for e(start); the slope has one sign, so the same sum of signs holds.
     """
     scope, x, (at_start, distance, slope) = goal.scope, var(name), sets
     valid_direction(direction)
@@ -137,7 +137,7 @@ def stirling(goal: Goal, at: Expr, terms: int, derivatives: int) -> list[Goal]:
     """For x > 0, let R be loggamma(x) less (x - 1/2) ln x - x + ln(2 pi)/2 and n terms B_2k / (2k (2k - 1) x^(2k - 1)).
 
     Then R's m-th derivative has the sign (-1)^(n + m). By Binet's first formula, R is the Laplace transform of
-    (t/2 coth(t/2) less its first n + 1 Taylor terms) / t^2, and the partial fractions of coth give that the sign (-1)^n.
+    (t/2 coth(t/2) less its first n + 1 Taylor terms) / t^2, and coth's partial fractions give that the sign (-1)^n.
     """
     insist(all(type(n) is int and 0 <= n <= MAX_STIRLING_TERMS for n in (terms, derivatives)), "too many terms")
     scope = goal.scope

@@ -146,13 +146,13 @@ def square(attempt: Attempt) -> Iterator[Move]:
         rooted = {m: c for m, c in attempt.form.items() if dict(m).get(base, 0) % 1}
         rest = {m: c for m, c in attempt.form.items() if m not in rooted}
         if rest and (sides := as_difference(attempt.scope, rooted, rest)):
-            yield from attempt.offer(lambda draft: draft.then("increasing", num(degree), *sides), 0.25)  # noqa: B023
+            yield from attempt.offer(lambda draft: draft.then("increasing", num(degree), *sides), 0.25)
         elif rest:
             changing = [write(part) for part in (rest, rooted) if attempt.samples.signs(write(part)) & NE == NE]
             if changing:
                 yield from attempt.offer(partial(_split_on, changing[0]), 0.5)
             elif attempt.signs == GE or attempt.samples.signs(write(rest)) == GT:
-                yield from attempt.offer(lambda draft: draft.then("sum", ((write(rest), attempt.signs),), GE), 0.3)  # noqa: B023
+                yield from attempt.offer(lambda draft: draft.then("sum", ((write(rest), attempt.signs),), GE), 0.3)
 
 
 def _split_on(expr: Expr, draft: Draft) -> Draft:
@@ -177,7 +177,7 @@ def regroup(attempt: Attempt) -> Iterator[Move]:
         tried.add(part)
         strict = attempt.signs == GT and not attempt.samples.touches_zero(part)
         pieces = ((part, GT if strict else GE),), GE if strict else attempt.signs
-        yield from attempt.offer(lambda draft: draft.then("sum", *pieces), 0.5)  # noqa: B023
+        yield from attempt.offer(lambda draft: draft.then("sum", *pieces), 0.5)
 
 
 def share_out(attempt: Attempt) -> Iterator[Move]:

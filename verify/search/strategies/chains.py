@@ -58,8 +58,8 @@ def join(attempt: Attempt) -> Iterator[Move]:
         lemmas.add(joined)
         draft = attempt.draft.then(
             "have", joined, PLUS[first.signs][second.signs], side=lambda d: d.then("sum", parts, EQ)
-        )  # noqa: B023
-        yield Move(keeping(draft, lambda kept: kept not in (first, second)))  # noqa: B023
+        )
+        yield Move(keeping(draft, lambda kept: kept not in (first, second)))
         return
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from flint import arb, fmpq
 
@@ -26,15 +26,13 @@ _ZERO = 2.0**-150
 
 
 def _simple_numbers(near: arb) -> Iterator[Expr]:
-    shapes = (
+    shapes: list[tuple[arb, Callable[[fmpq], Expr]]] = [
         (near, num),
         (near / arb.pi(), lambda q: mul(num(q), PI)),
         (near / arb(1).exp(), lambda q: mul(num(q), E)),
-    )
-    shapes += (
         (near * near, lambda q: mul(num(1 if near > 0 else -1), sqrt(num(q)))),
         (near.log(), lambda q: exp(num(q))),
-    )
+    ]
     for value, shape in shapes:
         for denominator in (1, 2, 3, 4, 5, 6, 8, 10, 12, 100, 1000) if abs(value) < 1e9 else ():
             numerator = (value * denominator + 0.5).mid().floor().fmpz()
@@ -54,7 +52,7 @@ def inside(attempt: Attempt) -> Iterator[Move]:
         return
     scope, name = attempt.scope, attempt.names[0]
     pairs = zip(attempt.samples.columns[name], attempt.samples.values(attempt.expr))
-    places = [x for x, value in pairs if abs(value) < _ZERO and 2.0**-8 < abs(x) < 8 or x.is_zero()][:6]
+    places = [x for x, value in pairs if (abs(value) < _ZERO and 2.0**-8 < abs(x) < 8) or x.is_zero()][:6]
     for near in (*([stuck.ball().mid()] if stuck.is_bounded() else []), *places):
         for point in dict.fromkeys(_simple_numbers(near)):
             gap = sub(var(name), point)

@@ -71,7 +71,7 @@ def subtract(attempt: Attempt, opaque: bool = False) -> Iterator[Move]:
         shared = [base for base in shared if base.op != "var" and is_opaque(base) == opaque]
         multiples = []
         for base in sorted(shared, key=lambda base: (not is_opaque(base), -size(base)))[:2]:
-            ours, theirs = (grouped(f, lambda atom: atom is base) for f in (attempt.form, form))  # noqa: B023
+            ours, theirs = (grouped(f, lambda atom: atom is base) for f in (attempt.form, form))
             multiples += [quotient(scope, ours[key], theirs[key]) for key in theirs if key and key in ours]
         if not opaque and len(form) <= 4 and len(attempt.form) <= 4:
             pairs = [({m: attempt.form[m]}, {n: form[n]}) for m in ordered(attempt.form) for n in ordered(form)]
@@ -150,4 +150,4 @@ def generalisation(attempt: Attempt) -> Iterator[Move]:
     for node in reversed(outer_nodes(attempt.expr)):
         if node.op in OPAQUE or (node.op == "erfc" and node in told):
             cost = 0.1 if node in told else 0.6
-            yield from attempt.offer(lambda draft: generalise(draft.then("restate"), node), cost)  # noqa: B023
+            yield from attempt.offer(lambda draft: generalise(draft.then("restate"), node), cost)

@@ -58,11 +58,7 @@ def _holds(draft: Draft) -> bool:
 def stirling(attempt: Attempt) -> Iterator[Move]:
     """Bound every gamma function by Stirling's series: everywhere, or in one variable far enough out."""
     scope = attempt.scope
-    bases = [
-        b
-        for b in atoms(attempt.form)
-        if b.op in _GAMMAS and b.free and b.args[0].op == "num" or b.op == "loggamma" and b.free
-    ]
+    bases = [b for b in atoms(attempt.form) if b.free and b.op in _GAMMAS and not any(n.free for n in b.args[:-1])]
     growing = [base for base in bases if not scope.range_of(base.args[-1]).is_bounded()]
     if not growing or attempt.depth < 0.2:
         return
@@ -75,7 +71,7 @@ def stirling(attempt: Attempt) -> Iterator[Move]:
             elif len(attempt.names) == 1 and not shift and (cut := _last_failure(attempt, move.draft)) is not None:
                 offered += 1
                 yield from attempt.offer(
-                    lambda draft: _bound_all(growing, terms, 0, within_case(draft, cut, GE)),  # noqa: B023
+                    lambda draft: _bound_all(growing, terms, 0, within_case(draft, cut, GE)),
                     move.cost,
                 )
         if 0.2 + 0.6 * offered > attempt.depth:

@@ -1,4 +1,4 @@
-"""Removes what is defined by cases (abs, min, max, floor, powers of 0), and tells the normal form the signs it lacks."""
+"""Removes what is defined by cases (abs, min, max, floor, powers of 0), and gives the normal form signs it lacks."""
 
 from __future__ import annotations
 
@@ -85,7 +85,7 @@ def split(attempt: Attempt) -> Iterator[Move]:
                     yield from _decide(attempt, part, (GT, LE))
                     break
         elif not any(other.op in OPAQUE and node in nodes(other) for other in outer_nodes(attempt.expr)):
-            yield from attempt.offer(lambda draft: _name_floor(draft, node), 0)  # noqa: B023
+            yield from attempt.offer(lambda draft: _name_floor(draft, node), 0)
 
 
 def _survives(attempt: Attempt, node: Expr) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise, product
 from math import lcm
 
 from verify.kernel.core import add, div, exp, ln, mul, power, put, sub
@@ -34,9 +34,9 @@ def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator
     def build(start: End | None, draft: Draft) -> Draft:
         return slide(draft if option.divisor is ONE else divided(draft, option.divisor), name, direction, start)
 
-    for start in sorted(starts, key=lambda end: len(end.at.free)) or [None]:
+    for start in sorted(starts, key=lambda end: len(end.at.free)) or (None,):
         yield from attempt.offer(partial(build, start), cost)
-    for first, second in zip(starts, starts[1:]):
+    for first, second in pairwise(starts):
         if drawn.signs(gap := sub(first.at, second.at)) & NE == NE:
             yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GE)), cost + 0.2)
             break
@@ -85,7 +85,7 @@ def constant_along(attempt: Attempt) -> Iterator[Move]:
             for direction, start in (*((1, end) for end in lower), *((-1, end) for end in upper)):
                 yield from attempt.offer(partial(slide, name=name, direction=direction, start=start), 0.3)
             if not lower and not upper:
-                yield from attempt.offer(lambda draft: draft.then("cases", var(name), (LE, GE)), 0.3)  # noqa: B023
+                yield from attempt.offer(lambda draft: draft.then("cases", var(name), (LE, GE)), 0.3)
 
 
 def turning_points(attempt: Attempt) -> Iterator[Move]:
@@ -102,7 +102,7 @@ def turning_points(attempt: Attempt) -> Iterator[Move]:
             if (solvable or (len(moving) == 1 and len(read(factor)) <= 3)) and factor not in seen:
                 seen.add(factor)
                 cost = 0.15 * len(seen) + (0 if solvable else 0.3)
-                yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)  # noqa: B023
+                yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)
 
 
 def _bend(name: str, low: End, high: End, draft: Draft) -> Draft:
@@ -126,11 +126,10 @@ def concavity(attempt: Attempt) -> Iterator[Move]:
     """A concave function is least at an end."""
     for name in attempt.names if attempt.depth >= 0.3 else ():
         lower, upper = ends(attempt.scope, name)
-        if lower and upper and slope(attempt, name):
-            if within(attempt.samples.signs(derivative(derivative(attempt.expr, name), name)), LE):
-                for low in lower:
-                    for high in upper:
-                        yield from attempt.offer(partial(_bend, name, low, high), 0.3)
+        option = slope(attempt, name) if lower and upper else None
+        if option and within(attempt.samples.signs(derivative(option.expr, name)), LE):
+            for low, high in product(lower, upper):
+                yield from attempt.offer(partial(_bend, name, low, high), 0.3)
 
 
 def _changed(name: str, stem: str, meaning: Expr, inverse: Expr, draft: Draft) -> Draft:
@@ -195,7 +194,7 @@ def regions(attempt: Attempt) -> Iterator[Move]:
             cuts += [] if far is None else [(sub(x, far), 1.5)]
         for gap, cost in cuts:
             if scope.sign(scope.form(gap)) & GT and scope.sign(scope.form(gap)) & LE:
-                yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GT)), cost)  # noqa: B023
+                yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GT)), cost)
 
 
 def _meets(attempt: Attempt, name: str, other: str) -> bool:

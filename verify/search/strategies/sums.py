@@ -33,7 +33,7 @@ def congruence(attempt: Attempt) -> Iterator[Move]:
     for first, second in combinations(holders, 2):
         for other in (second.args[0], neg(second.args[0])):
             if within(attempt.samples.signs(sub(first.args[0], other)), EQ):
-                yield from attempt.offer(lambda draft: draft.then("replace", first.args[0], other), 0)  # noqa: B023
+                yield from attempt.offer(lambda draft: draft.then("replace", first.args[0], other), 0)
 
 
 def _breakpoints(attempt: Attempt, node: Expr) -> list[Expr]:
@@ -85,12 +85,12 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
         if not scope.form(sub(sub(high, low), sub(stop, start))):
             for direction, shift in ((1, sub(low, start)), (-1, add(low, stop))):
                 if direction == -1 or scope.form(shift):
-                    yield from attempt.offer(lambda draft: draft.then("reindex", node, direction, shift), 0.2)  # noqa: B023
+                    yield from attempt.offer(lambda draft: draft.then("reindex", node, direction, shift), 0.2)
         elif rational_value(scope.form(sub(sub(high, low), mul(num(2), sub(stop, start))))) is not None or any(
             part.op == "floor" for part in nodes(stop)
         ):
             yield from attempt.offer(lambda draft: draft.then("interleave", node), 0.1)
-    for at, gap in ((stop, high), (sub(start, ONE) if node.op == "sum" else start, low)):
+    for at in (stop, sub(start, ONE) if node.op == "sum" else start):
         if start not in _ENDLESS or at is stop:
             probe = (
                 node
@@ -98,7 +98,7 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
                 else Expr(node.op, (node.args[0], sub(low, ONE), high), node.data)
             )
             if _is_inside(attempt, probe, at):
-                yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.05)  # noqa: B023
+                yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.05)
 
 
 def sums(attempt: Attempt) -> Iterator[Move]:
@@ -106,9 +106,9 @@ def sums(attempt: Attempt) -> Iterator[Move]:
     if not ranged:
         return
     weights = {
-        node: write(parts[1])
+        node: write(powers[1])
         for node in ranged
-        if node.op in _RANGED and (parts := by_powers(attempt.form, node)).keys() - {0} == {1}
+        if node.op in _RANGED and (powers := by_powers(attempt.form, node)).keys() - {0} == {1}
     }
     for limits in dict.fromkeys((node.op, *node.args[1:]) for node in weights):
         parts = tuple((weight, node) for node, weight in weights.items() if (node.op, *node.args[1:]) == limits)
@@ -143,10 +143,9 @@ def _majorants(attempt: Attempt, node: Expr, weight: Expr) -> Iterator[Move]:
     bodies = [mul(first, power(num(1, n), sub(i, low))) for n in (2, 4, 1)]
     bodies += [] if high is INFINITY else [put(body, node.data.name, high)]
     for rival in bodies:
-        if rival is not body and not write(attempt.scope.form(node)) is write(
-            attempt.scope.form(Expr("sum", (rival, low, high), node.data))
-        ):
-            parts = (weight, node), (neg(weight), Expr("sum", (rival, low, high), node.data))
+        other = Expr("sum", (rival, low, high), node.data)
+        if attempt.scope.form(sub(node, other)):
+            parts = (weight, node), (neg(weight), other)
             yield from attempt.offer(partial(_compare, attempt, parts, GE), 0.5)
 
 
@@ -174,4 +173,4 @@ def convergence(attempt: Attempt) -> Iterator[Move]:
         sides.append(tails)
     for rank in range(max(map(len, sides))):
         chosen = tuple(tails[min(rank, len(tails) - 1)] for tails in sides)
-        yield from attempt.offer(lambda draft: draft.then("converges", name, chosen), 0.05 * rank)  # noqa: B023
+        yield from attempt.offer(lambda draft: draft.then("converges", name, chosen), 0.05 * rank)

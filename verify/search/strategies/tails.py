@@ -35,7 +35,7 @@ def dominant_term(attempt: Attempt) -> Iterator[Move]:
         rows = [
             row for row in rows_from(attempt, side) if all(c[row].is_finite() and not c[row].is_zero() for c in columns)
         ]
-        if len(rows) < 3 or not (top := max(columns, key=lambda column: column[rows[0]].mid()))[rows[0]] > 0:  # noqa: B023
+        if len(rows) < 3 or not (top := max(columns, key=lambda column: column[rows[0]].mid()))[rows[0]] > 0:
             continue
         shares, good = _shares(columns, top, rows)
         leader = next(term for term, column in zip(terms, columns) if column is top)
@@ -60,7 +60,7 @@ def _shares(columns: list[list[arb]], top: list[arb], rows: list[int]) -> tuple[
     shares, limit = [arb(0)] * len(columns), arb(0.75)
     for good, row in enumerate(rows):
         wider = [max(share, (-column[row] / top[row]).mid()) for share, column in zip(shares, columns)]
-        limit = limit if good else min(max(limit, ((1 + sum(wider)) / 2).mid()), arb(_MOST_OWED))
+        limit = limit if good else min(max(limit, (sum(wider, arb(1)) / 2).mid()), arb(_MOST_OWED))
         if not (top[row] > 0 and sum(wider) < limit):
             return shares, good
         shares = wider

@@ -103,7 +103,7 @@ def _eliminate(draft: Draft) -> Draft | None:
         holders = [form for form, _ in scope.facts if name in write(form).free]
         if holders and name not in draft.goal.expr.free and all(_is_bound(scope, form, name) for form in holders):
             draft = with_consequences(draft, *ends(scope, name))
-            return keeping(draft, lambda hypothesis: name not in hypothesis.expr.free)  # noqa: B023
+            return keeping(draft, lambda hypothesis: name not in hypothesis.expr.free)
     return None
 
 
@@ -144,14 +144,14 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
         ):
             continue
         if others.has(form, hypothesis.signs):
-            return keeping(draft, lambda kept: kept != hypothesis)  # noqa: B023
+            return keeping(draft, lambda kept: kept != hypothesis)
         simpler = _without_factors(draft, others, hypothesis, form) or _without_function(
             draft, others, hypothesis, form
         )
         if simpler is None and len(form) == 2 and all(base.op == "exp" for base in atoms(form) if base.free):
             simpler = in_logarithms(draft, hypothesis)
         if simpler is not None and simpler.scope is not scope:
-            return keeping(simpler, lambda kept: kept != hypothesis)  # noqa: B023
+            return keeping(simpler, lambda kept: kept != hypothesis)
     return None
 
 
