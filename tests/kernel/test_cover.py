@@ -7,7 +7,7 @@ from flint import arb
 
 from verify.kernel.core import lower
 from verify.kernel.cover import check_cover
-from verify.kernel.interval import INF, Interval, precision
+from verify.kernel.interval import INF, NEG_INF, Interval, precision
 from verify.kernel.proof import Rejected
 from verify.language.parse import parse_expression
 
@@ -67,6 +67,8 @@ UNSOUND = {
     "taylor across a kink": ("x - 2*abs(x) + 1", (-1, 1), [("taylor", "x", HALF, 2)]),
     "taylor across a pole": ("1/x", (-1, 1), [("taylor", "x", HALF, 2)]),
     "taylor to infinity": ("1 - x", (0, INF), [("taylor", "x", ZERO, 2)]),
+    "taylor from minus infinity": ("1 + x", (NEG_INF, 0), [("taylor", "x", ZERO, 2)]),
+    "face from minus infinity": ("1 + x", (NEG_INF, 0), [("least", "x", ZERO), RANGE]),
     "mean across a pole": ("1/x", (-1, 1), [("mean", (("x", ONE),))]),
     "mean at a root's cusp": ("(x^2)^(1/4) - 1", (-1, 1), [("mean", (("x", ONE),))]),
     "convex across a pole": ("1/x^2 + 2*x - 3", (-1, 1), [("convex", (("x", ONE),))]),
