@@ -61,6 +61,9 @@ def derivative(expr: Expr, name: str) -> Expr:
         return Expr("if", (*args[:2], derivative(args[2], name), derivative(args[3], name)), expr.data)
     if op == "sum" and all(fixed[1:]) and args[1] is not NEGATIVE_INFINITY and args[2] is not INFINITY:
         return Expr("sum", (derivative(args[0], name), *args[1:]), expr.data)
+    if op == "integral" and (fixed[0] or name == expr.data.name):
+        ends = zip(args[1:], (MINUS_ONE, ONE))
+        return add(*(_product(sign, put(args[0], expr.data.name, end), derivative(end, name)) for end, sign in ends))
     if op == "derivative":
         return derivative(put(derivative(args[0], expr.data.name), expr.data.name, args[1]), name)
     raise Rejected(f"no formula for the derivative of {op} in {name}")

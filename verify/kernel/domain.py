@@ -131,12 +131,11 @@ def _scoped(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> list[
             _hold_still(moving, expr)
             require_whole(scope, args[1])
             goals += needs(scope, args[1], GE)
-        inner = scope.declare(name, "real").assume(sub(var(name), place), EQ)
-        return goals + list(_goals(inner, body, moving | {name}, moving | {name}))
+        return goals + _smooth_at(scope, body, name, place, moving)
     limits = [limit for limit, end in zip(args[1:], (NEGATIVE_INFINITY, INFINITY)) if limit is not end]
     endless = len(limits) < 2
-    _hold_still(moving, *(limits if op != "integral" and not endless else (expr,)))
-    goals = requirements(scope, *limits)
+    _hold_still(moving, *((body,) if op == "integral" else (expr,) if endless else limits))
+    goals = [goal for limit in limits for goal in _goals(scope, limit, moving, smooth)]
     if op != "integral":
         require_whole(scope, *limits)
         if op == "product" and (endless or moving):
@@ -149,7 +148,13 @@ def _scoped(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> list[
                 index_context(scope, Expr(op, (args[0], args[2], args[1]), expr.data), name), body, name
             )
         goals += _integrable(inner, body, name)
+        goals += [goal for end in limits if smooth & end.free for goal in _smooth_at(scope, body, name, end)]
     return [*goals, Goal(scope, expr, CONVERGES)] if endless else goals
+
+
+def _smooth_at(scope: Context, body: Expr, name: str, place: Expr, also_in: Moving = frozenset()) -> list[Goal]:
+    inner = scope.declare(name, "real").assume(sub(var(name), place), EQ)
+    return list(_goals(inner, body, also_in | {name}, also_in | {name}))
 
 
 def _integrable(scope: Context, body: Expr, name: str) -> list[Goal]:

@@ -76,11 +76,16 @@ def _extreme(op: str, scope: Context, a: Form, b: Form) -> Form:
 def _recurrence(scope: Context, x: Form, base: Callable[[Form], Form], step: Callable[[Form], Form]) -> Form:
     """f(x) for x > 0, where f(x + 1) = f(x) + step(x), by f at the least positive x + n with a constant >= 0."""
     offset, steps = x.get((), fmpq(0)), []
+
+    def is_clear(x: Form) -> bool:
+        """In one variable a cover can reach x = 0, but only if f's pole there is written out."""
+        return len(scope.variables) != 1 or scope.range_of(write(x)).lo > 0
+
     if -MAX_SHIFT <= offset <= MAX_SHIFT:
-        while offset < 0:
+        while offset < 0 or (offset < 1 and not is_clear(x)):
             steps.append(scaled(step(x), -1))
             x, offset = shifted(x, 1), offset + 1
-        while offset >= 1 and scope.has(shifted(x, -1), GT):
+        while offset >= 1 and is_clear(shifted(x, -1)) and scope.has(shifted(x, -1), GT):
             x, offset = shifted(x, -1), offset - 1
             steps.append(step(x))
     return total((base(x), *steps))
@@ -167,12 +172,16 @@ def _atan(scope: Context, x: Form) -> Form:
 
 def _circle(scope: Context, x: Form) -> tuple[Form, Form]:
     """(cos x, sin x), by the addition formulas, down to angles that are not small multiples of another."""
+    if len(x) > MAX_MULTIPLE_ANGLE:
+        return normal.opaque("cos", x), normal.opaque("sin", x)
     cosine, sine = constant(1), constant(0)
     for monomial in ordered(x):
         size, sign = abs(x[monomial]), 1 if x[monomial] > 0 else -1
         if monomial == _PI and (12 * size).q == 1 and size.q != 12:
             count = int((size * size.q).p % (2 * size.q))
             cos_unit, sin_unit = (scope.form(side) for side in _PART_OF_PI[int(size.q)])
+        elif scope.is_whole(turns := times({monomial: size}, {((PI, -1),): fmpq(1)})):
+            count, cos_unit, sin_unit = 1, normal.alternating(scope, turns), {}
         else:
             count = int(size.p) if size.q == 1 and size <= MAX_MULTIPLE_ANGLE and monomial else 1
             cos_unit, sin_unit = (normal.opaque(op, {monomial: size / count}) for op in ("cos", "sin"))

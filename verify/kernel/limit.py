@@ -9,9 +9,9 @@ from flint import fmpq
 
 from . import normal
 from .context import Context
-from .core import add, div, mul, put
+from .core import NEGATIVE_INFINITY, add, div, mul, put, sub
 from .derivative import derivative
-from .expr import PI, Expr, apply, num, var
+from .expr import INFINITY, PI, Expr, apply, num, var
 from .polynomial import Exponent, Form, Monomial, atom, constant, read, scaled, times, to_rational, total, write
 from .proof import Rejected
 from .signs import GT, LT, NE
@@ -94,6 +94,10 @@ class _Expansion:
             return Growth(constant(1), 1)
         if base.op in ("add", "mul"):
             return self.of_form(read(base), fuel)
+        if base.op == "integral":
+            return self._of_integral(base, fuel)
+        if base.op == "uppergamma" and self.name not in base.args[0].free:
+            return self._of_uppergamma(base.args[0], self.of_form(read(base.args[1]), fuel))
         if base.op not in ("ln", "sin", "cos", "atan", "erfc", "loggamma"):
             raise Rejected(f"no limit is known for {base.op}")
         inner = self.of_form(read(base.args[0]), fuel)
@@ -103,6 +107,28 @@ class _Expansion:
         if base.op == "ln" and found == Growth({}):
             return self.of_form(total((read(base.args[0]), constant(-1))), fuel)
         return found
+
+    def _of_integral(self, base: Expr, fuel: int) -> Growth:
+        """An integral of a fixed function tends to 0 as its moving limit nears its fixed one."""
+        moving = [place for place, part in enumerate(base.args) if self.name in part.free]
+        if moving in ([1], [2]):
+            fixed, end = base.args[3 - moving[0]], base.args[moving[0]]
+            if fixed not in (INFINITY, NEGATIVE_INFINITY):
+                if self.of_form(self.scope.form(sub(end, fixed)), fuel).limit() == {}:
+                    return Growth({})
+            else:
+                growth = self.of_form(read(end), fuel)
+                if growth.limit() is None and self.scope.sign(growth.lead) == (GT if fixed is INFINITY else LT):
+                    return Growth({})
+        raise Rejected("no limit is known for this integral")
+
+    def _of_uppergamma(self, a: Expr, x: Growth) -> Growth:
+        value = x.limit()
+        if value is None and self.scope.sign(x.lead) == GT:
+            return self._of_function("erfc", x)
+        if value is not None and (self.scope.has(value, GT) or self.scope.has(read(a), GT)):
+            return Growth(self.scope.form(apply("uppergamma", a, write(value))))
+        raise Rejected("no limit is known for uppergamma here")
 
     def _of_function(self, op: str, inner: Growth) -> Growth:
         value, sign = inner.limit(), self.scope.sign(inner.lead)
@@ -116,7 +142,7 @@ class _Expansion:
         elif op in ("sin", "cos"):
             return Growth({}, 0, 1)
         elif (op, sign) in (("exp", LT), ("erfc", GT)):
-            # Both are O(exp(-|u|)), which beats every power of t, or at least every power of ln(1/t).
+            # These and uppergamma are O(exp(-|u|/2)), which beats every power of t, or at least of ln(1/t).
             return Growth({}, _FLAT) if inner.smallness < (0, -1) else Growth({}, 0, -_FLAT)
         elif (op, sign) == ("erfc", LT):
             return Growth(constant(2))

@@ -16,6 +16,7 @@ _LONGEST_SHOWN = 24
 _FUNCTIONS = {"ln": "Take logarithms", "exp": "Exponentiate both sides", "erfc": "Apply erfc to both sides"}
 _PLAIN = {
     "product": "Factor, and take the sign of each factor",
+    "evaluate": "Evaluate the constant in ball arithmetic",
     "floor": "Replace a floor by an integer within 1 of its argument",
     "stirling": "Bound a gamma function by Stirling's series",
     "termwise": "Compare term by term",

@@ -42,6 +42,8 @@ def _guesses(op: str, term: Expr, name: str) -> Iterator[Expr]:
         if name in node.free and node.op in ("add", "var"):
             yield mul(term, node)
             yield from (ln(node), apply("atan", x)) if op == "integral" else ()
+        elif name in node.free and node.op == "ln" and op == "integral":
+            yield from (mul(term, node, node.args[0]), ln(node))
 
 
 def _gaussian(scope: Context, term: Expr, name: str) -> Iterator[Expr]:

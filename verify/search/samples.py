@@ -11,7 +11,7 @@ from flint import arb
 from verify.kernel.context import Context, context
 from verify.kernel.core import sub
 from verify.kernel.enclose import enclose, step
-from verify.kernel.expr import BINDERS, Expr
+from verify.kernel.expr import BINDERS, Expr, nodes
 from verify.kernel.interval import Interval, precision
 from verify.kernel.signs import EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
 from verify.kernel.work import Work
@@ -86,10 +86,12 @@ class Samples:
         if op == "var":
             return self.columns[expr.data]
         Work.done += 1 + self.count * (1 if op in ("num", "add", "mul") else 6) // 40
-        if not expr.free:
+        if not expr.free and not _is_unwieldy(expr):
             return [_ball(enclose(expr, {})) if op != "num" else arb(expr.data)] * self.count
         if op in ("sum", "product"):
             return self._short_sums(expr)
+        if op == "integral" and not any(map(_is_rough, nodes(expr.args[0]))):
+            return self._integrals(expr)
         if op in BINDERS:
             return [_NAN] * self.count
         if op == "if":
@@ -122,6 +124,24 @@ class Samples:
         for row, term in zip(owners, terms._column(body)):
             results[row] = results[row] + term if expr.op == "sum" else results[row] * term
         return results
+
+    def _integrals(self, expr: Expr) -> list[arb]:
+        """Two Gauss rules, with a multiple of their gap for a radius."""
+        lows, highs = map(self._column, expr.args[1:])
+        rules = [[arb.legendre_p_root(order, k, weight=True) for k in range(order)] for order in (6, 12)]
+        points = [x for rule in rules for x, _ in rule]
+        terms = self.where([row for row in range(self.count) for _ in points])
+        terms.columns[expr.data.name] = [(a + b + x * (b - a)) / 2 for a, b in zip(lows, highs) for x in points]
+        values, results = iter(terms._column(expr.args[0])), []
+        for low, high in zip(lows, highs):
+            coarse, fine = (sum((w * next(values) for _, w in rule), arb(0)) * (high - low) / 2 for rule in rules)
+            agree = abs(fine - coarse) <= abs(fine) / 100 and high - low < 50
+            results.append(fine + arb(0, 4 * abs(fine - coarse).upper()) if agree else _NAN)
+        return results
+
+
+def _is_rough(node: Expr) -> bool:
+    return node.op in BINDERS or node.op in ("if", "abs", "min", "max", "floor", "He")
 
 
 def _ball(interval: Interval) -> arb:

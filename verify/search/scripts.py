@@ -95,7 +95,7 @@ def change_variable(draft: Draft, old: str, new: str, meaning: Expr, inverse: Ex
 
 def generalise(draft: Draft, subtree: Expr, stem: str = "u") -> Draft:
     """Let a variable stand for the subtree, and keep of it only its sign and what the hypotheses say."""
-    sign = draft.scope.sign(draft.scope.form(subtree))
+    sign = normal.sign_by_factors(draft.scope, draft.scope.form(subtree))
     if within(sign, GE) or within(sign, LE):
         draft = draft.then("have", subtree, sign)
     kind: Kind = "integer" if draft.scope.is_whole(draft.scope.form(subtree)) else "real"

@@ -17,7 +17,7 @@ from verify.kernel.signs import GE, GT, LE, LT, TIMES, Signs, within
 
 from .samples import samples
 
-OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", "count_indices", "count_support", "uppergamma"))
+OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", "count_indices", "count_support"))
 _WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var": 0, "add": 5, "mul": 5}
 
 

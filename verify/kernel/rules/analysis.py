@@ -7,15 +7,17 @@ from typing import Any
 
 from flint import fmpq
 
+from ..claim import Claim, Relation
 from ..context import Context
 from ..core import add, ln, mul, neg, power, put, sub
 from ..cover import check_cover
 from ..derivative import derivative
 from ..domain import needs, requirements
-from ..expr import HALF, ONE, PI, TWO, Expr, apply, num, var
+from ..expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, num, var
 from ..goal import Goal
 from ..interval import precision
 from ..limit import limit
+from ..point import claim_at
 from ..polynomial import Form, monomial_expr, write
 from ..signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
 from .support import free_of, insist, valid_direction, valid_signs
@@ -43,6 +45,14 @@ def cover(goal: Goal, bits: int, tree: Any) -> list[Goal]:
         integers = frozenset(name for name, kind in scope.variables if kind != "real")
         with precision(bits):
             check_cover(goal.expr, goal.signs == GT, cover_conditions(scope), box, integers, tree)
+    return []
+
+
+def evaluate(goal: Goal) -> list[Goal]:
+    """A constant has the sign that evaluating it shows. That reaches integrals and endless sums, unlike a cover."""
+    insist(goal.signs in (GE, GT) and not goal.expr.free, "only a constant's sign can be evaluated")
+    relation = Relation(goal.expr, ">" if goal.signs == GT else ">=", ZERO)
+    insist(claim_at(Claim((), (), (relation,)), {}).status == "holds", "evaluation does not show the sign")
     return []
 
 
@@ -145,4 +155,4 @@ def stirling(goal: Goal, at: Expr, terms: int, derivatives: int) -> list[Goal]:
     return [*requirements(scope, at), *needs(scope, at, GT), goal._replace(scope=bounded)]
 
 
-RULES = (cover, monotone, concave, floor, stirling)
+RULES = (cover, evaluate, monotone, concave, floor, stirling)

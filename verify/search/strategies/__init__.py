@@ -4,7 +4,25 @@ from verify.kernel.goal import CONVERGES, Goal
 from verify.kernel.signs import EQ, GE, GT
 
 from ..attempt import Strategy
-from . import algebra, alike, chains, contact, covers, facts, growth, line, pieces, several, sums, tails, tidy
+from . import (
+    algebra,
+    alike,
+    chains,
+    contact,
+    covers,
+    facts,
+    growth,
+    line,
+    pieces,
+    polynomials,
+    series,
+    several,
+    sums,
+    tails,
+    tangents,
+    tidy,
+    waves,
+)
 
 _PREPARE: tuple[Strategy, ...] = (tidy.contradiction, tidy.hypotheses)
 _UNFOLD: tuple[Strategy, ...] = (
@@ -39,8 +57,14 @@ _INEQUALITY: tuple[Strategy, ...] = (
     algebra.written_product,
     covers.quick,
     alike.factor_by_factor,
+    tangents.shared_part,
+    tangents.tangents,
     *_UNFOLD,
+    series.telescoping,
     algebra.product,
+    waves.one_period,
+    polynomials.in_order,
+    polynomials.complete_square,
     facts.subtract,
     facts.logarithm_of_fact,
     algebra.invert_erfc,
@@ -59,7 +83,9 @@ _INEQUALITY: tuple[Strategy, ...] = (
     several.logarithmic_variable,
     line.descent,
     algebra.square,
-    facts.oscillation,
+    tidy.forget,
+    line.halves,
+    waves.oscillation,
     several.monotonicity,
     growth.induction,
     several.concavity,

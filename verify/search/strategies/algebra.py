@@ -101,9 +101,9 @@ def logarithms(attempt: Attempt) -> Iterator[Move]:
                 yield Move(attempt.draft.then("cases", base, (LT, EQ, GT)), 0.1)
                 return
     plain = not powers and len(attempt.names) == 1
-    yield from attempt.offer(
-        lambda draft: draft.then("increasing", "ln", *sides), 1.1 if plain else 0 if powers else 0.5
-    )
+    buries_a_sum = any(base.op == "sum" for base in atoms(form))
+    cost = 1.1 if plain or buries_a_sum else 0 if powers else 0.5
+    yield from attempt.offer(lambda draft: draft.then("increasing", "ln", *sides), cost)
 
 
 def exponentiate(attempt: Attempt) -> Iterator[Move]:

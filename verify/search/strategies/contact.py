@@ -22,7 +22,7 @@ from ..scripts import slide
 from .covers import bits_for, covering
 
 MAX_ORDER = 40
-_ZERO = 2.0**-150
+_ZERO, _TINY = 2.0**-150, 2.0**-50
 
 
 def _simple_numbers(near: arb) -> Iterator[Expr]:
@@ -54,7 +54,7 @@ def inside(attempt: Attempt) -> Iterator[Move]:
     pairs = zip(attempt.samples.columns[name], attempt.samples.values(attempt.expr))
     places = [x for x, value in pairs if (abs(value) < _ZERO and 2.0**-8 < abs(x) < 8) or x.is_zero()][:6]
     for near in (*([stuck.ball().mid()] if stuck.is_bounded() else []), *places):
-        for point in dict.fromkeys(_simple_numbers(near)):
+        for point in dict.fromkeys(_simple_numbers(near if abs(near) > _TINY else arb(0))):
             gap = sub(var(name), point)
             if scope.sign(scope.form(gap)) & NE == NE and abs(_value_at(attempt.expr, name, point)).hi < _ZERO:
                 if not any(abs(_value_at(attempt.expr, name, add(point, num(1, n)))).hi > _ZERO for n in (7, -7)):
@@ -81,7 +81,8 @@ def taylor(attempt: Attempt) -> Iterator[Move]:
 def _expand(attempt: Attempt, side: int, order: int, last: Expr) -> Iterator[Move]:
     name, rows = attempt.names[0], rows_from(attempt, side)
     column = attempt.samples.columns[name]
-    _, good = steady_run(attempt.samples.values(last), rows)
+    values = attempt.samples.values(last)
+    _, good = steady_run([value - values[rows[0]] / 16 for value in values], rows)
     good = min(good, sum(abs(column[row] - column[rows[0]]) <= 2 + abs(column[rows[0]]) / 2 for row in rows))
     draft = near_end(attempt, side, rows, max(good, 2), attempt.draft)
     for _ in range(order):

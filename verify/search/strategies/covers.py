@@ -44,8 +44,12 @@ def covering(draft: Draft, notes: Notes, limit: int, bits: int) -> Iterator[Move
 
 
 def quick(attempt: Attempt) -> Iterator[Move]:
-    if any(node.op in BINDERS and node.free for node in nodes(attempt.expr)):
+    binders = [node for node in nodes(attempt.expr) if node.op in BINDERS]
+    if any(node.free for node in binders):
         return
+    if binders and not attempt.names and attempt.goal not in attempt.notes.cover_limit:
+        attempt.draft.budget.spend(3000)
+        yield from attempt.offer(lambda draft: draft.then("evaluate"), 0)
     bits = bits_for(attempt.goal)
     if not attempt.names:
         if attempt.goal not in attempt.notes.cover_limit:

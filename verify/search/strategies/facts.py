@@ -7,8 +7,7 @@ from functools import partial
 
 from verify.kernel import normal
 from verify.kernel.context import Hypothesis
-from verify.kernel.core import add, power, sub
-from verify.kernel.expr import ONE, TWO, Expr, apply, num
+from verify.kernel.expr import Expr, num
 from verify.kernel.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
 from verify.kernel.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
 
@@ -127,27 +126,10 @@ def logarithm_of_fact(attempt: Attempt) -> Iterator[Move]:
                 yield Move(draft, 0.03)
 
 
-def oscillation(attempt: Attempt) -> Iterator[Move]:
-    """The sine and cosine of an unbounded angle become a point of the unit circle."""
-    for node in outer_nodes(attempt.expr):
-        if node.op in ("sin", "cos") and not attempt.scope.range_of(node.args[0]).is_bounded():
-            yield from attempt.offer(partial(_on_circle, node.args[0]), 0.3)
-            return
-
-
-def _on_circle(angle: Expr, draft: Draft) -> Draft:
-    waves = [wave for op in ("sin", "cos") if (wave := apply(op, angle)) in outer_nodes(draft.goal.expr)]
-    if len(waves) == 2:
-        draft = draft.then("have", sub(ONE, add(*(power(wave, TWO) for wave in waves))), GE)
-    for wave in waves:
-        draft = generalise(draft.then("have", sub(ONE, wave), GE).then("have", add(ONE, wave), GE), wave)
-    return draft
-
-
 def generalisation(attempt: Attempt) -> Iterator[Move]:
     """An opaque part, of which only the facts tell anything, becomes a variable with bounds."""
     told = {node for _, form in _facts(attempt) for node in outer_nodes(write(form))}
     for node in reversed(outer_nodes(attempt.expr)):
-        if node.op in OPAQUE or (node.op == "erfc" and node in told):
+        if node.op in OPAQUE or (node.op in ("erfc", "uppergamma") and node in told):
             cost = 0.1 if node in told else 0.6
             yield from attempt.offer(lambda draft: generalise(draft.then("restate"), node), cost)

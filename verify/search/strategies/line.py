@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from flint import arb
+
 from verify.kernel.core import add, put, sub
 from verify.kernel.enclose import enclose
 from verify.kernel.expr import ONE, nodes, num, var
@@ -16,7 +18,7 @@ from ..divisors import Slope, slopes
 from ..draft import Draft, Move
 from ..near import near_end, rows_from, steady_run, tightest, troubled_sides
 from ..scripts import divided, slide
-from ..shapes import complexity, ends
+from ..shapes import complexity, ends, nice
 
 MAX_ENUMERATED = 12
 
@@ -37,6 +39,22 @@ def integers(attempt: Attempt) -> Iterator[Move]:
             cost = 0.0 if len(attempt.names) == 1 else 0.05
             yield Move(attempt.draft.then("cases", sub(var(name), num(span.lo.fmpz())), (LE, GT)), cost)
             return
+
+
+def halves(attempt: Attempt) -> Iterator[Move]:
+    """A range with trouble at both ends is cut in two."""
+    if len(attempt.names) != 1 or attempt.scope.kinds[name := attempt.names[0]] != "real":
+        return
+    span = attempt.scope.range_of(var(name))
+    for side in (1, -1):
+        end = tightest(attempt.draft, name, side)
+        if end is not None and enclose(put(attempt.expr, name, end.at), {}).lo > 0:
+            return
+    finite = [end for end in span.ends if end.is_finite()]
+    inward = 1 if span.lo.is_finite() else -1
+    middle = sum(finite, arb(0)) / 2 if len(finite) != 1 else finite[0] + inward * (1 + abs(finite[0]))
+    if (cut := nice(middle, 8)) is not None and span.lo < enclose(cut, {}).lo < span.hi:
+        yield from attempt.offer(lambda draft: draft.then("cases", sub(var(name), cut), (LE, GE)), 0.4)
 
 
 def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:

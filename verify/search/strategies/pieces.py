@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from verify.kernel import normal
 from verify.kernel.context import Context
-from verify.kernel.core import add, sub
-from verify.kernel.expr import MINUS_ONE, ONE, Expr, nodes
+from verify.kernel.core import add, mul, sub
+from verify.kernel.expr import MINUS_ONE, ONE, TWO, Expr, nodes
 from verify.kernel.polynomial import read, write
 from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
 
@@ -85,6 +85,9 @@ def split(attempt: Attempt) -> Iterator[Move]:
                     yield from _decide(attempt, part, (GT, LE))
                     break
         elif not any(other.op in OPAQUE and node in nodes(other) for other in outer_nodes(attempt.expr)):
+            whole = [name for name in sorted(node.free) if scope.kinds[name] == "integer"]
+            if whole and scope.is_whole(scope.form(mul(TWO, args[0]))):
+                yield Move(attempt.draft.then("parity", whole[0]))
             yield from attempt.offer(lambda draft: _name_floor(draft, node), 0)
 
 

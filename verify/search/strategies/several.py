@@ -9,7 +9,7 @@ from math import lcm
 
 from verify.kernel.core import add, div, exp, ln, mul, power, put, sub
 from verify.kernel.derivative import derivative
-from verify.kernel.expr import ONE, Expr, nodes, num, substitute, var
+from verify.kernel.expr import HALF, ONE, TWO, Expr, nodes, num, substitute, var
 from verify.kernel.polynomial import atom, read
 from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, within
 
@@ -17,7 +17,7 @@ from ..attempt import Attempt
 from ..divisors import Slope, slope, slopes
 from ..draft import Draft, Move
 from ..scripts import change_variable, divided, new_name, slide, with_consequences
-from ..shapes import End, ends, linear_parts, nice, root_in
+from ..shapes import End, complexity, ends, linear_parts, nice, root_in
 
 
 def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator[Move]:
@@ -63,7 +63,8 @@ def monotonicity(attempt: Attempt) -> Iterator[Move]:
     for rank, (name, option) in enumerate(
         sorted(steady, key=lambda pair: (len(pair[1].factors) > 0, pair[1].hardness))
     ):
-        yield from _slides(attempt, name, option, (0.15 if option.factors else 0.02) + 0.15 * rank)
+        harder = option.hardness > complexity([attempt.expr], name)
+        yield from _slides(attempt, name, option, (0.3 if harder else 0.15 if option.factors else 0.02) + 0.15 * rank)
     if attempt.depth >= 0.4:
         scaled = [
             (name, option) for name, _ in plain for option in slopes(attempt, name)[:3] if option.divisor is not ONE
@@ -165,6 +166,9 @@ def other_variables(attempt: Attempt) -> Iterator[Move]:
         degree = lcm(*(int(node.args[1].data.q) for node in users if node.op == "pow" and node.args[1].op == "num"))
         if 1 < degree <= 6 and scope.has(atom(x), GE):
             yield from attempt.offer(partial(_changed, name, "t", power(x, num(1, degree)), power(x, num(degree))), 0.6)
+        angles = [node.args[0] for node in nodes(attempt.expr) if node.op in ("sin", "cos")]
+        if mul(HALF, x) in angles:
+            yield from attempt.offer(partial(_changed, name, "t", mul(HALF, x), mul(TWO, x)), 0.6)
         if users == [exp(x)]:
             yield from attempt.offer(partial(_changed, name, "t", exp(x), ln(x)), 0.6)
         if scope.has(atom(x), GT) and not scope.range_of(x).is_bounded() and scope.range_of(x).lo > 0:

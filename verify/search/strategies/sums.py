@@ -150,11 +150,14 @@ def _majorants(attempt: Attempt, node: Expr, weight: Expr) -> Iterator[Move]:
 
 
 def convergence(attempt: Attempt) -> Iterator[Move]:
-    """A tail is nothing beyond a breakpoint, or has a closed form, or is at most a constant over the index."""
+    """A tail is nothing beyond a breakpoint, or has a closed form, or is at most its integral, or a power."""
     node, scope = attempt.expr, attempt.scope
     name = new_name(attempt.draft, "i")
     x, inner = var(name), index_context(scope, node, name, closed=False)
-    found = primitive(inner, node.op, put(node.args[0], node.data.name, x), name)
+    term = put(node.args[0], node.data.name, x)
+    found = primitive(inner, node.op, term, name)
+    if found is None and node.op == "sum" and (integral := primitive(inner, "integral", term, name)) is not None:
+        found = put(integral, name, sub(x, ONE))
     breakpoints = _breakpoints(attempt, node)
     sides = []
     for end, other, endless, way in zip(node.args[1:], node.args[:0:-1], _ENDLESS, (-1, 1)):

@@ -40,6 +40,14 @@ def without_lemmas(attempt: Attempt) -> Iterator[Move]:
             yield Move(draft, max(attempt.depth - 1, 0))
 
 
+def forget(attempt: Attempt) -> Iterator[Move]:
+    """A hypothesis that is no bound, in one variable, hides the range's ends. The goal may hold without it."""
+    if len(attempt.names) == 1:
+        curved = [h for h, (form, _) in zip(attempt.scope.hypotheses, attempt.scope.facts) if not _is_plain(form)]
+        if curved:
+            yield from attempt.offer(lambda draft: keeping(draft, lambda kept: kept not in curved), 0.2)
+
+
 def hypotheses(attempt: Attempt) -> Iterator[Move]:
     for step in (_drop_idle, _substitute, partial(_unwrap, attempt.notes), _eliminate, _come_down):
         try:
@@ -139,6 +147,9 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
         others = context(scope.variables, tuple(h for h in scope.hypotheses if h != hypothesis))
         form = others.form(hypothesis.expr)
         names = write(form).free
+        if names and _is_plain(form) and not _is_plain(scope.facts[place := scope.hypotheses.index(hypothesis)][0]):
+            # Read after the others, it is a plain bound.
+            return draft.then("keep", (*range(place), *range(place + 1, len(scope.hypotheses)), place))
         if len(form) > 1 and (
             _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names))
         ):
