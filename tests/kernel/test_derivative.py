@@ -32,6 +32,7 @@ def _check(tree, point):
         *("abs(x - 1)", "min(x, x^2)", "max(x, x^2)", "x^x", "x^n", "(-x)^n", "polygamma(n, x)", "uppergamma(5/2, x)"),
         *("He(n, x)", "hermite(n, x)", "Sum(x^i/i, (odd i, 1, n))", "Piecewise((x^2, n < 1), (x^3, True))"),
         *("Derivative(x*t^3, t = x)", "x*Sum(x, (x, 1, n))"),
+        *("Integral(exp(t^2), (t, -x, x^2))", "Integral(exp(-x^2), (x, x, oo))"),
     ],
 )
 def test_each_formula_agrees_with_a_difference_quotient(text):
@@ -61,7 +62,7 @@ def test_a_whole_power_has_a_slope_at_zero(n, slope):
     "text",
     [
         *("floor(x)", "Piecewise((0, x < 0), (1, True))", "He(x, 1)", "uppergamma(x, 1)", "binomial(x, 1/2)"),
-        *("Sum(i, (i, 1, x))", "Sum(x^i, (i, 0, oo))", "Integral(t, (t, 0, x))"),
+        *("Sum(i, (i, 1, x))", "Sum(x^i, (i, 0, oo))", "Integral(exp(x*t), (t, 0, 1))"),
     ],
 )
 def test_what_has_no_formula_is_refused(text):

@@ -36,6 +36,10 @@ def _limit(text, approach, others="y > 0"):
         ("x^5*exp(-y*x)", "oo", "0"),
         ("sin(x)/x", "oo", "0"),
         ("erfc(x)", "-oo", "2"),
+        ("x^9*uppergamma(y, x)", "oo", "0"),
+        ("uppergamma(y, x)", "0+", "exp(loggamma(y))"),
+        ("Integral(exp(t^2), (t, 0, x))/x", "0+", "1"),
+        ("Integral(exp(-t^3), (t, x, oo))", "oo", "0"),
     ],
 )
 def test_known_limits(text, approach, expected):
@@ -47,6 +51,8 @@ def test_known_limits(text, approach, expected):
     [
         *(("1/x", "0+"), ("ln(x)", "0+"), ("sin(1/x)", "0+"), ("exp(-1/x)", "0-")),
         *(("ln(ln(x))", "oo"), ("cos(x)", "oo"), ("x*exp(-sqrt(ln(x)))", "oo"), ("exp(x^2)*erfc(x)*x^2", "oo")),
+        *(("uppergamma(0, x)", "0+"), ("Integral(1/t, (t, x, 1))", "0+"), ("Integral(exp(-t), (t, x, oo))", "-oo")),
+        *(("Integral(1/t, (t, 1, x))", "oo"), ("Integral(1/x^2, (t, 0, x))", "0+")),
     ],
 )
 def test_no_finite_limit_is_made_up(text, approach):

@@ -55,7 +55,9 @@ SOUND = {
     "substitute": [("exp(x) = exp(y) | x real; y real | x = y", ("substitute", "x", Y))],
     "induction": [("2^n >= n + 1 | integer n >= 0", ("induction", "n", ZERO, None))],
     "cover": [("exp(x) > x | x in [0, 1]", ("cover", 64, (("split", "x", (1, -1)), ("range",), ("range",))))],
+    "evaluate": [("Integral(sin(t)/t, (t, 1, 3)) + x - x > 0.9025 | x real", ("normalise", False), ("evaluate",))],
     "monotone": [
+        (f"{BELL} <= x | x >= 0", rising(ZERO), ("normalise", False)),
         ("exp(x) >= 1 + x | x >= 0", rising(ZERO)),
         ("exp(x) > 1 + x | x < 0", rising(ZERO, (GE, GT, GT), direction=-1)),
         ("ln(1 + 1/x) < 1/x | x > 0", rising(None, (GE, GT, GT), ((ZERO, GT),), True, direction=-1)),
@@ -191,6 +193,12 @@ UNSOUND = {
         ("Sum(i, (i, 1, 1)) = 3/2", ("reindex", expr("Sum(i, (i, 1, 1))"), 1, HALF), ("have", ONE, EQ)),
     ],
     "divide": [(f"{SINES} = sin(1) + Sum(sin(i), (i, 2, n)) | integer n >= 0", ("divide", expr(SINES), ONE))],
+    "evaluate": [
+        ("Integral(sin(t)/t, (t, 1, 3)) > 0.9026", ("evaluate",)),
+        ("Integral(sin(t), (t, -1, 1)) > 0", ("evaluate",)),
+        ("Integral(sin(t), (t, 0, 1)) = 0", ("evaluate",)),
+        ("Integral(sin(t), (t, 0, x)) > 0 | x >= 0", ("evaluate",)),
+    ],
     "interleave": [
         (
             "Sum(1, (odd i, 1, 4)) = 4",

@@ -2,9 +2,10 @@
 
 import random
 
+import mpmath
 import pytest
 
-from tests.kernel.proving import claim
+from tests.kernel.proving import accepts, claim
 from tests.kernel.random_claims import random_domain, random_text
 from verify.kernel.checker import check_proof
 from verify.kernel.point import Session, claim_at
@@ -69,3 +70,13 @@ def test_a_random_claim_that_holds_at_most_points_but_not_all_is_not_proved(ungu
             if 0 < statuses.count("fails") + statuses.count("undefined") < statuses.count("holds"):
                 assert not isinstance(find_proof(stated, effort=EFFORT / 3), Proof), stated
                 tried += 1
+
+
+def test_an_evaluated_integral_has_the_sign_that_mpmath_finds():
+    rng = random.Random(0)
+    for _ in range(15):
+        a, b = rng.randint(1, 9), rng.randint(1, 9)
+        value = mpmath.quad(lambda t, a=a, b=b: mpmath.sin(a * t) / (b + t), [0, 1, 2])
+        for offset in (-1e-9, 1e-9):
+            text = f"Integral(sin({a}*t)/({b} + t), (t, 0, 2)) > {float(value) + offset:.15f}"
+            assert accepts(text, ("evaluate",)) == (offset < 0)

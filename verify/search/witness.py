@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import product
 from random import Random
 from typing import TypeVar
 
@@ -65,6 +66,7 @@ class Hunt:
         """Every magnitude of each variable, and the zeros of denominators and the like."""
         return (
             self._within(work // 8, lambda: self._starts(40))
+            or self._within(work // 2, self._corners)
             or self._within(work // 2, lambda: self._descents(SHALLOW, 20, 1))
             or self._within(work // 4, lambda: self._features(SHALLOW))
             or self._within(work // 4, lambda: self._descents(FAR, 0, 1, ("ratio",)))
@@ -169,6 +171,13 @@ class Hunt:
                 # The lowest starts crowd where the margin fades away, so every other turn takes a plain one.
                 start = starts[turn % len(starts)] if turn % 2 else ranked[turn // 2 % len(ranked)]
                 Descent(self.gauge, self._read, scale, depth).descend(start[0], self.axes)
+
+    def _corners(self) -> None:
+        """With many variables the margin is often least at a corner, which no move of one variable leads to."""
+        sides = [[end for _, symbol, end in axis.bounds if "=" in symbol and not end.free] for axis in self.axes]
+        if len(sides) >= 3 and all(len(ends) == 2 for ends in sides):
+            for corner in product(*sides):
+                self._read({axis.name: end for axis, end in zip(self.axes, corner)})
 
     def _extremes(self) -> None:
         """Values that have no short binary form: very near an open end, and odd numbers very far out."""

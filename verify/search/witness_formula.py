@@ -9,7 +9,7 @@ from functools import reduce
 from flint import arb, ctx
 
 from verify.kernel import point
-from verify.kernel.expr import BINDERS, Expr, substitute
+from verify.kernel.expr import BINDERS, Expr, nodes, substitute
 
 from .witness_exact import literal
 from .witness_numbers import binary, is_of_kind, magnitude, parts
@@ -115,11 +115,14 @@ class Evaluator:
             totals.append(combine(totals[-1], self(node.args[:1], inner)[0]) if counted else totals[-1])
         return totals[max(0, last - first + 1)]
 
-    def _is_modest(self, x: arb) -> bool:
-        return x.is_finite() and abs(x) < self.most_terms and magnitude(x) > -20
+    def _is_modest(self, x: arb, least_magnitude: int) -> bool:
+        return x.is_finite() and abs(x) < self.most_terms and magnitude(x) > least_magnitude
 
     def _by_kernel(self, node: Expr, values: Values) -> arb:
-        if ctx.prec > KERNEL_BITS or not all(self._is_modest(values[name]) for name in node.free):
+        # A small parameter makes an endless range slow to converge, and a finite one no harder.
+        is_finite = all(part.op != "oo" for part in nodes(node))
+        bits, least = (4 * KERNEL_BITS, -100) if is_finite and node.op == "integral" else (KERNEL_BITS, -20)
+        if ctx.prec > bits or not all(self._is_modest(values[name], least) for name in node.free):
             raise Unreachable
         self.spend(2_000)
         constant = substitute(node, {name: literal(values[name].mid()) for name in node.free})
