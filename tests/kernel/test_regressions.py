@@ -6,6 +6,7 @@ from tests.kernel.proving import accepts, claim, expr, follow, scope
 from verify.kernel.checker import ROOT, apply_rule, check_proof, goals_of
 from verify.kernel.core import add, mul
 from verify.kernel.expr import MINUS_ONE, ONE, ZERO, nodes, num, var
+from verify.kernel.point import claim_at
 from verify.kernel.polynomial import factored, write
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules.support import replaced
@@ -81,3 +82,11 @@ def test_a_proof_may_not_be_its_own_premise():
 @pytest.mark.parametrize("text", ["x/(1 - 3*10^4000*10^4000/{huge}) > 0 | x > 0", "atan((-1)^(1/(1/{huge}))) > 0"])
 def test_a_number_too_long_to_fold_may_be_negative(text):
     assert not accepts(text.format(huge="(10^4000*10^4000 + 1)"))
+
+
+@pytest.mark.parametrize(
+    "integral", ["Integral(max(x, 0)*exp(-x), (x, oo, 0))", "Integral(max(-x, 0)*exp(x), (x, 0, -oo))"]
+)
+def test_an_integral_that_runs_back_from_infinity_is_not_simplified_on_the_other_half_line(integral):
+    """Each is -1. Beside pi it is lost in rounding at first, so algebra is asked whether the sides tie."""
+    assert claim_at(claim(f"pi + {integral}/10^40 >= pi"), {}).status == "fails"

@@ -238,6 +238,8 @@ def index_context(scope: Context, binder: Expr, name: str, closed: bool = True) 
 
 def _ranged(scope: Context, expr: Expr) -> Form:
     """A sum, product or integral, with a standard name for its variable. Even and odd indices become 2m and 2m + 1."""
+    if expr.args[1] is INFINITY or expr.args[2] is NEGATIVE_INFINITY:
+        return atom(expr)  # It runs backwards, so `index_context` would put its variable on the wrong side.
     name = fresh_name("_i", set(scope.kinds) | expr.free)
     body, limits = put(expr.args[0], expr.data.name, var(name)), list(expr.args[1:])
     finite = [limit not in (INFINITY, NEGATIVE_INFINITY) for limit in limits]
