@@ -10,7 +10,7 @@ from math import lcm
 from verify.kernel.core import add, div, exp, ln, mul, power, put, sub
 from verify.kernel.derivative import derivative
 from verify.kernel.expr import HALF, ONE, TWO, Expr, nodes, num, substitute, var
-from verify.kernel.polynomial import atom, read
+from verify.kernel.polynomial import atom, monomial_expr, read, write
 from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, within
 
 from ..attempt import Attempt
@@ -97,13 +97,24 @@ def turning_points(attempt: Attempt) -> Iterator[Move]:
     seen = set()
     for name, option in sorted(options, key=lambda pair: pair[1].hardness or 5):
         changing = [factor for factor in option.factors if attempt.samples.signs(factor) & NE == NE]
-        for factor in changing:
+        for factor in (_without_logarithms(attempt, factor) for factor in changing):
             solvable = name not in factor.free or root_in(attempt.scope, read(factor), name) is not None
             moving = [node for node in nodes(factor) if name in node.free and node.op in ("ln", "exp", "pow")]
             if (solvable or (len(moving) == 1 and len(read(factor)) <= 3)) and factor not in seen:
                 seen.add(factor)
                 cost = 0.15 * len(seen) + (0 if solvable else 0.3)
                 yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)
+
+
+def _without_logarithms(attempt: Attempt, factor: Expr) -> Expr:
+    """ln(a) - ln(b) changes sign where a - b does, and so does digamma(a) - digamma(b)."""
+    form = read(factor)
+    plus, minus = ([monomial_expr(monomial) for monomial in form if form[monomial] == way] for way in (1, -1))
+    ops = {term.op for term in plus + minus}
+    if plus and minus and len(plus + minus) == len(form) and ops in ({"ln"}, {"polygamma"}):
+        a, b = (mul(*(term.args[-1] for term in terms)) for terms in (plus, minus))
+        return write(attempt.scope.form(sub(a, b)))
+    return factor
 
 
 def _bend(name: str, low: End, high: End, draft: Draft) -> Draft:

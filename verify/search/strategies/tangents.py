@@ -1,28 +1,41 @@
-"""Several variables, in the goal as written: a shared part becomes a variable, or ln and exp give way to tangents."""
+"""The goal as written: a shared part becomes a variable, or ln, exp and powers give way to their tangent bounds."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
-from verify.kernel.core import add, div, mul, neg, sqrt, sub
+from verify.kernel.core import add, div, exp, ln, mul, neg, power, sqrt, sub
 from verify.kernel.derivative import derivative
 from verify.kernel.expr import ONE, TWO, Expr, var
 from verify.kernel.rules.support import replaced
-from verify.kernel.signs import GE, LT, NE
+from verify.kernel.signs import EQ, GE, LT, NE
 
 from ..attempt import Attempt
 from ..draft import Draft, Move, size
 from ..scripts import generalise, new_name
-from ..shapes import is_opaque, outer_nodes
+from ..shapes import is_opaque, likely_signs, outer_nodes
 
 MAX_SIZE = 150
 # Upper bounds on ln(u), each touching it at 1.
 _ABOVE_LN: tuple[Callable[[Expr], Expr], ...] = (lambda u: sub(u, ONE), lambda u: mul(TWO, sub(sqrt(u), ONE)))
 
 
+class _Bound(NamedTuple):
+    """The goal holds `weight` times gap(*arguments), both not negative."""
+
+    weight: Expr
+    gap: Callable[..., Expr]
+    arguments: tuple[Expr, ...]
+
+    @property
+    def term(self) -> Expr:
+        return mul(self.weight, self.gap(*self.arguments))
+
+
 def _applies(attempt: Attempt) -> bool:
-    return len(attempt.names) > 1 and size(attempt.expr) < MAX_SIZE and not is_opaque(attempt.expr)
+    return size(attempt.expr) < MAX_SIZE and not is_opaque(attempt.expr)
 
 
 def shared_part(attempt: Attempt) -> Iterator[Move]:
@@ -36,40 +49,69 @@ def shared_part(attempt: Attempt) -> Iterator[Move]:
             return
 
 
-def _gaps(attempt: Attempt, above_ln: Callable[[Expr], Expr], op: str) -> list[tuple[Expr, Expr, Expr]]:
-    """For each call that enters the goal linearly: its argument, its weight's size, and its gap from the safe bound."""
-    hole, found = new_name(attempt.draft, "u"), []
+def _weight(attempt: Attempt, node: Expr) -> Expr | None:
+    """What the node is multiplied by, if it enters the goal linearly and that looks to have one sign."""
+    hole = new_name(attempt.draft, "u")
+    weight = derivative(replaced(attempt.expr, node, var(hole)), hole)
+    if hole in weight.free or any(other.op == node.op != "pow" and other.free for other in outer_nodes(weight)):
+        return None
+    return None if attempt.samples.signs(weight) & NE == NE else weight
+
+
+def _gap(op: str, above_ln: Callable[[Expr], Expr], is_upper: bool, u: Expr, n: Expr = ONE) -> Expr:
+    """The distance between ln(u), exp(u) or u^n and its upper or lower bound."""
+    if op == "exp":
+        return sub(exp(u), add(ONE, u))
+    logarithm = above_ln(u) if is_upper else neg(above_ln(div(ONE, u)))
+    value, bound = (ln(u), logarithm) if op == "ln" else (power(u, n), exp(mul(n, logarithm)))
+    return sub(bound, value) if is_upper else sub(value, bound)
+
+
+def _bounds(attempt: Attempt, above_ln: Callable[[Expr], Expr], op: str) -> Iterator[_Bound]:
     for node in outer_nodes(attempt.expr):
-        if node.op != op or not node.free:
-            continue
-        u, weight = node.args[0], derivative(replaced(attempt.expr, node, var(hole)), hole)
-        if hole in weight.free or any(other.op == op and other.free for other in outer_nodes(weight)):
-            continue
-        seen = attempt.samples.signs(weight) & NE
-        if seen == NE or (op == "exp" and seen == LT):
-            continue
-        if op == "exp":
-            found.append((u, weight, sub(node, add(ONE, u))))
-        elif seen == LT:
-            found.append((u, neg(weight), sub(above_ln(u), node)))
-        else:
-            found.append((u, weight, add(node, above_ln(div(ONE, u)))))
-    return found
+        is_hard = len(attempt.names) > 1 or size(node) > 15
+        if node.op == op and all(part.free for part in node.args) and is_hard:
+            if (weight := _weight(attempt, node)) is None:
+                continue
+            is_upper = bool(attempt.samples.signs(weight) & LT)
+            if not (is_upper and op == "exp"):
+                yield _Bound(neg(weight) if is_upper else weight, partial(_gap, op, above_ln, is_upper), node.args)
 
 
-def _less_gaps(gaps: list[tuple[Expr, Expr, Expr]], draft: Draft) -> Draft:
+def _in_general(bound: _Bound, draft: Draft) -> Draft:
+    """Prove the gap's sign for variables in place of the arguments, of which only the signs are kept."""
+    names = []
+    for part in bound.arguments:
+        draft = draft.then("name", name := new_name(draft, "u"), "real", part)
+        names.append(name)
+
+    def undo(later: Draft) -> Draft:
+        for name, part in reversed(list(zip(names, bound.arguments))):
+            later = later.then("substitute", name, part)
+        return later
+
     stated = len(draft.scope.hypotheses)
-    for u, _, gap in gaps:
-        draft = draft.then("have", gap, GE, side=partial(generalise, subtree=u) if u.args else None)
-    draft = draft.then("sum", tuple((mul(weight, gap), GE) for _, weight, gap in gaps), draft.goal.signs)
+    for name, part in zip(names, bound.arguments):
+        if (sign := likely_signs(draft.scope, part)) & NE != NE:
+            draft = draft.then("have", var(name), sign, side=undo)
+    places = tuple(range(stated, len(draft.scope.hypotheses)))
+    general = bound.gap(*map(var, names))
+    return undo(draft.then("sum", ((general, GE),), EQ, side=lambda side: side.then("keep", places)))
+
+
+def _less_gaps(bounds: list[_Bound], draft: Draft) -> Draft:
+    stated = len(draft.scope.hypotheses)
+    for bound in bounds:
+        draft = draft.then("have", bound.gap(*bound.arguments), GE, side=partial(_in_general, bound))
+    draft = draft.then("sum", tuple((bound.term, GE) for bound in bounds), draft.goal.signs)
     return draft.then("keep", tuple(range(stated)))
 
 
 def tangents(attempt: Attempt) -> Iterator[Move]:
-    if attempt.depth < 0.7 or not _applies(attempt):
+    if attempt.depth < 0.4 or not _applies(attempt):
         return
-    for above_ln, op in (*((bound, "ln") for bound in _ABOVE_LN), (_ABOVE_LN[0], "exp")):
-        gaps = _gaps(attempt, above_ln, op)
-        rest = sub(attempt.expr, add(*(mul(weight, gap) for _, weight, gap in gaps)))
-        if gaps and not attempt.samples.refutes(rest, GE):
-            yield from attempt.offer(partial(_less_gaps, gaps), 0.7)
+    line, root = _ABOVE_LN
+    for above_ln, op in ((line, "pow"), (line, "ln"), (root, "ln"), (line, "exp")):
+        bounds = list(_bounds(attempt, above_ln, op))
+        if bounds and not attempt.samples.refutes(sub(attempt.expr, add(*(bound.term for bound in bounds))), GE):
+            yield from attempt.offer(partial(_less_gaps, bounds), 0.4)
