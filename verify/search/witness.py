@@ -20,7 +20,7 @@ from verify.kernel.proof import Rejected
 
 from .witness_axis import Axis, roots
 from .witness_descent import Depth, Descent
-from .witness_exact import TEN, beside_end, literal, recognise, simplest
+from .witness_exact import TEN, beside_end, literal, near_quarter_turns, recognise, simplest
 from .witness_formula import KERNEL_PRICE, Evaluator, Exhausted
 from .witness_gauge import Gauge, Position, Reading, Scale, Value
 from .witness_numbers import magnitude
@@ -71,6 +71,7 @@ class Hunt:
             or self._within(work // 4, lambda: self._features(SHALLOW))
             or self._within(work // 4, lambda: self._descents(FAR, 0, 1, ("ratio",)))
             or self._within(work // 8, self._extremes)
+            or self._within(work // 4, self._quarter_turns)
         )
 
     def dig(self, work: int = DIG) -> Certificate | None:
@@ -196,6 +197,15 @@ class Hunt:
                         self._read(position)
                     elif not reading.inside:
                         break
+
+    def _quarter_turns(self) -> None:
+        """The integers that come nearest to a multiple of pi/2, where a sine or cosine is all but 0 or 1."""
+        sides = [core.lower(side) for each in self.claim.relations for side in (each.left, each.right)]
+        angles = [node.args[0] for side in sides for node in nodes(side) if node.op in ("sin", "cos")]
+        for axis in self.axes:
+            if axis.kind != "real" and any(axis.name in angle.free for angle in angles):
+                for n, start in product(near_quarter_turns(), self._inside[:1]):
+                    self._read({**start, axis.name: num(n)})
 
     def _features(self, depth: Depth) -> None:
         """Looks where a subexpression vanishes: there lie poles, edges of domains, kinks and narrow spikes."""
