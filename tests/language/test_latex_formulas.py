@@ -57,6 +57,10 @@ x^2 3^n + x^{2}3 ::: x^2*3^n + x^2*3
 \Gamma(x)^2 + \Phi(x) + \mathrm{He}_{n-1}(x) ::: gamma(x)^2 + normal_cdf(x) + He(n - 1, x)
 \mathbf{1}\{x \le 1\} ::: Piecewise((1, x <= 1), (0, True))
 \begin{cases} x, & \text{if $x > 0$},\\ 0 & \text{otherwise.} \end{cases} ::: Piecewise((x, x > 0), (0, True))
+(2x \wedge 1) + \frac{x \vee y \vee 1}{2} ::: min(2*x, 1) + max(x, y, 1)/2
+(x-y)_+^2 + [x]_+ + (y)^+ ::: max(x - y, 0)^2 + max(x, 0) + max(y, 0)
+\sum_{t \in [n+1]} 1/t + \int_{\mathbb{R}} \phi(t)\,dt ::: Sum(1/t, (t, 1, n + 1)) + Integral(phi(t), (t, -oo, oo))
+\mathbb{I}(x \le 1) + \frac{\partial}{\partial x}(xy) ::: Piecewise((1, x <= 1), (0, True)) + Derivative(x*y, x)
 \underbrace{a + b}_{\text{small}} + {\color{red} c} \; x\! y ::: a + b + c*x*y
 """
 

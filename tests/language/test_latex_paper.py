@@ -271,3 +271,47 @@ def test_the_cost_is_linear_in_the_number_of_displays(read):
         return pstats.Stats(profile).total_calls
 
     assert calls(500) < 11 * calls(50)
+
+
+@pytest.mark.parametrize(
+    ("display", "message"),
+    [
+        (r"x &< 2x & 1 &< 2 \\ &< 3x & &< 3", "stands under one formula"),
+        (r"x &< 2x, \quad 1 < 2 \\ &< 3x", "stands under one formula"),
+        (r"x &< 2x & 1 &< 2 \\ &\quad + 1", "stands under one formula"),
+        (r"x < 1 \wedge x < 2", "`min` and `and`"),
+        (r"\mathbb{I}\{x < 1 \vee x > 2\} < 2", "`max` and `or`"),
+        (r"x + x \wedge 1 < 2", "two readings"),
+        (r"\ln x \wedge 1 < 2", "two readings"),
+        (r"x \wedge 1 \vee 2 < 3", "two readings"),
+        (r"2{x \wedge 1} < 3", "two readings"),
+        (r"\sum_{t \in [0, 3]} t < x", "write the range"),
+        (r"x < 2x \quad \text{for large $x$}", "two readings"),
+        (r"x < 2x \quad \text{up to constants}", "two readings"),
+        (r"x'' < 1", "read $x''$ as"),
+        (r"x^* < 1", "read $x^{*}$ as"),
+        (r"\sup_x x < 1", "ranges over a set"),
+        (r"\max_{x > 0} x < 1", "ranges over a set"),
+        (r"\operatorname{sign}(x) < 2", "let sign(x)"),
+    ],
+)
+def test_a_doubtful_display_is_refused_with_advice(read, display, message):
+    assert message in refusal(read, rf"{MARK}\begin{{align}} {display} \end{{align}}")
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        r"1 &< 2 & x &< 2x \\ & & &< 3x",
+        r"1 < 2, \quad x &< 2x \\ &< 3x && (\because x > 0)",
+        r"1 &< 2 \\ \resizebox{\linewidth}{!}{$x < 2x < 3x$}",
+    ],
+)
+def test_a_row_continues_the_formula_that_it_stands_under(read, display):
+    assert claims(read(rf"{MARK}\begin{{align}} {display} \end{{align}}")) == ["1 < 2", "x < 2*x", "2*x < 3*x"]
+
+
+@pytest.mark.parametrize("words", [r"\text{for $x$ large enough.}", r"\text{for all sufficiently large } x"])
+def test_a_display_may_repeat_that_a_variable_is_large(read, words):
+    (step,) = read(rf"{MARK}% verify: large x" + "\n" + rf"\[ 1 < x \quad {words} \]").steps
+    assert step.printed.large == "x"

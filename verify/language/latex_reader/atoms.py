@@ -13,6 +13,7 @@ from verify.language.latex_reader.vocabulary import (
     BRACKETS,
     FUNCTION_COMMANDS,
     GAPS,
+    LATTICE,
     PUNCTUATION,
     RELATIONS,
     SIGNS,
@@ -23,7 +24,7 @@ from verify.language.notation import GREEK
 
 CASES = r"\cases"
 EVALUATED = ".|"
-_INFIX = frozenset((*RELATIONS, *SIGNS, *PUNCTUATION, TIMES, "/", ":", r"\in"))
+_INFIX = frozenset((*RELATIONS, *SIGNS, *PUNCTUATION, *LATTICE, TIMES, "/", ":", r"\in"))
 _PREFIX = FUNCTION_COMMANDS | {*BIG_OPERATORS}
 
 
@@ -139,6 +140,13 @@ def split_at(atoms: Sequence[Atom], *texts: str) -> list[Atoms]:
 
 def is_relation(atom: Atom) -> bool:
     return atom.text in RELATIONS
+
+
+def check_links(sides: Sequence[Atoms]) -> None:
+    r"""Between two relations, `\wedge` may be "and"."""
+    for atom in (atom for side in sides[1:-1] for atom in side if atom.text in LATTICE):
+        word = "and" if LATTICE[atom.text] == "min" else "or"
+        raise ambiguous(atom, atom.text, LATTICE[atom.text], word, "bracket it with its operands")
 
 
 def without_gaps(atoms: Sequence[Atom]) -> Atoms:

@@ -126,6 +126,13 @@ class _Cleaner:
             self._delimiter(token, "")
         elif text == r"\text":
             self._text(token, stream.argument(token), depth)
+        elif text in (r"\resizebox", r"\scalebox"):
+            stream.accept("*")
+            stream.argument(token)
+            stream.optional() if text == r"\scalebox" else stream.argument(token)
+            self._text(token, stream.argument(token), depth)
+        elif text == r"\because":
+            self._emit(token, TEXT + "because")
         elif text in (r"\intertext", r"\shortintertext"):
             self._emit(token, WIDE)
             self._emit(token, TEXT + stream.word(token))

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from verify.kernel.claim import Relation
 from verify.kernel.expr import ONE, ZERO, Expr, Kind
-from verify.language.latex_reader.atoms import Atom, Atoms, brief, is_relation, show, split, split_at, without_gaps
+from verify.language.latex_reader.atoms import (
+    Atom,
+    Atoms,
+    brief,
+    check_links,
+    is_relation,
+    show,
+    split,
+    split_at,
+    without_gaps,
+)
 from verify.language.latex_reader.symbols import name_of
 from verify.language.latex_reader.vocabulary import BRACKETS, BREAK, GAPS, PUNCTUATION, RELATIONS, WORD
 
@@ -77,6 +87,7 @@ def read_chain(atoms: Atoms, at: Atom, reader: Reader) -> list[Relation]:
     sides, signs = split(atoms, is_relation)
     if not signs or any(sign.scripted for sign in signs):
         raise (atoms[0] if atoms else at).error(f"expected a relation, not `{brief(atoms)}`")
+    check_links(sides)
     exprs = [reader.read(side, sign) for side, sign in zip(sides, [signs[0], *signs])]
     return list(map(Relation, exprs, [RELATIONS[sign.text] for sign in signs], exprs[1:]))
 
@@ -128,7 +139,9 @@ def read_cases(cases: Atom, reader: Reader) -> Expr:
 
 def read_indicator(reader: Reader) -> Expr | None:
     head = reader.atoms[reader.index]
-    if head.text not in (r"\mathbb", r"\mathbf") or show(head.body) != "1" or head.sup is not None:
+    if head.text not in (r"\mathbb", r"\mathbf") or head.sup is not None:
+        return None
+    if show(head.body) != "1" and (head.text, show(head.body)) != (r"\mathbb", "I"):
         return None
     if head.sub is None and reader.text(1) not in BRACKETS:
         return None

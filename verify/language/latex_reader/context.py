@@ -34,6 +34,7 @@ class Context(NamedTuple):
     bound: frozenset[str] = frozenset()
     dummies: frozenset[str] = frozenset()
     depth: int = 0
+    large: str | None = None  # the variable that the mark says is large
 
     def is_variable(self, name: str | None) -> bool:
         return name in self.bound or name in self.declarations

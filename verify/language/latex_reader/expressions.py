@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from verify.errors import InputError
-from verify.kernel.expr import INFINITY, ONE, Expr, apply, num
+from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, apply, num
 from verify.language.latex_reader import functions, operators, symbols
-from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, show, without_gaps
+from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, show, split, without_gaps
 from verify.language.latex_reader.conditions import read_cases, read_indicator
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
-from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, GROUP, SIGNS, TIMES, WORD
+from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, DIGITS, GROUP, LATTICE, SIGNS, TIMES, WORD
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
@@ -69,6 +71,8 @@ class Reader:
         return infinite[written] if written in infinite else self.read(atoms, at)
 
     def whole(self) -> Expr:
+        if any(atom.text in LATTICE for atom in self.atoms):
+            return self._lattice()
         expr = self.signed_term()
         for _ in range(MAX_DEPTH):
             if self.peek() is None:
@@ -82,6 +86,23 @@ class Reader:
                     raise ambiguous(self.atoms[start], self.since(start), *readings)
             expr = apply("add" if sign.text == "+" else "sub", expr, term)
         raise self.atoms[0].error(TOO_DEEP)
+
+    def _lattice(self) -> Expr:
+        r"""`a \wedge b` is the minimum. Authors differ on how it binds beside anything but a product."""
+        operands, signs = split(self.atoms, lambda atom: atom.text in LATTICE)
+        sign, op = signs[0], LATTICE[signs[0].text]
+        looser = [atom for atom in self.atoms if atom.text in (*SIGNS, *BIG_OPERATORS)]
+        looser += [atom for atom in signs if atom.text != sign.text or atom.scripted]
+        for operand in operands[:-1]:
+            pairs = pairwise(operand)
+            looser += [atom for atom, after in pairs if functions.is_loose(atom) and after.text not in BRACKETS]
+        if looser:
+            inside, outside = f"`{brief(looser[:1])}` inside the {op}", "outside it"
+            raise sign.error(f"`{brief(self.atoms)}` has two readings, with {inside} and {outside}; add brackets")
+        expr = apply(op, *[self.read(operand, sign) for operand in operands])
+        self.context.log.notes.append(f"{sign.text} is read as the {op}imum.")
+        self.index = len(self.atoms)
+        return expr
 
     def _sign(self) -> Atom:
         if (sign := self.take()).scripted:
@@ -160,6 +181,8 @@ class Reader:
             raise symbols.unknown(atom)
         if atom.sup is None:
             return expr
+        if show(atom.sup) in (TIMES, r"\star", r"\prime", r"\dagger", r"\top", *SIGNS):
+            raise symbols.unbound(atom, brief([atom]).replace(TIMES + "}", "*}"))
         if len(atom.sup) == 1 and atom.sup[0].text in BRACKETS and not atom.sup[0].scripted:
             inside = atom.sup[0].body
             if len(inside) == 1 and not inside[0].parts and not inside[0].scripted:
@@ -181,6 +204,10 @@ class Reader:
         atom = self.take()
         if atom.text == GROUP:
             return self._group(atom, tight)
+        if atom.text in BRACKETS and "+" in (show(atom.sub or ()), show(atom.sup or ())):
+            self.context.log.notes.append(f"The + on `{brief([atom])}` is read as the positive part.")
+            rest = atom._replace(sub=None) if show(atom.sub or ()) == "+" else atom._replace(sup=None)
+            return self.raised(apply("max", self.read(atom.body, atom), ZERO), rest)
         if atom.text in BRACKETS:
             return self.raised(self.read(atom.body, atom), atom)
         if atom.text in _FENCES:
@@ -205,7 +232,8 @@ class Reader:
             expr, texts = inside.whole(), {each.text for each in atom.body}
             before = ("", "+") if texts & {*SIGNS} else ("", *SIGNS)
             alone = self.text(-2) in before and self.text() in ("", *SIGNS)
-            is_product = texts.isdisjoint((*SIGNS, "/")) and not inside.reaching and self.text() != "!"
+            alone = alone and (texts.isdisjoint(LATTICE) or len(self.atoms) == 1)
+            is_product = texts.isdisjoint((*SIGNS, *LATTICE, "/")) and not inside.reaching and self.text() != "!"
             harmless = not tight and (alone or (is_product and not any(map(functions.is_loose, atom.body))))
         if not harmless:
             body, scripts = brief(atom.body), brief([atom._replace(parts=((),))])[2:]

@@ -20,7 +20,17 @@ from verify.language.latex_reader.atoms import (
 from verify.language.latex_reader.cleaning import CLOSES, OPENS, TEXT
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
 from verify.language.latex_reader.tokens import Token
-from verify.language.latex_reader.vocabulary import ARGUMENTS, DIGITS, GAPS, GROUP, PUNCTUATION, SIGNS, TIMES, WORD
+from verify.language.latex_reader.vocabulary import (
+    ARGUMENTS,
+    DIGITS,
+    GAPS,
+    GROUP,
+    LATTICE,
+    PUNCTUATION,
+    SIGNS,
+    TIMES,
+    WORD,
+)
 
 _BARS = ("|", r"\|")
 _CLOSERS = {
@@ -141,7 +151,7 @@ class _Builder:
             simple = len(body) == 1 and body[0].sup is None
             kept = not (simple or (body and all(each.text in DIGITS and not each.scripted for each in body)))
         else:
-            has_operator = any(each.text in (*SIGNS, TIMES, "/") for each in body)
+            has_operator = any(each.text in (*SIGNS, *LATTICE, TIMES, "/") for each in body)
             has_operator = has_operator or (self._peek() == "!" and any(each.text not in DIGITS for each in body))
             kept = len(body) > 1 and has_operator and not any(map(is_relation, body))
         if kept:

@@ -92,11 +92,18 @@ def _range(head: Atom, reader: Reader) -> tuple[Variable, Expr, Expr]:
     lines = [tuple(atom for atom in line if not (atom.text == WORD and atom.word in _PARITIES)) for line in lines]
     sides, signs = split(lines[0], is_relation)
     symbols = [sign.text for sign in signs]
+    if not signs and len(member := split_at(lines[0], r"\in")) == 2:
+        sides, symbols = member, [r"\in"]
     name = _only_name(sides[len(sides) == 3], context)
     restated = [_only_name(line, context) for line in lines[1:]]
     if name is None or len(words) > 1 or restated not in ([], [name] * len(words)) or any(s.scripted for s in signs):
         raise usage
     bound = Variable(name, _PARITIES[words[0]] if words else "integer")
+    if symbols == [r"\in"] and head.sup is None and [(a.text, a.scripted) for a in sides[1]] == [("[]", False)]:
+        if len(split_at(sides[1][0].body, ",", ":")) > 1:
+            raise usage
+        context.log.notes.append(f"{brief(sides[1])} is read as the integers from 1 to {brief(sides[1][0].body)}.")
+        return bound, ONE, reader.read(sides[1][0].body, head)
     if symbols == ["="] and head.sup is not None:
         return bound, reader.limit(sides[1], head), reader.limit(head.sup, head)
     if symbols in ([r"\ge"], [">"]) and head.sup is None:
@@ -136,7 +143,8 @@ def _differential(atoms: Atoms, index: int, upright: bool, context: Context) -> 
 
 def _integral(reader: Reader) -> Expr:
     head, context, atoms = reader.take(), reader.context, reader.atoms
-    if head.sub is None or head.sup is None:
+    whole_line = show(head.sub or ()) == r"\mathbb{R}" and head.sup is None
+    if not whole_line and (head.sub is None or head.sup is None):
         raise head.error(r"an integral needs both its limits, as in `\int_a^b`")
     places = range(reader.index, len(atoms))
     upright = any(_differential(atoms, index, True, context) for index in places)
@@ -160,7 +168,9 @@ def _integral(reader: Reader) -> Expr:
     rest = reader.rest_of_term()
     if rest and (not body or (_mentions(rest, names[end], context) and not any(a.text in BIG_OPERATORS for a in rest))):
         raise rest[0].error(f"`{brief(rest)}` may or may not be integrated; write the differential last")
-    limits = reader.limit(head.sub, head), reader.limit(head.sup, head)
+    limits = apply("neg", INFINITY), INFINITY
+    if not whole_line:
+        limits = reader.limit(head.sub or (), head), reader.limit(head.sup or (), head)
     context.log.integrated.add(names[end])
     integrand = reader.read(body, head, context.binding(names[end], dummy=True)) if body else ONE
     return Expr("integral", (integrand, *limits), Variable(names[end]))
@@ -168,7 +178,10 @@ def _integral(reader: Reader) -> Expr:
 
 def _derivative(reader: Reader) -> Expr | None:
     head, outer = reader.atoms[reader.index], reader.context
-    top, bottom = head.parts
+    top, bottom = (
+        tuple(atom._replace(text=WORD, word="d") if atom.text == r"\partial" else atom for atom in part)
+        for part in head.parts
+    )
     upright = bool(top) and _is_d(top[0], True)
     if len(top) != 1 or len(bottom) != 2 or not (_is_d(top[0], upright) and _is_d(bottom[0], upright)):
         return None

@@ -18,6 +18,7 @@ from verify.language.latex_reader.grouping import build_atoms
 from verify.language.latex_reader.macros import Macros
 from verify.language.latex_reader.marks import GENERAL, OF_ONE_RELATION, Setting, read_clauses
 from verify.language.latex_reader.rows import Link, read_links
+from verify.language.names import clean_name
 from verify.language.proof_file import definitions_shown
 from verify.language.references import resolve
 from verify.language.scope import Scope
@@ -102,7 +103,7 @@ class _Steps:
         shared = Block(head, list(map(_with_ids, clauses.pop(None))))
         setting = setting.inside(shared, macros)
         cleaned = clean(display.tokens)
-        links = _links(display, cleaned, setting)
+        links = _links(display, cleaned, setting, next(iter(shared.all("large")), None))
         if stray := [found for number, found in clauses.items() if number not in range(1, len(links) + 1)]:
             raise stray[0][0].error(f"this display has {len(links)} relations, counted from 1")
         if (single := shared.all(*OF_ONE_RELATION)) and len(links) > 1:
@@ -157,12 +158,13 @@ class _Steps:
         return name
 
 
-def _links(display: Display, cleaned: Cleaned, setting: Setting) -> list[Link]:
+def _links(display: Display, cleaned: Cleaned, setting: Setting, large: Clause | None) -> list[Link]:
     scope = setting.scope
     bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
     stated = (*bounds, *scope.general, *scope.hypotheses)
     atoms = build_atoms(cleaned.tokens, cleaned.remarks)
-    links = read_links(atoms, setting.context(), display.environment == "multline", setting.ignored, stated)
+    context = setting.context()._replace(large=large and clean_name(large.rest.text.strip()))
+    links = read_links(atoms, context, display.environment == "multline", setting.ignored, stated)
     if not links:
         raise display.opening.error("this marked display holds no relation")
     return links

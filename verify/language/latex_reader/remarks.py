@@ -21,7 +21,11 @@ _REASON = re.compile(r"(?i)[(\[,;\s]*(by|since|because|using|from|via|see|cf)\b"
 _CONDITION = re.compile(r"(?i)\b(if|iff|for|when|whenever|where|provided|unless|assuming|given|except|or)\b|\\forall")
 _DOUBTFUL = re.compile(
     r"(?i)\b(only|large|small|even|odd|positive|negative|integer|some|not|false|fails|wrong|as|on|with|times|plus"
-    r"|minus|eventually|almost|hundred|thousand|million|billion|percent)\b"
+    r"|minus|up to|eventually|almost|hundred|thousand|million|billion|percent)\b"
+)
+_LARGE = re.compile(
+    r"(?:for|if|when|whenever|provided(?: that)?|once) (?:all |any |every )?"
+    r"(?:(?:sufficiently large|large enough|large) (\S+)|(\S+) (?:is )?(?:sufficiently large|large enough|large))"
 )
 _MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
 
@@ -101,6 +105,9 @@ def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Sequence
 
 def _is_stated(tail: Atoms, context: Context, stated: Sequence[Relation]) -> bool:
     inside = tail[0].body if len(tail) == 1 and tail[0].text in ("()", "[]") else tail
+    if large := _LARGE.fullmatch(prose(inside).strip("().,; ")):
+        named = [name_of(atom, context) for atom in inside if prose([atom]) in large.groups()]
+        return context.large is not None and context.large in (*named, *large.groups())
     try:
         condition = read_condition(inside, tail[0], Reader((), tail[0], context))
     except InputError:

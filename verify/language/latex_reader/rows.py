@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.kernel.claim import Relation
 from verify.kernel.expr import Expr
-from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, is_relation, split
+from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, check_links, is_relation, split
 from verify.language.latex_reader.conditions import Condition, read_branches, trimmed
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.expressions import Reader, read_expression
@@ -83,11 +83,22 @@ def _chains(atoms: Atoms, one_formula: bool) -> list[list[Atom]]:
     pieces = list(_pieces(atoms))
     chains: list[list[Atom]] = []
     complete = False
+    # How many `&` stand before this piece in its row, and before the first relation of each formula in that row.
+    column, columns = 0, list[int]()
     for index, piece in enumerate(pieces):
+        gaps = [atom.text for atom in piece.before]
+        column = gaps[::-1][: gaps[::-1].index(BREAK)].count("&") if BREAK in gaps else column + gaps.count("&")
         if not chains or _starts_anew(chains[-1], complete, pieces[index : index + 2], one_formula):
             chains.append([])
-            complete = False
+            complete, columns = False, [] if BREAK in gaps else columns
+        elif BREAK in gaps and not one_formula and column in columns[: len(columns) - complete]:
+            raise piece.atoms[0].error(
+                "this row has two readings: it stands under one formula of the row above, and follows another; "
+                "write out its left side, or give each chain its own display"
+            )
         chains[-1] += piece.atoms
+        if not complete and any(map(is_relation, piece.atoms)):
+            columns.append(column)
         complete = complete or any(map(is_relation, piece.atoms))
     return chains
 
@@ -148,6 +159,7 @@ def _read_chain(chain: list[Atom], context: Context) -> Iterator[Link]:
         raise chain[0].error(rf"`{brief(chain)}` is not a relation: it has no <, \le, =, \ge or >")
     if not sides[0]:
         raise signs[0].error("this relation has no left side; a chain must stand in one display")
+    check_links(sides)
     left, left_notes = read_expression(sides[0], signs[0], context), _take_notes(context)
     for sign, before, side in zip(signs, sides, sides[1:]):
         _check_sign(sign, before)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError
@@ -12,13 +13,29 @@ from verify.language.latex_reader import bindings
 from verify.language.latex_reader.atoms import Atom, Atoms, ambiguous, brief, everything, split_at
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.expansion import DOUBTED
-from verify.language.latex_reader.vocabulary import ACCENTS, ADVICE, DIGITS, FUNCTION_COMMANDS, RELATIONS, WORD
+from verify.language.latex_reader.vocabulary import (
+    ACCENTS,
+    ADVICE,
+    BRACKETS,
+    DIGITS,
+    FUNCTION_COMMANDS,
+    RELATIONS,
+    WORD,
+)
 from verify.language.names import FUNCTIONS
 from verify.language.parse import parse_expression
 from verify.language.text import to_text
 
 if TYPE_CHECKING:
     from verify.language.latex_reader.expressions import Reader
+
+_SUPREMUM = r"\sup"
+
+
+def unbound(atom: Atom, written: str) -> InputError:
+    return atom.error(
+        f"`{written}` has no known meaning; say what it stands for with `% verify: read ${written}$ as ...`"
+    )
 
 
 def unknown(atom: Atom) -> InputError:
@@ -32,7 +49,9 @@ def unknown(atom: Atom) -> InputError:
     if text.startswith((r"\begin{", r"\end{")):
         return atom.error(f"`{text}` is not an environment that can be read in a formula")
     if atom.parts or atom.word or text in ACCENTS or atom.letter or text in DIGITS or text == "'":
-        return atom.error(f"`{written}` has no known meaning; {binding}")
+        return unbound(atom, written)
+    if text in (r"\min", r"\max") and atom.sub is not None:
+        return atom.error(f"`{written}` {ADVICE[_SUPREMUM]}")
     if text[0] == "\\" and text[1:].isalpha() and text not in (*RELATIONS, r"\cdot", *FUNCTION_COMMANDS):
         return atom.error(f"`{text}` is an unknown macro; define it with \\newcommand, or {binding}")
     return atom.error(f"`{written}` is not expected here")
@@ -69,6 +88,8 @@ def read_name(atom: Atom, reader: Reader) -> Expr:
     context = reader.context
     name, stem = name_of(atom, context), stem_of(atom, context)
     _check_run(atom, reader)
+    if primes := len(list(takewhile(lambda after: after.text == "'", reader.atoms[reader.index :]))):
+        raise unbound(atom, brief([atom]) + "'" * primes)
     if name is not None and context.knows(name):
         definition, plain = context.definitions.get(name), atom._replace(sub=None)
         if definition is not None and (definition.written or not context.is_variable(name)):
@@ -83,6 +104,8 @@ def read_name(atom: Atom, reader: Reader) -> Expr:
         return reader.raised(PI if name == "pi" else E, atom)
     if name is None or not name.isidentifier():
         raise unknown(atom)
+    if atom.word and reader.text() in BRACKETS:
+        raise atom.error(f"`{name}` is not a known function; define it with `let {name}(x) = ...`, or bind it")
     if name in context.log.summed:
         raise atom.error(f"`{name}` is not declared here; a sum or product ends at + or -, so bracket its terms")
     advice = suggestion(name, {*context.declarations, *context.definitions})

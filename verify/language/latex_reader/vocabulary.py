@@ -18,6 +18,7 @@ def _all(spellings: str, usual: str) -> dict[str, str]:
 RELATIONS = {"<": "<", r"\le": "<=", "=": "=", r"\ge": ">=", ">": ">"}
 SIGNS = ("+", "-")
 TIMES, WIDE, BREAK, WORD = r"\cdot", r"\quad", "\\\\", r"\mathrm"
+LATTICE = {r"\wedge": "min", r"\vee": "max"}
 GAPS = (WIDE, "&", BREAK)
 PUNCTUATION = (",", ";", ".")
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int")
@@ -56,6 +57,7 @@ SYNONYMS = (
     | _all(r"\Vert \lVert \rVert ‖", r"\|")
     | {r"\lt": "<", r"\gt": ">", r"\lbrace": r"\{", r"\rbrace": r"\}", r"\lbrack": "[", r"\rbrack": "]"}
     | {r"\bgroup": "{", r"\egroup": "}", r"\stackrel": r"\overset", r"\underset": r"\overset"}
+    | {"∧": r"\wedge", "∨": r"\vee", "∂": r"\partial", "′": "'"}
     | {"∞": r"\infty", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∈": r"\in", "∀": r"\forall", "ℓ": r"\ell"}
     | {"⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil", "ϵ": r"\epsilon", "ϕ": r"\phi", "µ": r"\mu"}
     | _PASTED_GREEK
@@ -67,7 +69,8 @@ SILENT = commands(
     """! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits displaylimits allowbreak nobreak relax
     qed qedhere mathstrut strut protect xspace negthinspace negmedspace negthickspace begingroup endgroup
     mathop mathbin mathrel mathord mathopen mathclose mathpunct mathinner ensuremath boxed smash mathclap mathllap
-    mathrlap lefteqn shoveleft shoveright small footnotesize scriptsize normalsize"""
+    mathrlap lefteqn shoveleft shoveright small footnotesize scriptsize normalsize tiny large Large
+    allowdisplaybreaks"""
 ) | set("\u200b\u2060\ufeff")
 SIZES = commands("big Big bigg Bigg")
 ACCENTS = commands(
@@ -87,6 +90,12 @@ STANDARD = (
 _NOT_A_RELATION = "is not a relation that can be checked; use <, \\le, =, \\ge or >"
 ADVICE = {
     **dict.fromkeys(commands("ne neq not approx sim simeq ll gg lesssim gtrsim asymp equiv to in"), _NOT_A_RELATION),
+    **dict.fromkeys(commands("nleq ngeq nless ngtr propto preceq succeq subset subseteq"), _NOT_A_RELATION),
+    **dict.fromkeys(
+        commands("sup inf"),
+        "ranges over a set; declare its variable and state the bound for each value, or bind it with `read`",
+    ),
+    **dict.fromkeys(commands("Pr lim limsup liminf det"), "has no formula here; bind it, with its argument, by `read`"),
     **dict.fromkeys("≠≈≪≫→", _NOT_A_RELATION),
     **dict.fromkeys(
         commands("implies iff Rightarrow Longrightarrow Leftrightarrow Longleftrightarrow"),
