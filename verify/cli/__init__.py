@@ -14,7 +14,7 @@ from verify.cli.arguments import parse_arguments
 from verify.cli.console import complain
 from verify.errors import InputError
 from verify.run.limits import widen_interpreter
-from verify.run.status import BAD_INPUT, FAILED, INTERRUPTED, InternalError
+from verify.run.status import AS_EXPECTED, BAD_INPUT, FAILED, INTERRUPTED, InternalError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -29,6 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Being told to stop unwinds like Ctrl-C, so that workers end and nothing is left half written.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        if words == ["--version"]:
+            from verify.run.provenance import own_version
+
+            print(f"verify {own_version()}")
+            return AS_EXPECTED
         options = parse_arguments(words)
         options.started = started
         status: int = getattr(import_module(f"verify.cli.{options.module}"), f"run_{options.command}")(options)

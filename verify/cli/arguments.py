@@ -94,6 +94,7 @@ _COMMANDS = {
 
 def parse_arguments(words: Sequence[str]) -> Namespace:
     parser = _Parser(prog="verify", description="Checks the mathematics in a paper's appendix.", allow_abbrev=False)
+    parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     # Building only the command that was named saves milliseconds at every start.
     for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:

@@ -41,6 +41,8 @@ def round_up(value: fmpq) -> fmpq:
 
 
 def _value_text(value: Expr, whole: bool) -> str | None:
+    if value.op == "num" and value.data >= fmpz(10) ** MOST_DIGITS:
+        return None
     if value.op == "num":
         return str(value.data.ceil()) if whole else _digits(round_up(value.data))
     if whole:

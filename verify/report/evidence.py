@@ -8,6 +8,7 @@ from typing import NamedTuple
 from verify.report.phrase import Phrase, join
 from verify.report.text import count, listed, sentence
 from verify.run.record import (
+    FEWEST_FLOATS,
     Formula,
     GridRecord,
     PointText,
@@ -154,12 +155,13 @@ def sampling(version: VersionRecord) -> str:
         parts.append(_grid_words(grid))
     if (below := version["grid_below"]) and below["points"]:
         parts.append(f"Below the threshold: {count(below['points'], 'point')}.")
-    if (floats := version["floats"]) and (floats["evaluated"] or floats["unevaluable"]):
+    if (floats := version["floats"]) and (floats["evaluated"] or floats["unevaluable"] or floats["too_few"]):
         extras = [f"{floats['below_threshold']:,} of them below the threshold"] if floats["below_threshold"] else []
         extras += [count(floats["violations"], "violation")] if floats["violations"] else []
         extras += [count(floats["disagreements"], "disagreement")] if floats["disagreements"] else []
         extras += [f"{floats['unevaluable']:,} more could not be evaluated"] if floats["unevaluable"] else []
         parts.append(f"Floats: {', '.join([count(floats['evaluated'], 'sample'), *extras])}.")
+        parts += [f"That is fewer than the {FEWEST_FLOATS:,} of a full cross-check."] if floats["too_few"] else []
     return " ".join(parts)
 
 
@@ -175,5 +177,9 @@ def _grid_words(grid: GridRecord) -> str:
 
 
 def _brief(point: PointText) -> str:
-    """A grid point beside a threshold may have a thousand digits; report.json has them all."""
-    return re.sub(r"\d{40,}", lambda run: f"{run[0][:8]}...{run[0][-4:]} ({len(run[0])} digits)", point_text(point))
+    return abridged(point_text(point))
+
+
+def abridged(text: str) -> str:
+    """A number beside a threshold may have a thousand digits; report.json has them all."""
+    return re.sub(r"\d{30,}", lambda run: f"{run[0][:8]}...{run[0][-4:]} ({len(run[0])} digits)", text)

@@ -7,9 +7,9 @@ from collections import Counter
 from verify.report import extracts
 from verify.report.evidence import FAILED, MEANINGS, PROVED, failure, number, verdict_words, where
 from verify.report.phrase import Phrase, join
-from verify.report.results import STANDINGS, is_amended, names, standing, step_tally, tally_words
+from verify.report.results import STANDINGS, is_amended, is_latex, names, standing, step_tally, tally_words
 from verify.report.text import count, listed, sentence
-from verify.run.record import Formula, Record, StatementRecord, StepRecord
+from verify.run.record import FEWEST_FLOATS, Formula, Record, StatementRecord, StepRecord
 
 _NAMED = 6  # statements that a sentence lists by name
 
@@ -36,6 +36,10 @@ def main_statements(record: Record) -> list[StatementRecord]:
 
 def _statements(record: Record) -> str:
     statements = main_statements(record)
+    if statements and all(map(is_latex, statements)):
+        unmarked = sum(one["counts"]["unchecked_displays"] for one in statements)
+        rest = f"; {count(unmarked, 'display has', 'displays have')} no mark and went unchecked" if unmarked else ""
+        return f"Each relation in a marked display of {subject(record)} is one step{rest}."
     tally = Counter(map(standing, statements))
     numbers = {words: tally[key] for key, words in STANDINGS.items()}
     if 0 < tally["proved"] <= _NAMED < len(statements):
@@ -74,7 +78,7 @@ def _mistakes(record: Record) -> str:
         ending = "every failing line has a correction that is proved, some given assumed steps"
     else:
         ending = "every failing line has a proved correction"
-    false = false_as_printed(record)
+    false = [one for one in false_as_printed(record) if not is_latex(one)]
     which = listed((one["name"] for one in false), _NAMED)
     touched = f"; as printed, {which} {'fails' if len(false) == 1 else 'fail'}" if false else ""
     return f"The errata list {errata_tally(record)}{touched}; {ending}."
@@ -84,9 +88,10 @@ def sampled(record: Record) -> str:
     totals = record["totals"]
     words = f"{count(totals['evaluations'], 'rigorous evaluation')} on grids"
     words += f" and {count(totals['float_samples'], 'floating-point sample')}"
-    return words + (
-        f" ({totals['float_unevaluable']:,} more could not be evaluated)" * bool(totals["float_unevaluable"])
-    )
+    remarks = [f"{totals['float_unevaluable']:,} more could not be evaluated"] if totals["float_unevaluable"] else []
+    if totals["thinly_sampled"]:
+        remarks.append(f"{count(totals['thinly_sampled'], 'step')} with a real variable got under {FEWEST_FLOATS:,}")
+    return f"{words} ({'; '.join(remarks)})" if remarks else words
 
 
 def glossary(record: Record) -> dict[str, str]:

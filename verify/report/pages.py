@@ -69,7 +69,7 @@ def _environment(record: Record) -> Environment:
     environment.globals.update(overview=overview, count=text.count)
     environment.filters.update(phrase=_phrase, math=_inline, display=_display, relations=_relations, plain=plain)
     environment.filters.update(link=link, href=_href, anchor=_anchor, box_name=_box_name)
-    environment.filters.update(sentence=text.sentence, capital=text.capital)
+    environment.filters.update(sentence=text.sentence, capital=text.capital, breakable=_breakable)
     return environment
 
 
@@ -82,8 +82,12 @@ def _href(statement: str, step: str | None = None) -> str:
 
 
 def _box_name(statement: StatementRecord) -> str:
-    name = statement["name"] if len(statement["name"]) <= _NAME else statement["id"]
-    return name if len(name) <= _NAME else name[: _NAME - 1] + "…"
+    name = statement["name"]
+    return name if len(name) <= _NAME else name[:_NAME].rsplit(" ", 1)[0][: _NAME - 1] + "…"
+
+
+def _breakable(identifier: str) -> Markup:
+    return Markup("_<wbr>").join(text.printable(identifier).split("_"))
 
 
 def _inline(formula: Formula, before: str = "", after: str = "") -> Markup:

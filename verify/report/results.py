@@ -34,6 +34,11 @@ def is_amended(statement: StatementRecord) -> bool:
     return bool(statement["added"]) or statement["repaired"]
 
 
+def is_latex(statement: StatementRecord) -> bool:
+    """A LaTeX paper is many separate claims, and has no printed proof apart from them."""
+    return statement["file"].lower().endswith(".tex")
+
+
 def in_words(statement: StatementRecord) -> bool:
     """Whether some part of what it claims has no formula."""
     return any(step["role"] == "claim" and step["printed"] is None for step in statement["steps"])
@@ -133,6 +138,8 @@ def proof_fate(statement: StatementRecord) -> Phrase:
 
 
 def three_results(statement: StatementRecord, record: Record) -> list[tuple[str, Phrase]]:
+    if is_latex(statement) or not statement["verdict"]:
+        return []
     ours = statement["ours"]
     amended: Phrase = result(statement, record, 8) if is_amended(statement) else ["nothing was added"]
     return [
@@ -149,6 +156,8 @@ def _fate_alone(statement: StatementRecord) -> Phrase:
 def opening(statement: StatementRecord, record: Record) -> Phrase:
     """A statement's result in one sentence."""
     name, verdict = statement["name"], statement["verdict"]
+    if is_latex(statement):
+        return [f"Of the {count(len(statement['steps']), 'marked relation')} in {name}, {step_tally([statement])}."]
     subject = f"{name}, which is ours," if statement["ours"] else name
     if verdict is None:
         tally = step_tally([statement])
@@ -173,7 +182,10 @@ def opening(statement: StatementRecord, record: Record) -> Phrase:
 def row(statement: StatementRecord, record: Record) -> Phrase:
     """The result and its range, for a table. An amended result comes after the one as printed."""
     words = result(statement, record)
-    if is_amended(statement) and statement["as_printed"] != statement["verdict"]:
+    if is_latex(statement) and not is_amended(statement):
+        words = [f"of its marked relations, {step_tally([statement])}"]
+        words += [" (all ", *start(statement), ")"] if start(statement) else []
+    elif is_amended(statement) and statement["as_printed"] != statement["verdict"]:
         words = [*as_printed(statement, record), " as printed; ", *words]
     found = ranges(statement)
     words = [*words, ". Range: ", *found] if found else words
@@ -202,7 +214,8 @@ def ranges(statement: StatementRecord) -> Phrase:
 def counts(statement: StatementRecord) -> str:
     numbers = statement["counts"]
     parts = [] if numbers["printed"] is None else [f"{count(numbers['printed'], 'relation')} printed"]
-    parts += [f"{numbers['transcribed']:,} transcribed", f"{numbers['assumed']:,} assumed"]
+    parts.append(f"{numbers['transcribed']:,} {'read' if is_latex(statement) else 'transcribed'}")
+    parts.append(f"{numbers['assumed']:,} assumed")
     parts += [f"{numbers['ours']:,} of our own"] if numbers["ours"] else []
     if numbers["unchecked_displays"]:
         parts.append(f"{count(numbers['unchecked_displays'], 'unmarked display')} not checked")

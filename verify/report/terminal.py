@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import filterfalse, groupby
 from pathlib import Path
 
 from rich.console import Console
@@ -66,10 +66,12 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     screen = _Screen(21)
     screen.line(overview.subject(record), "bold")
     screen.line()
-    for label, style, lines in _groups(record):
+    groups = [group for group in _groups(record) if any(group[2])]
+    for label, style, lines in groups:
         for index, text in enumerate(lines):
             screen.row("" if index else label, text, style)
-    screen.line()
+    if groups:
+        screen.line()
     screen.row("steps", results.step_tally(record["statements"]) or "none")
     screen.row("errata", overview.errata_tally(record) or "none")
     screen.row("sampled", overview.sampled(record))
@@ -78,12 +80,15 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     screen.row("digest", record["digest"])
     screen.row("reports", None if folder is None else str(Path(folder) / "index.html"), whole=True)
     _print_problems(record, screen)
+    if not record["problems"]:
+        screen.line()
+        screen.line("Everything is as expected.", "bold green")
 
 
 def _groups(record: Record) -> Iterator[tuple[str, str, list[str]]]:
     """The summary's lines on statements. Only a line that has the additions gives the verdict that they lead to."""
     groups: dict[str | None, list[StatementRecord]] = {}
-    for statement in overview.main_statements(record):
+    for statement in filterfalse(results.is_latex, overview.main_statements(record)):
         groups.setdefault(results.standing(statement), []).append(statement)
     amended = groups.pop("amended", [])
     groups["mended"] = [one for one in amended if one["verdict"] == "proved"]
@@ -109,10 +114,9 @@ def _detail(statement: StatementRecord) -> str:
 
 
 def _print_problems(record: Record, screen: _Screen) -> None:
-    screen.line()
     if not record["problems"]:
-        screen.line("Everything is as expected.", "bold green")
         return
+    screen.line()
     steps = {step["id"]: step for statement in record["statements"] for step in statement["steps"]}
     problems = sorted(record["problems"], key=lambda problem: problem["status"])
     screen.line(f"{count(len(problems), 'problem')} (exit status {record['exit_status']}):", "bold red")
@@ -121,13 +125,22 @@ def _print_problems(record: Record, screen: _Screen) -> None:
         step = steps.get(problem["where"])
         place = f"{step['file']}:{step['line']}: " if step else ""
         screen.row("  -", f"{place}{problem['where']}: {problem['message']}")
-        if step and problem["status"] == 1:
-            for version in filter(None, (step["printed"], step["amended"])):
-                if version["sides"]:
-                    screen.row("", version["sides"]["relation"]["text"])
-                    screen.row("", plain(evidence.failure(version["sides"])))
+        for line in _causes(step) if step else ():
+            screen.row("", line)
     if len(problems) > _PROBLEMS_SHOWN:
         screen.line(f"  and {len(problems) - _PROBLEMS_SHOWN} more; --json and the HTML index list them all.")
+
+
+def _causes(step: StepRecord) -> Iterator[str]:
+    """Why a step is not as expected: a premise, a witness, or where the search stuck."""
+    if step["caveats"] and step["final"] == "undecided":
+        yield from step["caveats"]
+        return
+    for version in filter(None, (step["printed"], step["amended"])):
+        if version["sides"]:
+            yield from (version["sides"]["relation"]["text"], plain(evidence.failure(version["sides"])))
+        elif version["stuck"] and version["verdict"] != "assumed":
+            yield from (version["formula"]["text"], plain(evidence.stuck_words(version["stuck"])))
 
 
 def print_statement(statement: StatementRecord, record: Record) -> None:
@@ -137,9 +150,8 @@ def print_statement(statement: StatementRecord, record: Record) -> None:
     screen.line()
     screen.row("Place", statement["place"])
     screen.row("Says", statement["says"])
-    if statement["verdict"]:
-        for label, phrase in results.three_results(statement, record):
-            screen.row(label, plain(phrase))
+    for label, phrase in results.three_results(statement, record):
+        screen.row(label, plain(phrase))
     screen.row("Uses", ", ".join(statement["uses"]))
     screen.row("Cites", ", ".join(statement["cites"]))
     screen.row("Counts", results.counts(statement))
@@ -151,6 +163,7 @@ def print_statement(statement: StatementRecord, record: Record) -> None:
     for step in statement["steps"]:
         screen.line()
         _print_step(step, statement, screen)
+    _print_problems(record, screen)
 
 
 def _heading(statement: StatementRecord) -> str:
@@ -171,12 +184,14 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
         for finding in evidence.findings(version):
             screen.row("", plain(finding))
         for index, line in enumerate(version["explanation"]):
-            screen.row("" if index else "  proof", line)
+            screen.row("" if index else "  proof", evidence.abridged(line))
         screen.row("  cites", ", ".join(version["cites"]))
         screen.row("  sampled", evidence.sampling(version))
     if not step["printed"]:
         screen.row("  adding", plain(evidence.additions(step)))
         screen.row("  verdict", verdict_words(step["verdict"], step["assumes"], None), _STYLES.get(step["verdict"], ""))
+    screen.row("  rests on", ", ".join(step["rests_on"]))
+    screen.row("  caveat", " ".join(step["caveats"]), "yellow")
     if erratum := step["erratum"]:
         screen.row("  erratum", f"{evidence.ERRATA[erratum['kind']]}: {erratum['text']}", "red")
         screen.row("  effect", erratum["effect"])
@@ -196,6 +211,7 @@ def print_errata(record: Record) -> None:
         for erratum in errata:
             screen.line()
             _print_erratum(erratum, screen)
+    _print_problems(record, screen)
 
 
 def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
@@ -221,7 +237,7 @@ def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
 
 
 def print_thresholds(record: Record) -> None:
-    screen = _Screen(22)
+    screen = _Screen(24)
     rows = extracts.thresholds(record)
     screen.line(
         "Each 'sufficiently large' as a number, rounded up." if rows else "No step is claimed for large values."
@@ -232,13 +248,14 @@ def print_thresholds(record: Record) -> None:
             continue
         screen.line()
         screen.line(_heading(statement), "bold")
-        outcomes = {"statement": results.result(statement, record), "printed proof": results.proof_fate(statement)}
+        # The record holds only the steps with a threshold, so it can give no verdict on the whole.
         for label, forced in (("statement", statement["thresholds"]), ("printed proof", statement["proof_thresholds"])):
             for one in forced:
                 screen.row(f"  {label}", f"{one['threshold']['condition']['text']}, forced by {one['step']}", "bold")
-            screen.row("", plain(outcomes[label]) if forced else None)
+            screen.row("", plain(results.amendment(statement)) if forced and label == "statement" else None)
         for row in mine:
             screen.row(f"  step {evidence.short_id(row['step'], statement)}", _threshold_row(row))
+    _print_problems(record, screen)
 
 
 def _threshold_row(row: extracts.Threshold) -> str:

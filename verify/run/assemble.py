@@ -10,11 +10,11 @@ from verify.run.expectation import problems_of
 from verify.run.formulas import conclusion
 from verify.run.plan import Plan
 from verify.run.provenance import PAPER, digest, fingerprint
-from verify.run.record import FORMAT, Assumption, Problem, Record, StatementRecord, Totals
+from verify.run.record import FEWEST_FLOATS, FORMAT, Assumption, Problem, Record, StatementRecord, Totals
 from verify.run.result import Evidence, Result, standings_of
 from verify.run.sources import Sources
 from verify.run.statement_record import statement_record
-from verify.run.status import FAILED, gravest
+from verify.run.status import FAILED, UNSETTLED, gravest
 from verify.run.step_record import Facts
 
 
@@ -24,6 +24,8 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
     statements = [statement_record(statement, facts) for statement in plan.wanted]
     assumptions = _assumptions(statements, plan)
     problems = [*_mark_surprises(statements, plan, strict), *_alarms(plan, evidence)]
+    if sources.is_paper:
+        problems += _thinly_sampled(statements)
     command = ["all"] if sources.is_paper else ["check", *sources.named]
     return {
         "format": FORMAT,
@@ -63,6 +65,16 @@ def _alarms(plan: Plan, evidence: Evidence) -> list[Problem]:
         if not study["agrees"]:
             problems.append({"where": name, "status": FAILED, "message": "two independent computations disagree"})
     return problems + evidence["problems"]
+
+
+def _thinly_sampled(statements: Sequence[StatementRecord]) -> list[Problem]:
+    message = f"the float path evaluated fewer than {FEWEST_FLOATS:,} samples"
+    return [
+        {"where": step["id"], "status": UNSETTLED, "message": message}
+        for statement in statements
+        for step in statement["steps"]
+        if any(each and each["floats"] and each["floats"]["too_few"] for each in (step["printed"], step["amended"]))
+    ]
 
 
 def _assumptions(statements: Sequence[StatementRecord], plan: Plan) -> dict[str, Assumption]:
@@ -113,4 +125,5 @@ def _totals(statements: Sequence[StatementRecord]) -> Totals:
         "evaluations": sum(grid["points"] for grid in grids),
         "float_samples": sum(each["evaluated"] for each in floats),
         "float_unevaluable": sum(each["unevaluable"] for each in floats),
+        "thinly_sampled": len(_thinly_sampled(statements)),
     }

@@ -77,7 +77,8 @@ def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
     from verify.kernel.threshold_text import describe
 
     digits, ln, lnln = describe(claim, threshold)
-    value = digits or to_text(threshold.value)
+    # An exact number of thousands of digits gives way to its logarithm, which is rounded up.
+    value = digits or (f"exp({ln})" if threshold.value.op == "num" else to_text(threshold.value))
     name = formula(var(threshold.variable), claim)
     if lnln is not None and ("(" in lnln or float(lnln) >= _LONG_LOGARITHM):
         text, latex = f"ln(ln({name['text']})) >= {lnln}", rf"\ln\ln {name['latex']} \ge {_decimal_latex(lnln)}"
@@ -89,7 +90,8 @@ def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
     return {
         "variable": threshold.variable,
         "value": value,
-        "least": threshold.least,
+        # `least` speaks of the last digit, and an expression has none.
+        "least": threshold.least and digits is not None,
         "ln": ln,
         "lnln": lnln,
         "condition": {"text": text, "latex": latex},

@@ -16,7 +16,7 @@ from verify.run.expectation import wants_verdict
 from verify.run.formulas import point_text
 from verify.run.margin import margin_curve
 from verify.run.plan import Reading
-from verify.run.record import GridRecord
+from verify.run.record import FEWEST_FLOATS, GridRecord
 from verify.run.result import Observations, Result
 from verify.run.status import FAILED, UNSETTLED
 from verify.search.grid import GridResult, check_grid
@@ -58,6 +58,7 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
         result = Result(encode(claim, certificate), judge(claim, certificate))
     holds = grid.failure is None and (finding.established is not None or (reading.is_trusted and large is None))
     floats = crosscheck(claim, FLOAT_SAMPLES, crc32(reading.key.encode()), holds)
+    is_sampled = finding.verdict is not Verdict.VACUOUS and any(each.kind == "real" for each in claim.declarations)
     observations: Observations = {
         "grid": _grid_record(grid),
         "floats": {
@@ -66,6 +67,7 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
             "unevaluable": floats.unevaluable,
             "violations": floats.violations,
             "disagreements": floats.disagreements,
+            "too_few": is_sampled and floats.evaluated < FEWEST_FLOATS,
         },
         "problems": [{"where": reading.step.id, "status": FAILED, "message": alarm} for alarm in floats.alarms],
     }

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 
+from verify.errors import InputError
 from verify.kernel.claim import Claim
 from verify.kernel.verdict import Finding
 from verify.language.statement import Statement, Step, Version
@@ -52,12 +54,14 @@ class Plan:
         self.statements = {statement.id: statement for statement in statements}
         self.wanted = wanted
         every = {step.id: step for statement in statements for step in statement.steps}
+        needs = {name: [*_used(step), *self.glue(step)] for name, step in every.items()}
+        _refuse_circles(needs, every)
         needed: set[str] = set()
         stack = [step.id for statement in wanted for step in statement.steps]
         while stack:
             if (name := stack.pop()) in every and name not in needed:
                 needed.add(name)
-                stack += [*_used(every[name]), *self.glue(every[name])]
+                stack += needs[name]
         self.steps = {name: step for name, step in every.items() if name in needed}
         self.readings = {reading.key: reading for step in self.steps.values() for reading in _readings(step)}
 
@@ -110,14 +114,19 @@ class Plan:
 
         release(list(waits))
         pool.drain()
-        while waits:  # a circle: one of them goes without
-            first = next(iter(waits))
-            waits[first].clear()
-            release([first])
-            pool.drain()
 
     def _uses(self, reading: Reading) -> list[Reading]:
         return [self.readings[name] for name in _used(reading.step) if name in self.readings and name != reading.key]
+
+
+def _refuse_circles(needs: Mapping[str, Sequence[str]], steps: Mapping[str, Step]) -> None:
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        first = steps[circle[0]]
+        message = f"`by` and `rests on` run in a circle: {' -> '.join(circle)}"
+        raise InputError(message, first.file, first.line) from None
 
 
 def _used(step: Step) -> list[str]:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import platform
+import tomllib
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from verify.run.record import FORMAT, Assumption, Paper, StatementRecord, StepRecord, VersionRecord
@@ -19,17 +21,20 @@ PAPER: Paper = {
     "LaTeX (SHA-256 92d4a622b46c2248), which bears no page numbers or version mark and was not compared with the "
     "PMLR typesetting.",
 }
-_DISTRIBUTIONS = ("verify-appendix", "python-flint", "sympy", "mpmath", "numpy", "scipy")
+_LIBRARIES = ("python-flint", "sympy", "mpmath", "numpy", "scipy")
+
+
+def own_version() -> str:
+    """A wheel, which holds the proof files, has metadata. A checkout may have none, or that of an older install."""
+    package = Path(__file__).resolve().parent.parent
+    if (package / "proofs").is_dir():
+        return metadata.version("verify-appendix")
+    return str(tomllib.loads((package.parent / "pyproject.toml").read_text("utf-8"))["project"]["version"])
 
 
 def library_versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for name in _DISTRIBUTIONS:
-        try:
-            versions[name.removesuffix("-appendix")] = metadata.version(name)
-        except metadata.PackageNotFoundError:
-            versions[name.removesuffix("-appendix")] = "not installed"
-    return versions
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {"python": platform.python_version(), "verify": own_version(), **libraries}
 
 
 def fingerprint(data: Any) -> str:

@@ -6,6 +6,7 @@ Exact and high-precision numbers are strings. A key marked NotRequired is absent
 from typing import Any, Final, Literal, NotRequired, TypedDict
 
 FORMAT: Final = 1
+FEWEST_FLOATS: Final = 1000
 
 Verdict = Literal["proved", "conditional", "checked", "refuted", "undefined", "vacuous", "undecided", "assumed"]
 # An exact value for each variable, in the text syntax: {"i": "2", "theta": "1/3"}.
@@ -78,6 +79,7 @@ class FloatRecord(TypedDict):
     unevaluable: int  # counted, never passed
     violations: int
     disagreements: int  # with the rigorous path
+    too_few: bool  # the step has a real variable, and fewer than FEWEST_FLOATS samples were evaluated
 
 
 class StuckRecord(TypedDict):
@@ -139,6 +141,7 @@ class StepRecord(TypedDict):
     explicit: str | None  # what stands for an o(1)
     notes: list[str]
     rests_on: list[str]
+    caveats: list[str]  # on what it uses or rests on: each that is not established, or is so only as amended
     cites: list[str]  # as in the amended version where there is one
     assumes: list[str]
     erratum: ErratumRecord | None
@@ -219,6 +222,7 @@ class Totals(TypedDict):
     evaluations: int  # rigorous, on grids
     float_samples: int
     float_unevaluable: int
+    thinly_sampled: int  # steps with `too_few` float samples
 
 
 class Paper(TypedDict):

@@ -64,6 +64,7 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
         "explicit": step.explicit,
         "notes": list(step.notes),
         "rests_on": list(step.rests_on),
+        "caveats": _caveats(step, facts),
         "cites": list(standing.cites),
         "assumes": list(standing.assumes),
         "erratum": None if erratum is None else {"kind": erratum.kind, "text": erratum.text, "effect": erratum.effect},
@@ -76,6 +77,23 @@ def as_printed_in_words(step: Step, final: Verdict) -> Verdict:
     """Words that had to be changed are neither assumed nor, with no formula to try, refuted."""
     changed = has_additions(step) or (step.erratum is not None and step.erratum.kind != "typo")
     return "undecided" if changed else final
+
+
+def _caveats(step: Step, facts: Facts) -> list[str]:
+    """A verdict alone hides that a premise failed, or that it is another statement's claim and had to be amended."""
+    missing, home = facts.standings[step.id].missing, step.id.partition(".")[0]
+    caveats = [f"It needs {name}, which is {facts.standings[name].verdict.value}." for name in missing]
+    used = [name for name, _ in facts.findings[step.id].uses] if step.id in facts.findings else []
+    for name in dict.fromkeys((*facts.plan.glue(step), *used)):
+        premise = facts.plan.steps.get(name)
+        if premise is None or name in missing or premise.role != "claim" or name.partition(".")[0] == home:
+            continue
+        printed = facts.standings[printed_key(premise)].verdict.value
+        if printed in FAULTS:
+            caveats.append(f"It uses {name} as amended; as printed, that is {printed}.")
+        elif has_additions(premise) or premise.repaired:
+            caveats.append(f"It uses {name} as amended.")
+    return caveats
 
 
 def _additions(step: Step, final: VersionRecord | None) -> dict[str, str | None]:
@@ -129,5 +147,5 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
 def _unsupported(standing: Standing) -> StuckRecord | None:
     if not standing.missing:
         return None
-    advice = f"first establish what it uses, with no circle: {', '.join(standing.missing)}"
+    advice = f"first establish {', '.join(standing.missing)}"
     return {"region": "the whole domain", "advice": advice}
