@@ -47,6 +47,7 @@ class Evaluator:
         self.allowance = 0
         self.most_terms = 200
         self._programs: dict[tuple[Expr, ...], _Program] = {}
+        self._constants: dict[Expr, arb | None] = {}
         # The running totals of each sum or product, so that moving only its upper limit costs only the new terms.
         self._partials: dict[tuple[Expr, int], tuple[object, list[arb]]] = {}
 
@@ -118,7 +119,20 @@ class Evaluator:
     def _is_modest(self, x: arb, least_magnitude: int) -> bool:
         return x.is_finite() and abs(x) < self.most_terms and magnitude(x) > least_magnitude
 
+    def _constant(self, node: Expr) -> arb:
+        """Evaluated once and not charged for, since one slow series would use up the work meant for every point."""
+        if node not in self._constants:
+            try:
+                self._constants[node] = _kernel_value(node, KERNEL_BITS // 8, point.Session(KERNEL_WORK))
+            except Unreachable:
+                self._constants[node] = None
+        if (value := self._constants[node]) is None:
+            raise Unreachable
+        return value
+
     def _by_kernel(self, node: Expr, values: Values) -> arb:
+        if not node.free:
+            return self._constant(node)
         # A small parameter makes an endless range slow to converge, and a finite one no harder.
         is_finite = all(part.op != "oo" for part in nodes(node))
         bits, least = (4 * KERNEL_BITS, -100) if is_finite and node.op == "integral" else (KERNEL_BITS, -20)
@@ -128,13 +142,18 @@ class Evaluator:
         constant = substitute(node, {name: literal(values[name].mid()) for name in node.free})
         session = point.Session(KERNEL_WORK)
         try:
-            return point.value_at(constant, {}, ctx.prec // 4, session).ball()
-        except point.NoValue:
-            raise Hole from None
-        except point.Unknown:
-            raise Unreachable from None
+            return _kernel_value(constant, ctx.prec // 4, session)
         finally:
             self.spend(KERNEL_PRICE * session.work)
+
+
+def _kernel_value(constant: Expr, digits: int, session: point.Session) -> arb:
+    try:
+        return point.value_at(constant, {}, digits, session).ball()
+    except point.NoValue:
+        raise Hole from None
+    except point.Unknown:
+        raise Unreachable from None
 
 
 _Step = tuple[int, Expr, Callable[..., arb] | None, tuple[int, ...]]
