@@ -135,14 +135,15 @@ def test_the_verdicts_of_the_main_statements(statements):
     verdicts = {name: statements[name]["verdict"] for name in CORE}
     assert verdicts == {**dict.fromkeys(CORE, "proved"), "lemma8": "conditional", "lemma9": "conditional"}
     assert [statements[name]["proof"] for name in CORE[2:]] == ["repaired", "holds", "holds", "repaired"]
+    assert (statements["lemma8"]["as_printed"], statements["lemma8"]["added"]) == ("conditional", [])
     assert statements["fact30"]["as_printed"] == "refuted"
     assert "d >= 2" in statements["fact30"]["added"]
 
 
-def test_only_counting_and_a_cited_remark_are_assumed_formulas_there(statements):
+def test_only_counting_steps_are_assumed_formulas_there(statements):
     formulas = [step for name in CORE for step in statements[name]["steps"] if step["printed"]]
     assumed = {step["id"] for step in formulas if step["final"] not in ESTABLISHED}
-    assert assumed == {"lemma9.tight", "lemma9.by_support", "lemma9.1"}
+    assert assumed == {"lemma9.by_support", "lemma9.1"}
 
 
 def test_three_classical_results_are_cited(record, statements, steps):
@@ -190,7 +191,12 @@ def test_a_statements_threshold_beside_its_proofs(statements, name, kind, scale,
 
 @pytest.mark.parametrize(
     ("name", "ln_k"),
-    [("fact30.eleven", "331.7662"), ("fact30.first_any_norm", "161.9484"), ("lemma8.degree_two", "1885.4852")],
+    [
+        ("fact30.eleven", "331.7662"),
+        ("fact30.first_any_norm", "161.9484"),
+        ("fact30.absorb_small_alpha", "1802.5562"),
+        ("lemma8.degree_two", "1885.4852"),
+    ],
 )
 def test_other_thresholds(steps, name, ln_k):
     assert rounds_up_to(final(steps[name])["threshold"]["ln"], ln_k)
@@ -238,7 +244,7 @@ MISTAKES = [
     ("definition22.unit_variance", "2*rho - rho^2", "2*rho + rho^2"),
     ("fact25.each_term", "<= 3^j * binomial(j, r)", "<= 2^j * binomial(j, r)"),
     ("fact26.allowed", "q_best >= 2", "q_best >= 2.72"),
-    ("fact30.4", "= rho^0.996 * (12*ln(k))^(d/2)\n  [5]", "= rho^0.997 * (12*ln(k))^(d/2)\n  [5]"),
+    ("fact30.4", "[4] = rho^0.996", "[4] = rho^0.997"),
     ("lemma10.total_move", "(s, 1, i)) <= 2*alpha/3", "(s, 1, i)) <= 2*alpha/6"),
     ("lemma17.expected_error", "0.1*1 = 0.46", "0.1*1 = 0.45"),
     ("lemma27.antisymmetric", "= -He(j - 1, theta)\n", "= He(j - 1, theta)\n"),
@@ -262,7 +268,7 @@ MISTAKES = [
     ("sharper_proposition13.small_tail", "B >= 4*e*ln(3) +", "B >= 3*e*ln(3) +"),
     ("theorem1.am_gm", ">= 2*sqrt(ln(k))", ">= 2.01*sqrt(ln(k))"),
     ("theorem14.constant", "(0, 1/4]", "(0, 1/3]"),
-    ("theorem18.two_squares", ">= 2*x*y", ">= 3*x*y"),
+    ("theorem18.am_gm", ">= 2/sqrt(", ">= 3/sqrt("),
     ("theorem20.halfspaces", "C*n^0.1225]", "C*n^0.1226]"),
     ("theorem21.upper_exponent", "(m^(1/4))^2", "(m^(1/3))^2"),
     ("theorem7.doubled", "= 1 - k^(-0.49)", "= 1 + k^(-0.49)"),
