@@ -113,5 +113,8 @@ def tangents(attempt: Attempt) -> Iterator[Move]:
     line, root = _ABOVE_LN
     for above_ln, op in ((line, "pow"), (line, "ln"), (root, "ln"), (line, "exp")):
         bounds = list(_bounds(attempt, above_ln, op))
-        if bounds and not attempt.samples.refutes(sub(attempt.expr, add(*(bound.term for bound in bounds))), GE):
-            yield from attempt.offer(partial(_less_gaps, bounds), 0.4)
+        rest = sub(attempt.expr, add(*(bound.term for bound in bounds)))
+        if bounds and not attempt.samples.refutes(rest, GE):
+            # A goal that is just the bound is worth trying first. Otherwise the bound seldom makes it simpler.
+            is_all = not attempt.samples.signs(rest) & NE
+            yield from attempt.offer(partial(_less_gaps, bounds), 0.4 if is_all else 1.1)
