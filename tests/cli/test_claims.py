@@ -66,3 +66,8 @@ def test_prove_imports_no_heavy_library(request):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "flint" in imported
     assert imported.isdisjoint({"numpy", "scipy", "sympy", "mpmath", "rich", "jinja2", "pebble", "multiprocessing"})
+
+
+@pytest.mark.parametrize(("claim", "hypothesis"), [("2*x <= y", r"y \ge \frac{6x}{2}"), ("e^{x} <= e^{y}", "x <= y")])
+def test_text_and_latex_may_be_mixed_part_by_part(cli, claim, hypothesis):
+    assert cli("prove", claim, "--for", r"x \in (0, \infty)", "--for", "y > 0", "--assume", hypothesis).status == 0

@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 
 
 def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
-    """A claim with a backslash or a dollar sign in it is LaTeX."""
-    if "\\" in text or "$" in text:
-        from verify.language.latex_reader import parse_latex_claim
+    """Each part is LaTeX if it holds a backslash, a dollar sign or a brace, and else text."""
+    if any(sign in part for part in (text, *declarations, *assumptions) for sign in "\\${"):
+        from verify.language.latex_reader.claims import is_latex, parse_latex_claim
+        from verify.language.syntax import Source
 
-        return parse_latex_claim(text, declarations, assumptions)
+        return parse_latex_claim(text, declarations, assumptions, as_text=not is_latex(Source(text)))
     from verify.language.parse import parse_claim
 
     return parse_claim(text, declarations, assumptions)

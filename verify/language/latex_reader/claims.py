@@ -73,8 +73,10 @@ def plain_declarations(source: Source) -> Source:
     return source._replace(text=text.replace("varepsilon", "   epsilon") if "\\varepsilon" in source.text else text)
 
 
-def parse_latex_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
-    """Each assumption may be text or LaTeX."""
+def parse_latex_claim(
+    text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = (), as_text: bool = False
+) -> Claim:
+    """Each assumption may be text or LaTeX. With `as_text`, the claim itself is text."""
     declared = read_declarations(
         [Builder(plain_declarations(Source(entry)), frozenset(), {}) for entry in declarations]
     )
@@ -84,6 +86,8 @@ def parse_latex_claim(text: str, declarations: Sequence[str] = (), assumptions: 
         is_text = not is_latex(source)
         read = parse_relations(source, context.declarations) if is_text else latex_relations(source, context, Macros())
         claim = claim.given(*read)
+    if as_text:
+        return claim._replace(relations=parse_relations(text, context.declarations))
     return claim._replace(relations=latex_relations(Source(text), context, Macros(), claim.conditions))
 
 

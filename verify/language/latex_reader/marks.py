@@ -56,9 +56,9 @@ def read_clauses(sources: Iterable[Source], outer: Mapping[str, Declaration]) ->
     declared: dict[int | None, set[str]] = {}
     for source in sources:
         number = None
-        if found := re.match(r"\s*\[([0-9]{1,6})\]", source.text):
-            number, source = int(found[1]), source.after(found.end())
         for part in _split(source, ";"):
+            if found := re.match(r"\s*\[([0-9]{1,6})\]", part.text):
+                number, part = int(found[1]), part.after(found.end())
             if part.text.strip():
                 named, seen = _keyword(part), declared.setdefault(number, set())
                 clause = named or Clause("for", part)
