@@ -151,7 +151,8 @@ class StepResult(Result):
                     words += f", given {', '.join(version['assumes']) or 'steps in words'}"
                 words += f" at {_failure(version['sides'])}" if version["sides"] else ""
                 parts.append(words + (f" ({version['stuck']['advice']})" if version["stuck"] else ""))
-        return "; ".join(parts) or ", ".join([self.verdict, *changes])
+        verdicts = "; ".join(parts) or ", ".join([self.verdict, *changes])
+        return ". ".join(filter(None, (verdicts, " ".join(self.data["caveats"]))))
 
 
 @dataclass(frozen=True)

@@ -116,3 +116,8 @@ def test_bad_input_gets_one_message_before_any_work(cli, proof, words, message):
 
 def test_bad_input_is_json_too(cli):
     assert "missing.proof" in cli("check", "missing.proof", "--json").json["error"]
+
+
+def test_a_lemma_of_an_appendix_keeps_its_number(cli, tmp_path):
+    (file := tmp_path / "lemmaB_2.proof").write_text('lemma B.2 "Doubling"\nclaim a: 1 < 2')
+    assert "Lemma B.2 is proved" in cli("show", "Lemma B.2", "--file", file, "--jobs", 1).out

@@ -6,6 +6,7 @@ import pytest
 
 from verify.report import tex
 from verify.report.appendix import render_latex
+from verify.run.pipeline import check_files
 
 needs_tex = pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is not on PATH")
 
@@ -88,3 +89,10 @@ def test_a_file_of_many_claims_fits_the_page(record, steps, tmp_path):
     for name, text in render_latex(record).items():
         (tmp_path / name).write_text(text)
     compile_cleanly(tmp_path, "standalone.tex")
+
+
+def test_a_latex_paper_has_a_row_for_each_relation(tmp_path):
+    (paper := tmp_path / "paper.tex").write_text("% verify: x > 0; [2] add x < 1/2\n\\[ x < 2x < 1 \\]")
+    appendix = render_latex(check_files([paper], jobs=1).record)["appendix.tex"]
+    rows = re.findall(r"^\\verifyrow\{\}.*\}\{(proved|refuted)( \()?", appendix, re.M)
+    assert rows == [("proved", ""), ("refuted", ""), ("proved", " (")]

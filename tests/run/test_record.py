@@ -75,3 +75,8 @@ def test_the_digest_covers_claims_ranges_definitions_and_assumptions_but_not_not
     digests = [check(text)[0]["digest"] for text in (body, *(body.replace(*change) for change in changes))]
     assert len(set(digests)) == len(digests)
     assert check(body + '\n  note "A remark."')[0]["digest"] == digests[0]
+
+
+def test_a_margin_that_is_not_seen_to_cross_is_not_plotted(check):
+    _, steps = check("for integer k >= 1, integer d >= 1\nclaim a: d >= 50\ngiven d >= k\nlarge k")
+    assert (steps["a"]["threshold"], steps["a"]["printed"]["margin_curve"]) == ("50", None)

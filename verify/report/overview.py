@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import filterfalse
 
 from verify.report import extracts
-from verify.report.evidence import FAILED, MEANINGS, PROVED, failure, number, verdict_words, where
+from verify.report.evidence import (
+    FAILED,
+    MEANINGS,
+    PROVED,
+    additions,
+    domain,
+    failure,
+    number,
+    readings,
+    verdict_words,
+    where,
+)
 from verify.report.phrase import Phrase, join
-from verify.report.results import STANDINGS, is_amended, is_latex, names, standing, step_tally, tally_words
-from verify.report.text import count, listed, sentence
+from verify.report.results import STANDINGS, given, is_amended, is_latex, names, standing, step_tally, tally_words
+from verify.report.text import capital, count, listed, sentence
 from verify.run.record import FEWEST_FLOATS, Formula, Record, StatementRecord, StepRecord
 
 _NAMED = 6  # statements that a sentence lists by name
@@ -39,7 +51,7 @@ def _statements(record: Record) -> str:
     if statements and all(map(is_latex, statements)):
         unmarked = sum(one["counts"]["unchecked_displays"] for one in statements)
         rest = f"; {count(unmarked, 'display has', 'displays have')} no mark and went unchecked" if unmarked else ""
-        return f"Each relation in a marked display of {subject(record)} is one step{rest}."
+        return f"Each relation in a marked display is one step{rest}."
     tally = Counter(map(standing, statements))
     numbers = {words: tally[key] for key, words in STANDINGS.items()}
     if 0 < tally["proved"] <= _NAMED < len(statements):
@@ -54,10 +66,27 @@ def _statements(record: Record) -> str:
 
 
 def tabled(record: Record) -> list[StatementRecord]:
-    """The statements with a result of their own: all but definitions and those that are simply assumed."""
+    """The statements with a result of their own: not LaTeX papers, definitions, or those simply assumed."""
     return [
-        one for one in record["statements"] if one["verdict"] not in (None, "assumed") or one["as_printed"] in FAILED
+        one
+        for one in filterfalse(is_latex, record["statements"])
+        if one["verdict"] not in (None, "assumed") or one["as_printed"] in FAILED
     ]
+
+
+def marked_relations(record: Record) -> list[tuple[str, Phrase, Phrase]]:
+    """A LaTeX paper's rows in the appendix: place, relation and range, verdict. An amended reading has its own row."""
+    rows = []
+    for statement in filter(is_latex, record["statements"]):
+        for step in statement["steps"]:
+            for label, version, amended in readings(step, statement):
+                claim = join([version["formula"], domain(version)], " for ")
+                words = verdict_words(version["verdict"], given(version["assumes"], record))
+                verdict: Phrase = [STANDINGS[words] if words == "checked" else words]
+                verdict += [" for ", version["threshold"]["condition"]] if version["threshold"] else []
+                verdict += [" (", *additions(step), ")"] if amended and step["added"] else []
+                rows.append((label if amended else step["place"], claim, verdict))
+    return rows
 
 
 def false_as_printed(record: Record) -> list[StatementRecord]:
@@ -131,7 +160,7 @@ def what_was_assumed(record: Record) -> str:
     inside = sum(_is_assumed(step) for one in record["statements"] if one not in whole for step in one["steps"])
     parts = []
     if sources:
-        facts = "; ".join(f"{listed(facts)} ({source})" for source, facts in sources.items())
+        facts = "; ".join(f"{', '.join(map(capital, facts))} ({source})" for source, facts in sources.items())
         parts.append(f"Cited, and tried on a grid: {facts}.")
     if whole:
         amended = ", some only in a corrected form" if any(map(is_amended, whole)) else ""
@@ -180,9 +209,9 @@ def erratum_entry(erratum: extracts.Erratum) -> Phrase:
     if erratum["verdict"]:
         pairs = zip(erratum["added"], erratum["added_latex"], strict=True)
         added = join(Formula(text=text, latex=latex) if latex else text for text, latex in pairs)
-        change: Phrase = ["Repaired, with " if erratum["repair"] else "With ", *added] if added else ["Corrected line"]
-        given = [count(len(erratum["assumes"]), "assumed step")]
+        change: Phrase = ["Corrected line, with ", *added] if added else ["Corrected line"]
+        trusted = [count(len(erratum["assumes"]), "assumed step")]
         start = erratum["threshold"]["condition"] if erratum["threshold"] else None
         rest: Phrase = [" for ", start] if start and start["text"] not in erratum["added"] else []
-        parts.append([*change, f": {verdict_words(erratum['verdict'], given)}", *rest, "."])
+        parts.append([*change, f": {verdict_words(erratum['verdict'], trusted)}", *rest, "."])
     return join(parts, " ")

@@ -182,10 +182,7 @@ def opening(statement: StatementRecord, record: Record) -> Phrase:
 def row(statement: StatementRecord, record: Record) -> Phrase:
     """The result and its range, for a table. An amended result comes after the one as printed."""
     words = result(statement, record)
-    if is_latex(statement) and not is_amended(statement):
-        words = [f"of its marked relations, {step_tally([statement])}"]
-        words += [" (all ", *start(statement), ")"] if start(statement) else []
-    elif is_amended(statement) and statement["as_printed"] != statement["verdict"]:
+    if is_amended(statement) and statement["as_printed"] != statement["verdict"]:
         words = [*as_printed(statement, record), " as printed; ", *words]
     found = ranges(statement)
     words = [*words, ". Range: ", *found] if found else words

@@ -36,7 +36,8 @@ def margin_curve(claim: Claim, threshold: Threshold, below: Failure) -> MarginCu
         for place in sorted(places)
     }
     shown = {float(f"{place:.6g}"): margin for place, margin in margins.items() if margin is not None}
-    if len(shown) < 3:
+    # Where the witness's other values leave the domain, or precision runs out, no crossing can be drawn.
+    if len(shown) < 3 or not min(shown.values()) < 0 < max(shown.values()):
         return None
     return {
         "axis": "ln " * logarithms + name,

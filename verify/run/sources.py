@@ -96,9 +96,15 @@ def _check_ids(statements: Sequence[Statement]) -> None:
             raise InputError(f"`{statement.id}` cannot name a statement's page; choose another name", statement.file)
 
 
+def _loosely(name: str) -> str:
+    """`Lemma B.2` finds `lemmaB_2`."""
+    return name.lower().replace(" ", "").replace(".", "_")
+
+
 def _look_up(name: str, table: Mapping[str, T], what: str) -> T:
-    for spelling in (name, name.lower().replace(" ", "")):
-        if spelling in table:
-            return table[spelling]
+    if name in table:
+        return table[name]
+    if len(alike := [each for each in table if _loosely(each) == _loosely(name)]) == 1:
+        return table[alike[0]]
     near = [each for each in table if each.startswith(f"{name}.")] or get_close_matches(name, table, 5, 0.3)
     raise InputError(f"there is no {what} `{name}`" + (f"; the nearest are {', '.join(near)}" if near else ""))

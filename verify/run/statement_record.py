@@ -60,7 +60,7 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
 
 
 def _name(statement: Statement) -> str:
-    if statement.number and statement.id == statement.kind + statement.number:
+    if statement.number and statement.id == statement.kind + statement.number.replace(".", "_"):
         return f"{statement.kind.capitalize()} {statement.number}"
     return statement.title or statement.id
 
