@@ -63,10 +63,13 @@ def startup() -> None:
 
 def evaluation() -> None:
     """Each of the paper's formulas that has a variable and no sum, integral or count, at points of its grid."""
-    from verify.crosscheck.floats import crosscheck
+    import numpy as np
+
+    from verify.crosscheck.floats import crosscheck, draw_batches, evaluate_batch
+    from verify.crosscheck.ranges import lowered
     from verify.kernel.core import lower
     from verify.kernel.expr import BINDERS, nodes
-    from verify.kernel.point import compare_at
+    from verify.kernel.point import Session, claim_at, compare_at
     from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
     from verify.run.sources import read_sources
@@ -83,17 +86,31 @@ def evaluation() -> None:
     def evalf(side, values):
         return side.subs(values).evalf(20)
 
+    def rigorous_point(claim, points) -> float:
+        """One session for all points, so that they share what they can, as on a grid."""
+        session = Session()
+        return sum(timed(claim_at, claim, point, session=session)[0] for point in points) / len(points)
+
+    @np.errstate(all="ignore")
+    def float_point(claim) -> float:
+        drawn = draw_batches(claim, list(map(lowered, claim.conditions)), FLOAT_SAMPLES, np.random.default_rng(0))
+        batch = max(drawn, key=lambda batch: len(batch.broken))
+        count = len(batch.broken)
+        return timed(evaluate_batch, list(map(lowered, claim.relations)), batch.samples, count, 0)[0] / count
+
     versions = [step.amended or step.printed for step in read_sources().steps.values()]
     claims = [each.claim for each in versions if each and not each.large and is_plain(each.claim)]
-    exact = symbolic = on_grids = floating = 0.0
+    exact = symbolic = on_grids = floating = rigorous_alone = float_alone = 0.0
     for claim in claims:
         grid_seconds, grid = timed(check_grid, claim, {}, GRID_POINTS)
         float_seconds, floats = timed(crosscheck, claim, FLOAT_SAMPLES, 0, False)
         points = list(filter(is_modest, grid.held))[:10]
-        if not points or not floats.evaluated:
+        if not points or floats.evaluated == floats.below_threshold:
             continue
         on_grids += grid_seconds / grid.points
         floating += float_seconds / floats.evaluated
+        rigorous_alone += rigorous_point(claim, grid.held)
+        float_alone += float_point(claim)
         for relation in claim.relations:
             sides = [to_sympy(relation.left), to_sympy(relation.right)]
             for point in points:
@@ -101,7 +118,8 @@ def evaluation() -> None:
                 symbolic += sum(timed(evalf, side, values)[0] for side in sides)
                 exact += timed(compare_at, relation, point)[0]
     report("rigorous against SymPy, at the same points", f"{symbolic / exact:.1f} times", "15")
-    report("a float sample against a grid point", f"{on_grids / floating:.1f} times", "30")
+    report("float against rigorous, evaluating a point", f"{rigorous_alone / float_alone:.1f} times", "30")
+    report("the same, with choosing the points", f"{on_grids / floating:.1f} times", "none")
 
 
 def scaling() -> None:

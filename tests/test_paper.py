@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from verify.language.proof_file import read_proof_files
+from verify.report.extracts import errata
 from verify.run.limits import widen_interpreter
 from verify.run.pipeline import Settings, run
 from verify.run.sources import paper_files, read_sources
@@ -207,6 +208,10 @@ def test_every_threshold_that_can_be_written_out_is_least(steps):
     towers = {name for name, version in versions.items() if not version["threshold"]["least"]}
     assert towers == {"lemma8.end_to_end", "lemma8.2"}
     assert all(versions[name]["fails_at"] for name in towers)
+
+
+def test_every_erratum_has_its_effect_and_replacement(record):
+    assert [each["step"] for each in errata(record) if not (each["effect"] and each["replacement"])] == []
 
 
 def test_the_count_of_multi_indices_fails_in_four_places_only(steps):

@@ -51,7 +51,7 @@ def test_errata_tell_the_kinds_apart(record, steps):
     assert false["witness"] == steps["slip"]["witness"]
     assert false["replacement"] == r"x^{2} \le x"
     assert hypothesis["replacement"].endswith(r"\qquad (x \ge \frac{1}{2})")
-    assert typo["replacement"] is None
+    assert typo["replacement"] == r"$f(x) \le x$"
 
 
 def test_a_failure_that_nobody_declared_is_listed_too(record, steps):

@@ -47,6 +47,7 @@ def test_errata_and_thresholds(record, capsys):
     terminal.print_thresholds(record)
     output = capsys.readouterr().out
     assert output.index("FALSE STEPS") < output.index(r"x^{2} \le x") < output.index("MISSING") < output.index("TYPOS")
+    assert output.index("TYPOS") < output.index(r"$f(x) \le x$")
     assert "k >= 21, forced by lemma1.growth" in output
 
 

@@ -52,6 +52,7 @@ class Builder(NamedTuple):
     variables: frozenset[str]
     definitions: Mapping[str, Definition]
     open: bool = False
+    constant: bool = False
     later: frozenset[str] = frozenset()
 
     def expression(self, node: Syntax, infinite: bool = False) -> Expr:
@@ -165,6 +166,8 @@ class Builder(NamedTuple):
         if name in FUNCTIONS or name in FORMS:
             raise self.source.error(f"`{name}` is not declared; as a function it needs brackets: {name}(...)", node)
         advice = suggestion(name, {*self.variables, *self.definitions, *CONSTANTS})
+        if self.constant:
+            raise self.source.error(f"a number is needed here, and `{name}` is not one{advice}", node)
         raise self.source.error(f"`{name}` is not declared{advice or f'; give its range, such as `{name} > 0`'}", node)
 
     def _call(self, head: Syntax, groups: list[Syntax], depth: int) -> Expr:

@@ -22,7 +22,7 @@ _NUMBERED = ("theorem", "proposition", "lemma", "corollary", "fact", "claim", "d
 _OF_FILE = ("place", "says", "uses", "printed", "ours")
 _OF_EITHER = ("for", "given", "note")
 _OF_CHAIN = ("at", "large", "add", "assumed", "source", "explicit", "expect", "rests", "grid", *HINTS)
-_OF_STEP = ("erratum", "effect", "repair")
+_OF_STEP = ("erratum", "effect", "repair", "replacement")
 _KEYWORDS = (*ROLES, *_OF_FILE, *_OF_EITHER, *_OF_CHAIN, *_OF_STEP, "let", "shown", "chain", "from")
 _OPERATORS = "+-*/^<>=≤≥⩽⩾−–·⋅×"
 _PIECE = re.compile(rf'{STRING}|#[^\n]*|[^"“#\n()\[\]]+|.', re.DOTALL)

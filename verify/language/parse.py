@@ -18,7 +18,8 @@ def _builder(text: str | Source, variables: Iterable[str], definitions: Definiti
 
 
 def parse_expression(text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None) -> Expr:
-    return _only_expression(_builder(text, variables, definitions))
+    builder = _builder(text, variables, definitions)
+    return _only_expression(builder._replace(constant=not builder.variables))
 
 
 def _only_expression(builder: Builder) -> Expr:

@@ -20,6 +20,7 @@ class Erratum:
     kind: Literal["false", "hypothesis", "typo"]
     text: str
     effect: str = ""
+    replacement: str | None = None  # the corrected text in LaTeX, where the repaired formula is not that
 
 
 @dataclass(frozen=True)

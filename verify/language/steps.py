@@ -184,14 +184,14 @@ def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple
 
 
 def _erratum(block: Block) -> Erratum | None:
-    clause, effect = block.one("erratum"), block.one("effect")
+    clause = block.one("erratum")
     if clause is None:
-        if effect:
-            raise effect.error("`effect` says what an erratum does to the result, and this step has no `erratum`")
+        for stray in block.all("effect", "replacement"):
+            raise stray.error(f"`{stray.keyword}` belongs to an erratum, and this step has no `erratum`")
         return None
     found = clause.match(rf"(false|hypothesis|typo)\s*({STRING})", 'erratum false|hypothesis|typo "what is wrong"')
     kind = cast(Literal["false", "hypothesis", "typo"], found[1])
-    return Erratum(kind, unquote(found[2]), effect.string() if effect else "")
+    return Erratum(kind, unquote(found[2]), block.string("effect") or "", block.string("replacement"))
 
 
 def _grid(draft: Draft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]]:

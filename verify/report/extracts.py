@@ -78,7 +78,7 @@ def errata(record: Record) -> list[Erratum]:
                     added=step["added"],
                     added_latex=step["added_latex"],
                     repair=amended["formula"] if amended and step["repaired"] else None,
-                    replacement=_replacement(step),
+                    replacement=(declared and declared["replacement"]) or _replacement(step),
                     verdict=amended["verdict"] if amended else None,
                     assumes=step["assumes"],
                     threshold=amended["threshold"] if amended else None,

@@ -115,6 +115,7 @@ class ErratumRecord(TypedDict):
     kind: Literal["false", "hypothesis", "typo"]
     text: str
     effect: str
+    replacement: str | None
 
 
 class StepRecord(TypedDict):

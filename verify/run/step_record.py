@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import cast
 
 from verify.kernel.ledger import Standing
 from verify.kernel.verdict import Finding
 from verify.language.statement import Step
 from verify.run import formulas
 from verify.run.plan import Plan, has_additions, printed_key
-from verify.run.record import StepRecord, StuckRecord, Verdict, VersionRecord
+from verify.run.record import ErratumRecord, StepRecord, StuckRecord, Verdict, VersionRecord
 from verify.run.result import Observations
 from verify.run.sources import Sources
 from verify.run.status import ESTABLISHED, FAULTS
@@ -67,7 +68,7 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
         "caveats": _caveats(step, facts),
         "cites": list(standing.cites),
         "assumes": list(standing.assumes),
-        "erratum": None if erratum is None else {"kind": erratum.kind, "text": erratum.text, "effect": erratum.effect},
+        "erratum": None if erratum is None else cast(ErratumRecord, asdict(erratum)),
         "expect": step.expect,
         "as_expected": True,
     }

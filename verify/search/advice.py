@@ -39,7 +39,7 @@ def describe(claim: Claim, goal: Goal, notes: Notes, is_relation: bool) -> Stuck
         return Stuck(region, f"A side has a value only if {need}. Narrow the ranges, or assume it.")
     if any(node.op in BINDERS for node in nodes(goal.expr)):
         return Stuck(
-            region, "Bound the sum or integral term by term in a step of its own, or try `induct` in a proof file."
+            region, "Bound the sum or integral term by term in a step of its own, or give the hint `induct` in a file."
         )
     if goal.signs == EQ:
         return Stuck(

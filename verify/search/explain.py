@@ -70,7 +70,8 @@ def explain(proof: Proof) -> list[str]:
     sentences = list(dict.fromkeys(filter(None, map(_sentence, steps))))
     lines = [f"{sentence}." for sentence in sentences[:MAX_LINES]]
     if len(sentences) > MAX_LINES:
-        lines.append(f"The certificate holds {len(sentences) - MAX_LINES} more moves of these kinds.")
+        more = len(sentences) - MAX_LINES
+        lines.append(f"The certificate holds {more} more move{'s' * (more != 1)}.")
     counts = Counter(step.rule for step in steps)
     tools = "Exact algebra and signs"
     if counts["cover"]:

@@ -13,14 +13,15 @@ from flint import arb
 from verify.kernel import core
 from verify.kernel.certificate import Certificate
 from verify.kernel.claim import Claim, Point, Relation
-from verify.kernel.expr import BINDERS, HALF, ONE, PI, TWO, ZERO, Expr, apply, nodes, num, substitute
+from verify.kernel.expr import ONE, TWO, ZERO, Expr, apply, nodes, num, substitute
 from verify.kernel.normal import simplify
 from verify.kernel.point import Session, claim_at
 from verify.kernel.proof import Rejected
 
+from . import witness_guesses as guesses
 from .witness_axis import Axis, roots
 from .witness_descent import Depth, Descent
-from .witness_exact import TEN, beside_end, literal, near_quarter_turns, recognise, simplest
+from .witness_exact import TEN, beside_end, literal, recognise, simplest
 from .witness_formula import KERNEL_PRICE, Evaluator, Exhausted
 from .witness_gauge import Gauge, Position, Reading, Scale, Value
 from .witness_numbers import magnitude
@@ -66,12 +67,13 @@ class Hunt:
         """Every magnitude of each variable, and the zeros of denominators and the like."""
         return (
             self._within(work // 8, lambda: self._starts(40))
-            or self._within(work // 2, self._corners)
+            or self._within(work // 2, lambda: self._guesses(guesses.corners))
             or self._within(work // 2, lambda: self._descents(SHALLOW, 20, 1))
             or self._within(work // 4, lambda: self._features(SHALLOW))
             or self._within(work // 4, lambda: self._descents(FAR, 0, 1, ("ratio",)))
             or self._within(work // 8, self._extremes)
-            or self._within(work // 4, self._quarter_turns)
+            or self._within(work // 4, lambda: self._guesses(guesses.quarter_turns))
+            or self._within(work // 4, self._towers)
         )
 
     def dig(self, work: int = DIG) -> Certificate | None:
@@ -173,12 +175,9 @@ class Hunt:
                 start = starts[turn % len(starts)] if turn % 2 else ranked[turn // 2 % len(ranked)]
                 Descent(self.gauge, self._read, scale, depth).descend(start[0], self.axes)
 
-    def _corners(self) -> None:
-        """With many variables the margin is often least at a corner, which no move of one variable leads to."""
-        sides = [[end for _, symbol, end in axis.bounds if "=" in symbol and not end.free] for axis in self.axes]
-        if len(sides) >= 3 and all(len(ends) == 2 for ends in sides):
-            for corner in product(*sides):
-                self._read({axis.name: end for axis, end in zip(self.axes, corner)})
+    def _guesses(self, listing: Callable[[Claim, list[Axis]], Iterator[Position]]) -> None:
+        for start, guess in product(self._inside[:1] or self.positions(1), listing(self.claim, self.axes)):
+            self._read({**start, **guess})
 
     def _extremes(self) -> None:
         """Values that have no short binary form: very near an open end, and odd numbers very far out."""
@@ -198,19 +197,19 @@ class Hunt:
                     elif not reading.inside:
                         break
 
-    def _quarter_turns(self) -> None:
-        """The integers that come nearest to a multiple of pi/2, where a sine or cosine is all but 0 or 1."""
-        sides = [core.lower(side) for each in self.claim.relations for side in (each.left, each.right)]
-        angles = [node.args[0] for side in sides for node in nodes(side) if node.op in ("sin", "cos")]
-        for axis in self.axes:
-            if axis.kind != "real" and any(axis.name in angle.free for angle in angles):
-                for n, start in product(near_quarter_turns(), self._inside[:1]):
-                    self._read({**start, axis.name: num(n)})
+    def _towers(self) -> None:
+        """No ball holds these, so each goes straight to the kernel, whose algebra may undo it."""
+        for start, guess in product(self._inside[:1], guesses.towers(self.claim, self.axes)):
+            doubt = Session(DOUBTING // 10)
+            if found := self._ask_kernel({**start, **guess}, doubt):
+                self._certificate = found
+                return
+            self.evaluator.spend(doubt.work)
 
     def _features(self, depth: Depth) -> None:
         """Looks where a subexpression vanishes: there lie poles, edges of domains, kinks and narrow spikes."""
         starts = self._inside[:2] or [position for position, _ in self._starts(1)]
-        for feature in _features(self.claim):
+        for feature in guesses.features(self.claim):
             gauge = Gauge(self.claim._replace(relations=(feature,)), self.evaluator)
 
             def read(position: Position, gauge: Gauge = gauge) -> Reading:
@@ -295,27 +294,3 @@ def _is_short(position: Position, bits: int) -> bool:
 
 def _is_long(value: Expr) -> bool:
     return value.op == "num" and value.data.q > 10**6
-
-
-def _features(claim: Claim) -> list[Relation]:
-    """For each subexpression whose zeros matter, a relation that is tightest or fails at them."""
-    vital: list[Expr] = []
-    others: list[Expr] = []
-    sides = [core.lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
-    for node in (node for side in sides for node in nodes(side) if node.free and node.op not in BINDERS):
-        first = node.args[0] if node.args else node
-        if node.op in ("ln", "loggamma") or (node.op == "pow" and not core.is_whole(node.args[1])):
-            vital.append(first)
-        elif node.op == "pow" or node.op == "abs":
-            (vital if node.op == "pow" and node.args[1].data < 0 else others).append(core.power(first, TWO))
-        elif node.op == "gamma":
-            others.append(core.power(apply("sin", core.mul(PI, apply("min", first, HALF))), TWO))
-        elif node.op in ("if", "min", "max"):
-            others.append(core.power(core.sub(first, node.args[1]), TWO))
-    names = {declaration.name for declaration in claim.declarations}
-    kept = [each for each in dict.fromkeys(vital + others) if each.free and each.free <= names]
-    return [
-        Relation(each, ">", ZERO)
-        for each in kept
-        if any(node.op in ("add", "sin", "cos", "ln") for node in nodes(each))
-    ]

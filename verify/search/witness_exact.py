@@ -209,15 +209,3 @@ def _convergents(value: fmpq) -> Iterator[tuple[int, int]]:
     for quotient in _quotients(value):
         older, newer = newer, (older[0] + quotient * newer[0], older[1] + quotient * newer[1])
         yield newer
-
-
-def near_quarter_turns() -> list[int]:
-    """The numerators of the first convergents of pi/2."""
-    numerators = [0, 1]
-    with precision(512):
-        rest = arb.pi() / 2
-        for _ in range(80):
-            whole = rest.mid().floor()
-            numerators.append(int(whole.fmpz()) * numerators[-1] + numerators[-2])
-            rest = 1 / (rest - whole)
-    return numerators[2:]

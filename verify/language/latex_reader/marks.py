@@ -23,7 +23,7 @@ from verify.language.syntax import Source, parts, read_items, shape
 from verify.language.text import to_text
 
 GENERAL = ("for", "given", "let", "read", "ignore", "log")
-OF_ONE_RELATION = ("erratum", "effect", "repair")
+OF_ONE_RELATION = ("erratum", "effect", "repair", "replacement")
 _OF_STEPS = ("large", "add", "assumed", "source", "explicit", "expect", "note", "rests", "grid", *HINTS)
 _KEYWORDS = (*GENERAL, *_OF_STEPS, *OF_ONE_RELATION)
 _PIECES = re.compile(rf"{STRING}|\$[^$]*\$|\\.|.", re.DOTALL)

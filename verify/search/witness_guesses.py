@@ -1,0 +1,86 @@
+"""Places where a claim's form suggests that it may fail, and that no descent would lead to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from flint import arb
+
+from verify.kernel import core
+from verify.kernel.claim import Claim, Relation
+from verify.kernel.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, num
+from verify.kernel.interval import precision
+
+from .witness_axis import Axis
+from .witness_exact import TEN
+from .witness_gauge import Position
+
+MOST_CORNERS = 1024
+
+
+def _arguments(claim: Claim, *ops: str) -> list[Expr]:
+    sides = [core.lower(side) for each in claim.relations for side in (each.left, each.right)]
+    return [node.args[0] for side in sides for node in nodes(side) if node.op in ops]
+
+
+def corners(_: Claim, axes: list[Axis]) -> Iterator[Position]:
+    """With many variables the margin is often least at a corner of the box."""
+    sides = [[end for _, symbol, end in axis.bounds if "=" in symbol and not end.free] for axis in axes]
+    if len(sides) >= 3 and all(len(ends) == 2 for ends in sides):
+        for corner in islice(product(*sides), MOST_CORNERS):
+            yield {axis.name: end for axis, end in zip(axes, corner)}
+
+
+def quarter_turns(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
+    """The numerators of the convergents of pi/2, where a sine or cosine is all but 0 or 1."""
+    angles = _arguments(claim, "sin", "cos")
+    for axis in axes:
+        if axis.kind != "real" and any(axis.name in angle.free for angle in angles):
+            yield from ({axis.name: num(n)} for n in _convergent_numerators())
+
+
+def _convergent_numerators() -> list[int]:
+    numerators = [0, 1]
+    with precision(512):
+        rest = arb.pi() / 2
+        for _ in range(80):
+            whole = rest.mid().floor()
+            numerators.append(int(whole.fmpz()) * numerators[-1] + numerators[-2])
+            rest = 1 / (rest - whole)
+    return numerators[2:]
+
+
+def towers(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
+    """Towers of powers, for a variable under two logarithms."""
+    inner = [node for argument in _arguments(claim, "ln") for node in nodes(argument) if node.op == "ln"]
+    for axis in (axis for axis in axes if any(axis.name in node.free for node in inner)):
+        for height, places in product((2, 3, 4), (1, 3, 7, 30)):
+            tower = apply("pow", TEN, num(places))
+            for _ in range(height):
+                tower = apply("exp", tower) if axis.kind == "real" else apply("pow", TWO, tower)
+            yield {axis.name: tower}
+
+
+def features(claim: Claim) -> list[Relation]:
+    """For each subexpression whose zeros matter, a relation that is tightest or fails at them."""
+    vital: list[Expr] = []
+    others: list[Expr] = []
+    sides = [core.lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
+    for node in (node for side in sides for node in nodes(side) if node.free and node.op not in BINDERS):
+        first = node.args[0] if node.args else node
+        if node.op in ("ln", "loggamma") or (node.op == "pow" and not core.is_whole(node.args[1])):
+            vital.append(first)
+        elif node.op == "pow" or node.op == "abs":
+            (vital if node.op == "pow" and node.args[1].data < 0 else others).append(core.power(first, TWO))
+        elif node.op == "gamma":
+            others.append(core.power(apply("sin", core.mul(PI, apply("min", first, HALF))), TWO))
+        elif node.op in ("if", "min", "max"):
+            others.append(core.power(core.sub(first, node.args[1]), TWO))
+    names = {declaration.name for declaration in claim.declarations}
+    kept = [each for each in dict.fromkeys(vital + others) if each.free and each.free <= names]
+    return [
+        Relation(each, ">", ZERO)
+        for each in kept
+        if any(node.op in ("add", "sin", "cos", "ln") for node in nodes(each))
+    ]
