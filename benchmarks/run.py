@@ -63,13 +63,10 @@ def startup() -> None:
 
 def evaluation() -> None:
     """Each of the paper's formulas that has a variable and no sum, integral or count, at points of its grid."""
-    import numpy as np
-
-    from verify.crosscheck.floats import crosscheck, draw_batches, evaluate_batch
-    from verify.crosscheck.ranges import lowered
+    from verify.crosscheck.floats import crosscheck
     from verify.kernel.core import lower
     from verify.kernel.expr import BINDERS, nodes
-    from verify.kernel.point import Session, claim_at, compare_at
+    from verify.kernel.point import compare_at
     from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
     from verify.run.sources import read_sources
@@ -86,31 +83,18 @@ def evaluation() -> None:
     def evalf(side, values):
         return side.subs(values).evalf(20)
 
-    def rigorous_point(claim, points) -> float:
-        """One session for all points, so that they share what they can, as on a grid."""
-        session = Session()
-        return sum(timed(claim_at, claim, point, session=session)[0] for point in points) / len(points)
-
-    @np.errstate(all="ignore")
-    def float_point(claim) -> float:
-        drawn = draw_batches(claim, list(map(lowered, claim.conditions)), FLOAT_SAMPLES, np.random.default_rng(0))
-        batch = max(drawn, key=lambda batch: len(batch.broken))
-        count = len(batch.broken)
-        return timed(evaluate_batch, list(map(lowered, claim.relations)), batch.samples, count, 0)[0] / count
-
     versions = [step.amended or step.printed for step in read_sources().steps.values()]
     claims = [each.claim for each in versions if each and not each.large and is_plain(each.claim)]
-    exact = symbolic = on_grids = floating = rigorous_alone = float_alone = 0.0
+    exact = symbolic = on_grids = floating = 0.0
+    grid_points = float_samples = 0
     for claim in claims:
         grid_seconds, grid = timed(check_grid, claim, {}, GRID_POINTS)
         float_seconds, floats = timed(crosscheck, claim, FLOAT_SAMPLES, 0, False)
         points = list(filter(is_modest, grid.held))[:10]
-        if not points or floats.evaluated == floats.below_threshold:
+        if not points or not floats.evaluated:
             continue
-        on_grids += grid_seconds / grid.points
-        floating += float_seconds / floats.evaluated
-        rigorous_alone += rigorous_point(claim, grid.held)
-        float_alone += float_point(claim)
+        on_grids, grid_points = on_grids + grid_seconds, grid_points + grid.points
+        floating, float_samples = floating + float_seconds, float_samples + floats.evaluated
         for relation in claim.relations:
             sides = [to_sympy(relation.left), to_sympy(relation.right)]
             for point in points:
@@ -118,8 +102,14 @@ def evaluation() -> None:
                 symbolic += sum(timed(evalf, side, values)[0] for side in sides)
                 exact += timed(compare_at, relation, point)[0]
     report("rigorous against SymPy, at the same points", f"{symbolic / exact:.1f} times", "15")
-    report("float against rigorous, evaluating a point", f"{rigorous_alone / float_alone:.1f} times", "30")
-    report("the same, with choosing the points", f"{on_grids / floating:.1f} times", "none")
+    report(
+        "a float sample against a grid point", f"{on_grids / grid_points / (floating / float_samples):.1f} times", "30"
+    )
+
+
+def theta_digits() -> None:
+    seconds = python("-m", "verify", "theta", "10^100", "--digits", 10_000)
+    report("theta to 10,000 digits", f"{seconds:.2f} s", "1 s")
 
 
 def scaling() -> None:
@@ -132,7 +122,14 @@ def scaling() -> None:
     report("1,000 steps against 100", f"{check(1000) / check(100):.1f} times", "about 10")
 
 
-BENCHMARKS = {"all": whole_paper, "replay": replay, "startup": startup, "evaluation": evaluation, "scaling": scaling}
+BENCHMARKS = {
+    "all": whole_paper,
+    "replay": replay,
+    "startup": startup,
+    "evaluation": evaluation,
+    "theta": theta_digits,
+    "scaling": scaling,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

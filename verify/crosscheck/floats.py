@@ -82,7 +82,7 @@ def _judge(left: Wide, symbol: str, right: Wide) -> tuple[Mask, Mask]:
     return true | false | sharp, false
 
 
-def evaluate_batch(relations: list[Relation], samples: Samples, count: int, lost: int) -> Batch:
+def _evaluate(relations: list[Relation], samples: Samples, count: int, lost: int) -> Batch:
     scope = Scope(samples, count)
     sides = {side: scope.column(side) for relation in relations for side in (relation.left, relation.right)}
     tested, broken = np.ones(count, bool), np.zeros(count, bool)
@@ -94,7 +94,7 @@ def evaluate_batch(relations: list[Relation], samples: Samples, count: int, lost
     return Batch(sampling.take(samples, tested), sides, broken[tested], lost + count - int(tested.sum()))
 
 
-def draw_batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.random.Generator) -> Iterator[Batch]:
+def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.random.Generator) -> Iterator[Batch]:
     """Draw until `wanted` distinct points are evaluated. Where few are, later rounds look near the good ones."""
     relations = list(map(lowered, claim.relations))
     ranges = read_ranges(claim, conditions, _probe(claim))
@@ -114,7 +114,7 @@ def draw_batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.
         seen = np.concatenate([seen, everyone[new]])
         rows = new[inside[new]]
         if len(rows):
-            batch = evaluate_batch(relations, sampling.take(samples, rows), len(rows), int(lost[new].sum()))
+            batch = _evaluate(relations, sampling.take(samples, rows), len(rows), int(lost[new].sum()))
         else:
             batch = Batch({}, {}, np.zeros(0, bool), int(lost[new].sum()))
         yield batch
@@ -196,11 +196,11 @@ def _crosscheck(claim: Claim, samples: int, rng: np.random.Generator, holds: boo
     has_real = any(declaration.kind == "real" for declaration in claim.declarations)
     wanted = min(samples, ENOUGH if has_real else ENOUGH // 2) if costly else samples
     conditions = list(map(lowered, claim.conditions))
-    judged = list(draw_batches(claim, conditions, wanted, rng))
+    judged = list(_batches(claim, conditions, wanted, rng))
     evaluated = sum(len(batch.broken) for batch in judged)
     below: list[Batch] = []
     if evaluated < min(wanted, ENOUGH) and (wider := _without_thresholds(claim, conditions)) != conditions:
-        below = list(draw_batches(claim, wider, wanted, rng))
+        below = list(_batches(claim, wider, wanted, rng))
     outside = sum(len(batch.broken) for batch in below)
 
     firsts = [next((batch for batch in batches if len(batch.broken)), None) for batches in (judged, below)]

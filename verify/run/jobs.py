@@ -25,6 +25,8 @@ FULL_EFFORT = 1.0
 # For a printed version that may turn out any way: enough to meet a witness or an easy proof.
 SMALL_EFFORT = 0.05
 GRID_POINTS = 300
+# For a settled step the grid only guards against a fault in the kernel.
+GRID_POINTS_SETTLED = 220
 GRID_POINTS_BELOW = 60
 FLOAT_SAMPLES = 4500
 
@@ -49,7 +51,8 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
     stated, large = reading.version.claim, reading.version.large
     claim = finding.established or stated
     near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
-    grid = check_grid(claim, reading.step.grid, GRID_POINTS, near, large)
+    count = GRID_POINTS if finding.verdict is Verdict.UNDECIDED else GRID_POINTS_SETTLED
+    grid = check_grid(claim, reading.step.grid, count, near, large)
     result = Result()
     if grid.failure is not None:
         result = _result(stated, attempt_at(stated, large, grid.largest_failure or grid.failure))

@@ -23,7 +23,7 @@ from verify.run.limits import confine_worker, describe_error
 T = TypeVar("T")
 JOB_SECONDS = 120
 # A worker is then replaced, so that its caches do not grow with the length of a run.
-_JOBS_PER_WORKER = 200
+_JOBS_PER_WORKER = 120
 
 
 @dataclass(order=True)
