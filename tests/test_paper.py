@@ -74,6 +74,13 @@ def test_everything_is_as_expected(record, steps):
     assert all(study["agrees"] for study in record["studies"].values())
 
 
+def test_the_readme_shows_the_real_summary(reports):
+    _, output = json.loads((reports.parent / "paper.json").read_text())
+    shown = (ROOT / "README.md").read_text(encoding="utf-8").split("its summary:\n\n")[1].split("\n\n")[0]
+    assert "errata" in shown
+    assert " ".join(shown.split()) in " ".join(output.split())
+
+
 def test_replay_confirms_the_run(reports):
     ran = command("replay", reports)
     assert ran.returncode == 0, ran.stdout + ran.stderr
