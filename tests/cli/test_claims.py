@@ -71,3 +71,8 @@ def test_prove_imports_no_heavy_library(request):
 @pytest.mark.parametrize(("claim", "hypothesis"), [("2*x <= y", r"y \ge \frac{6x}{2}"), ("e^{x} <= e^{y}", "x <= y")])
 def test_text_and_latex_may_be_mixed_part_by_part(cli, claim, hypothesis):
     assert cli("prove", claim, "--for", r"x \in (0, \infty)", "--for", "y > 0", "--assume", hypothesis).status == 0
+
+
+def test_a_side_that_no_ball_holds_is_shown_as_a_formula(cli):
+    answer = cli("prove", "9^9^9^9 <= x", "--for", "x > 0", "--json").json
+    assert (answer["verdict"], answer["sides"]["left"]) == ("refuted", "9^(9^(9^9))")

@@ -52,6 +52,8 @@ def sides(relation: Relation, point: Point, left: str | None, right: str | None,
     def exact(side: Expr, digits: str | None) -> str | None:
         if digits is None:
             return None
+        if "oo" in digits:  # No ball holds the value, so its formula says more.
+            return to_text(substitute(side, point))
         value = lower(substitute(side, point))
         return (short_fraction(value.data) if value.op == "num" else None) or digits
 
