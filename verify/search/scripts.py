@@ -14,7 +14,7 @@ from verify.kernel.polynomial import times, write
 from verify.kernel.proof import Rejected
 from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 
-from .draft import Draft
+from .draft import Draft, Script
 from .products import as_difference, factor_signs
 from .samples import samples
 from .shapes import End, ends, grouped, likely_signs
@@ -47,6 +47,16 @@ def less_multiple(draft: Draft, hypothesis: Hypothesis, multiple: Expr, sign: Si
 
     draft = draft.then("sum", ((term, part),), GE if part == GT else wanted, side=by_factors)
     return keeping(draft.then("normalise", False), lambda kept: kept != hypothesis)
+
+
+def less_termwise(
+    draft: Draft, parts: tuple[tuple[Expr, Expr], ...], name: str, allowed: Signs, terms: Script | None = None
+) -> Draft:
+    """Settle a combination of sums term by term, and take it from the goal. `terms` opens the proof for one term."""
+    draft = draft.then("termwise", parts, name, allowed, side=terms)
+    fact = draft.scope.hypotheses[-1]
+    draft = draft.then("sum", (tuple(fact),), GE if allowed == GT else draft.goal.signs)
+    return keeping(draft, lambda kept: kept != fact)
 
 
 def in_logarithms(draft: Draft, hypothesis: Hypothesis) -> Draft | None:

@@ -58,6 +58,12 @@ def by_powers(form: Form, base: Expr) -> dict[Exponent, Form]:
     return {key[0][1] if key else 0: part for key, part in grouped(form, lambda atom: atom is base).items()}
 
 
+def weight_of(form: Form, base: Expr) -> Expr | None:
+    """What multiplies the atom, if the form holds its first power and no other."""
+    powers = by_powers(form, base)
+    return write(powers[1]) if powers.keys() - {0} == {1} else None
+
+
 def linear_parts(form: Form, base: Expr) -> tuple[Exponent, Form, Form] | None:
     """(p, a, b) if the form is a * base^p + b, and base occurs in neither a nor b."""
     parts = by_powers(form, base)

@@ -9,15 +9,14 @@ from verify.kernel.context import Context
 from verify.kernel.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
 from verify.kernel.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var
 from verify.kernel.laws import index_context
-from verify.kernel.polynomial import write
 from verify.kernel.signs import GE, LT
 
 from ..attempt import Attempt
 from ..draft import Draft, Move
 from ..primitives import primitive
 from ..samples import samples
-from ..scripts import keeping, new_name
-from ..shapes import by_powers, outer_nodes
+from ..scripts import less_termwise, new_name
+from ..shapes import outer_nodes, weight_of
 
 # How many terms are kept as they are. The rest is then nearer to its integral.
 HEADS = (0, 1, 4)
@@ -27,10 +26,10 @@ def telescoping(attempt: Attempt) -> Iterator[Move]:
     for node in outer_nodes(attempt.expr) if attempt.depth >= 0.2 else ():
         if node.op != "sum" or node.args[1] is NEGATIVE_INFINITY or node.data.kind != "integer":
             continue
-        powers, name = by_powers(attempt.form, node), new_name(attempt.draft, "i")
-        if powers.keys() - {0} != {1}:
+        if (weight := weight_of(attempt.form, node)) is None:
             continue
-        weight, x, offered = write(powers[1]), var(name), 0
+        name = new_name(attempt.draft, "i")
+        x, offered = var(name), 0
         inner, term = index_context(attempt.scope, node, name), put(node.args[0], node.data.name, x)
         attempt.draft.budget.spend(500)
         for head, running in _running_totals(inner, term, name, node.args[1]):
@@ -64,7 +63,5 @@ def _telescope(node: Expr, weight: Expr, name: str, running: Expr, head: int, dr
     index = var(node.data.name)
     rival = Expr("sum", (sub(put(running, name, add(index, ONE)), put(running, name, index)), low, high), node.data)
     parts = (weight, Expr("sum", (body, low, high), node.data)), (neg(weight), rival)
-    draft = draft.then("termwise", parts, name, GE)
-    fact = draft.scope.hypotheses[-1]
-    draft = keeping(draft.then("sum", (tuple(fact),), draft.goal.signs), lambda kept: kept != fact)
+    draft = less_termwise(draft, parts, name, GE)
     return draft.then("antiderivative", rival, name, running).then("normalise", False)

@@ -20,8 +20,8 @@ from ..attempt import Attempt
 from ..draft import Draft, Move
 from ..lemmas import at_index, using_all
 from ..primitives import primitive
-from ..scripts import keeping, new_name
-from ..shapes import by_powers, outer_nodes, root_in
+from ..scripts import less_termwise, new_name
+from ..shapes import outer_nodes, root_in, weight_of
 
 _RANGED = ("sum", "integral")
 _ENDLESS = (NEGATIVE_INFINITY, INFINITY)
@@ -57,14 +57,9 @@ def _is_inside(attempt: Attempt, node: Expr, at: Expr) -> bool:
 
 
 def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: int, draft: Draft) -> Draft:
-    """Settle the combination term by term, and take it from the goal."""
-    name, outer = new_name(draft, "i"), draft
-    draft = draft.then(
-        "termwise", parts, name, allowed, side=lambda d: using_all(d, at_index(outer, attempt.lemmas, name))
-    )
-    fact = draft.scope.hypotheses[-1]
-    draft = draft.then("sum", (tuple(fact),), GE if allowed == GT else draft.goal.signs).then("normalise", False)
-    return keeping(draft, lambda hypothesis: hypothesis != fact)
+    name = new_name(draft, "i")
+    with_lemmas = partial(using_all, lemmas=at_index(draft, attempt.lemmas, name))
+    return less_termwise(draft, parts, name, allowed, with_lemmas).then("normalise", False)
 
 
 def _closed_form(node: Expr, draft: Draft) -> Draft:
@@ -105,11 +100,7 @@ def sums(attempt: Attempt) -> Iterator[Move]:
     ranged = [node for node in outer_nodes(attempt.expr) if node.op in (*_RANGED, "product")]
     if not ranged:
         return
-    weights = {
-        node: write(powers[1])
-        for node in ranged
-        if node.op in _RANGED and (powers := by_powers(attempt.form, node)).keys() - {0} == {1}
-    }
+    weights = {n: weight for n in ranged if n.op in _RANGED and (weight := weight_of(attempt.form, n)) is not None}
     for limits in dict.fromkeys((node.op, *node.args[1:]) for node in weights):
         parts = tuple((weight, node) for node, weight in weights.items() if (node.op, *node.args[1:]) == limits)
         for allowed in (EQ,) if attempt.signs == EQ else (GE, GT) if attempt.signs == GT else (GE,):
