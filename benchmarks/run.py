@@ -64,9 +64,9 @@ def startup() -> None:
 def evaluation() -> None:
     """Each of the paper's formulas that has a variable and no sum, integral or count, at points of its grid."""
     from verify.crosscheck.floats import crosscheck
-    from verify.kernel.core import lower
-    from verify.kernel.expr import BINDERS, nodes
-    from verify.kernel.point import compare_at
+    from verify.kernel.point.values import compare_at
+    from verify.kernel.term.core import lower
+    from verify.kernel.term.expr import BINDERS, nodes
     from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
     from verify.run.sources import read_sources

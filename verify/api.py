@@ -11,9 +11,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from verify.errors import InputError
-from verify.kernel.claim import Claim
-from verify.kernel.core import is_whole, lower
-from verify.kernel.expr import Expr, num
+from verify.kernel.term.claim import Claim
+from verify.kernel.term.core import is_whole, lower
+from verify.kernel.term.expr import Expr, num
 from verify.language.names import clean_name
 from verify.language.parse import parse_expression
 from verify.language.text import to_text
@@ -74,7 +74,7 @@ def check(*files: str | os.PathLike[str], jobs: int | None = None, strict: bool 
 
 def theta(k: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Theta:
     """The half-width of the cube in R^k that holds half of the Gaussian mass. Every digit is correct."""
-    from verify.gaussian.theta import theta as compute
+    from verify.paper.theta import theta as compute
 
     size, places = _exact(k), _integer(digits, "digits")
     return Theta(_compute(lambda: compute(size, places), timeout)["value"])
@@ -82,7 +82,7 @@ def theta(k: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Theta:
 
 def hermite(j: Exact, theta: Exact | None = None, digits: int = 30, *, timeout: float = _SECONDS) -> Coefficient:
     """The j-th Hermite coefficient of the indicator of [-theta, theta]: exact, and at `theta` if that is given."""
-    from verify.gaussian.hermite import hermite as compute
+    from verify.paper.hermite import hermite as compute
 
     degree, width, places = _integer(j, "j"), None if theta is None else _exact(theta), _integer(digits, "digits")
     found = _compute(lambda: compute(degree, width, places), timeout)
@@ -91,7 +91,7 @@ def hermite(j: Exact, theta: Exact | None = None, digits: int = 30, *, timeout: 
 
 def weight(k: Exact, d: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Weight:
     """The cube's Hermite weight up to degree d, beside Lemma 9's bound."""
-    from verify.gaussian.weight import weight as compute
+    from verify.paper.weight import weight as compute
 
     size, degree, places = _exact(k), _integer(d, "d"), _integer(digits, "digits")
     found = _compute(lambda: compute(size, degree, places), timeout)
@@ -100,7 +100,7 @@ def weight(k: Exact, d: Exact, digits: int = 30, *, timeout: float = _SECONDS) -
 
 def resilience(k: Exact, d: Exact, *, timeout: float = _SECONDS) -> Resilience:
     """An alpha for which the cube in R^k is alpha-approximately d-resilient."""
-    from verify.gaussian.resilience import resilience as compute
+    from verify.paper.resilience import resilience as compute
 
     size, degree = _exact(k), _integer(d, "d")
     found = _compute(lambda: compute(size, degree), timeout)

@@ -7,8 +7,9 @@ from flint import arb
 from verify.crosscheck import sampling, wide
 from verify.crosscheck.evaluate import Scope
 from verify.crosscheck.ranges import lowered, read_ranges
-from verify.kernel import core, point
-from verify.kernel.interval import precision
+from verify.kernel.point import values as point
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term import core
 from verify.language.parse import parse_claim, parse_expression
 
 PHI = "exp(-t^2/2)/sqrt(2*pi)"

@@ -4,8 +4,8 @@ import pytest
 
 from verify.crosscheck import evaluate, wide
 from verify.crosscheck.floats import crosscheck
-from verify.kernel import point
-from verify.kernel.interval import Interval
+from verify.kernel.point import values as point
+from verify.kernel.ranges.interval import Interval
 from verify.language.parse import parse_claim, parse_expression
 
 MILLS = parse_claim("erfc(x) < exp(-x^2)/(x*sqrt(pi))", ["x > 0"])

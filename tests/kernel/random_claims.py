@@ -5,10 +5,10 @@ from functools import lru_cache
 from flint import fmpq
 
 from tests.kernel.proving import claim, expr
-from verify.kernel import signs
-from verify.kernel.checker import domain_of
-from verify.kernel.expr import num
-from verify.kernel.point import NoValue, Session, Unknown, claim_at, value_at
+from verify.kernel.algebra import signs
+from verify.kernel.judge.checker import domain_of
+from verify.kernel.point.values import NoValue, Session, Unknown, claim_at, value_at
+from verify.kernel.term.expr import num
 
 _LEAVES = ["x", "x", "x", "y", "y", "n", "n", "m", "0", "1", "1", "2", "3", "(-1)", "(-2)", "(1/2)", "pi", "e"]
 _ALGEBRA = ["(@+@)", "(@-@)", "(@*@)", "(@/@)", "(-@)", "(@-1)", "(@-2)", "(@+1)", "(@*@+@)", "@^2", "@^3", "@^(-1)"]

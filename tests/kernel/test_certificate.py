@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from verify.kernel.certificate import Certificate, decode, encode
-from verify.kernel.claim import Claim, Declaration, Relation
-from verify.kernel.expr import ONE, PI, Definition, Expr, Variable, apply, num, var
+from verify.kernel.judge.certificate import Certificate, decode, encode
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.expr import ONE, PI, Definition, Expr, Variable, apply, num, var
 
 X = var("x")
 SQUARE = Definition("square", ("t",), 1, apply("mul", var("t"), var("t")), "#1^2")

@@ -6,12 +6,12 @@ import pytest
 
 from tests.kernel.proving import claim, proof_of
 from tests.kernel.test_rules import KNOWN, SOUND, UNSOUND
-from verify.kernel.checker import ROOT, apply_rule, check_empty, check_proof, goals_of
-from verify.kernel.core import add, neg
-from verify.kernel.expr import INFINITY, MINUS_ONE, ONE, ZERO, Expr, num, var
-from verify.kernel.point import claim_at
+from verify.kernel.judge.checker import ROOT, apply_rule, check_empty, check_proof, goals_of
+from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules import RULES
+from verify.kernel.term.core import add, neg
+from verify.kernel.term.expr import INFINITY, MINUS_ONE, ONE, ZERO, Expr, num, var
 
 EVIDENT = Proof("evident")
 ODD_ARGUMENTS = (None, True, False, -1, 0, 1, 2, 4, 6, 7, 8, "", "x", "t", (), ZERO, ONE, MINUS_ONE, INFINITY, var("x"))

@@ -4,11 +4,11 @@ import pytest
 
 from tests.kernel.proving import expr, scope
 from tests.kernel.random_claims import SMOOTH, random_expr, value
-from verify.kernel.core import add, div, put, sub
-from verify.kernel.derivative import derivative
-from verify.kernel.domain import requirements
-from verify.kernel.expr import ZERO, num, var
+from verify.kernel.algebra.domain import requirements
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
+from verify.kernel.term.core import add, div, put, sub
+from verify.kernel.term.expr import ZERO, num, var
 
 STEP = num(1, 10**15)
 

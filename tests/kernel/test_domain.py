@@ -4,8 +4,8 @@ import pytest
 
 from tests.kernel.proving import accepts, expr, scope
 from tests.kernel.random_claims import random_domain, random_expr, value
-from verify.kernel.domain import requirements
-from verify.kernel.goal import CONVERGES
+from verify.kernel.algebra.domain import requirements
+from verify.kernel.algebra.goal import CONVERGES
 from verify.kernel.proof import Rejected
 
 

@@ -6,10 +6,11 @@ import mpmath
 import pytest
 from flint import arb, fmpq
 
-from verify.kernel import core, functions
-from verify.kernel.enclose import enclose
-from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, Variable, apply, num, var
-from verify.kernel.interval import INF, NEG_INF, WHOLE, Interval, precision
+from verify.kernel.functions import ranges as functions
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, precision
+from verify.kernel.term import core
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Variable, apply, num, var
 
 X, Y = var("x"), var("y")
 

@@ -1,7 +1,7 @@
-from verify.kernel.claim import Claim, Relation
-from verify.kernel.expr import ZERO, num
-from verify.kernel.ledger import Standing, resolve
-from verify.kernel.verdict import UNDECIDED, Finding, Verdict
+from verify.kernel.judge.ledger import Standing, resolve
+from verify.kernel.judge.verdict import UNDECIDED, Finding, Verdict
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import ZERO, num
 
 CLAIMS = {name: Claim((), (), (Relation(ZERO, "<", num(n + 1)),)) for n, name in enumerate("abcd")}
 

@@ -5,11 +5,11 @@ import pytest
 
 from tests.kernel.proving import expr, scope
 from tests.kernel.random_claims import SMOOTH, random_expr, value
-from verify.kernel.core import sub
-from verify.kernel.expr import ZERO, num
-from verify.kernel.limit import limit
-from verify.kernel.normal import simplify
+from verify.kernel.algebra.limit import limit
+from verify.kernel.algebra.normal import simplify
 from verify.kernel.proof import Rejected
+from verify.kernel.term.core import sub
+from verify.kernel.term.expr import ZERO, num
 
 APPROACHES = {"0+": (ZERO, 1), "0-": (ZERO, -1), "1-": (num(1), -1), "oo": (None, -1), "-oo": (None, 1)}
 SHAPES = [*SMOOTH, "erfc(@)", "loggamma(@)", "(@*x)", "(@/x)", "ln(1+@)", "(exp(@)-1)", "exp(-@)"]

@@ -6,13 +6,13 @@ import pytest
 
 from tests.kernel.proving import accepts, expr, scope
 from tests.kernel.random_claims import allows, random_domain, random_expr, value
-from verify.kernel.core import add, mul
-from verify.kernel.expr import HALF, ONE, ZERO
-from verify.kernel.interval import floor_of
-from verify.kernel.laws import without_squared_sines
-from verify.kernel.normal import cancelled, factored_expr, sign_by_factors, simplify
-from verify.kernel.polynomial import write
+from verify.kernel.algebra.laws import without_squared_sines
+from verify.kernel.algebra.normal import cancelled, factored_expr, sign_by_factors, simplify
+from verify.kernel.algebra.polynomial import write
 from verify.kernel.proof import Rejected
+from verify.kernel.ranges.interval import floor_of
+from verify.kernel.term.core import add, mul
+from verify.kernel.term.expr import HALF, ONE, ZERO
 
 
 def _samples(seed):

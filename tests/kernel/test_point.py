@@ -8,10 +8,10 @@ import mpmath
 import pytest
 from flint import arb, ctx, fmpq
 
-from verify.kernel.expr import apply, num, var
-from verify.kernel.interval import precision
-from verify.kernel.point import NoValue, Session, Unknown, claim_at, compare_at, rational_at, value_at
-from verify.kernel.point_text import decimal
+from verify.kernel.point.decimals import decimal
+from verify.kernel.point.values import NoValue, Session, Unknown, claim_at, compare_at, rational_at, value_at
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term.expr import apply, num, var
 from verify.language.parse import parse_claim, parse_expression
 
 

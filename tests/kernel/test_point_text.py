@@ -4,9 +4,9 @@ from fractions import Fraction
 import pytest
 from flint import arb, fmpq
 
-from verify.kernel.interval import WHOLE, Interval, precision
-from verify.kernel.point import value_at
-from verify.kernel.point_text import decimal, short_fraction
+from verify.kernel.point.decimals import decimal, short_fraction
+from verify.kernel.point.values import value_at
+from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.language.parse import parse_expression
 
 

@@ -3,14 +3,14 @@
 import pytest
 
 from tests.kernel.proving import accepts, claim, expr, follow, scope
-from verify.kernel.checker import ROOT, apply_rule, check_proof, goals_of
-from verify.kernel.core import add, mul
-from verify.kernel.expr import MINUS_ONE, ONE, ZERO, nodes, num, var
-from verify.kernel.point import claim_at
-from verify.kernel.polynomial import factored, write
+from verify.kernel.algebra.polynomial import factored, write
+from verify.kernel.algebra.signs import ANY, GE, LT
+from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, goals_of
+from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.signs import ANY, GE, LT
+from verify.kernel.term.core import add, mul
+from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, nodes, num, var
 
 
 @pytest.mark.parametrize(

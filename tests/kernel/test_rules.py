@@ -3,9 +3,9 @@
 import pytest
 
 from tests.kernel.proving import accepts, claim, expr
-from verify.kernel.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, num, var
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE
 from verify.kernel.rules import RULES
-from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, NE
+from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, num, var
 
 X, Y, N = var("x"), var("y"), var("n")
 KNOWN = {

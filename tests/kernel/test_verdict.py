@@ -2,11 +2,11 @@ import pickle
 
 import pytest
 
-from verify.kernel.certificate import Certificate
-from verify.kernel.expr import num, var
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.threshold_text import describe
+from verify.kernel.judge.verdict import Threshold, Verdict, judge
 from verify.kernel.proof import Proof, Rejected
-from verify.kernel.threshold_text import describe
-from verify.kernel.verdict import Threshold, Verdict, judge
+from verify.kernel.term.expr import num, var
 from verify.language.parse import parse_claim, parse_expression
 from verify.search.prover import find_emptiness, find_proof
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.language.trees import random_tree
 from verify.errors import InputError
-from verify.kernel.expr import Definition, Expr, num
+from verify.kernel.term.expr import Definition, Expr, num
 from verify.language.latex import name_to_latex, to_latex, to_latex_lines
 from verify.language.notation import check_notation
 from verify.language.parse import parse_claim, parse_definition, parse_expression

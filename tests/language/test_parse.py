@@ -2,8 +2,8 @@ import pytest
 from flint import fmpq
 
 from verify.errors import InputError
-from verify.kernel.claim import Declaration
-from verify.kernel.expr import ONE, ZERO, E, num, var
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import ONE, ZERO, E, num, var
 from verify.language.parse import parse_claim, parse_declarations, parse_definition, parse_expression, parse_relations
 
 

@@ -5,7 +5,7 @@ import pytest
 import sympy
 
 from verify.errors import InputError
-from verify.kernel.expr import num
+from verify.kernel.term.expr import num
 from verify.language.parse import parse_declarations, parse_definition, parse_expression, parse_relations
 from verify.language.symbolic import declare_symbols, from_sympy, relations_from_sympy, to_sympy
 from verify.language.text import to_text

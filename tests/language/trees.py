@@ -1,6 +1,6 @@
 """Seeded random trees of every shape that the parser can make."""
 
-from verify.kernel.expr import ARITY, BINDERS, INFINITY, PI, SYMBOLS, E, Expr, Variable, apply, num, var
+from verify.kernel.term.expr import ARITY, BINDERS, INFINITY, PI, SYMBOLS, E, Expr, Variable, apply, num, var
 from verify.language.limits import read_decimal
 
 NAMES = ("x", "k", "d", "theta", "x_1", "theta_k", "lambda", "rate")

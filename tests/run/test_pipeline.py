@@ -3,10 +3,10 @@ import signal
 
 import pytest
 
-from verify.kernel.certificate import Certificate
-from verify.kernel.expr import num
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.verdict import Finding, Verdict
 from verify.kernel.proof import Proof
-from verify.kernel.verdict import Finding, Verdict
+from verify.kernel.term.expr import num
 from verify.run import jobs
 from verify.run.attempt import Attempt
 from verify.run.status import InternalError

@@ -5,10 +5,10 @@ import random
 import pytest
 from flint import fmpq
 
-from verify.kernel import core
-from verify.kernel.cover import check_cover
-from verify.kernel.enclose import enclose
-from verify.kernel.interval import INF, NEG_INF, Interval, precision
+from verify.kernel.ranges.cover import check_cover
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
+from verify.kernel.term import core
 from verify.language.parse import parse_claim
 from verify.search.bisection import find_cover
 

@@ -1,6 +1,6 @@
 import pickle
 
-from verify.kernel.point import claim_at, rational_at
+from verify.kernel.point.values import claim_at, rational_at
 from verify.language.parse import parse_claim, parse_expression
 from verify.language.text import to_text
 from verify.search.grid import check_grid

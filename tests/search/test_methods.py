@@ -3,8 +3,8 @@
 import pytest
 
 from benchmarks.prover import grade, groups, run
-from verify.kernel.threshold_text import describe
-from verify.kernel.verdict import judge
+from verify.kernel.judge.threshold_text import describe
+from verify.kernel.judge.verdict import judge
 from verify.language.parse import parse_claim
 from verify.search.settle import settle
 from verify.search.stuck import Stuck

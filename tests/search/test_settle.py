@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from verify.kernel.certificate import decode, encode
+from verify.kernel.judge.certificate import decode, encode
+from verify.kernel.judge.verdict import Verdict, judge
 from verify.kernel.proof import Rejected
-from verify.kernel.verdict import Verdict, judge
 from verify.language.parse import parse_claim
 from verify.search.settle import settle
 from verify.search.stuck import Stuck

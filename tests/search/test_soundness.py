@@ -7,8 +7,8 @@ import pytest
 
 from tests.kernel.proving import accepts, claim
 from tests.kernel.random_claims import random_domain, random_text
-from verify.kernel.checker import check_proof
-from verify.kernel.point import Session, claim_at
+from verify.kernel.judge.checker import check_proof
+from verify.kernel.point.values import Session, claim_at
 from verify.kernel.proof import Proof
 from verify.language.parse import parse_expression
 from verify.search.engine import Search

@@ -1,9 +1,9 @@
 import pytest
 
 from verify.errors import InputError
-from verify.kernel.expr import num
-from verify.kernel.threshold_text import describe
-from verify.kernel.verdict import Threshold, Verdict, failure_at, judge
+from verify.kernel.judge.threshold_text import describe
+from verify.kernel.judge.verdict import Threshold, Verdict, failure_at, judge
+from verify.kernel.term.expr import num
 from verify.language.hint import Hint
 from verify.language.parse import parse_claim
 from verify.search.stuck import Stuck

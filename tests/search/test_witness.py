@@ -3,8 +3,8 @@ import random
 import pytest
 from flint import ctx
 
-from verify.kernel.point import claim_at
-from verify.kernel.verdict import Verdict, judge
+from verify.kernel.judge.verdict import Verdict, judge
+from verify.kernel.point.values import claim_at
 from verify.language.parse import parse_claim
 from verify.language.text import to_text
 from verify.search.witness import Hunt

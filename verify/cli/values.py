@@ -8,7 +8,7 @@ from typing import Any
 
 from verify.cli.console import complain, print_json, within_timeout
 from verify.errors import InputError
-from verify.kernel.core import is_whole, lower
+from verify.kernel.term.core import is_whole, lower
 from verify.language.parse import parse_expression
 from verify.report.plain import print_evaluation, print_fields
 from verify.run.backstop import Stopped
@@ -16,13 +16,13 @@ from verify.run.status import AS_EXPECTED, FAILED, UNSETTLED
 
 
 def run_theta(options: Namespace) -> int:
-    from verify.gaussian.theta import theta
+    from verify.paper.theta import theta
 
     return _compute(lambda: theta(parse_expression(options.k), options.digits)._asdict(), options)
 
 
 def run_hermite(options: Namespace) -> int:
-    from verify.gaussian.hermite import hermite
+    from verify.paper.hermite import hermite
 
     def compute() -> dict[str, Any]:
         theta = None if options.theta is None else parse_expression(options.theta)
@@ -32,7 +32,7 @@ def run_hermite(options: Namespace) -> int:
 
 
 def run_weight(options: Namespace) -> int:
-    from verify.gaussian.weight import weight
+    from verify.paper.weight import weight
 
     return _compute(
         lambda: weight(parse_expression(options.k), _integer(options.d, "D"), options.digits)._asdict(), options
@@ -40,7 +40,7 @@ def run_weight(options: Namespace) -> int:
 
 
 def run_resilience(options: Namespace) -> int:
-    from verify.gaussian.resilience import resilience
+    from verify.paper.resilience import resilience
 
     return _compute(lambda: resilience(parse_expression(options.k), _integer(options.d, "D"))._asdict(), options)
 

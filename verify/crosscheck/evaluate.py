@@ -9,8 +9,8 @@ import numpy as np
 
 from verify.crosscheck import elementary, quadrature, special, sums, taylor, wide
 from verify.crosscheck.wide import Integers, Wide
-from verify.kernel import core
-from verify.kernel.expr import HALF, Expr, num
+from verify.kernel.term import core
+from verify.kernel.term.expr import HALF, Expr, num
 
 FUNCTIONS: dict[str, Callable[..., Wide]] = {
     "exp": elementary.exp,

@@ -13,10 +13,10 @@ from verify.crosscheck.evaluate import Scope
 from verify.crosscheck.ranges import isolate, lowered, read_ranges
 from verify.crosscheck.sampling import Samples
 from verify.crosscheck.wide import Mask, Wide
-from verify.kernel import point
-from verify.kernel.claim import Claim, Relation
-from verify.kernel.expr import BINDERS, Expr, nodes
-from verify.kernel.interval import precision
+from verify.kernel.point import values as point
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import BINDERS, Expr, nodes
 
 # A step with a real variable needs this many evaluated samples; a step with a binder is not asked for many more.
 ENOUGH = 1000

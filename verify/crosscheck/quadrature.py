@@ -13,8 +13,8 @@ from numpy.polynomial import legendre
 
 from verify.crosscheck import wide
 from verify.crosscheck.wide import ULP, Floats, Integers, Mask, Wide
-from verify.kernel import core
-from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, nodes
+from verify.kernel.term import core
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, nodes
 
 if TYPE_CHECKING:
     from verify.crosscheck.evaluate import Scope

@@ -8,9 +8,9 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from verify.crosscheck.evaluate import Scope
-from verify.kernel import core
-from verify.kernel.claim import Claim, Relation
-from verify.kernel.expr import ONE, Expr, Kind, nodes
+from verify.kernel.term import core
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import ONE, Expr, Kind, nodes
 
 # How far a variable may go. free: any size. short: it sets the length of a sum or a recurrence. order: it sets a
 # Taylor coefficient's order. near: it shapes an integral.

@@ -10,9 +10,9 @@ from verify.crosscheck import elementary, wide
 from verify.crosscheck.evaluate import Scope
 from verify.crosscheck.ranges import Range
 from verify.crosscheck.wide import Floats, Mask, Wide
-from verify.kernel import core
-from verify.kernel.claim import Point
-from verify.kernel.expr import TWO, Expr, Kind, num
+from verify.kernel.term import core
+from verify.kernel.term.claim import Point
+from verify.kernel.term.expr import TWO, Expr, Kind, num
 
 Samples = Mapping[str, Wide]
 FARTHEST = 1e6

@@ -8,8 +8,8 @@ import numpy as np
 
 from verify.crosscheck import elementary, wide
 from verify.crosscheck.wide import Integers, Mask, Wide
-from verify.kernel.core import NEGATIVE_INFINITY
-from verify.kernel.expr import INFINITY, MINUS_ONE, ZERO, Expr
+from verify.kernel.term.core import NEGATIVE_INFINITY
+from verify.kernel.term.expr import INFINITY, MINUS_ONE, ZERO, Expr
 
 if TYPE_CHECKING:
     from verify.crosscheck.evaluate import Scope

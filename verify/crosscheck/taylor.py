@@ -10,9 +10,9 @@ import numpy as np
 
 from verify.crosscheck import elementary, sums, wide
 from verify.crosscheck.wide import ONE, UNKNOWN, ZERO, Wide
-from verify.kernel import core
-from verify.kernel import expr as tree
-from verify.kernel.expr import Expr, apply, num
+from verify.kernel.term import core
+from verify.kernel.term import expr as tree
+from verify.kernel.term.expr import Expr, apply, num
 
 if TYPE_CHECKING:
     from verify.crosscheck.evaluate import Scope

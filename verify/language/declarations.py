@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, cast
 
-from verify.kernel.claim import Declaration
-from verify.kernel.expr import INFINITY, Expr, Kind
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import INFINITY, Expr, Kind
 from verify.language.build import MINUS_INFINITY, Builder, links, name_of
 from verify.language.names import CONSTANTS
 from verify.language.syntax import Source, Syntax, parts, read_items, shape

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from verify.kernel.claim import Relation
-from verify.kernel.expr import Expr
+from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import Expr
 
 
 class Hint(NamedTuple):

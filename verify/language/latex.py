@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verify.kernel.claim import Declaration, Relation
-from verify.kernel.expr import Definition, Expr, var
+from verify.kernel.term.claim import Declaration, Relation
+from verify.kernel.term.expr import Definition, Expr, var
 from verify.language.notation import GREEK, check_notation, fill, is_compound, is_loose
 from verify.language.surface import decimal_parts, surface
 from verify.language.text import Printable, chains, names_in_use, own_use

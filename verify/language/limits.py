@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from flint import fmpq, fmpz
 
 from verify.errors import InputError
-from verify.kernel.expr import Expr
+from verify.kernel.term.expr import Expr
 
 MAX_FILE_BYTES = 5_000_000
 MAX_FORMULA_CHARACTERS = 100_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from verify.kernel.expr import ARITY, BINDERS, INFINITY, PI, E
+from verify.kernel.term.expr import ARITY, BINDERS, INFINITY, PI, E
 
 CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY}
 KEYWORDS = ("in", "real", "integer", "even", "odd", "oo")

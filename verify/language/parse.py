@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from verify.kernel.claim import Claim, Declaration, Relation
-from verify.kernel.expr import Definition, Expr
+from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.expr import Definition, Expr
 from verify.language.build import Builder
 from verify.language.declarations import read_declarations
 from verify.language.syntax import Source, read_items

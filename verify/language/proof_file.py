@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.kernel.expr import Definition, nodes
+from verify.kernel.term.expr import Definition, nodes
 from verify.language.clauses import ID, Clause, Outline, read_outline, read_text
 from verify.language.limits import MAX_FILES
 from verify.language.references import Targets, name_steps, resolve

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from verify.kernel.claim import Declaration
-from verify.kernel.expr import Expr
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import Expr
 from verify.language.build import links, name_of, suggestion
 from verify.language.clauses import HINTS, ID, Clause
 from verify.language.hint import Hint

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.kernel.claim import Claim, Declaration, Relation
-from verify.kernel.expr import Definition, Expr
+from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.expr import Definition, Expr
 from verify.language.build import Builder
 from verify.language.clauses import STRING, Block, unquote
 from verify.language.declarations import declared_names, read_declarations

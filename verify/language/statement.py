@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from verify.kernel.claim import Claim, Relation
-from verify.kernel.expr import Definition, Expr
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import Definition, Expr
 from verify.language.hint import Hint
 
 # claim: a part of the statement. step: a relation that its proof prints. support: a step of ours. cited: a classical

@@ -9,7 +9,7 @@ from functools import reduce
 
 from flint import fmpq, fmpz
 
-from verify.kernel.expr import HALF, ONE, Expr, apply, nodes, num
+from verify.kernel.term.expr import HALF, ONE, Expr, apply, nodes, num
 
 
 def decimal_places(value: fmpq) -> int | None:

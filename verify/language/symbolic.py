@@ -16,11 +16,11 @@ from typing import Any
 import sympy
 
 from verify.errors import InputError
-from verify.kernel.claim import Declaration, Relation
-from verify.kernel.core import lower
-from verify.kernel.enclose import enclose
-from verify.kernel.expr import BINDERS, INFINITY, PI, ZERO, E, Expr, Kind, Variable, apply, num, substitute, var
-from verify.kernel.interval import WHOLE, Interval, precision
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import WHOLE, Interval, precision
+from verify.kernel.term.claim import Declaration, Relation
+from verify.kernel.term.core import lower
+from verify.kernel.term.expr import BINDERS, INFINITY, PI, ZERO, E, Expr, Kind, Variable, apply, num, substitute, var
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
 from verify.language.names import KEYWORDS, clean_name
 from verify.language.surface import surface

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from verify.kernel.claim import Claim, Declaration, Relation
-from verify.kernel.expr import BINDERS, Definition, Expr, nodes, var
+from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.expr import BINDERS, Definition, Expr, nodes, var
 from verify.language.names import SPELLINGS
 from verify.language.surface import decimal_parts, surface
 

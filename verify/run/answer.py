@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError
-from verify.kernel.claim import Claim
-from verify.kernel.verdict import Verdict
+from verify.kernel.judge.verdict import Verdict
+from verify.kernel.term.claim import Claim
 from verify.run.attempt import Attempt, attempt
 from verify.run.formulas import conclusion, failure_sides, hypotheses, point_text, ranges, threshold_record
 

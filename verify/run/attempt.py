@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from verify.errors import InputError
-from verify.kernel.certificate import Certificate
-from verify.kernel.claim import Claim, Point
-from verify.kernel.point import claim_at
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.verdict import NOTHING_KNOWN, UNDECIDED, Finding
+from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Rejected
-from verify.kernel.verdict import NOTHING_KNOWN, UNDECIDED, Finding
+from verify.kernel.term.claim import Claim, Point
 from verify.run.judging import judge_version
 from verify.run.limits import describe_error
 

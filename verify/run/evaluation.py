@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from verify.errors import InputError
-from verify.kernel.claim import Point, Relation
-from verify.kernel.expr import Expr
-from verify.kernel.point import NoValue, Unknown, claim_at, compare_at, value_at
-from verify.kernel.point_text import decimal
+from verify.kernel.point.decimals import decimal
+from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
+from verify.kernel.term.claim import Point, Relation
+from verify.kernel.term.expr import Expr
 from verify.language.names import clean_name
 from verify.language.parse import parse_expression
 from verify.language.statement import Step, Version

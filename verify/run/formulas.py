@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from verify.kernel.claim import Claim, Declaration, Point, Relation
-from verify.kernel.core import lower
-from verify.kernel.expr import Definition, Expr, nodes, substitute, var
-from verify.kernel.point_text import short_fraction
-from verify.kernel.verdict import Failure, Threshold
+from verify.kernel.judge.verdict import Failure, Threshold
+from verify.kernel.point.decimals import short_fraction
+from verify.kernel.term.claim import Claim, Declaration, Point, Relation
+from verify.kernel.term.core import lower
+from verify.kernel.term.expr import Definition, Expr, nodes, substitute, var
 from verify.language.latex import to_latex
 from verify.language.text import to_text
 
@@ -76,7 +76,7 @@ def failure_sides(claim: Claim, failure: Failure) -> Sides:
 
 
 def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
-    from verify.kernel.threshold_text import describe
+    from verify.kernel.judge.threshold_text import describe
 
     digits, ln, lnln = describe(claim, threshold)
     # An exact number of thousands of digits gives way to its logarithm, which is rounded up.

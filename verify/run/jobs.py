@@ -7,10 +7,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from verify.crosscheck.floats import crosscheck
-from verify.kernel.certificate import Certificate, encode
-from verify.kernel.claim import Claim, Relation
-from verify.kernel.expr import var
-from verify.kernel.verdict import Finding, Verdict, judge
+from verify.kernel.judge.certificate import Certificate, encode
+from verify.kernel.judge.verdict import Finding, Verdict, judge
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import var
 from verify.run.attempt import Attempt, attempt, attempt_at
 from verify.run.expectation import wants_verdict
 from verify.run.formulas import point_text

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from verify.kernel.certificate import Certificate
-from verify.kernel.claim import Claim
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.verdict import NOTHING_KNOWN, Finding, Verdict, judge
 from verify.kernel.proof import Rejected
-from verify.kernel.verdict import NOTHING_KNOWN, Finding, Verdict, judge
+from verify.kernel.term.claim import Claim
 
 
 def judge_version(

@@ -6,11 +6,11 @@ from math import isfinite
 
 from flint import arb
 
-from verify.kernel.claim import Claim, Point
-from verify.kernel.core import exp, ln, mul
-from verify.kernel.expr import TWO, Expr, Kind, apply, num
-from verify.kernel.point import NoValue, Unknown, claim_at, compare_at, value_at
-from verify.kernel.verdict import Failure, Threshold
+from verify.kernel.judge.verdict import Failure, Threshold
+from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
+from verify.kernel.term.claim import Claim, Point
+from verify.kernel.term.core import exp, ln, mul
+from verify.kernel.term.expr import TWO, Expr, Kind, apply, num
 from verify.run.formulas import point_text
 from verify.run.record import MarginCurve
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from verify.errors import InputError
-from verify.kernel.expr import nodes
-from verify.kernel.verdict import Finding, Verdict
+from verify.kernel.judge.verdict import Finding, Verdict
+from verify.kernel.term.expr import nodes
 from verify.language.statement import Statement
 from verify.run.assemble import assemble
 from verify.run.attempt import stopped
@@ -84,8 +84,8 @@ def run(
 
 
 def _extras() -> dict[tuple[str, str], Callable[[], Any]]:
-    from verify.gaussian.curves import CURVES
-    from verify.gaussian.studies import STUDIES
+    from verify.paper.curves import CURVES
+    from verify.paper.studies import STUDIES
 
     kinds: dict[str, Mapping[str, Callable[[], Any]]] = {"studies": STUDIES, "curves": CURVES}
     return {(kind, name): job for kind, jobs in kinds.items() for name, job in jobs.items()}

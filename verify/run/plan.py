@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from verify.errors import InputError
-from verify.kernel.claim import Claim
-from verify.kernel.verdict import Finding
+from verify.kernel.judge.verdict import Finding
+from verify.kernel.term.claim import Claim
 from verify.language.statement import Statement, Step, Version
 from verify.run.pool import Pool
 

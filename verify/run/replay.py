@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from verify.errors import InputError
-from verify.kernel.certificate import decode
-from verify.kernel.claim import Claim
+from verify.kernel.judge.certificate import decode
+from verify.kernel.judge.verdict import UNDECIDED, Finding
 from verify.kernel.proof import Rejected
-from verify.kernel.verdict import UNDECIDED, Finding
+from verify.kernel.term.claim import Claim
 from verify.language.statement import Version
 from verify.run.archive import COPIES, EVIDENCE, RECORD, certificate_files
 from verify.run.assemble import assemble

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypedDict
 
-from verify.kernel.ledger import Standing, resolve
-from verify.kernel.verdict import UNDECIDED, Finding
+from verify.kernel.judge.ledger import Standing, resolve
+from verify.kernel.judge.verdict import UNDECIDED, Finding
 from verify.run.plan import Plan, printed_key
 from verify.run.record import FloatRecord, GridRecord, MarginCurve, Problem, StuckRecord
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from verify.kernel.claim import Relation
-from verify.kernel.point import compare_at
-from verify.kernel.verdict import Threshold
+from verify.kernel.judge.verdict import Threshold
+from verify.kernel.point.values import compare_at
+from verify.kernel.term.claim import Relation
 from verify.language.statement import Statement
 from verify.run.formulas import definition_record
 from verify.run.plan import deciding_steps

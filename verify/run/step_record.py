@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import cast
 
-from verify.kernel.ledger import Standing
-from verify.kernel.verdict import Finding
+from verify.kernel.judge.ledger import Standing
+from verify.kernel.judge.verdict import Finding
 from verify.language.statement import Step
 from verify.run import formulas
 from verify.run.plan import Plan, has_additions, printed_key

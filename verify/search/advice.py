@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from flint import arb
 
-from verify.kernel.claim import Claim
-from verify.kernel.expr import BINDERS, nodes, var
-from verify.kernel.goal import CONVERGES, Goal
-from verify.kernel.interval import Interval
-from verify.kernel.signs import EQ, GE, GT, NE
+from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.signs import EQ, GE, GT, NE
+from verify.kernel.ranges.interval import Interval
+from verify.kernel.term.claim import Claim
+from verify.kernel.term.expr import BINDERS, nodes, var
 from verify.language.text import to_text
-
-from .attempt import Notes
-from .stuck import Stuck
+from verify.search.attempt import Notes
+from verify.search.stuck import Stuck
 
 _WORDS = {GT: "is positive", GE: "is not negative", NE: "is not zero", CONVERGES: "converges absolutely"}
 

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from verify.kernel.claim import Claim
-from verify.kernel.enclose import Box
-from verify.kernel.expr import Expr
-from verify.kernel.goal import Goal
-from verify.kernel.polynomial import Form
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.polynomial import Form
 from verify.kernel.proof import Rejected
-
-from .draft import Draft, Move
-from .samples import Samples, samples
+from verify.kernel.ranges.enclose import Box
+from verify.kernel.term.claim import Claim
+from verify.kernel.term.expr import Expr
+from verify.search.draft import Draft, Move
+from verify.search.samples import Samples, samples
 
 
 class Lemma(NamedTuple):

@@ -11,14 +11,14 @@ from heapq import heappop, heappush
 from math import inf
 from typing import NamedTuple
 
-from ..kernel import cover
-from ..kernel.cover import Cell, Cover, Step
-from ..kernel.enclose import Box, enclose
-from ..kernel.expr import Expr
-from ..kernel.interval import Interval
-from .cell_boxes import bound_or_split, move_to_face
-from .cell_lines import bound_or_split_line
-from .cell_meter import Hopeless, Meter, Move, cost
+from verify.kernel.ranges import cover
+from verify.kernel.ranges.cover import Cell, Cover, Step
+from verify.kernel.ranges.enclose import Box, enclose
+from verify.kernel.ranges.interval import Interval
+from verify.kernel.term.expr import Expr
+from verify.search.cell_boxes import bound_or_split, move_to_face
+from verify.search.cell_lines import bound_or_split_line
+from verify.search.cell_meter import Hopeless, Meter, Move, cost
 
 
 class Outcome(NamedTuple):

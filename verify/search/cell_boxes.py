@@ -7,14 +7,14 @@ from contextlib import suppress
 
 from flint import arb, arb_mat
 
-from ..kernel import cover
-from ..kernel.cover import Cell, Step
-from ..kernel.enclose import enclose
-from ..kernel.expr import Expr
-from ..kernel.interval import Interval
-from ..kernel.slope import NotSmooth, is_concave, is_convex, partial
-from .cell_meter import Hopeless, Meter, Move, at
-from .split_points import best_centre, coarseness, is_narrow, middle, split_point, to_dyadic, width
+from verify.kernel.ranges import cover
+from verify.kernel.ranges.cover import Cell, Step
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import Interval
+from verify.kernel.ranges.slope import NotSmooth, is_concave, is_convex, partial
+from verify.kernel.term.expr import Expr
+from verify.search.cell_meter import Hopeless, Meter, Move, at
+from verify.search.split_points import best_centre, coarseness, is_narrow, middle, split_point, to_dyadic, width
 
 _Slopes = Mapping[str, Interval]
 _Done = dict[Expr, Interval]

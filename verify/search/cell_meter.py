@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx
 
-from ..kernel.cover import Cell, Step
-from ..kernel.enclose import Box, enclose
-from ..kernel.expr import Expr, nodes
-from ..kernel.interval import WHOLE, Interval
-from ..kernel.series import taylor_coefficients
-from ..kernel.slope import NotSmooth, slope
+from verify.kernel.ranges.cover import Cell, Step
+from verify.kernel.ranges.enclose import Box, enclose
+from verify.kernel.ranges.interval import WHOLE, Interval
+from verify.kernel.ranges.series import taylor_coefficients
+from verify.kernel.ranges.slope import NotSmooth, slope
+from verify.kernel.term.expr import Expr, nodes
 
 # What a node costs beside an addition, roughly.
 _COSTS = {

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from verify.kernel import normal
-from verify.kernel.core import div
-from verify.kernel.derivative import derivative
-from verify.kernel.expr import ONE, Expr
-from verify.kernel.polynomial import Form, monomial_expr, ordered, write
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.polynomial import Form, monomial_expr, ordered, write
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
-
-from .attempt import Attempt
-from .draft import size
-from .shapes import atoms, by_powers, complexity, grouped, open_factors
+from verify.kernel.term.core import div
+from verify.kernel.term.expr import ONE, Expr
+from verify.search.attempt import Attempt
+from verify.search.draft import size
+from verify.search.shapes import atoms, by_powers, complexity, grouped, open_factors
 
 
 class Slope(NamedTuple):

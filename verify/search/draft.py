@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from verify.kernel.checker import apply_rule
-from verify.kernel.claim import Claim
-from verify.kernel.context import Context, context
-from verify.kernel.expr import Expr, nodes
-from verify.kernel.goal import Goal
-from verify.kernel.polynomial import factorisation
+from verify.kernel.algebra.context import Context, context
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.polynomial import factorisation
+from verify.kernel.algebra.work import Work
+from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
-from verify.kernel.work import Work
+from verify.kernel.term.claim import Claim
+from verify.kernel.term.expr import Expr, nodes
 
 
 class OutOfWork(Exception):

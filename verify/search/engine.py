@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from verify.kernel.checker import apply_rule
-from verify.kernel.claim import Claim
-from verify.kernel.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
-
-from .attempt import Attempt, Lemma, Notes
-from .draft import Budget, Draft, Move, size
-from .samples import samples
-from .strategies import strategies_for
+from verify.kernel.term.claim import Claim
+from verify.search.attempt import Attempt, Lemma, Notes
+from verify.search.draft import Budget, Draft, Move, size
+from verify.search.samples import samples
+from verify.search.strategies import strategies_for
 
 MAX_NESTING = 90
 MAX_SIZE = 6000

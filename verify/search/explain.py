@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from verify.kernel.expr import Expr
 from verify.kernel.proof import Proof
+from verify.kernel.term.expr import Expr
 from verify.language.text import to_text
-
-from .draft import size
+from verify.search.draft import size
 
 MAX_LINES = 7
 _LONGEST_SHOWN = 24

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.kernel import core
-from verify.kernel.claim import Claim, Point
-from verify.kernel.expr import Expr, Kind, apply, num
-from verify.kernel.interval import Interval, precision
-from verify.kernel.point import MAX_BITS, Comparison, NoValue, Outcome, Session, Unknown, examine, value_at
-from verify.kernel.point_text import decimal
+from verify.kernel.point.decimals import decimal
+from verify.kernel.point.values import MAX_BITS, Comparison, NoValue, Outcome, Session, Unknown, examine, value_at
+from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.term import core
+from verify.kernel.term.claim import Claim, Point
+from verify.kernel.term.expr import Expr, Kind, apply, num
 from verify.search.grid_axis import complexity, end_at, whole_below
 from verify.search.grid_points import Candidate, Space, Values
 

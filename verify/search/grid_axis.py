@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel.expr import ONE, Expr, Kind, apply, nodes, num
-from verify.kernel.point import NoValue, Unknown, rational_at, value_at
+from verify.kernel.point.values import NoValue, Unknown, rational_at, value_at
+from verify.kernel.term.expr import ONE, Expr, Kind, apply, nodes, num
 
 # A variable that sets the length of a sum, a Hermite index or a count stays below this.
 AFFORDABLE = 256

@@ -7,9 +7,9 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
-from verify.kernel.claim import Claim, Point
-from verify.kernel.core import lower
-from verify.kernel.expr import Expr, nodes, substitute, var
+from verify.kernel.term.claim import Claim, Point
+from verify.kernel.term.core import lower
+from verify.kernel.term.expr import Expr, nodes, substitute, var
 from verify.search.grid_axis import Axis, End, Tick, axis, end_at, listed
 
 Values = Mapping[str, tuple[Expr, ...]]

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from verify.kernel.claim import Claim
-from verify.kernel.core import lower
-from verify.kernel.derivative import derivative
-from verify.kernel.expr import var
+from verify.kernel.algebra.signs import ANY, LT
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.logic import as_hypothesis
-from verify.kernel.signs import ANY, LT
+from verify.kernel.term.claim import Claim
+from verify.kernel.term.core import lower
+from verify.kernel.term.expr import var
 from verify.language.hint import Hint
-
-from .attempt import Lemma
-from .draft import Draft
-from .lemmas import using
-from .samples import samples
-from .scripts import change_variable, generalise, slide
-from .shapes import ends, isolate
+from verify.search.attempt import Lemma
+from verify.search.draft import Draft
+from verify.search.lemmas import using
+from verify.search.samples import samples
+from verify.search.scripts import change_variable, generalise, slide
+from verify.search.shapes import ends, isolate
 
 
 def lemmas_of(hints: Sequence[Hint], known: Mapping[str, Claim]) -> list[Lemma]:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verify.kernel.core import add, lower, mul, put
-from verify.kernel.domain import shown
-from verify.kernel.expr import ONE, TWO, var
+from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.signs import ANY, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.logic import as_hypothesis
-from verify.kernel.signs import ANY, within
-
-from .attempt import Lemma
-from .draft import Draft, Script
-from .samples import samples
+from verify.kernel.term.core import add, lower, mul, put
+from verify.kernel.term.expr import ONE, TWO, var
+from verify.search.attempt import Lemma
+from verify.search.draft import Draft, Script
+from verify.search.samples import samples
 
 
 def unbound(draft: Draft, lemma: Lemma) -> list[str]:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from flint import arb
 
-from verify.kernel.core import neg, sub
-from verify.kernel.enclose import enclose
-from verify.kernel.expr import var
-from verify.kernel.interval import Interval, precision
+from verify.kernel.algebra.signs import GE, GT, LE, NE, Signs
 from verify.kernel.proof import Rejected
-from verify.kernel.signs import GE, GT, LE, NE, Signs
-
-from .attempt import Attempt
-from .draft import Draft
-from .samples import BITS, sign_of
-from .scripts import within_case
-from .shapes import End, ends, nice
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.term.core import neg, sub
+from verify.kernel.term.expr import var
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft
+from verify.search.samples import BITS, sign_of
+from verify.search.scripts import within_case
+from verify.search.shapes import End, ends, nice
 
 
 def stuck_at(attempt: Attempt) -> Interval | None:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from verify.kernel import normal
-from verify.kernel.context import Context
-from verify.kernel.core import add, div, ln, mul, put, sqrt, sub
-from verify.kernel.derivative import derivative
-from verify.kernel.expr import ONE, ZERO, Expr, apply, nodes, num, var
-from verify.kernel.polynomial import Form, minus, monomial_expr, write
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import Form, minus, monomial_expr, write
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-
-from .shapes import grouped, quotient
+from verify.kernel.term.core import add, div, ln, mul, put, sqrt, sub
+from verify.kernel.term.expr import ONE, ZERO, Expr, apply, nodes, num, var
+from verify.search.shapes import grouped, quotient
 
 MAX_ROUNDS = 24
 

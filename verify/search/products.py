@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from verify.kernel import normal, signs
-from verify.kernel.context import Context
-from verify.kernel.expr import Expr
-from verify.kernel.goal import Goal
-from verify.kernel.polynomial import Exponent, Form, scaled, to_exponent
-from verify.kernel.signs import ANY, EQ, GE, GT, LE, NE, TIMES, Signs, within
-
-from .samples import samples
-from .shapes import likely_signs
+from verify.kernel.algebra import normal, signs
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.polynomial import Exponent, Form, scaled, to_exponent
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, NE, TIMES, Signs, within
+from verify.kernel.term.expr import Expr
+from verify.search.samples import samples
+from verify.search.shapes import likely_signs
 
 
 def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:

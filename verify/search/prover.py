@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from verify.kernel.checker import ROOT, goals_of, goals_of_emptiness
-from verify.kernel.claim import Claim
-from verify.kernel.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.judge.checker import ROOT, goals_of, goals_of_emptiness
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
-
-from .draft import Draft, OutOfWork
-from .engine import Search
-from .hints import lemmas_of, opening
-from .stuck import Stuck
+from verify.search.draft import Draft, OutOfWork
+from verify.search.engine import Search
+from verify.search.hints import lemmas_of, opening
+from verify.search.stuck import Stuck
 
 UNITS = 1_000_000
 DEPTHS = (0.5, 1.0, 1.6, 2.3, 3.0, 4.0, 5.5, 8.0)
@@ -50,7 +49,7 @@ def _prove(
             if goal not in search.proofs:
                 _deepen(search, goal, hints, hints_first=place >= first_relation)
         if goal not in search.proofs:
-            from .advice import describe
+            from verify.search.advice import describe
 
             return describe(claim, goal, search.notes, is_relation=place >= first_relation)
     return Proof(ROOT, (), tuple(search.proofs[goal] for goal in goals))

@@ -8,13 +8,13 @@ from operator import add, mul
 
 from flint import arb
 
-from verify.kernel.context import Context, context
-from verify.kernel.core import sub
-from verify.kernel.enclose import enclose, step
-from verify.kernel.expr import BINDERS, Expr, nodes
-from verify.kernel.interval import Interval, precision
-from verify.kernel.signs import EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
-from verify.kernel.work import Work
+from verify.kernel.algebra.context import Context, context
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
+from verify.kernel.algebra.work import Work
+from verify.kernel.ranges.enclose import enclose, step
+from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.term.core import sub
+from verify.kernel.term.expr import BINDERS, Expr, nodes
 
 BITS = 256
 _NAN = arb.nan()

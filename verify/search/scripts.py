@@ -6,18 +6,17 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from verify.kernel import normal
-from verify.kernel.context import Hypothesis
-from verify.kernel.core import ln, mul, neg, power, put, sub
-from verify.kernel.expr import MINUS_ONE, Expr, Kind, fresh_name, var
-from verify.kernel.polynomial import times, write
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Hypothesis
+from verify.kernel.algebra.polynomial import times, write
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 from verify.kernel.proof import Rejected
-from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
-
-from .draft import Draft, Script
-from .products import as_difference, factor_signs
-from .samples import samples
-from .shapes import End, ends, grouped, likely_signs
+from verify.kernel.term.core import ln, mul, neg, power, put, sub
+from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, fresh_name, var
+from verify.search.draft import Draft, Script
+from verify.search.products import as_difference, factor_signs
+from verify.search.samples import samples
+from verify.search.shapes import End, ends, grouped, likely_signs
 
 
 def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from verify.kernel.certificate import Certificate
-from verify.kernel.claim import Claim
-from verify.kernel.point import claim_at
-from verify.kernel.verdict import NOTHING_KNOWN
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.verdict import NOTHING_KNOWN
+from verify.kernel.point.values import claim_at
+from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
-
-from .prover import find_emptiness, find_proof
-from .stuck import Stuck
-from .witness import DIG, SCAN, Hunt
+from verify.search.prover import find_emptiness, find_proof
+from verify.search.stuck import Stuck
+from verify.search.witness import DIG, SCAN, Hunt
 
 # The shares of the effort that the three tries at a proof get.
 QUICK, STEADY, LAST = 0.02, 0.15, 0.8

@@ -8,14 +8,23 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel import normal
-from verify.kernel.context import Context
-from verify.kernel.core import add, div, exp, ln, mul, power, sub
-from verify.kernel.expr import BINDERS, ONE, Expr, nodes, num, var
-from verify.kernel.polynomial import Exponent, Form, Monomial, monomial_expr, ordered, read, scaled, times, write
-from verify.kernel.signs import GE, GT, LE, LT, TIMES, Signs, within
-
-from .samples import samples
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import (
+    Exponent,
+    Form,
+    Monomial,
+    monomial_expr,
+    ordered,
+    read,
+    scaled,
+    times,
+    write,
+)
+from verify.kernel.algebra.signs import GE, GT, LE, LT, TIMES, Signs, within
+from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
+from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
+from verify.search.samples import samples
 
 OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", "count_indices", "count_support"))
 _WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var": 0, "add": 5, "mul": 5}

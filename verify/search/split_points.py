@@ -7,8 +7,8 @@ from math import isqrt
 
 from flint import arb, arb_poly, ctx
 
-from ..kernel.cover import Dyadic
-from ..kernel.interval import INF, Interval, floor_of, negated
+from verify.kernel.ranges.cover import Dyadic
+from verify.kernel.ranges.interval import INF, Interval, floor_of, negated
 
 # The search does not go on towards 0 or infinity past 2 to this power.
 FARTHEST = 1 << 24

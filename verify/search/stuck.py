@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from verify.kernel.claim import Point
+from verify.kernel.term.claim import Point
 
 
 class Stuck(NamedTuple):

@@ -13,23 +13,22 @@ from itertools import chain, count
 from flint import arb, fmpq
 
 from verify.errors import InputError
-from verify.kernel.certificate import Certificate
-from verify.kernel.claim import Claim, Point
-from verify.kernel.core import lower
-from verify.kernel.expr import ZERO, Expr, apply, num, var
-from verify.kernel.threshold_text import MOST_DIGITS
-from verify.kernel.verdict import NOTHING_KNOWN, last_place
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.threshold_text import MOST_DIGITS
+from verify.kernel.judge.verdict import NOTHING_KNOWN, last_place
+from verify.kernel.term.claim import Claim, Point
+from verify.kernel.term.core import lower
+from verify.kernel.term.expr import ZERO, Expr, apply, num, var
 from verify.language.hint import Hint
-
-from .prover import find_proof
-from .stuck import Stuck
-from .threshold_crossing import last_crossing
-from .witness import DIG, SCAN, Hunt
-from .witness_descent import Depth, Descent
-from .witness_exact import literal
-from .witness_formula import Exhausted
-from .witness_gauge import Position
-from .witness_numbers import (
+from verify.search.prover import find_proof
+from verify.search.stuck import Stuck
+from verify.search.threshold_crossing import last_crossing
+from verify.search.witness import DIG, SCAN, Hunt
+from verify.search.witness_descent import Depth, Descent
+from verify.search.witness_exact import literal
+from verify.search.witness_formula import Exhausted
+from verify.search.witness_gauge import Position
+from verify.search.witness_numbers import (
     NOUGHT,
     WRITTEN_BITS,
     binary,

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel.expr import ZERO, Expr, apply, num
-from verify.kernel.interval import precision
-from verify.kernel.threshold_text import LOGARITHM_DIGITS, MOST_DIGITS, round_up
-from verify.kernel.verdict import THRESHOLD_DIGITS, last_place
-
-from .witness_axis import Axis
-from .witness_descent import Depth, Descent, Sample, dips
-from .witness_gauge import MEASURED, UNKNOWN, Gauge, Position, Value
-from .witness_numbers import (
+from verify.kernel.judge.threshold_text import LOGARITHM_DIGITS, MOST_DIGITS, round_up
+from verify.kernel.judge.verdict import THRESHOLD_DIGITS, last_place
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term.expr import ZERO, Expr, apply, num
+from verify.search.witness_axis import Axis
+from verify.search.witness_descent import Depth, Descent, Sample, dips
+from verify.search.witness_gauge import MEASURED, UNKNOWN, Gauge, Position, Value
+from verify.search.witness_numbers import (
     NOUGHT,
     WRITTEN_BITS,
     absolute,

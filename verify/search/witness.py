@@ -10,21 +10,20 @@ from typing import TypeVar
 
 from flint import arb
 
-from verify.kernel import core
-from verify.kernel.certificate import Certificate
-from verify.kernel.claim import Claim, Point, Relation
-from verify.kernel.expr import ONE, TWO, ZERO, Expr, apply, nodes, num, substitute
-from verify.kernel.normal import simplify
-from verify.kernel.point import Session, claim_at
+from verify.kernel.algebra.normal import simplify
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.point.values import Session, claim_at
 from verify.kernel.proof import Rejected
-
-from . import witness_guesses as guesses
-from .witness_axis import Axis, roots
-from .witness_descent import Depth, Descent
-from .witness_exact import TEN, beside_end, literal, recognise, simplest
-from .witness_formula import KERNEL_PRICE, Evaluator, Exhausted
-from .witness_gauge import Gauge, Position, Reading, Scale, Value
-from .witness_numbers import magnitude
+from verify.kernel.term import core
+from verify.kernel.term.claim import Claim, Point, Relation
+from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, nodes, num, substitute
+from verify.search import witness_guesses as guesses
+from verify.search.witness_axis import Axis, roots
+from verify.search.witness_descent import Depth, Descent
+from verify.search.witness_exact import TEN, beside_end, literal, recognise, simplest
+from verify.search.witness_formula import KERNEL_PRICE, Evaluator, Exhausted
+from verify.search.witness_gauge import Gauge, Position, Reading, Scale, Value
+from verify.search.witness_numbers import magnitude
 
 T = TypeVar("T")
 

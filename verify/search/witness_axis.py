@@ -7,12 +7,11 @@ from functools import cache, cached_property
 
 from flint import arb
 
-from verify.kernel import core
-from verify.kernel.claim import Claim, Declaration, Relation
-from verify.kernel.expr import MINUS_ONE, ONE, TWO, ZERO, Expr, apply, num, var
-
-from .witness_gauge import Gauge, Position, Value
-from .witness_numbers import (
+from verify.kernel.term import core
+from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, ZERO, Expr, apply, num, var
+from verify.search.witness_gauge import Gauge, Position, Value
+from verify.search.witness_numbers import (
     NOUGHT,
     WRITTEN_BITS,
     absolute,

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.kernel.expr import Expr, Kind
-from verify.kernel.interval import precision
-
-from .witness_axis import Axis
-from .witness_exact import recognise
-from .witness_gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
-from .witness_numbers import (
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term.expr import Expr, Kind
+from verify.search.witness_axis import Axis
+from verify.search.witness_exact import recognise
+from verify.search.witness_gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
+from verify.search.witness_numbers import (
     NOUGHT,
     absolute,
     binary,

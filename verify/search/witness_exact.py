@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, fmpq
 
-from verify.kernel import core
-from verify.kernel.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, num
-from verify.kernel.interval import precision
-
-from .witness_numbers import absolute, binary, magnitude, minus, parts, rational
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term import core
+from verify.kernel.term.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, num
+from verify.search.witness_numbers import absolute, binary, magnitude, minus, parts, rational
 
 TEN = num(10)
 # Larger counts are tried as round numbers first.

@@ -8,11 +8,10 @@ from functools import reduce
 
 from flint import arb, ctx
 
-from verify.kernel import point
-from verify.kernel.expr import BINDERS, Expr, nodes, substitute
-
-from .witness_exact import literal
-from .witness_numbers import binary, is_of_kind, magnitude, parts
+from verify.kernel.point import values as point
+from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute
+from verify.search.witness_exact import literal
+from verify.search.witness_numbers import binary, is_of_kind, magnitude, parts
 
 NAN = arb("nan")
 Values = Mapping[str, arb]

@@ -7,14 +7,13 @@ from itertools import islice, product
 
 from flint import arb
 
-from verify.kernel import core
-from verify.kernel.claim import Claim, Relation
-from verify.kernel.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, num
-from verify.kernel.interval import precision
-
-from .witness_axis import Axis
-from .witness_exact import TEN
-from .witness_gauge import Position
+from verify.kernel.ranges.interval import precision
+from verify.kernel.term import core
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, num
+from verify.search.witness_axis import Axis
+from verify.search.witness_exact import TEN
+from verify.search.witness_gauge import Position
 
 MOST_CORNERS = 1024
 

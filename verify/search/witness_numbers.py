@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from flint import arb, ctx, fmpq
 
-from verify.kernel.expr import Kind
+from verify.kernel.term.expr import Kind
 
 NOUGHT = arb(0)
 # Beyond this many bits a number is never written out in full.

@@ -6,8 +6,8 @@ domain.
 
 from collections.abc import Callable
 
-from ..goal import Goal
-from . import algebra, analysis, logic, sums
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.rules import algebra, analysis, logic, sums
 
 RULES: dict[str, Callable[..., list[Goal]]] = {
     rule.__name__.rstrip("_"): rule for module in (algebra, logic, analysis, sums) for rule in module.RULES

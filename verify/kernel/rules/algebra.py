@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from functools import reduce
 
-from .. import normal, signs
-from ..context import Hypothesis, context
-from ..core import add, mul, neg, power, sub
-from ..domain import needs, requirements, shown
-from ..expr import Expr, apply
-from ..goal import Goal
-from ..laws import without_squared_sines
-from ..polynomial import to_exponent, write
-from ..signs import EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
-from .support import insist, replaced, valid_signs
+from verify.kernel.algebra import normal, signs
+from verify.kernel.algebra.context import Hypothesis, context
+from verify.kernel.algebra.domain import needs, requirements, shown
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.laws import without_squared_sines
+from verify.kernel.algebra.polynomial import to_exponent, write
+from verify.kernel.algebra.signs import EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
+from verify.kernel.rules.support import insist, replaced, valid_signs
+from verify.kernel.term.core import add, mul, neg, power, sub
+from verify.kernel.term.expr import Expr, apply
 
 
 def evident(goal: Goal) -> list[Goal]:

@@ -7,20 +7,20 @@ from typing import Any
 
 from flint import fmpq
 
-from ..claim import Claim, Relation
-from ..context import Context
-from ..core import add, ln, mul, neg, power, put, sub
-from ..cover import check_cover
-from ..derivative import derivative
-from ..domain import needs, requirements
-from ..expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, num, var
-from ..goal import Goal
-from ..interval import precision
-from ..limit import limit
-from ..point import claim_at
-from ..polynomial import Form, monomial_expr, write
-from ..signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
-from .support import free_of, insist, valid_direction, valid_signs
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.domain import needs, requirements
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.limit import limit
+from verify.kernel.algebra.polynomial import Form, monomial_expr, write
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.point.values import claim_at
+from verify.kernel.ranges.cover import check_cover
+from verify.kernel.ranges.interval import precision
+from verify.kernel.rules.support import free_of, insist, valid_direction, valid_signs
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.core import add, ln, mul, neg, power, put, sub
+from verify.kernel.term.expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, num, var
 
 MAX_BITS = 1 << 16
 MAX_STIRLING_TERMS = 20

@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import reduce
 from operator import or_
 
-from ..claim import Claim, Relation
-from ..context import Hypothesis, context
-from ..core import add, lower, put, sub
-from ..domain import needs, require_whole, requirements
-from ..expr import ONE, Expr, Kind, Variable, var
-from ..goal import Goal
-from ..signs import ANY, EQ, GE, OF_SYMBOL, Signs
-from .support import free_of, insist, replaced, valid_signs
+from verify.kernel.algebra.context import Hypothesis, context
+from verify.kernel.algebra.domain import needs, require_whole, requirements
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, Signs
+from verify.kernel.rules.support import free_of, insist, replaced, valid_signs
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.core import add, lower, put, sub
+from verify.kernel.term.expr import ONE, Expr, Kind, Variable, var
 
 
 def as_hypothesis(relation: Relation) -> Hypothesis:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from ..context import Context
-from ..core import NEGATIVE_INFINITY, add, mul, neg, put, sub
-from ..derivative import derivative
-from ..domain import needs, require_whole, requirements
-from ..expr import INFINITY, ONE, Expr, Variable, apply, num, var
-from ..goal import CONVERGES, Goal
-from ..laws import index_context
-from ..limit import limit
-from ..signs import EQ, GE, GT, Signs
-from .support import insist, replaced, valid_direction, valid_signs
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.domain import needs, require_whole, requirements
+from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.laws import index_context
+from verify.kernel.algebra.limit import limit
+from verify.kernel.algebra.signs import EQ, GE, GT, Signs
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.rules.support import insist, replaced, valid_direction, valid_signs
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, put, sub
+from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, num, var
 
 _ENDLESS = (NEGATIVE_INFINITY, INFINITY)
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ..core import NEGATIVE_INFINITY, lower
-from ..expr import BINDERS, INFINITY, Expr
-from ..proof import Rejected
-from ..signs import ANY, Signs
+from verify.kernel.algebra.signs import ANY, Signs
+from verify.kernel.proof import Rejected
+from verify.kernel.term.core import NEGATIVE_INFINITY, lower
+from verify.kernel.term.expr import BINDERS, INFINITY, Expr
 
 
 def insist(condition: bool, reason: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verify.kernel.expr import Definition
+from verify.kernel.term.expr import Definition
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, show
 from verify.language.latex_reader.cleaning import clean
 from verify.language.latex_reader.expansion import expand_text

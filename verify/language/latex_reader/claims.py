@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from verify.kernel.claim import Claim, Declaration, Relation
-from verify.kernel.expr import Definition, Expr
+from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.expr import Definition, Expr
 from verify.language.build import Builder
 from verify.language.declarations import read_declarations
 from verify.language.latex_reader.atoms import Atom, Atoms

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from verify.kernel.claim import Relation
-from verify.kernel.expr import ONE, ZERO, Expr, Kind
+from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import ONE, ZERO, Expr, Kind
 from verify.language.latex_reader.atoms import (
     Atom,
     Atoms,

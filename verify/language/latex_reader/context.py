@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from verify.kernel.claim import Declaration
-from verify.kernel.expr import Definition, Expr, nodes
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import Definition, Expr, nodes
 from verify.language.latex_reader.bindings import Binding
 
 _KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from verify.errors import InputError
-from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, apply, num
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, num
 from verify.language.latex_reader import functions, operators, symbols
 from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, show, split, without_gaps
 from verify.language.latex_reader.conditions import read_cases, read_indicator

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.kernel.claim import Declaration
-from verify.kernel.expr import Definition, Expr
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import Definition, Expr
 from verify.language.build import links, name_of, suggestion
 from verify.language.clauses import HINTS, STRING, Block, Clause
 from verify.language.declarations import declared_names

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from verify.kernel.expr import INFINITY, ONE, Expr, Kind, Variable, apply, substitute, var
+from verify.kernel.term.expr import INFINITY, ONE, Expr, Kind, Variable, apply, substitute, var
 from verify.language.latex_reader.atoms import (
     EVALUATED,
     Atom,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from verify.errors import InputError
-from verify.kernel.claim import Relation
+from verify.kernel.term.claim import Relation
 from verify.language.latex_reader import bindings
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, prose
 from verify.language.latex_reader.conditions import read_condition, trimmed

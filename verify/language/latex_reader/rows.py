@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verify.kernel.claim import Relation
-from verify.kernel.expr import Expr
+from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import Expr
 from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, check_links, is_relation, split
 from verify.language.latex_reader.conditions import Condition, read_branches, trimmed
 from verify.language.latex_reader.context import Context

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError
-from verify.kernel.expr import PI, Definition, E, Expr, substitute, var
+from verify.kernel.term.expr import PI, Definition, E, Expr, substitute, var
 from verify.language.build import suggestion
 from verify.language.latex_reader import bindings
 from verify.language.latex_reader.atoms import Atom, Atoms, ambiguous, brief, everything, split_at

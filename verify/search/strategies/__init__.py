@@ -1,10 +1,9 @@
 """The strategies, in the order tried. None knows any particular claim."""
 
-from verify.kernel.goal import CONVERGES, Goal
-from verify.kernel.signs import EQ, GE, GT
-
-from ..attempt import Strategy
-from . import (
+from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.signs import EQ, GE, GT
+from verify.search.attempt import Strategy
+from verify.search.strategies import (
     algebra,
     alike,
     chains,

@@ -7,17 +7,16 @@ from functools import partial
 
 from flint import arb, fmpq
 
-from verify.kernel.core import add, mul
-from verify.kernel.domain import shown
-from verify.kernel.expr import MINUS_ONE, ZERO, Expr, nodes, num
-from verify.kernel.polynomial import Form, monomial_expr, ordered, scaled, write
-from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, NE, within
-
-from ..attempt import Attempt
-from ..draft import Draft, Move, size
-from ..products import as_difference, factor_signs, powers_in
-from ..scripts import divided
-from ..shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
+from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.polynomial import Form, monomial_expr, ordered, scaled, write
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, within
+from verify.kernel.term.core import add, mul
+from verify.kernel.term.expr import MINUS_ONE, ZERO, Expr, nodes, num
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move, size
+from verify.search.products import as_difference, factor_signs, powers_in
+from verify.search.scripts import divided
+from verify.search.shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
 
 
 def orient(attempt: Attempt) -> Iterator[Move]:

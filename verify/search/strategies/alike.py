@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.core import mul, neg, sub
-from verify.kernel.expr import Expr
-from verify.kernel.signs import EQ, GE, Signs
-
-from ..attempt import Attempt
-from ..draft import Draft, Move
+from verify.kernel.algebra.signs import EQ, GE, Signs
+from verify.kernel.term.core import mul, neg, sub
+from verify.kernel.term.expr import Expr
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move
 
 
 def _sides(expr: Expr) -> tuple[list[Expr], list[Expr]] | None:

@@ -7,13 +7,12 @@ from itertools import combinations
 
 from flint import fmpq
 
-from verify.kernel.core import add, mul, neg, sub
-from verify.kernel.expr import ONE, Expr, nodes, num
-from verify.kernel.signs import EQ, GE, GT, PLUS, Signs
-
-from ..attempt import Attempt
-from ..draft import Move
-from ..scripts import keeping
+from verify.kernel.algebra.signs import EQ, GE, GT, PLUS, Signs
+from verify.kernel.term.core import add, mul, neg, sub
+from verify.kernel.term.expr import ONE, Expr, nodes, num
+from verify.search.attempt import Attempt
+from verify.search.draft import Move
+from verify.search.scripts import keeping
 
 Terms = dict[Expr, fmpq]
 

@@ -6,20 +6,19 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, fmpq
 
-from verify.kernel.core import add, exp, mul, put, sqrt, sub
-from verify.kernel.derivative import derivative
-from verify.kernel.enclose import enclose
-from verify.kernel.expr import PI, E, Expr, num, var
-from verify.kernel.interval import Interval, precision
-from verify.kernel.polynomial import write
-from verify.kernel.signs import EQ, GT, LT, NE
-
-from ..attempt import Attempt
-from ..draft import Move, size
-from ..near import near_end, rows_from, steady_run, stuck_at, tightest, troubled_sides
-from ..samples import BITS
-from ..scripts import slide
-from .covers import bits_for, covering
+from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.signs import EQ, GT, LT, NE
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.term.core import add, exp, mul, put, sqrt, sub
+from verify.kernel.term.expr import PI, E, Expr, num, var
+from verify.search.attempt import Attempt
+from verify.search.draft import Move, size
+from verify.search.near import near_end, rows_from, steady_run, stuck_at, tightest, troubled_sides
+from verify.search.samples import BITS
+from verify.search.scripts import slide
+from verify.search.strategies.covers import bits_for, covering
 
 MAX_ORDER = 40
 _ZERO, _TINY = 2.0**-150, 2.0**-50

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import inf
 
-from verify.kernel.expr import BINDERS, nodes
-from verify.kernel.goal import Goal
-from verify.kernel.interval import precision
-from verify.kernel.polynomial import write
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.signs import GT
+from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
-from verify.kernel.signs import GT
-
-from ..attempt import Attempt, Notes
-from ..bisection import find_cover
-from ..draft import Draft, Move
+from verify.kernel.term.expr import BINDERS, nodes
+from verify.search.attempt import Attempt, Notes
+from verify.search.bisection import find_cover
+from verify.search.draft import Draft, Move
 
 
 def bits_for(goal: Goal) -> int:

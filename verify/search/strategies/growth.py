@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.core import add, mul, sub
-from verify.kernel.expr import BINDERS, Expr, nodes, num
-from verify.kernel.polynomial import write
+from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.signs import GE, GT, LE, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.analysis import stirling_remainder
-from verify.kernel.signs import GE, GT, LE, within
-
-from ..attempt import Attempt
-from ..draft import Draft, Move, size
-from ..samples import samples
-from ..scripts import less_multiple, within_case
-from ..shapes import atoms, ends, likely_signs, linear_parts, nice
+from verify.kernel.term.core import add, mul, sub
+from verify.kernel.term.expr import BINDERS, Expr, nodes, num
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move, size
+from verify.search.samples import samples
+from verify.search.scripts import less_multiple, within_case
+from verify.search.shapes import atoms, ends, likely_signs, linear_parts, nice
 
 _GAMMAS = ("loggamma", "polygamma")
 

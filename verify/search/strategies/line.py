@@ -7,18 +7,17 @@ from functools import partial
 
 from flint import arb
 
-from verify.kernel.core import add, put, sub
-from verify.kernel.enclose import enclose
-from verify.kernel.expr import ONE, nodes, num, var
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE
 from verify.kernel.proof import Rejected
-from verify.kernel.signs import EQ, GE, GT, LE, NE
-
-from ..attempt import Attempt
-from ..divisors import Slope, slopes
-from ..draft import Draft, Move
-from ..near import near_end, rows_from, steady_run, tightest, troubled_sides
-from ..scripts import divided, slide
-from ..shapes import complexity, ends, nice
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.term.core import add, put, sub
+from verify.kernel.term.expr import ONE, nodes, num, var
+from verify.search.attempt import Attempt
+from verify.search.divisors import Slope, slopes
+from verify.search.draft import Draft, Move
+from verify.search.near import near_end, rows_from, steady_run, tightest, troubled_sides
+from verify.search.scripts import divided, slide
+from verify.search.shapes import complexity, ends, nice
 
 MAX_ENUMERATED = 12
 

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from verify.kernel import normal
-from verify.kernel.context import Context
-from verify.kernel.core import add, mul, sub
-from verify.kernel.expr import MINUS_ONE, ONE, TWO, Expr, nodes
-from verify.kernel.polynomial import read, write
-from verify.kernel.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
-
-from ..attempt import Attempt
-from ..draft import Draft, Move
-from ..scripts import generalise
-from ..shapes import OPAQUE, is_opaque, likely_signs, open_factors, outer_nodes
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import read, write
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
+from verify.kernel.term.core import add, mul, sub
+from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, Expr, nodes
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move
+from verify.search.scripts import generalise
+from verify.search.shapes import OPAQUE, is_opaque, likely_signs, open_factors, outer_nodes
 
 
 def _decide(attempt: Attempt, expr: Expr, sets: tuple[Signs, ...]) -> Iterator[Move]:

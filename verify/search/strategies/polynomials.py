@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise, permutations
 
-from verify.kernel.context import context
-from verify.kernel.core import add, lower, mul, power, sub
-from verify.kernel.expr import TWO, Expr, Variable, num, substitute, var
-from verify.kernel.polynomial import atom, write
-from verify.kernel.signs import EQ, GE, GT, LE, LT
-
-from ..attempt import Attempt
-from ..draft import Draft, Move
-from ..scripts import change_variable, new_name
-from ..shapes import atoms, by_powers
+from verify.kernel.algebra.context import context
+from verify.kernel.algebra.polynomial import atom, write
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT
+from verify.kernel.term.core import add, lower, mul, power, sub
+from verify.kernel.term.expr import TWO, Expr, Variable, num, substitute, var
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move
+from verify.search.scripts import change_variable, new_name
+from verify.search.shapes import atoms, by_powers
 
 MAX_ORDERED = 4
 

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.context import Context
-from verify.kernel.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
-from verify.kernel.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var
-from verify.kernel.laws import index_context
-from verify.kernel.signs import GE, LT
-
-from ..attempt import Attempt
-from ..draft import Draft, Move
-from ..primitives import primitive
-from ..samples import samples
-from ..scripts import less_termwise, new_name
-from ..shapes import outer_nodes, weight_of
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.laws import index_context
+from verify.kernel.algebra.signs import GE, LT
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
+from verify.kernel.term.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move
+from verify.search.primitives import primitive
+from verify.search.samples import samples
+from verify.search.scripts import less_termwise, new_name
+from verify.search.shapes import outer_nodes, weight_of
 
 # How many terms are kept as they are. The rest is then nearer to its integral.
 HEADS = (0, 1, 4)

@@ -7,17 +7,16 @@ from functools import partial
 from itertools import islice, pairwise, product
 from math import lcm
 
-from verify.kernel.core import add, div, exp, ln, mul, power, put, sub
-from verify.kernel.derivative import derivative
-from verify.kernel.expr import HALF, ONE, TWO, Expr, nodes, num, substitute, var
-from verify.kernel.polynomial import atom, monomial_expr, read, write
-from verify.kernel.signs import EQ, GE, GT, LE, LT, NE, within
-
-from ..attempt import Attempt
-from ..divisors import Slope, slope, slopes
-from ..draft import Draft, Move
-from ..scripts import change_variable, divided, new_name, slide, with_consequences
-from ..shapes import End, complexity, ends, linear_parts, nice, root_in
+from verify.kernel.algebra.polynomial import atom, monomial_expr, read, write
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.term.core import add, div, exp, ln, mul, power, put, sub
+from verify.kernel.term.expr import HALF, ONE, TWO, Expr, nodes, num, substitute, var
+from verify.search.attempt import Attempt
+from verify.search.divisors import Slope, slope, slopes
+from verify.search.draft import Draft, Move
+from verify.search.scripts import change_variable, divided, new_name, slide, with_consequences
+from verify.search.shapes import End, complexity, ends, linear_parts, nice, root_in
 
 
 def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator[Move]:

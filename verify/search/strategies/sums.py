@@ -6,22 +6,21 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, product
 
-from verify.kernel.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
-from verify.kernel.domain import shown
-from verify.kernel.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
-from verify.kernel.laws import index_context
-from verify.kernel.limit import limit
-from verify.kernel.polynomial import rational_value, write
+from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.laws import index_context
+from verify.kernel.algebra.limit import limit
+from verify.kernel.algebra.polynomial import rational_value, write
+from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.signs import EQ, GE, GT, LT, NE, within
-
-from ..attempt import Attempt
-from ..draft import Draft, Move
-from ..lemmas import at_index, using_all
-from ..primitives import primitive
-from ..scripts import less_termwise, new_name
-from ..shapes import outer_nodes, root_in, weight_of
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move
+from verify.search.lemmas import at_index, using_all
+from verify.search.primitives import primitive
+from verify.search.scripts import less_termwise, new_name
+from verify.search.shapes import outer_nodes, root_in, weight_of
 
 _RANGED = ("sum", "integral")
 _ENDLESS = (NEGATIVE_INFINITY, INFINITY)

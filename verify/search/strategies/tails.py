@@ -6,17 +6,16 @@ from collections.abc import Iterator
 
 from flint import arb
 
-from verify.kernel.core import add, mul, put
-from verify.kernel.enclose import enclose
-from verify.kernel.polynomial import monomial_expr, write
-from verify.kernel.signs import GE
-
-from ..attempt import Attempt
-from ..draft import Move
-from ..near import near_end, rows_from, stuck_at, tightest, troubled_sides
-from ..scripts import divided
-from ..shapes import grouped, nice
-from .covers import bits_for, covering
+from verify.kernel.algebra.polynomial import monomial_expr, write
+from verify.kernel.algebra.signs import GE
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.term.core import add, mul, put
+from verify.search.attempt import Attempt
+from verify.search.draft import Move
+from verify.search.near import near_end, rows_from, stuck_at, tightest, troubled_sides
+from verify.search.scripts import divided
+from verify.search.shapes import grouped, nice
+from verify.search.strategies.covers import bits_for, covering
 
 _MOST_OWED = 0.97
 

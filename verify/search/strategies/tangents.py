@@ -6,16 +6,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from verify.kernel.core import add, div, exp, ln, mul, neg, power, sqrt, sub
-from verify.kernel.derivative import derivative
-from verify.kernel.expr import ONE, TWO, Expr, var
+from verify.kernel.algebra.signs import EQ, GE, LT, NE
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.rules.support import replaced
-from verify.kernel.signs import EQ, GE, LT, NE
-
-from ..attempt import Attempt
-from ..draft import Draft, Move, size
-from ..scripts import generalise, new_name
-from ..shapes import is_opaque, likely_signs, outer_nodes
+from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, sqrt, sub
+from verify.kernel.term.expr import ONE, TWO, Expr, var
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move, size
+from verify.search.scripts import generalise, new_name
+from verify.search.shapes import is_opaque, likely_signs, outer_nodes
 
 MAX_SIZE = 150
 # Upper bounds on ln(u), each touching it at 1.

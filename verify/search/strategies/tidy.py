@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel import normal
-from verify.kernel.context import Context, Hypothesis, context
-from verify.kernel.core import div, exp, ln, mul, power, sub
-from verify.kernel.expr import num, var
-from verify.kernel.polynomial import Form, monomial_expr, read, scaled, to_rational, write
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Context, Hypothesis, context
+from verify.kernel.algebra.polynomial import Form, monomial_expr, read, scaled, to_rational, write
+from verify.kernel.algebra.signs import GE, GT, LT, TIMES
 from verify.kernel.proof import Rejected
-from verify.kernel.signs import GE, GT, LT, TIMES
-
-from ..attempt import Attempt, Notes
-from ..draft import Draft, Move, size
-from ..samples import samples
-from ..scripts import change_variable, from_hypothesis, in_logarithms, keeping, new_name, with_consequences
-from ..shapes import atoms, ends, is_opaque, linear_parts, quotient
+from verify.kernel.term.core import div, exp, ln, mul, power, sub
+from verify.kernel.term.expr import num, var
+from verify.search.attempt import Attempt, Notes
+from verify.search.draft import Draft, Move, size
+from verify.search.samples import samples
+from verify.search.scripts import change_variable, from_hypothesis, in_logarithms, keeping, new_name, with_consequences
+from verify.search.shapes import atoms, ends, is_opaque, linear_parts, quotient
 
 MAX_UNWRAPPED = 60
 _VAST = 50_000

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.core import add, div, mul, power, put, sub
-from verify.kernel.expr import ONE, PI, TWO, Expr, apply, nodes, var
-from verify.kernel.signs import GE
-
-from ..attempt import Attempt
-from ..draft import Draft, Move
-from ..scripts import change_variable, generalise, keeping, new_name
-from ..shapes import outer_nodes
+from verify.kernel.algebra.signs import GE
+from verify.kernel.term.core import add, div, mul, power, put, sub
+from verify.kernel.term.expr import ONE, PI, TWO, Expr, apply, nodes, var
+from verify.search.attempt import Attempt
+from verify.search.draft import Draft, Move
+from verify.search.scripts import change_variable, generalise, keeping, new_name
+from verify.search.shapes import outer_nodes
 
 _TURN = mul(TWO, PI)
 

@@ -1,0 +1,1 @@
+"""Exact algebra, and what a context shows of signs and domains."""

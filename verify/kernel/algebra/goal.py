@@ -1,0 +1,23 @@
+"""What a rule is asked to establish."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.signs import Signs
+from verify.kernel.term.expr import Expr
+
+# In place of signs: the expression, a sum or integral to infinity, converges absolutely on the whole domain.
+CONVERGES = 8
+
+
+class Goal(NamedTuple):
+    """At each point of the context's domain where `expr` has a value, its sign is one of `signs`.
+
+    That it has a value is asked separately, by the goals that `domain.requirements` lists.
+    """
+
+    scope: Context
+    expr: Expr
+    signs: Signs

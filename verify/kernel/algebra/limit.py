@@ -1,0 +1,163 @@
+"""One-sided limits, by leading terms."""
+
+from __future__ import annotations
+
+from functools import reduce
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import (
+    Exponent,
+    Form,
+    Monomial,
+    atom,
+    constant,
+    read,
+    scaled,
+    times,
+    to_rational,
+    total,
+    write,
+)
+from verify.kernel.algebra.signs import GT, LT, NE
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.proof import Rejected
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, mul, put, sub
+from verify.kernel.term.expr import INFINITY, PI, Expr, apply, num, var
+
+MAX_DERIVATIVES = 5
+# Stands for "any order": what is o(t^n) for every n is o(t^_FLAT).
+_FLAT = 10**6
+
+
+class Growth(NamedTuple):
+    """(lead + o(1)) * t^order * ln(1/t)^logs, as t falls to 0. The lead may be zero."""
+
+    lead: Form
+    order: Exponent = 0
+    logs: Exponent = 0
+
+    @property
+    def smallness(self) -> tuple[Exponent, Exponent]:
+        return self.order, -self.logs
+
+    def limit(self) -> Form | None:
+        return {} if self.smallness > (0, 0) else self.lead if self.smallness == (0, 0) else None
+
+
+def limit(scope: Context, expr: Expr, name: str, end: Expr | None, side: int) -> Expr:
+    """The finite limit as the variable nears `end` from above (side 1) or below (side -1).
+
+    With no `end` it goes to -side * infinity. No hypothesis may mention the variable; expr is smooth on the way.
+    """
+    t = var(name)
+    inner = scope.assume(t, GT)
+    approach = div(num(-side), t) if end is None else add(end, mul(num(side), t))
+    found = _Expansion(inner, name).of_form(inner.form(put(expr, name, approach)), MAX_DERIVATIVES).limit()
+    if found is None:
+        raise Rejected("no finite limit was found")
+    return write(found)
+
+
+class _Expansion:
+    def __init__(self, scope: Context, name: str) -> None:
+        self.scope, self.name = scope, name
+
+    def of_form(self, form: Form, fuel: int) -> Growth:
+        """The largest terms decide. If they cancel, form / t^order tends to 0, and L'Hopital's rule applies to it."""
+        if not form:
+            return Growth({}, _FLAT)
+        terms = [(self._of_monomial(monomial, fuel), coefficient) for monomial, coefficient in form.items()]
+        order, negated_logs = largest = min(growth.smallness for growth, _ in terms)
+        lead = total(scaled(growth.lead, c) for growth, c in terms if growth.smallness == largest)
+        found = Growth(normal.cancelled(self.scope, lead), order, -negated_logs)
+        if found.lead or found.logs or not fuel or order > _FLAT // 100:
+            return found
+        try:
+            vanishing = write(times(form, normal.power(self.scope, atom(var(self.name)), -order)))
+            slope = self.of_form(self.scope.form(derivative(vanishing, self.name)), fuel - 1)
+        except Rejected:
+            return found
+        gain = slope.order + 1
+        return Growth(scaled(slope.lead, 1 / to_rational(gain)), order + gain, slope.logs) if gain > 0 else found
+
+    def _of_monomial(self, monomial: Monomial, fuel: int) -> Growth:
+        factors, exponents = [], []
+        for base, count in monomial:
+            if self.name not in base.free:
+                factors.append(Growth({((base, count),): fmpq(1)}))
+            elif base.op == "exp":
+                exponents.append(scaled(read(base.args[0]), to_rational(count)))
+            else:
+                lead, order, logs = self._of_atom(base, fuel)
+                if count < 0 and not self.scope.has(lead, NE):
+                    raise Rejected("a leading term may vanish")
+                factors.append(Growth(normal.power(self.scope, lead, count), order * count, logs * count))
+        if exponents:
+            factors.append(self._of_function("exp", self.of_form(total(exponents), fuel)))
+        lead = reduce(times, (factor.lead for factor in factors), constant(1))
+        return Growth(lead, sum(factor.order for factor in factors), sum(factor.logs for factor in factors))
+
+    def _of_atom(self, base: Expr, fuel: int) -> Growth:
+        if base.op == "var":
+            return Growth(constant(1), 1)
+        if base.op in ("add", "mul"):
+            return self.of_form(read(base), fuel)
+        if base.op == "integral":
+            return self._of_integral(base, fuel)
+        if base.op == "uppergamma" and self.name not in base.args[0].free:
+            return self._of_uppergamma(base.args[0], self.of_form(read(base.args[1]), fuel))
+        if base.op not in ("ln", "sin", "cos", "atan", "erfc", "loggamma"):
+            raise Rejected(f"no limit is known for {base.op}")
+        inner = self.of_form(read(base.args[0]), fuel)
+        if base.op in ("sin", "atan") and inner.smallness > (0, 0):
+            return inner
+        found = self._of_function(base.op, inner)
+        if base.op == "ln" and found == Growth({}):
+            return self.of_form(total((read(base.args[0]), constant(-1))), fuel)
+        return found
+
+    def _of_integral(self, base: Expr, fuel: int) -> Growth:
+        """An integral of a fixed function tends to 0 as its moving limit nears its fixed one."""
+        moving = [place for place, part in enumerate(base.args) if self.name in part.free]
+        if moving in ([1], [2]):
+            fixed, end = base.args[3 - moving[0]], base.args[moving[0]]
+            if fixed not in (INFINITY, NEGATIVE_INFINITY):
+                if self.of_form(self.scope.form(sub(end, fixed)), fuel).limit() == {}:
+                    return Growth({})
+            else:
+                growth = self.of_form(read(end), fuel)
+                if growth.limit() is None and self.scope.sign(growth.lead) == (GT if fixed is INFINITY else LT):
+                    return Growth({})
+        raise Rejected("no limit is known for this integral")
+
+    def _of_uppergamma(self, a: Expr, x: Growth) -> Growth:
+        value = x.limit()
+        if value is None and self.scope.sign(x.lead) == GT:
+            return self._of_function("erfc", x)
+        if value is not None and (self.scope.has(value, GT) or self.scope.has(read(a), GT)):
+            return Growth(self.scope.form(apply("uppergamma", a, write(value))))
+        raise Rejected("no limit is known for uppergamma here")
+
+    def _of_function(self, op: str, inner: Growth) -> Growth:
+        value, sign = inner.limit(), self.scope.sign(inner.lead)
+        if op in ("ln", "loggamma"):
+            if sign == GT and inner.smallness == (0, 0):
+                return Growth(self.scope.form(apply(op, write(inner.lead))))
+            if sign == GT and op == "ln":
+                return Growth(constant(-to_rational(inner.order)), 0, 1)
+        elif value is not None:
+            return Growth(self.scope.form(apply(op, write(value))))
+        elif op in ("sin", "cos"):
+            return Growth({}, 0, 1)
+        elif (op, sign) in (("exp", LT), ("erfc", GT)):
+            # These and uppergamma are O(exp(-|u|/2)), which beats every power of t, or at least of ln(1/t).
+            return Growth({}, _FLAT) if inner.smallness < (0, -1) else Growth({}, 0, -_FLAT)
+        elif (op, sign) == ("erfc", LT):
+            return Growth(constant(2))
+        elif op == "atan" and sign in (LT, GT):
+            return Growth(scaled(atom(PI), fmpq(1 if sign == GT else -1, 2)))
+        raise Rejected(f"no limit is known for {op} here")

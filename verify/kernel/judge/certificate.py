@@ -1,0 +1,192 @@
+"""Certificates, and their form as JSON data. Decoding checks shapes only; `verdict.judge` checks the mathematics."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
+
+from flint import fmpq, fmpz
+
+from verify.kernel.proof import Proof, Rejected
+from verify.kernel.term.claim import Claim, Declaration, Point, Relation
+from verify.kernel.term.expr import BINDERS, SYMBOLS, Definition, Expr, Kind, Variable
+
+FORMAT = 1
+CertificateKind = Literal["proof", "counterexample", "no value", "empty", "threshold", "points"]
+T = TypeVar("T")
+
+
+class Certificate(NamedTuple):
+    """Evidence about one claim.
+
+    proof            `proof` of the claim, and a `point` of its domain; with no variables, evaluation will do
+    counterexample   a `point` where it fails
+    no value         a `point` where it has no value
+    empty            `proof` that no point meets its conditions
+    threshold        `proof` and `point` for `variable` >= `threshold`, and perhaps a failing point `below`
+    points           `points` where it holds
+    """
+
+    kind: CertificateKind
+    proof: Proof | None = None
+    point: Point | None = None
+    variable: str | None = None
+    threshold: Expr | None = None
+    below: Point | None = None
+    points: tuple[Point, ...] = ()
+
+
+def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
+    """JSON data in which each expression and each proof is written once and named by its row in a table."""
+    writer = _Writer()
+    return {
+        "format": FORMAT,
+        "kind": certificate.kind,
+        "claim": writer.value(claim),
+        "proof": None if certificate.proof is None else writer.proof(certificate.proof),
+        "point": writer.point(certificate.point),
+        "variable": certificate.variable,
+        "threshold": writer.value(certificate.threshold),
+        "below": writer.point(certificate.below),
+        "points": [writer.point(point) for point in certificate.points],
+        "nodes": writer.nodes,
+        "proofs": writer.proofs,
+    }
+
+
+def decode(data: Any) -> tuple[Claim, Certificate]:
+    """The inverse of `encode`. Raises Rejected on anything else."""
+    try:
+        if _typed(_typed(data, dict)["format"], int) != FORMAT:
+            raise Rejected(f"the certificate has format {data['format']}; this version reads format {FORMAT}")
+        if set(data) != {"format", "claim", "nodes", "proofs", *Certificate._fields}:
+            raise ValueError("its fields are not a certificate's")
+        reader = _Reader(data["nodes"], data["proofs"])
+        return reader.claim(data["claim"]), Certificate(
+            _one_of(data["kind"], get_args(CertificateKind)),
+            None if data["proof"] is None else _row(reader.proofs, data["proof"]),
+            None if data["point"] is None else reader.point(data["point"]),
+            _optional(data["variable"], str),
+            _optional(reader.value(data["threshold"]), Expr),
+            None if data["below"] is None else reader.point(data["below"]),
+            tuple(map(reader.point, _typed(data["points"], list))),
+        )
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise Rejected(f"the certificate is damaged: {error}") from None
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.proofs: list[Any] = []
+        self._node_rows: dict[Expr, int] = {}
+        self._proof_rows: dict[int, int] = {}
+
+    def node(self, expr: Expr) -> int:
+        if expr not in self._node_rows:
+            data = str(expr.data) if expr.op == "num" else self.value(expr.data)
+            self.nodes.append([expr.op, [self.node(argument) for argument in expr.args], data])
+            self._node_rows[expr] = len(self.nodes) - 1
+        return self._node_rows[expr]
+
+    def value(self, value: Any) -> Any:
+        if isinstance(value, Expr):
+            return {"node": self.node(value)}
+        if isinstance(value, tuple):
+            return [self.value(part) for part in value]
+        if type(value) is int and abs(value) >= 2**53:
+            return {"integer": str(fmpz(value))}
+        if value is None or type(value) in (str, int, bool):
+            return value
+        raise TypeError(f"a certificate cannot hold a {type(value).__name__}")
+
+    def proof(self, proof: Proof) -> int:
+        if id(proof) not in self._proof_rows:
+            self.proofs.append([proof.rule, self.value(proof.arguments), list(map(self.proof, proof.premises))])
+            self._proof_rows[id(proof)] = len(self.proofs) - 1
+        return self._proof_rows[id(proof)]
+
+    def point(self, point: Point | None) -> dict[str, int] | None:
+        return None if point is None else {name: self.node(point[name]) for name in sorted(point)}
+
+
+class _Reader:
+    """A row may name only earlier rows, so no table holds a circle."""
+
+    def __init__(self, nodes: Any, proofs: Any) -> None:
+        self.nodes: list[Expr] = []
+        self.proofs: list[Proof] = []
+        for op, rows, data in _typed(nodes, list):
+            arguments = tuple(_row(self.nodes, row) for row in _typed(rows, list))
+            self.nodes.append(Expr(_typed(op, str), arguments, self._label(op, self.value(data))))
+        for rule, values, rows in _typed(proofs, list):
+            premises = tuple(_row(self.proofs, row) for row in _typed(rows, list))
+            self.proofs.append(Proof(_typed(rule, str), _typed(self.value(values), tuple), premises))
+
+    def _label(self, op: str, data: Any) -> Any:
+        if op == "num":
+            if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", _typed(data, str)):
+                raise ValueError("a number is not a fraction")
+            return fmpq(*map(fmpz, data.split("/")))
+        if op in BINDERS:
+            name, kind = _typed(data, tuple)
+            return Variable(_typed(name, str), _one_of(kind, get_args(Kind)))
+        if op == "call":
+            name, parameters, written, body, latex = _typed(data, tuple)
+            names = tuple(_typed(parameter, str) for parameter in _typed(parameters, tuple))
+            written = _one_of(_typed(written, int), tuple(range(len(names) + 1)))
+            return Definition(_typed(name, str), names, written, _typed(body, Expr), _optional(latex, str))
+        return _optional(data, str)
+
+    def value(self, data: Any) -> Any:
+        if type(data) is list:
+            return tuple(map(self.value, data))
+        if type(data) is dict and set(data) == {"node"}:
+            return _row(self.nodes, data["node"])
+        if type(data) is dict and set(data) == {"integer"}:
+            return int(fmpz(_typed(data["integer"], str)))
+        if data is None or type(data) in (str, int, bool):
+            return data
+        raise TypeError(f"unexpected {type(data).__name__}")
+
+    def point(self, data: Any) -> Point:
+        return {_typed(name, str): _row(self.nodes, row) for name, row in _typed(data, dict).items()}
+
+    def claim(self, data: Any) -> Claim:
+        declarations, hypotheses, relations = (_typed(part, tuple) for part in self.value(data))
+        return Claim(
+            tuple(_declaration(*fields) for fields in declarations),
+            tuple(_relation(*fields) for fields in hypotheses),
+            tuple(_relation(*fields) for fields in relations),
+        )
+
+
+def _declaration(name: Any, kind: Any, lower: Any, upper: Any, lower_open: Any, upper_open: Any) -> Declaration:
+    ends = _optional(lower, Expr), _optional(upper, Expr), _typed(lower_open, bool), _typed(upper_open, bool)
+    return Declaration(_typed(name, str), _one_of(kind, get_args(Kind)), *ends)
+
+
+def _relation(left: Any, symbol: Any, right: Any) -> Relation:
+    return Relation(_typed(left, Expr), _one_of(symbol, SYMBOLS), _typed(right, Expr))
+
+
+def _typed(value: Any, expected: type[T]) -> T:
+    if type(value) is not expected:
+        raise TypeError(f"expected {expected.__name__}, found {type(value).__name__}")
+    return value
+
+
+def _optional(value: Any, expected: type[T]) -> T | None:
+    return None if value is None else _typed(value, expected)
+
+
+def _one_of(value: Any, choices: tuple[Any, ...]) -> Any:
+    if value not in choices:
+        raise ValueError(f"expected one of {choices}")
+    return value
+
+
+def _row(table: list[T], row: Any) -> T:
+    if not 0 <= _typed(row, int) < len(table):
+        raise ValueError("a row is missing")
+    return table[_typed(row, int)]

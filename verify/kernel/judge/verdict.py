@@ -1,0 +1,204 @@
+"""The one place where a certificate becomes a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import Enum
+from types import MappingProxyType
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.checker import check_empty, check_proof
+from verify.kernel.point.decimals import decimal
+from verify.kernel.point.values import Comparison, claim_at, compare_at
+from verify.kernel.proof import Proof, Rejected
+from verify.kernel.term.claim import Claim, Declaration, Point, Relation
+from verify.kernel.term.core import lower, sub
+from verify.kernel.term.expr import Expr, num, var
+
+# A real variable's threshold is a decimal with this many significant digits.
+THRESHOLD_DIGITS = 15
+NOTHING_KNOWN: Mapping[str, Claim] = MappingProxyType({})
+# `end _PASSED[symbol] x` says that `x symbol end` fails.
+_PASSED = {">=": ">", ">": ">="}
+
+
+class Verdict(Enum):
+    PROVED = "proved"
+    CONDITIONAL = "conditional"
+    CHECKED = "checked"
+    REFUTED = "refuted"
+    UNDEFINED = "undefined"
+    VACUOUS = "vacuous"
+    UNDECIDED = "undecided"
+    ASSUMED = "assumed"
+
+    def __bool__(self) -> bool:
+        raise TypeError("a verdict has no truth value; compare it with Verdict.PROVED")
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Failure(NamedTuple):
+    """A point of the domain where a claim fails or, with a `reason`, has no value. The sides are decimals."""
+
+    point: Point
+    relation: int | None
+    left: str | None
+    right: str | None
+    reason: str | None = None
+
+
+class Threshold(NamedTuple):
+    variable: str
+    value: Expr
+    least: bool
+
+
+class Finding(NamedTuple):
+    """What one certificate shows. `established` holds provided that the claims in `uses` do; the ledger checks those.
+
+    Beside a threshold, `failure` lies below it.
+    """
+
+    verdict: Verdict
+    established: Claim | None = None
+    uses: tuple[tuple[str, Claim], ...] = ()
+    failure: Failure | None = None
+    threshold: Threshold | None = None
+    points: int = 0
+
+
+UNDECIDED = Finding(Verdict.UNDECIDED)
+
+
+def judge(claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = NOTHING_KNOWN) -> Finding:
+    """The verdict that the certificate earns for the claim. Raises Rejected if it earns none."""
+    _check_names(claim)
+    kind, proof, point = certificate.kind, certificate.proof, certificate.point
+    if kind == "proof":
+        return _proved(claim, proof, point, known)
+    if kind == "threshold":
+        return _from_threshold(claim, certificate, known)
+    if kind in ("counterexample", "no value") and point is not None:
+        failure = failure_at(claim, point)
+        if (failure.reason is None) != (kind == "counterexample"):
+            raise Rejected("the point shows another fault than the certificate names")
+        return Finding(Verdict.REFUTED if failure.reason is None else Verdict.UNDEFINED, failure=failure)
+    if kind == "empty" and proof is not None:
+        check_empty(claim, proof)
+        return Finding(Verdict.VACUOUS)
+    if kind == "points" and certificate.points:
+        for each in certificate.points:
+            _require_holds(claim, each, "the claim is not shown to hold at a listed point")
+        return Finding(Verdict.CHECKED, points=len({frozenset(each.items()) for each in certificate.points}))
+    raise Rejected("the certificate is incomplete")
+
+
+def failure_at(claim: Claim, point: Point) -> Failure:
+    """How the claim goes wrong at a point of its domain. Raises Rejected unless it certainly does."""
+    _check_point(claim, point)
+    status, index, comparison = claim_at(claim, point)
+    if status == "undefined":
+        return Failure(point, index, None, None, (comparison and comparison.reason) or "a side has no value")
+    if status != "fails" or comparison is None:
+        raise Rejected("the claim is not shown to fail at the witness")
+    return Failure(point, index, *_sides(comparison))
+
+
+def last_place(value: fmpq) -> fmpq:
+    """One unit of the last digit, when `value` is written with THRESHOLD_DIGITS significant digits."""
+    exponent = len(str(abs(value.p))) - len(str(value.q))
+    if value != 0 and abs(value) < fmpq(10) ** exponent:
+        exponent -= 1
+    return fmpq(10) ** (exponent + 1 - THRESHOLD_DIGITS)
+
+
+def _proved(claim: Claim, proof: Proof | None, point: Point | None, known: Mapping[str, Claim]) -> Finding:
+    if proof is None and not claim.declarations:
+        _require_holds(claim, {}, "the claim is not shown to hold")
+        return Finding(Verdict.PROVED, claim)
+    if proof is None or point is None:
+        raise Rejected("a proof needs a derivation and a point of the domain")
+    _require_holds(claim._replace(relations=()), point, "the domain is not shown to have a point")
+    used = check_proof(claim, proof, known)
+    return Finding(Verdict.PROVED, claim, tuple((name, known[name]) for name in sorted(used)))
+
+
+def _from_threshold(claim: Claim, certificate: Certificate, known: Mapping[str, Claim]) -> Finding:
+    """The claim holds from the threshold on. It is least if the claim fails just below, or the range starts there."""
+    declared = [each for each in claim.declarations if each.name == certificate.variable]
+    value, below = certificate.threshold, certificate.below
+    if not declared or value is None or value.free:
+        raise Rejected("a threshold needs a variable of the claim and a constant")
+    declaration, name = declared[0], declared[0].name
+    finding = _proved(claim.starting_at(name, value), certificate.proof, certificate.point, known)
+    step = _step_below(declaration, value)
+    failure = None if below is None else failure_at(claim, below)
+    if below is None:
+        least = _starts_range(claim, declaration, value, step)
+    elif not _holds(below[name], "<", value):
+        raise Rejected("the witness does not lie below the threshold")
+    else:
+        least = step is not None and _holds(below[name], ">=", sub(value, step))
+    return finding._replace(failure=failure, threshold=Threshold(name, value, least))
+
+
+def _step_below(declaration: Declaration, value: Expr) -> Expr | None:
+    """The distance to the next smaller threshold that could be written; None if `value` is not written that way."""
+    if value.op != "num":
+        return None
+    if declaration.kind == "real":
+        unit = last_place(value.data)
+        return num(unit) if (value.data / unit).q == 1 else None
+    step, remainder = {"integer": (1, 0), "even": (2, 0), "odd": (2, 1)}[declaration.kind]
+    return num(step) if value.data.q == 1 and value.data.p % step == remainder else None
+
+
+def _starts_range(claim: Claim, declaration: Declaration, value: Expr, step: Expr | None) -> bool:
+    """Whether the threshold is where a condition `variable >= constant` starts: for integers, its first value."""
+    for left, symbol, end in claim.conditions:
+        if left is not var(declaration.name) or symbol not in (">", ">=") or end.free:
+            continue
+        if declaration.kind == "real" or lower(value).op != "num":
+            if lower(end) is lower(value):
+                return True
+        elif step is not None and _holds(value, symbol, end) and _holds(end, _PASSED[symbol], sub(value, step)):
+            return True
+    return False
+
+
+def _holds(left: Expr, symbol: str, right: Expr) -> bool:
+    return compare_at(Relation(left, symbol, right), {}).truth == "holds"
+
+
+def _require_holds(claim: Claim, point: Point, complaint: str) -> None:
+    _check_point(claim, point)
+    if claim_at(claim, point).status != "holds":
+        raise Rejected(complaint)
+
+
+def _check_names(claim: Claim) -> None:
+    names = {declaration.name for declaration in claim.declarations}
+    if len(names) < len(claim.declarations) or any(each.free - names for each in claim.conditions + claim.relations):
+        raise Rejected("each variable of a claim must be declared once")
+
+
+def _check_point(claim: Claim, point: Point) -> None:
+    if set(point) != {each.name for each in claim.declarations} or any(value.free for value in point.values()):
+        raise Rejected("a point must give a constant to each variable, and to nothing else")
+
+
+def _sides(comparison: Comparison) -> tuple[str | None, str | None]:
+    """Both sides, with enough digits to tell them apart."""
+    left, right = comparison.left, comparison.right
+    if left is None or right is None:
+        return None, None
+    for digits in (12, 24, 48, 96, 192):
+        texts = decimal(left, digits), decimal(right, digits)
+        if comparison.tie or texts[0] != texts[1]:
+            return texts
+    return decimal(left, 12), decimal(right, 12)

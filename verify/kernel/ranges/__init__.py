@@ -1,0 +1,1 @@
+"""Bounds for an expression over a box."""
