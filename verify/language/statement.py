@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Definition, Expr
 from verify.language.hint import Hint
@@ -63,7 +64,19 @@ class Step:
 
 
 @dataclass(frozen=True)
+class AuthorsWord:
+    """A `read` or an `ignore` as it was written, or a mark that was skipped, with the reason in `text`."""
+
+    kind: Literal["read", "ignore", "skipped"]
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Statement:
+    """`errors` has one entry for each part that could not be read, and so has no step."""
+
     id: str
     kind: str
     number: str
@@ -78,3 +91,5 @@ class Statement:
     definitions: tuple[Definition, ...] = ()
     steps: tuple[Step, ...] = ()
     unchecked_displays: int = 0
+    authors_word: tuple[AuthorsWord, ...] = ()
+    errors: tuple[InputError, ...] = ()
