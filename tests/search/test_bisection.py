@@ -10,7 +10,7 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
 from verify.kernel.term import core
 from verify.language.parse import parse_claim
-from verify.search.bisection import find_cover
+from verify.search.cover.bisection import find_cover
 
 
 def difference(relation):

@@ -3,7 +3,7 @@ import pickle
 from verify.kernel.point.values import claim_at, rational_at
 from verify.language.parse import parse_claim, parse_expression
 from verify.language.text import to_text
-from verify.search.grid import check_grid
+from verify.search.sampling.grid import check_grid
 
 
 def grid(text, declarations=(), assumptions=(), size=200, overrides=None, **options):

@@ -8,7 +8,7 @@ from verify.kernel.judge.verdict import judge
 from verify.language.parse import parse_claim
 from verify.search.settle import settle
 from verify.search.stuck import Stuck
-from verify.search.threshold import find_threshold
+from verify.search.threshold.least import find_threshold
 
 EFFORT = 0.1
 PROBLEMS = {f"{group}/{problem['id']}": problem for group, problems in groups().items() for problem in problems}

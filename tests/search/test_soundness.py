@@ -11,7 +11,7 @@ from verify.kernel.judge.checker import check_proof
 from verify.kernel.point.values import Session, claim_at
 from verify.kernel.proof import Proof
 from verify.language.parse import parse_expression
-from verify.search.engine import Search
+from verify.search.engine.depth_first import Search
 from verify.search.prover import find_proof
 
 EFFORT = 0.015

@@ -7,7 +7,7 @@ from verify.kernel.term.expr import num
 from verify.language.hint import Hint
 from verify.language.parse import parse_claim
 from verify.search.stuck import Stuck
-from verify.search.threshold import Estimate, find_threshold
+from verify.search.threshold.least import Estimate, find_threshold
 
 
 def claim_of(text, declarations, hypotheses=()):

@@ -7,7 +7,7 @@ from verify.kernel.judge.verdict import Verdict, judge
 from verify.kernel.point.values import claim_at
 from verify.language.parse import parse_claim
 from verify.language.text import to_text
-from verify.search.witness import Hunt
+from verify.search.witness.hunt import Hunt
 
 
 def claim_of(text, declarations, hypotheses=""):

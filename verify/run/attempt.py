@@ -28,7 +28,7 @@ class Attempt(NamedTuple):
     def explanation(self) -> list[str]:
         if self.certificate is None or self.certificate.proof is None:
             return []
-        from verify.search.explain import explain
+        from verify.search.engine.explain import explain
 
         return explain(self.certificate.proof)
 
@@ -47,7 +47,7 @@ def attempt(
 
             found = settle(claim, hints, known, effort)
         else:
-            from verify.search.threshold import find_threshold
+            from verify.search.threshold.least import find_threshold
 
             found = find_threshold(claim, large, hints, known, effort)
         if isinstance(found, Certificate):

@@ -19,7 +19,7 @@ from verify.run.plan import Reading
 from verify.run.record import FEWEST_FLOATS, GridRecord
 from verify.run.result import Observations, Result
 from verify.run.status import FAILED, UNSETTLED
-from verify.search.grid import GridResult, check_grid
+from verify.search.sampling.grid import GridResult, check_grid
 
 FULL_EFFORT = 1.0
 # For a printed version that may turn out any way: enough to meet a witness or an easy proof.

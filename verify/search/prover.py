@@ -10,9 +10,10 @@ from verify.kernel.judge.checker import ROOT, goals_of, goals_of_emptiness
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
-from verify.search.draft import Draft, OutOfWork
-from verify.search.engine import Search
-from verify.search.hints import lemmas_of, opening
+from verify.search.engine.depth_first import Search
+from verify.search.engine.draft import Draft, OutOfWork
+from verify.search.engine.hints import lemmas_of, opening
+from verify.search.strategies import strategies_for
 from verify.search.stuck import Stuck
 
 UNITS = 1_000_000
@@ -37,7 +38,7 @@ def _prove(
     known: Mapping[str, Claim],
     effort: float,
 ) -> Proof | Stuck:
-    search = Search(int(UNITS * effort), known)
+    search = Search(int(UNITS * effort), known, strategies_for)
     try:
         goals = listing(claim)
     except Rejected as refusal:

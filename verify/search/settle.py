@@ -11,7 +11,7 @@ from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
 from verify.search.prover import find_emptiness, find_proof
 from verify.search.stuck import Stuck
-from verify.search.witness import DIG, SCAN, Hunt
+from verify.search.witness.hunt import DIG, SCAN, Hunt
 
 # The shares of the effort that the three tries at a proof get.
 QUICK, STEADY, LAST = 0.02, 0.15, 0.8

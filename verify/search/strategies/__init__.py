@@ -2,7 +2,7 @@
 
 from verify.kernel.algebra.goal import CONVERGES, Goal
 from verify.kernel.algebra.signs import EQ, GE, GT
-from verify.search.attempt import Strategy
+from verify.search.engine.attempt import Strategy
 from verify.search.strategies import (
     algebra,
     alike,

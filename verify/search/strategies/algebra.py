@@ -12,11 +12,11 @@ from verify.kernel.algebra.polynomial import Form, monomial_expr, ordered, scale
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.term.core import add, mul
 from verify.kernel.term.expr import MINUS_ONE, ZERO, Expr, nodes, num
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move, size
-from verify.search.products import as_difference, factor_signs, powers_in
-from verify.search.scripts import divided
-from verify.search.shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move, size
+from verify.search.engine.products import as_difference, factor_signs, powers_in
+from verify.search.engine.scripts import divided
+from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
 
 
 def orient(attempt: Attempt) -> Iterator[Move]:

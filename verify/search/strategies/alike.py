@@ -8,8 +8,8 @@ from functools import partial
 from verify.kernel.algebra.signs import EQ, GE, Signs
 from verify.kernel.term.core import mul, neg, sub
 from verify.kernel.term.expr import Expr
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
 
 
 def _sides(expr: Expr) -> tuple[list[Expr], list[Expr]] | None:

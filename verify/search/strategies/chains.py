@@ -10,9 +10,9 @@ from flint import fmpq
 from verify.kernel.algebra.signs import EQ, GE, GT, PLUS, Signs
 from verify.kernel.term.core import add, mul, neg, sub
 from verify.kernel.term.expr import ONE, Expr, nodes, num
-from verify.search.attempt import Attempt
-from verify.search.draft import Move
-from verify.search.scripts import keeping
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Move
+from verify.search.engine.scripts import keeping
 
 Terms = dict[Expr, fmpq]
 

@@ -13,12 +13,12 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term.core import add, exp, mul, put, sqrt, sub
 from verify.kernel.term.expr import PI, E, Expr, num, var
-from verify.search.attempt import Attempt
-from verify.search.draft import Move, size
-from verify.search.near import near_end, rows_from, steady_run, stuck_at, tightest, troubled_sides
-from verify.search.samples import BITS
-from verify.search.scripts import slide
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Move, size
+from verify.search.engine.scripts import slide
+from verify.search.sampling.samples import BITS
 from verify.search.strategies.covers import bits_for, covering
+from verify.search.strategies.near import near_end, rows_from, steady_run, stuck_at, tightest, troubled_sides
 
 MAX_ORDER = 40
 _ZERO, _TINY = 2.0**-150, 2.0**-50

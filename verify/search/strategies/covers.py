@@ -11,9 +11,9 @@ from verify.kernel.algebra.signs import GT
 from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
 from verify.kernel.term.expr import BINDERS, nodes
-from verify.search.attempt import Attempt, Notes
-from verify.search.bisection import find_cover
-from verify.search.draft import Draft, Move
+from verify.search.cover.bisection import find_cover
+from verify.search.engine.attempt import Attempt, Notes
+from verify.search.engine.draft import Draft, Move
 
 
 def bits_for(goal: Goal) -> int:

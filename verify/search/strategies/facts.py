@@ -10,10 +10,19 @@ from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
 from verify.kernel.term.expr import Expr, num
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move, Script, size
-from verify.search.scripts import from_hypothesis, generalise, in_logarithms, keeping, less_multiple
-from verify.search.shapes import OPAQUE, atoms, grouped, is_opaque, likely_signs, linear_parts, outer_nodes, quotient
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move, Script, size
+from verify.search.engine.scripts import from_hypothesis, generalise, in_logarithms, keeping, less_multiple
+from verify.search.engine.shapes import (
+    OPAQUE,
+    atoms,
+    grouped,
+    is_opaque,
+    likely_signs,
+    linear_parts,
+    outer_nodes,
+    quotient,
+)
 
 MAX_MULTIPLES = 4
 

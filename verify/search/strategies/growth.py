@@ -11,11 +11,11 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.analysis import stirling_remainder
 from verify.kernel.term.core import add, mul, sub
 from verify.kernel.term.expr import BINDERS, Expr, nodes, num
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move, size
-from verify.search.samples import samples
-from verify.search.scripts import less_multiple, within_case
-from verify.search.shapes import atoms, ends, likely_signs, linear_parts, nice
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move, size
+from verify.search.engine.scripts import less_multiple, within_case
+from verify.search.engine.shapes import atoms, ends, likely_signs, linear_parts, nice
+from verify.search.sampling.samples import samples
 
 _GAMMAS = ("loggamma", "polygamma")
 

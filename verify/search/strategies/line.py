@@ -12,12 +12,12 @@ from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.term.core import add, put, sub
 from verify.kernel.term.expr import ONE, nodes, num, var
-from verify.search.attempt import Attempt
-from verify.search.divisors import Slope, slopes
-from verify.search.draft import Draft, Move
-from verify.search.near import near_end, rows_from, steady_run, tightest, troubled_sides
-from verify.search.scripts import divided, slide
-from verify.search.shapes import complexity, ends, nice
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import divided, slide
+from verify.search.engine.shapes import complexity, ends, nice
+from verify.search.strategies.divisors import Slope, slopes
+from verify.search.strategies.near import near_end, rows_from, steady_run, tightest, troubled_sides
 
 MAX_ENUMERATED = 12
 

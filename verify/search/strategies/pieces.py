@@ -10,10 +10,10 @@ from verify.kernel.algebra.polynomial import read, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
 from verify.kernel.term.core import add, mul, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, Expr, nodes
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move
-from verify.search.scripts import generalise
-from verify.search.shapes import OPAQUE, is_opaque, likely_signs, open_factors, outer_nodes
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import generalise
+from verify.search.engine.shapes import OPAQUE, is_opaque, likely_signs, open_factors, outer_nodes
 
 
 def _decide(attempt: Attempt, expr: Expr, sets: tuple[Signs, ...]) -> Iterator[Move]:

@@ -11,10 +11,10 @@ from verify.kernel.algebra.polynomial import atom, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT
 from verify.kernel.term.core import add, lower, mul, power, sub
 from verify.kernel.term.expr import TWO, Expr, Variable, num, substitute, var
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move
-from verify.search.scripts import change_variable, new_name
-from verify.search.shapes import atoms, by_powers
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import change_variable, new_name
+from verify.search.engine.shapes import atoms, by_powers
 
 MAX_ORDERED = 4
 

@@ -10,12 +10,12 @@ from verify.kernel.algebra.laws import index_context
 from verify.kernel.algebra.signs import GE, LT
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
 from verify.kernel.term.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move
-from verify.search.primitives import primitive
-from verify.search.samples import samples
-from verify.search.scripts import less_termwise, new_name
-from verify.search.shapes import outer_nodes, weight_of
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import less_termwise, new_name
+from verify.search.engine.shapes import outer_nodes, weight_of
+from verify.search.sampling.samples import samples
+from verify.search.strategies.primitives import primitive
 
 # How many terms are kept as they are. The rest is then nearer to its integral.
 HEADS = (0, 1, 4)

@@ -12,11 +12,11 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.term.core import add, div, exp, ln, mul, power, put, sub
 from verify.kernel.term.expr import HALF, ONE, TWO, Expr, nodes, num, substitute, var
-from verify.search.attempt import Attempt
-from verify.search.divisors import Slope, slope, slopes
-from verify.search.draft import Draft, Move
-from verify.search.scripts import change_variable, divided, new_name, slide, with_consequences
-from verify.search.shapes import End, complexity, ends, linear_parts, nice, root_in
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
+from verify.search.engine.shapes import End, complexity, ends, linear_parts, nice, root_in
+from verify.search.strategies.divisors import Slope, slope, slopes
 
 
 def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator[Move]:

@@ -15,12 +15,12 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move
-from verify.search.lemmas import at_index, using_all
-from verify.search.primitives import primitive
-from verify.search.scripts import less_termwise, new_name
-from verify.search.shapes import outer_nodes, root_in, weight_of
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.lemmas import at_index, using_all
+from verify.search.engine.scripts import less_termwise, new_name
+from verify.search.engine.shapes import outer_nodes, root_in, weight_of
+from verify.search.strategies.primitives import primitive
 
 _RANGED = ("sum", "integral")
 _ENDLESS = (NEGATIVE_INFINITY, INFINITY)

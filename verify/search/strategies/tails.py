@@ -10,12 +10,12 @@ from verify.kernel.algebra.polynomial import monomial_expr, write
 from verify.kernel.algebra.signs import GE
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.term.core import add, mul, put
-from verify.search.attempt import Attempt
-from verify.search.draft import Move
-from verify.search.near import near_end, rows_from, stuck_at, tightest, troubled_sides
-from verify.search.scripts import divided
-from verify.search.shapes import grouped, nice
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Move
+from verify.search.engine.scripts import divided
+from verify.search.engine.shapes import grouped, nice
 from verify.search.strategies.covers import bits_for, covering
+from verify.search.strategies.near import near_end, rows_from, stuck_at, tightest, troubled_sides
 
 _MOST_OWED = 0.97
 

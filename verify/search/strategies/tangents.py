@@ -11,10 +11,10 @@ from verify.kernel.functions.derivative import derivative
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, sqrt, sub
 from verify.kernel.term.expr import ONE, TWO, Expr, var
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move, size
-from verify.search.scripts import generalise, new_name
-from verify.search.shapes import is_opaque, likely_signs, outer_nodes
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move, size
+from verify.search.engine.scripts import generalise, new_name
+from verify.search.engine.shapes import is_opaque, likely_signs, outer_nodes
 
 MAX_SIZE = 150
 # Upper bounds on ln(u), each touching it at 1.

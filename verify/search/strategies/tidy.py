@@ -12,11 +12,18 @@ from verify.kernel.algebra.signs import GE, GT, LT, TIMES
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import div, exp, ln, mul, power, sub
 from verify.kernel.term.expr import num, var
-from verify.search.attempt import Attempt, Notes
-from verify.search.draft import Draft, Move, size
-from verify.search.samples import samples
-from verify.search.scripts import change_variable, from_hypothesis, in_logarithms, keeping, new_name, with_consequences
-from verify.search.shapes import atoms, ends, is_opaque, linear_parts, quotient
+from verify.search.engine.attempt import Attempt, Notes
+from verify.search.engine.draft import Draft, Move, size
+from verify.search.engine.scripts import (
+    change_variable,
+    from_hypothesis,
+    in_logarithms,
+    keeping,
+    new_name,
+    with_consequences,
+)
+from verify.search.engine.shapes import atoms, ends, is_opaque, linear_parts, quotient
+from verify.search.sampling.samples import samples
 
 MAX_UNWRAPPED = 60
 _VAST = 50_000

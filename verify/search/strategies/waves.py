@@ -8,10 +8,10 @@ from functools import partial
 from verify.kernel.algebra.signs import GE
 from verify.kernel.term.core import add, div, mul, power, put, sub
 from verify.kernel.term.expr import ONE, PI, TWO, Expr, apply, nodes, var
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft, Move
-from verify.search.scripts import change_variable, generalise, keeping, new_name
-from verify.search.shapes import outer_nodes
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import change_variable, generalise, keeping, new_name
+from verify.search.engine.shapes import outer_nodes
 
 _TURN = mul(TWO, PI)
 

@@ -12,7 +12,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, ln, mul, put, sqrt, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, apply, nodes, num, var
-from verify.search.shapes import grouped, quotient
+from verify.search.engine.shapes import grouped, quotient
 
 MAX_ROUNDS = 24
 

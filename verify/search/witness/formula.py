@@ -10,8 +10,8 @@ from flint import arb, ctx
 
 from verify.kernel.point import values as point
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute
-from verify.search.witness_exact import literal
-from verify.search.witness_numbers import binary, is_of_kind, magnitude, parts
+from verify.search.witness.exact import literal
+from verify.search.witness.numbers import binary, is_of_kind, magnitude, parts
 
 NAN = arb("nan")
 Values = Mapping[str, arb]

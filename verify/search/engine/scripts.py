@@ -13,10 +13,10 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, wi
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, fresh_name, var
-from verify.search.draft import Draft, Script
-from verify.search.products import as_difference, factor_signs
-from verify.search.samples import samples
-from verify.search.shapes import End, ends, grouped, likely_signs
+from verify.search.engine.draft import Draft, Script
+from verify.search.engine.products import as_difference, factor_signs
+from verify.search.engine.shapes import End, ends, grouped, likely_signs
+from verify.search.sampling.samples import samples
 
 
 def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:

@@ -13,8 +13,8 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.ranges.slope import NotSmooth, is_concave, is_convex, partial
 from verify.kernel.term.expr import Expr
-from verify.search.cell_meter import Hopeless, Meter, Move, at
-from verify.search.split_points import best_centre, coarseness, is_narrow, middle, split_point, to_dyadic, width
+from verify.search.cover.meter import Hopeless, Meter, Move, at
+from verify.search.cover.split_points import best_centre, coarseness, is_narrow, middle, split_point, to_dyadic, width
 
 _Slopes = Mapping[str, Interval]
 _Done = dict[Expr, Interval]

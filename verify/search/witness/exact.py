@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, num
-from verify.search.witness_numbers import absolute, binary, magnitude, minus, parts, rational
+from verify.search.witness.numbers import absolute, binary, magnitude, minus, parts, rational
 
 TEN = num(10)
 # Larger counts are tried as round numbers first.

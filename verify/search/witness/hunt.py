@@ -17,13 +17,13 @@ from verify.kernel.proof import Rejected
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, nodes, num, substitute
-from verify.search import witness_guesses as guesses
-from verify.search.witness_axis import Axis, roots
-from verify.search.witness_descent import Depth, Descent
-from verify.search.witness_exact import TEN, beside_end, literal, recognise, simplest
-from verify.search.witness_formula import KERNEL_PRICE, Evaluator, Exhausted
-from verify.search.witness_gauge import Gauge, Position, Reading, Scale, Value
-from verify.search.witness_numbers import magnitude
+from verify.search.witness import guesses
+from verify.search.witness.axis import Axis, roots
+from verify.search.witness.descent import Depth, Descent
+from verify.search.witness.exact import TEN, beside_end, literal, recognise, simplest
+from verify.search.witness.formula import KERNEL_PRICE, Evaluator, Exhausted
+from verify.search.witness.gauge import Gauge, Position, Reading, Scale, Value
+from verify.search.witness.numbers import magnitude
 
 T = TypeVar("T")
 

@@ -16,9 +16,9 @@ from verify.kernel.ranges.cover import Cell, Cover, Step
 from verify.kernel.ranges.enclose import Box, enclose
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.expr import Expr
-from verify.search.cell_boxes import bound_or_split, move_to_face
-from verify.search.cell_lines import bound_or_split_line
-from verify.search.cell_meter import Hopeless, Meter, Move, cost
+from verify.search.cover.boxes import bound_or_split, move_to_face
+from verify.search.cover.lines import bound_or_split_line
+from verify.search.cover.meter import Hopeless, Meter, Move, cost
 
 
 class Outcome(NamedTuple):

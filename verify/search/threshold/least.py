@@ -22,13 +22,13 @@ from verify.kernel.term.expr import ZERO, Expr, apply, num, var
 from verify.language.hint import Hint
 from verify.search.prover import find_proof
 from verify.search.stuck import Stuck
-from verify.search.threshold_crossing import last_crossing
-from verify.search.witness import DIG, SCAN, Hunt
-from verify.search.witness_descent import Depth, Descent
-from verify.search.witness_exact import literal
-from verify.search.witness_formula import Exhausted
-from verify.search.witness_gauge import Position
-from verify.search.witness_numbers import (
+from verify.search.threshold.crossing import last_crossing
+from verify.search.witness.descent import Depth, Descent
+from verify.search.witness.exact import literal
+from verify.search.witness.formula import Exhausted
+from verify.search.witness.gauge import Position
+from verify.search.witness.hunt import DIG, SCAN, Hunt
+from verify.search.witness.numbers import (
     NOUGHT,
     WRITTEN_BITS,
     binary,

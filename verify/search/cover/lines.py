@@ -11,8 +11,8 @@ from verify.kernel.ranges import cover
 from verify.kernel.ranges.cover import Cell, Step
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.ranges.slope import NotSmooth
-from verify.search.cell_meter import Hopeless, Meter, Move, at
-from verify.search.split_points import is_narrow, lowest_point, middle, split_point, to_dyadic, width
+from verify.search.cover.meter import Hopeless, Meter, Move, at
+from verify.search.cover.split_points import is_narrow, lowest_point, middle, split_point, to_dyadic, width
 
 # A point and the expression's value there.
 _Sample = tuple[arb, Interval]

@@ -14,8 +14,8 @@ from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.expr import Expr, Kind, apply, num
-from verify.search.grid_axis import complexity, end_at, whole_below
-from verify.search.grid_points import Candidate, Space, Values
+from verify.search.sampling.grid_axis import complexity, end_at, whole_below
+from verify.search.sampling.grid_points import Candidate, Space, Values
 
 # Work is counted in the kernel's units, of two or three microseconds each.
 WORK_PER_POINT = 100

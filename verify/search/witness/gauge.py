@@ -10,8 +10,8 @@ from flint import arb, ctx
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import lower
 from verify.kernel.term.expr import Expr, nodes
-from verify.search.witness_formula import Evaluator, Hole, Unreachable
-from verify.search.witness_numbers import NOUGHT, is_of_kind, magnitude
+from verify.search.witness.formula import Evaluator, Hole, Unreachable
+from verify.search.witness.numbers import NOUGHT, is_of_kind, magnitude
 
 # An exact binary number, or an expression. One that mentions other variables follows them as they move.
 Value = arb | Expr

@@ -11,10 +11,10 @@ from verify.kernel.judge.threshold_text import LOGARITHM_DIGITS, MOST_DIGITS, ro
 from verify.kernel.judge.verdict import THRESHOLD_DIGITS, last_place
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import ZERO, Expr, apply, num
-from verify.search.witness_axis import Axis
-from verify.search.witness_descent import Depth, Descent, Sample, dips
-from verify.search.witness_gauge import MEASURED, UNKNOWN, Gauge, Position, Value
-from verify.search.witness_numbers import (
+from verify.search.witness.axis import Axis
+from verify.search.witness.descent import Depth, Descent, Sample, dips
+from verify.search.witness.gauge import MEASURED, UNKNOWN, Gauge, Position, Value
+from verify.search.witness.numbers import (
     NOUGHT,
     WRITTEN_BITS,
     absolute,

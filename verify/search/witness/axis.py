@@ -10,8 +10,8 @@ from flint import arb
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, ZERO, Expr, apply, num, var
-from verify.search.witness_gauge import Gauge, Position, Value
-from verify.search.witness_numbers import (
+from verify.search.witness.gauge import Gauge, Position, Value
+from verify.search.witness.numbers import (
     NOUGHT,
     WRITTEN_BITS,
     absolute,

@@ -24,7 +24,7 @@ from verify.kernel.algebra.polynomial import (
 from verify.kernel.algebra.signs import GE, GT, LE, LT, TIMES, Signs, within
 from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
 from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
-from verify.search.samples import samples
+from verify.search.sampling.samples import samples
 
 OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", "count_indices", "count_support"))
 _WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var": 0, "add": 5, "mul": 5}

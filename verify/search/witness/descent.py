@@ -9,10 +9,10 @@ from flint import arb
 
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import Expr, Kind
-from verify.search.witness_axis import Axis
-from verify.search.witness_exact import recognise
-from verify.search.witness_gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
-from verify.search.witness_numbers import (
+from verify.search.witness.axis import Axis
+from verify.search.witness.exact import recognise
+from verify.search.witness.gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
+from verify.search.witness.numbers import (
     NOUGHT,
     absolute,
     binary,

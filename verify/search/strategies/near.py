@@ -10,11 +10,11 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term.core import neg, sub
 from verify.kernel.term.expr import var
-from verify.search.attempt import Attempt
-from verify.search.draft import Draft
-from verify.search.samples import BITS, sign_of
-from verify.search.scripts import within_case
-from verify.search.shapes import End, ends, nice
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Draft
+from verify.search.engine.scripts import within_case
+from verify.search.engine.shapes import End, ends, nice
+from verify.search.sampling.samples import BITS, sign_of
 
 
 def stuck_at(attempt: Attempt) -> Interval | None:

@@ -8,8 +8,8 @@ from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import Exponent, Form, scaled, to_exponent
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, NE, TIMES, Signs, within
 from verify.kernel.term.expr import Expr
-from verify.search.samples import samples
-from verify.search.shapes import likely_signs
+from verify.search.engine.shapes import likely_signs
+from verify.search.sampling.samples import samples
 
 
 def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:

@@ -10,9 +10,9 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.logic import as_hypothesis
 from verify.kernel.term.core import add, lower, mul, put
 from verify.kernel.term.expr import ONE, TWO, var
-from verify.search.attempt import Lemma
-from verify.search.draft import Draft, Script
-from verify.search.samples import samples
+from verify.search.engine.attempt import Lemma
+from verify.search.engine.draft import Draft, Script
+from verify.search.sampling.samples import samples
 
 
 def unbound(draft: Draft, lemma: Lemma) -> list[str]:

@@ -11,9 +11,9 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, num
-from verify.search.witness_axis import Axis
-from verify.search.witness_exact import TEN
-from verify.search.witness_gauge import Position
+from verify.search.witness.axis import Axis
+from verify.search.witness.exact import TEN
+from verify.search.witness.gauge import Position
 
 MOST_CORNERS = 1024
 

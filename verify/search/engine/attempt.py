@@ -12,8 +12,8 @@ from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import Box
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import Expr
-from verify.search.draft import Draft, Move
-from verify.search.samples import Samples, samples
+from verify.search.engine.draft import Draft, Move
+from verify.search.sampling.samples import Samples, samples
 
 
 class Lemma(NamedTuple):

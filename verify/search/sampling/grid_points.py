@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.core import lower
 from verify.kernel.term.expr import Expr, nodes, substitute, var
-from verify.search.grid_axis import Axis, End, Tick, axis, end_at, listed
+from verify.search.sampling.grid_axis import Axis, End, Tick, axis, end_at, listed
 
 Values = Mapping[str, tuple[Expr, ...]]
 

@@ -12,12 +12,12 @@ from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import lower
 from verify.kernel.term.expr import var
 from verify.language.hint import Hint
-from verify.search.attempt import Lemma
-from verify.search.draft import Draft
-from verify.search.lemmas import using
-from verify.search.samples import samples
-from verify.search.scripts import change_variable, generalise, slide
-from verify.search.shapes import ends, isolate
+from verify.search.engine.attempt import Lemma
+from verify.search.engine.draft import Draft
+from verify.search.engine.lemmas import using
+from verify.search.engine.scripts import change_variable, generalise, slide
+from verify.search.engine.shapes import ends, isolate
+from verify.search.sampling.samples import samples
 
 
 def lemmas_of(hints: Sequence[Hint], known: Mapping[str, Claim]) -> list[Lemma]:

@@ -10,9 +10,9 @@ from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import div
 from verify.kernel.term.expr import ONE, Expr
-from verify.search.attempt import Attempt
-from verify.search.draft import size
-from verify.search.shapes import atoms, by_powers, complexity, grouped, open_factors
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import size
+from verify.search.engine.shapes import atoms, by_powers, complexity, grouped, open_factors
 
 
 class Slope(NamedTuple):

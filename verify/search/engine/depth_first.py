@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from verify.kernel.algebra.goal import CONVERGES, Goal
 from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim
-from verify.search.attempt import Attempt, Lemma, Notes
-from verify.search.draft import Budget, Draft, Move, size
-from verify.search.samples import samples
-from verify.search.strategies import strategies_for
+from verify.search.engine.attempt import Attempt, Lemma, Notes, Strategy
+from verify.search.engine.draft import Budget, Draft, Move, size
+from verify.search.sampling.samples import samples
 
 MAX_NESTING = 90
 MAX_SIZE = 6000
@@ -19,7 +18,10 @@ _EVIDENT = Proof("evident")
 
 
 class Search:
-    def __init__(self, units: int, known: Mapping[str, Claim]) -> None:
+    def __init__(
+        self, units: int, known: Mapping[str, Claim], strategies_for: Callable[[Goal], Iterable[Strategy]]
+    ) -> None:
+        self._strategies_for = strategies_for
         self.budget = Budget(units, known)
         self.notes = Notes()
         self.lemmas: Sequence[Lemma] = ()
@@ -77,7 +79,7 @@ class Search:
 
     def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
         attempt = Attempt(Draft(self.budget, goal), depth, self.full_depth, self.notes, self.lemmas)
-        for strategy in strategies_for(goal):
+        for strategy in self._strategies_for(goal):
             try:
                 yield from strategy(attempt)
             except Rejected:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from verify.kernel.proof import Proof
 from verify.kernel.term.expr import Expr
 from verify.language.text import to_text
-from verify.search.draft import size
+from verify.search.engine.draft import size
 
 MAX_LINES = 7
 _LONGEST_SHOWN = 24

@@ -1,0 +1,1 @@
+"""The least value of one variable from which a claim holds."""
