@@ -10,7 +10,7 @@ from verify.kernel.judge.verdict import Failure, Threshold
 from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.core import exp, ln, mul
-from verify.kernel.term.expr import TWO, Expr, Kind, apply, num
+from verify.kernel.term.expr import TWO, Expr, Kind, apply, is_integer, num
 from verify.run.formulas import point_text
 from verify.run.record import MarginCurve
 
@@ -29,7 +29,7 @@ def margin_curve(claim: Claim, threshold: Threshold, below: Failure) -> MarginCu
     kind = next(each.kind for each in claim.declarations if each.name == name)
     reach = abs(crossing) or 1.0
     places = {crossing + reach * (2 * index / _SAMPLES - 1) for index in range(1, _SAMPLES + 1)}
-    if kind != "real" and not logarithms:
+    if is_integer(kind) and not logarithms:
         places = {float(round(place)) for place in places}
     margins = {
         place: _margin(claim, below.relation, {**below.point, name: _value(place, logarithms, kind)})

@@ -31,7 +31,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
 from verify.kernel.term.core import div, is_whole, neg
-from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, Variable
+from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, Variable, is_integer
 
 GLANCE_BITS = 96
 _SETTLED = (0, LT, EQ, GT)
@@ -126,7 +126,7 @@ class Context:
             for name, end, allowed in (*bounds, *(bound for bound in bounds * 2 if bound.end.free)):
                 span = enclose(end, box)
                 lo, hi = span.lo if within(allowed, GE) else NEG_INF, span.hi if within(allowed, LE) else INF
-                if self.kinds[name] != "real":
+                if is_integer(self.kinds[name]):
                     lo, hi = ceiling_of(lo), floor_of(hi)
                 if lo > hi or (narrowed := box[name].meet(Interval(lo, hi))) is None:
                     return None
@@ -235,11 +235,11 @@ class Context:
     def is_of_kind(self, form: Form, kind: Kind) -> bool:
         if kind in ("even", "odd"):
             form = scaled(shifted(form, int(kind == "odd")), fmpq(1, 2))
-        return kind == "real" or self.is_whole(form)
+        return self.is_whole(form) if is_integer(kind) else kind == "real"
 
     def _whole_atom(self, base: Expr) -> bool:
         if base.op == "var":
-            return self.kinds.get(base.data, "real") != "real"
+            return is_integer(self.kinds.get(base.data, "real"))
         if base.op in ("abs", "min", "max", "binomial"):
             return all(self.is_whole(read(argument)) for argument in base.args)
         if base.op == "pow":

@@ -11,7 +11,7 @@ from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import NoValue, Unknown, value_at
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import ln, lower
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.expr import Expr, is_integer
 
 LOGARITHM_DIGITS = 12
 # A threshold is written as an expression from this many digits on.
@@ -27,7 +27,7 @@ class ThresholdText(NamedTuple):
 
 
 def describe(claim: Claim, threshold: Threshold) -> ThresholdText:
-    whole = any(each.name == threshold.variable and each.kind != "real" for each in claim.declarations)
+    whole = any(each.name == threshold.variable and is_integer(each.kind) for each in claim.declarations)
     value = lower(threshold.value)
     logarithm = value.args[0] if value.op == "exp" else ln(value)
     second = logarithm.args[0] if logarithm.op == "exp" else ln(logarithm)

@@ -20,7 +20,7 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.support import free_of, insist, valid_direction, valid_signs
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import add, ln, mul, neg, power, put, sub
-from verify.kernel.term.expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, num, var
+from verify.kernel.term.expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, is_integer, num, var
 
 MAX_BITS = 1 << 16
 MAX_STIRLING_TERMS = 20
@@ -42,7 +42,7 @@ def cover(goal: Goal, bits: int, tree: Any) -> list[Goal]:
     insist(goal.signs in (GE, GT), "a cover shows that something is positive or not negative")
     insist(type(bits) is int and 32 <= bits <= MAX_BITS, "the precision is out of range")
     if (box := scope.box_at(bits)) is not None:
-        integers = frozenset(name for name, kind in scope.variables if kind != "real")
+        integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
         with precision(bits):
             check_cover(goal.expr, goal.signs == GT, cover_conditions(scope), box, integers, tree)
     return []

@@ -15,6 +15,10 @@ from flint import fmpq, fmpz
 Kind = Literal["real", "integer", "even", "odd"]
 
 
+def is_integer(kind: Kind) -> bool:
+    return kind in ("integer", "even", "odd")
+
+
 class Variable(NamedTuple):
     name: str
     kind: Kind = "real"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import Definition, Expr, nodes
+from verify.kernel.term.expr import Definition, Expr, is_integer, nodes
 from verify.language.latex_reader.bindings import Binding
 
 _KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")
@@ -60,4 +60,4 @@ class Context(NamedTuple):
     def _is_integer_variable(self, name: str) -> bool:
         if name in self.bound:
             return name in self.log.summed and name not in self.log.integrated and name in self.dummies
-        return self.declarations[name].kind != "real"
+        return is_integer(self.declarations[name].kind)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import is_integer
 from verify.language.latex_reader import bindings
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, prose
 from verify.language.latex_reader.conditions import read_condition, trimmed
@@ -114,5 +115,5 @@ def _is_stated(tail: Atoms, context: Context, stated: Sequence[Relation]) -> boo
         return False
     known = {*stated, *(Relation(right, _MIRRORED[symbol], left) for left, symbol, right in stated)}
     kinds = [(wanted, context.declarations[name].kind) for name, wanted in condition.kinds]
-    kinds_agree = all(wanted == kind or (wanted == "integer" and kind != "real") for wanted, kind in kinds)
+    kinds_agree = all(wanted == kind or (wanted == "integer" and is_integer(kind)) for wanted, kind in kinds)
     return kinds_agree and known.issuperset(condition.relations)

@@ -10,7 +10,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.logic import as_hypothesis
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import lower
-from verify.kernel.term.expr import var
+from verify.kernel.term.expr import is_integer, var
 from verify.language.hint import Hint
 from verify.search.engine.attempt import Lemma
 from verify.search.engine.draft import Draft
@@ -68,7 +68,9 @@ def _next(hints: Sequence[Hint], known: Mapping[str, Claim]) -> tuple[Hint, list
 def _rename(draft: Draft, hint: Hint) -> Draft:
     assert hint.expr is not None
     meaning, kinds = lower(hint.expr), draft.scope.kinds
-    for old in sorted(meaning.free & kinds.keys(), key=lambda name: (kinds[name] != "real", -list(kinds).index(name))):
+    for old in sorted(
+        meaning.free & kinds.keys(), key=lambda name: (is_integer(kinds[name]), -list(kinds).index(name))
+    ):
         if (inverse := isolate(meaning, var(hint.name), old)) is not None:
             whole = draft.scope.is_whole(draft.scope.form(meaning))
             return change_variable(draft, old, hint.name, meaning, inverse, "integer" if whole else "real")

@@ -13,7 +13,7 @@ from verify.kernel.point.values import MAX_BITS, Comparison, NoValue, Outcome, S
 from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.expr import Expr, Kind, apply, num
+from verify.kernel.term.expr import Expr, Kind, apply, is_integer, num
 from verify.search.sampling.grid_axis import complexity, end_at, whole_below
 from verify.search.sampling.grid_points import Candidate, Space, Values
 
@@ -173,7 +173,7 @@ class _Grid:
                     point = {**point, name: value}
                     break
             value = core.lower(point[name])
-            if kind != "real" and name not in self.space.overrides and value.op == "num" and 0 < value.data < 10**12:
+            if is_integer(kind) and name not in self.space.overrides and value.op == "num" and 0 < value.data < 10**12:
                 step, rest = (1, 0) if kind == "integer" else (2, int(kind == "odd"))
                 point = self._edge(point, name, lambda n: num(step * n + rest), int(value.data.p) // step, -1)
         return point

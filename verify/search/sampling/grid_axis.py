@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from verify.kernel.point.values import NoValue, Unknown, rational_at, value_at
-from verify.kernel.term.expr import ONE, Expr, Kind, apply, nodes, num
+from verify.kernel.term.expr import ONE, Expr, Kind, apply, is_integer, nodes, num
 
 # A variable that sets the length of a sum, a Hermite index or a count stays below this.
 AFFORDABLE = 256
@@ -103,7 +103,7 @@ def _rounded(value: Expr, kind: Kind, rounding: tuple[str, int]) -> Expr:
 def _landmarks(kind: Kind, run: int, costly: bool) -> tuple[tuple[arb, Tick], ...]:
     """Values that do not depend on a range, each with its size: a run of small ones, then geometric steps."""
     step, rest = _STEP[kind], int(kind == "odd")
-    counts = list(range(run if kind != "real" else 13))
+    counts = list(range(run if is_integer(kind) else 13))
     while counts[-1] * step < 2000:
         counts.append(counts[-1] * 5 // 4 + 1)
     sizes = {fmpq(step * count + rest) for count in (*counts, 100 // step, 200 // step)}
@@ -173,7 +173,7 @@ def _offset(op: str, end: Expr, share: Expr, scale: Expr) -> Expr:
 
 def _beside(threshold: Expr, kind: Kind) -> list[Expr]:
     """A threshold and its neighbours on both sides."""
-    if kind != "real":
+    if is_integer(kind):
         first = whole_above(threshold, kind)
         return [_shifted(first, i * _STEP[kind]) for i in (0, -1, 1, -2)]
     scale = ONE if rational_at(threshold, {}) == 0 else threshold
@@ -188,7 +188,7 @@ def _whole_end(value: Expr, is_open: bool, kind: Kind, is_lower: bool) -> End | 
 @lru_cache(maxsize=1 << 10)
 def axis(kind: Kind, lower: End | None, upper: End | None, run: int, costly: bool, near: tuple[Expr, ...]) -> Axis:
     """`run` is about how many small values to take. A `costly` variable's size sets the work of an evaluation."""
-    if kind != "real":
+    if is_integer(kind):
         lower = lower and _whole_end(lower.value, lower.is_open, kind, True)
         upper = upper and _whole_end(upper.value, upper.is_open, kind, False)
     low, high = arb.neg_inf() if lower is None else lower.size, arb.pos_inf() if upper is None else upper.size

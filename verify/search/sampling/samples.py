@@ -14,7 +14,7 @@ from verify.kernel.algebra.work import Work
 from verify.kernel.ranges.enclose import enclose, step
 from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import BINDERS, Expr, nodes
+from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
 
 BITS = 256
 _NAN = arb.nan()
@@ -209,7 +209,7 @@ def _draw(scope: Context, count: int) -> Samples:
                     if within(bound.signs, half):
                         ends[side] = [_tighter(*pair, outer) for pair in zip(ends[side], drawn.values(bound.end))]
         rungs = _rungs(place if len(constrained) > 1 or name not in constrained else 0, len(scope.variables), count)
-        column = [_pick(lo, hi, rung, kind != "real") for lo, hi, rung in zip(*ends, rungs)]
+        column = [_pick(lo, hi, rung, is_integer(kind)) for lo, hi, rung in zip(*ends, rungs)]
         for bound in scope.bounds if kind == "real" else ():
             if bound.name == name and bound.signs in (LT, GT) and bound.end.free <= drawn.columns.keys():
                 column = [_inside(x, end, bound.signs) for x, end in zip(column, drawn.values(bound.end))]

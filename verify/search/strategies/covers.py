@@ -10,7 +10,7 @@ from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import GT
 from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
-from verify.kernel.term.expr import BINDERS, nodes
+from verify.kernel.term.expr import BINDERS, is_integer, nodes
 from verify.search.cover.bisection import find_cover
 from verify.search.engine.attempt import Attempt, Notes
 from verify.search.engine.draft import Draft, Move
@@ -29,7 +29,7 @@ def covering(draft: Draft, notes: Notes, limit: int, bits: int) -> Iterator[Move
     if (box := scope.box_at(bits)) is None:
         yield Move(draft.closed("cover", bits, ()))
         return
-    integers = frozenset(name for name, kind in scope.variables if kind != "real")
+    integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
     with precision(bits):
         found = find_cover(goal.expr, goal.signs == GT, cover_conditions(scope), box, integers, min(limit, budget.left))
     notes.cover_limit[goal] = limit if found.work >= limit else inf

@@ -10,7 +10,7 @@ from verify.kernel.algebra.signs import GE, GT, LE, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.analysis import stirling_remainder
 from verify.kernel.term.core import add, mul, sub
-from verify.kernel.term.expr import BINDERS, Expr, nodes, num
+from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import less_multiple, within_case
@@ -96,7 +96,7 @@ def induction(attempt: Attempt) -> Iterator[Move]:
             if name in node.free and node.op in (*_GAMMAS, *BINDERS, "exp", "pow", "He")
         ]
         counted = [node for node in counted if node.op != "pow" or name in node.args[1].free]
-        if scope.kinds[name] == "real" or not counted:
+        if not is_integer(scope.kinds[name]) or not counted:
             continue
         cost = 0.3 if any(node.op in (*_GAMMAS, *BINDERS) for node in counted) else 0.8
         lower, upper = ends(scope, name)

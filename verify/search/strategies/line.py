@@ -11,7 +11,7 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.term.core import add, put, sub
-from verify.kernel.term.expr import ONE, nodes, num, var
+from verify.kernel.term.expr import ONE, is_integer, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import divided, slide
@@ -34,7 +34,7 @@ def integers(attempt: Attempt) -> Iterator[Move]:
     """An integer with few values takes them one by one."""
     for name in attempt.names:
         span = attempt.scope.range_of(var(name))
-        if attempt.scope.kinds[name] != "real" and span.is_bounded() and 0 < span.hi - span.lo < MAX_ENUMERATED:
+        if is_integer(attempt.scope.kinds[name]) and span.is_bounded() and 0 < span.hi - span.lo < MAX_ENUMERATED:
             cost = 0.0 if len(attempt.names) == 1 else 0.05
             yield Move(attempt.draft.then("cases", sub(var(name), num(span.lo.fmpz())), (LE, GT)), cost)
             return

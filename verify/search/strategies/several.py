@@ -11,7 +11,7 @@ from verify.kernel.algebra.polynomial import atom, monomial_expr, read, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.term.core import add, div, exp, ln, mul, power, put, sub
-from verify.kernel.term.expr import HALF, ONE, TWO, Expr, nodes, num, substitute, var
+from verify.kernel.term.expr import HALF, ONE, TWO, Expr, is_integer, nodes, num, substitute, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
@@ -201,7 +201,7 @@ def regions(attempt: Attempt) -> Iterator[Move]:
             for other in attempt.names[: attempt.names.index(name)]
             if _meets(attempt, name, other)
         ]
-        if scope.kinds[name] != "real" and (first := nice(span.lo, 62)) is not None:
+        if is_integer(scope.kinds[name]) and (first := nice(span.lo, 62)) is not None:
             cuts.append((sub(x, first), 0.5))
         if len(attempt.names) > 1 and not span.is_bounded():
             far = nice(4 * abs(span.lo) + 1) if span.lo.is_finite() else num(0)

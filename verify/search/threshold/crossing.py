@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from verify.kernel.judge.threshold_text import LOGARITHM_DIGITS, MOST_DIGITS, round_up
 from verify.kernel.judge.verdict import THRESHOLD_DIGITS, last_place
 from verify.kernel.ranges.interval import precision
-from verify.kernel.term.expr import ZERO, Expr, apply, num
+from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num
 from verify.search.witness.axis import Axis
 from verify.search.witness.descent import Depth, Descent, Sample, dips
 from verify.search.witness.gauge import MEASURED, UNKNOWN, Gauge, Position, Value
@@ -142,7 +142,7 @@ def _written(x: arb, axis: Axis, fails_at: Callable[[Value], bool]) -> tuple[Exp
         value = fmpq(0)
     if value is None or len(str(value.floor())) > MOST_DIGITS:
         return _tower(x, fails_at), x
-    if axis.kind != "real":
+    if is_integer(axis.kind):
         return num(value + (1 if axis.kind == "integer" else 2)), x
     threshold = fmpq(0) if value < 0 and magnitude(x) < -900 else round_up(value)
     if fails_at(num(threshold)):

@@ -18,7 +18,7 @@ from verify.kernel.judge.threshold_text import MOST_DIGITS
 from verify.kernel.judge.verdict import NOTHING_KNOWN, last_place
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.core import lower
-from verify.kernel.term.expr import ZERO, Expr, apply, num, var
+from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num, var
 from verify.language.hint import Hint
 from verify.search.prover import find_proof
 from verify.search.stuck import Stuck
@@ -164,7 +164,7 @@ class Estimate:
         """Positions that fail at the threshold, or further out."""
         name, value = self.axis.name, self.start
         x = self._number() or arb(0)
-        here = x if self.axis.kind != "real" and rational(x) is not None else value
+        here = x if is_integer(self.axis.kind) and rational(x) is not None else value
         self.gauge.accuracy = 28 + (min(magnitude(x), WRITTEN_BITS) // 4 if isinstance(here, arb) and x > 1 else 0)
         descent = Descent(self.gauge, self.gauge.read, "ratio", ACROSS)
         size = max(2, magnitude(x))

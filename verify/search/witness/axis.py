@@ -9,7 +9,7 @@ from flint import arb
 
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Declaration, Relation
-from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, ZERO, Expr, apply, num, var
+from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, ZERO, Expr, apply, is_integer, num, var
 from verify.search.witness.gauge import Gauge, Position, Value
 from verify.search.witness.numbers import (
     NOUGHT,
@@ -134,7 +134,7 @@ class Axis:
             step = times(width, binary(1, 1 - cells.bit_length()))
             start = shortened(low, 32 + max(0, min(WRITTEN_BITS, magnitude(low) - magnitude(step))))
             numbers += [plus(start, times(step, arb(cell))) for cell in range(1, cells)]
-        if self.kind != "real":
+        if is_integer(self.kind):
             start = NOUGHT if self._within(NOUGHT, low, high) or low is None else low
             numbers += [plus(start, arb(n), WRITTEN_BITS) for n in range(-4 * density, 12 * density**2)]
             numbers = [of_kind(x, self.kind) for x in numbers if self._within(x, low, high)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import arb
 
 from verify.kernel.ranges.interval import precision
-from verify.kernel.term.expr import Expr, Kind
+from verify.kernel.term.expr import Expr, Kind, is_integer
 from verify.search.witness.axis import Axis
 from verify.search.witness.exact import recognise
 from verify.search.witness.gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
@@ -142,7 +142,7 @@ class Descent:
             x = of_kind(x, kind)
             if x == best.x or not left.x < x < right.x:
                 beside = (of_kind(plus(best.x, arb(1)), kind, True), of_kind(plus(best.x, arb(-1)), kind))
-                x = next((x for x in beside if kind != "real" and left.x < x < right.x and x != best.x), None)
+                x = next((x for x in beside if is_integer(kind) and left.x < x < right.x and x != best.x), None)
                 if x is None:
                     break
             before_last, last = last, absolute(minus(x, best.x))
@@ -161,7 +161,7 @@ class Descent:
 
     def _moved(self, x: arb, step: arb, kind: Kind, bits: int | None = None) -> arb:
         place = magnitude(step) - (bits or self.gauge.accuracy)
-        if kind != "real":
+        if is_integer(kind):
             step = plus(step, binary(1, -1 if kind == "integer" else 0))
         return of_kind(floor_at(plus(x, step), place), kind)
 

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
-from verify.kernel.term.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, num
+from verify.kernel.term.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, is_integer, num
 from verify.search.witness.numbers import absolute, binary, magnitude, minus, parts, rational
 
 TEN = num(10)
@@ -83,7 +83,7 @@ def simplest(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | None:
 
 
 def _simplest_written(value: fmpq, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | None:
-    if kind != "real":
+    if is_integer(kind):
         step, start = (1, 0) if kind == "integer" else (2, int(kind == "odd"))
         last = (int(value.floor()) - start) // step
         count = _least_count(last, lambda n: serves(num(start + step * n)))

@@ -9,7 +9,7 @@ from flint import arb, ctx
 
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import lower
-from verify.kernel.term.expr import Expr, nodes
+from verify.kernel.term.expr import Expr, is_integer, nodes
 from verify.search.witness.formula import Evaluator, Hole, Unreachable
 from verify.search.witness.numbers import NOUGHT, is_of_kind, magnitude
 
@@ -146,7 +146,7 @@ class Gauge:
             x = values[name]
             if not x.is_finite():
                 raise _Blurred
-            if kind != "real" and not (is_of_kind(x, kind) if x.is_exact() else x.contains_integer()):
+            if is_integer(kind) and not (is_of_kind(x, kind) if x.is_exact() else x.contains_integer()):
                 return Reading("outside")
         try:
             for index, test in enumerate(self._conditions):

@@ -10,7 +10,7 @@ from flint import arb
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, nodes, num
+from verify.kernel.term.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
 from verify.search.witness.axis import Axis
 from verify.search.witness.exact import TEN
 from verify.search.witness.gauge import Position
@@ -35,7 +35,7 @@ def quarter_turns(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
     """The numerators of the convergents of pi/2, where a sine or cosine is all but 0 or 1."""
     angles = _arguments(claim, "sin", "cos")
     for axis in axes:
-        if axis.kind != "real" and any(axis.name in angle.free for angle in angles):
+        if is_integer(axis.kind) and any(axis.name in angle.free for angle in angles):
             yield from ({axis.name: num(n)} for n in _convergent_numerators())
 
 

@@ -16,7 +16,7 @@ from verify.kernel.point.values import Session, claim_at
 from verify.kernel.proof import Rejected
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Point, Relation
-from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, nodes, num, substitute
+from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, is_integer, nodes, num, substitute
 from verify.search.witness import guesses
 from verify.search.witness.axis import Axis, roots
 from verify.search.witness.descent import Depth, Descent
@@ -247,7 +247,7 @@ class Hunt:
         present = position[axis.name]
         if (x := self.gauge.number(present, position, 512)) is None:
             return None
-        if axis.kind != "real":
+        if is_integer(axis.kind):
             return simplest(x, axis.kind, serves)
         closed = present if isinstance(present, Expr) else recognise(x)
         if closed is None or closed.free or not serves(closed):
