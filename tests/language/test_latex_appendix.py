@@ -277,7 +277,7 @@ def read(display, folder, edits):
         body = body.replace(old, new)
     path = folder / "paper.tex"
     path.write_text(f"{NOTATION}% verify: {display.mark}\n\\begin{{align}}\n{body}\n\\end{{align}}\n")
-    return read_paper(path)[0].steps
+    return read_paper(path).statement.steps
 
 
 def shape(expr, depth=0):

@@ -21,8 +21,7 @@ def read(tmp_path):
             path = tmp_path / "paper" / (name if "." in name else f"{name}.tex")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        (statement,) = read_paper(tmp_path / "paper/paper.tex")
-        return statement
+        return read_paper(tmp_path / "paper/paper.tex").statement
 
     return save_and_read
 

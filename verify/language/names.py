@@ -46,3 +46,9 @@ def clean_name(name: str) -> str:
         return "oo"
     name = unicodedata.normalize("NFKC", re.sub(f"(?<!_)(?={_SUBSCRIPT})(?<!{_SUBSCRIPT[:-1]})", "_", name))
     return "".join(_LETTERS.get(letter, letter) for letter in name)
+
+
+def identifier(text: str) -> str:
+    """What is left of a label or a file's name in an id."""
+    unaccented = "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
+    return re.sub(r"[^A-Za-z0-9_]+", "_", unaccented).strip("_")[:80]

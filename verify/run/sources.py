@@ -8,10 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain, count
 from pathlib import Path
 from typing import TypeVar
 
 from verify.errors import InputError
+from verify.language.names import identifier
 from verify.language.proof_file import read_proof_files
 from verify.language.statement import Statement, Step
 
@@ -51,30 +53,50 @@ def paper_files() -> list[Path]:
     return files
 
 
-def read_sources(files: Iterable[str | Path] = ()) -> Sources:
-    """Read the files, or with none the paper's."""
+def read_sources(files: Iterable[str | Path] = (), root: Path | None = None) -> Sources:
+    """Read the files, or with none the paper's. A TeX file may input nothing outside `root`."""
     paths = list({os.path.abspath(file): Path(file) for file in files}.values())
-    return read_files(paths or paper_files(), is_paper=not paths)
+    return read_files(paths or paper_files(), not paths, root)
 
 
-def read_files(paths: Sequence[Path], is_paper: bool) -> Sources:
+def read_files(paths: Sequence[Path], is_paper: bool, root: Path | None = None) -> Sources:
     papers = [path for path in paths if path.suffix.lower() == ".tex"]
     statements = list(read_proof_files([path for path in paths if path not in papers]))
     opened = [*paths, *(Path(statement.file) for statement in statements)]
-    for paper in papers:
-        from verify.language.latex_reader import files_read, read_paper
+    for path, statement_id in _paper_ids(papers, statements).items():
+        from verify.language.latex_reader import read_paper
 
-        statements += read_paper(paper)
-        opened += files_read(paper)
+        paper = read_paper(path, root, statement_id)
+        statements.append(paper.statement)
+        opened += paper.files
     _check_ids(statements)
     if is_paper:
         statements.sort(key=_place_in_paper)
-    root = Path(os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in opened]))
+    folder = _common_folder(opened)
     try:
-        copies = {_relative(path, root): path.read_bytes() for path in opened}
+        copies = {_relative(path, folder): path.read_bytes() for path in opened}
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", error.filename) from None
-    return Sources(tuple(statements), root, copies, tuple(_relative(path, root) for path in paths), is_paper)
+    return Sources(tuple(statements), folder, copies, tuple(_relative(path, folder) for path in paths), is_paper)
+
+
+def _paper_ids(papers: Sequence[Path], others: Iterable[Statement]) -> dict[Path, str]:
+    """A paper is named after its file. Where that is not enough, its folder and then a number are added."""
+    taken = {"index", *(statement.id.lower() for statement in others)}
+    stems = {path: identifier(path.stem) or "paper" for path in papers}
+    counts = Counter(stem.lower() for stem in stems.values())
+    ids = {}
+    for path, stem in sorted(stems.items(), key=lambda item: os.path.abspath(item[0])):
+        if counts[stem.lower()] > 1:
+            stem = identifier(f"{_relative(path.parent, _common_folder(papers))} {stem}")
+        stem += "_tex" * (stem.lower() in taken and counts[stem.lower()] <= 1)
+        ids[path] = next(name for name in chain([stem], (f"{stem}_{n}" for n in count(2))) if name.lower() not in taken)
+        taken.add(ids[path].lower())
+    return {path: ids[path] for path in papers}
+
+
+def _common_folder(files: Iterable[Path]) -> Path:
+    return Path(os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in files]))
 
 
 def _relative(file: str | Path, root: Path) -> str:

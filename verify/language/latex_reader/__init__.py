@@ -1,6 +1,6 @@
 """Reads claims from LaTeX. What has two readings, or none that is known, is refused with its place.
 
-The stages: `tokens` and `macros` do TeX's part, `document` finds the displays, `cleaning` and `atoms` give a display
+The stages: `tex` does TeX's part and finds the marks and the displays, `cleaning` and `atoms` give a display
 its shape, `rows` splits it into relations, `expressions` reads their sides, and `marks` and `paper` make the steps.
 """
 

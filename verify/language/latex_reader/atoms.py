@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.language.latex_reader.expansion import DOUBTED
-from verify.language.latex_reader.tokens import Token, joined
+from verify.language.latex_reader.tex.expansion import DOUBTED
+from verify.language.latex_reader.tex.tokens import Token, joined
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
     BRACKETS,

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from verify.kernel.term.expr import Definition
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, show
 from verify.language.latex_reader.cleaning import clean
-from verify.language.latex_reader.expansion import expand_text
 from verify.language.latex_reader.grouping import build_atoms
-from verify.language.latex_reader.macros import Macros
-from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.tex.expansion import expand_text
+from verify.language.latex_reader.tex.macros import Macros
+from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, DIGITS, GAPS, SIGNS, TIMES
 from verify.language.syntax import Source
 

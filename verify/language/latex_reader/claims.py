@@ -13,12 +13,12 @@ from verify.language.latex_reader.atoms import Atom, Atoms
 from verify.language.latex_reader.bindings import Binding, objection, read_pattern
 from verify.language.latex_reader.cleaning import clean
 from verify.language.latex_reader.context import Context, Log
-from verify.language.latex_reader.expansion import expand_text
 from verify.language.latex_reader.expressions import read_expression
 from verify.language.latex_reader.grouping import build_atoms
-from verify.language.latex_reader.macros import Macros
 from verify.language.latex_reader.rows import read_links
-from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.tex.expansion import expand_text
+from verify.language.latex_reader.tex.macros import Macros
+from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import RELATIONS, SYNONYMS
 from verify.language.notation import GREEK
 from verify.language.parse import parse_relations

@@ -7,8 +7,8 @@ import unicodedata
 from typing import NamedTuple
 
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
-from verify.language.latex_reader.stream import Stream
-from verify.language.latex_reader.tokens import Token, spell
+from verify.language.latex_reader.tex.stream import Stream
+from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BREAK, SILENT, SIZES, SYNONYMS, THIN_SPACES, WIDE
 from verify.language.syntax import Source
 

@@ -19,7 +19,7 @@ from verify.language.latex_reader.atoms import (
 )
 from verify.language.latex_reader.cleaning import CLOSES, OPENS, TEXT
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
-from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import (
     ARGUMENTS,
     DIGITS,

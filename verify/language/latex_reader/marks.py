@@ -16,7 +16,7 @@ from verify.language.latex_reader.atoms import Atoms
 from verify.language.latex_reader.bindings import SLOT, Binding, objection, read_pattern, slots
 from verify.language.latex_reader.claims import is_latex, latex_relations, notation_of, plain_declarations
 from verify.language.latex_reader.context import Context, Log
-from verify.language.latex_reader.macros import Macros
+from verify.language.latex_reader.tex.macros import Macros
 from verify.language.parse import parse_expression
 from verify.language.scope import Scope, read_definitions
 from verify.language.syntax import Source, parts, read_items, shape

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.language.clauses import Block, Clause
 from verify.language.latex_reader.cleaning import Cleaned, clean
-from verify.language.latex_reader.document import Display, Document, Mark
 from verify.language.latex_reader.grouping import build_atoms
-from verify.language.latex_reader.macros import Macros
 from verify.language.latex_reader.marks import GENERAL, OF_ONE_RELATION, Setting, read_clauses
 from verify.language.latex_reader.rows import Link, read_links
-from verify.language.names import clean_name
+from verify.language.latex_reader.tex.document import Display, Document, Mark
+from verify.language.latex_reader.tex.macros import Macros
+from verify.language.names import clean_name, identifier
 from verify.language.proof_file import definitions_shown
 from verify.language.references import resolve
 from verify.language.scope import Scope
@@ -28,19 +28,26 @@ from verify.language.steps import Draft, finish
 _ONE_NUMBER = ("", "equation", "multline", "displaymath", "dmath")
 
 
-def files_read(path: str | os.PathLike[str]) -> tuple[Path, ...]:
+class Paper(NamedTuple):
+    statement: Statement
+    files: tuple[Path, ...]
+
+
+def files_read(path: str | os.PathLike[str], root: Path | None = None) -> tuple[Path, ...]:
     """The paper and each file that it inputs."""
-    document = Document(Path(path))
+    document = Document(Path(path), root)
     for _ in document:
         pass
-    return tuple(dict.fromkeys(document.stream.files))
+    return document.files
 
 
-def read_paper(path: str | os.PathLike[str]) -> tuple[Statement, ...]:
+def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper") -> Paper:
     path = Path(path)
-    document, setting = Document(path), Setting()
-    steps = _Steps(path)
+    document, setting = Document(path, root), Setting()
+    steps = _Steps(path, statement_id)
     for found in document:
+        if isinstance(found, InputError):
+            raise found
         if isinstance(found, Mark):
             setting = _with_general(found, setting, document.macros)
         else:
@@ -59,13 +66,9 @@ def read_paper(path: str | os.PathLike[str]) -> tuple[Statement, ...]:
         definitions=definitions_shown(resolved, ()),
         steps=resolved,
         unchecked_displays=document.unmarked,
+        authors_word=tuple(document.skipped),
     )
-    return (statement,)
-
-
-def _identifier(text: str) -> str:
-    unaccented = "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
-    return re.sub(r"[^A-Za-z0-9_]+", "_", unaccented).strip("_")[:80]
+    return Paper(statement, document.files)
 
 
 def _with_general(mark: Mark, setting: Setting, macros: Macros) -> Setting:
@@ -82,17 +85,15 @@ def _with_ids(clause: Clause) -> Clause:
     if clause.keyword not in ("by", "rests"):
         return clause
     names, *values = re.split(r"(?=\swith\s)", clause.rest.text, maxsplit=1)
-    text = re.sub(r"[^\s,]+", lambda found: _identifier(found[0]), names) + "".join(values)
+    text = re.sub(r"[^\s,]+", lambda found: identifier(found[0]), names) + "".join(values)
     return clause._replace(rest=clause.rest._replace(text=text))
 
 
 class _Steps:
     """`named` gives the steps behind each name that a hint may use: a step's own, or a label's."""
 
-    def __init__(self, path: Path):
-        self.path = path
-        self.statement = _identifier(path.stem) or "paper"
-        self.statement += "_tex" * (self.statement.lower() == "index")
+    def __init__(self, path: Path, statement: str):
+        self.path, self.statement = path, statement
         self.drafts: list[Draft] = []
         self.named: dict[str, list[Step]] = {}
         self._taken: dict[str, int] = {}
@@ -129,7 +130,7 @@ class _Steps:
     def _names(self, display: Display, cleaned: Cleaned, links: list[Link]) -> Iterator[tuple[str, str | None, str]]:
         """For each relation: its name, the name that it shares with others if any, and its place in words."""
         labels = [_label(display, cleaned, link.sign.row) for link in links]
-        stems = [(label, _identifier(label) or self._by_line(link)) for label, link in zip(labels, links)]
+        stems = [(label, identifier(label) or self._by_line(link)) for label, link in zip(labels, links)]
         counts, seen = Counter(stems), Counter[tuple[str, str]]()
         unique = {stem: self._reserve(stem[1]) for stem in counts}
         for link, label, stem in zip(links, labels, stems):
@@ -146,7 +147,7 @@ class _Steps:
 
     def _by_line(self, link: Link) -> str:
         file = "" if link.sign.file == str(self.path) else self._file(link).removesuffix(".tex")
-        return _identifier(f"{file} line{link.sign.line}")
+        return identifier(f"{file} line{link.sign.line}")
 
     def _reserve(self, wanted: str) -> str:
         """Names may become file names, so they must differ in more than case."""

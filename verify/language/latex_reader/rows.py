@@ -13,7 +13,7 @@ from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.expressions import Reader, read_expression
 from verify.language.latex_reader.remarks import without_remarks
 from verify.language.latex_reader.symbols import unknown
-from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import ADVICE, BREAK, DIGITS, GAPS, PUNCTUATION, RELATIONS, WIDE
 
 

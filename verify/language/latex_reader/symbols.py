@@ -12,7 +12,7 @@ from verify.language.build import suggestion
 from verify.language.latex_reader import bindings
 from verify.language.latex_reader.atoms import Atom, Atoms, ambiguous, brief, everything, split_at
 from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.expansion import DOUBTED
+from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.vocabulary import (
     ACCENTS,
     ADVICE,

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.language.latex_reader.expansion import expand_until, with_name
-from verify.language.latex_reader.macros import DEFINERS, Macro, Macros
-from verify.language.latex_reader.stream import Stream
-from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.tex.expansion import expand_until, with_name
+from verify.language.latex_reader.tex.macros import DEFINERS, Macro, Macros
+from verify.language.latex_reader.tex.stream import Stream
+from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import commands
+from verify.language.statement import AuthorsWord
 from verify.language.syntax import Source
 
 _DISPLAYS = "equation|align|gather|multline|eqnarray|flalign|alignat|displaymath|dmath|IEEEeqnarray"
@@ -60,10 +61,15 @@ def read_mark(comment: Token) -> Mark | None:
 
 
 class Document:
-    """Iterating gives each marked display and each `% verify all:`, while `macros` is as it is at that place."""
+    """Iterating gives each marked display and each `% verify all:`, while `macros` is as it is at that place.
 
-    def __init__(self, path: Path):
-        self.stream, self.macros = Stream(path), Macros()
+    It also gives each fault, as an `InputError`. A display that a fault may have touched is not given.
+    Nothing outside `root` is read. `skipped`, `files`, `notes` and `unmarked` are complete when the walk has ended.
+    """
+
+    def __init__(self, path: Path, root: Path | None = None):
+        self.stream, self.macros = Stream(path, root), Macros()
+        self.skipped: list[AuthorsWord] = []
         self.unmarked = 0
         self.notes: list[str] = []
         self._marks: list[Mark] = []
@@ -72,7 +78,17 @@ class Document:
         self._dollars = ""
         self._previous = ""
 
-    def __iter__(self) -> Iterator[Display | Mark]:
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(self.stream.files))
+
+    def __iter__(self) -> Iterator[Display | Mark | InputError]:
+        try:
+            yield from self._walk()
+        except InputError as error:
+            yield error
+
+    def _walk(self) -> Iterator[Display | Mark]:
         while True:
             if prose := self.stream.take():
                 self._prose(prose)

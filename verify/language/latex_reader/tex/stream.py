@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verify.errors import InputError
 from verify.language.latex_reader.limits import MAX_INPUT_DEPTH, MAX_TOTAL_BYTES
-from verify.language.latex_reader.tokens import Lexer, Token, spell
+from verify.language.latex_reader.tex.tokens import Lexer, Token, spell
 from verify.language.limits import MAX_FILE_BYTES, MAX_FILES
 from verify.language.syntax import Source
 
@@ -32,7 +32,8 @@ def _read(path: Path) -> str:
 class Stream:
     """`produced` counts the tokens that macros have made since the last one came from a file."""
 
-    def __init__(self, start: Path | Source):
+    def __init__(self, start: Path | Source, root: Path | None = None):
+        self.root = root
         self.folder = start.parent if isinstance(start, Path) else None
         self.files = [start] if isinstance(start, Path) else []
         self.lexers = [Lexer(Source(_read(start), str(start)) if isinstance(start, Path) else start)]
@@ -108,7 +109,9 @@ class Stream:
             raise at.error(f"`{at.text}` works only in a file")
         for name in names:
             path = self.folder / name
-            if name[:1] in "~|" or not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder)):
+            if name[:1] in "~|" or not Path(os.path.realpath(path)).is_relative_to(
+                os.path.realpath(self.root or self.folder)
+            ):
                 raise at.error(f"`{name}` lies outside the paper's folder, and nothing there is read")
             if os.path.isfile(path):
                 return path

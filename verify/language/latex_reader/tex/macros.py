@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
-from verify.language.latex_reader.stream import Stream
-from verify.language.latex_reader.tokens import Token, spell
+from verify.language.latex_reader.tex.stream import Stream
+from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import STANDARD, commands
 
 _LIKE_NEWCOMMAND = commands("newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd")

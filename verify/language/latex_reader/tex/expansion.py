@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from verify.language.latex_reader.limits import MAX_DISPLAY_TOKENS
-from verify.language.latex_reader.macros import DEFINERS, Macros
-from verify.language.latex_reader.stream import Stream
-from verify.language.latex_reader.tokens import Token
+from verify.language.latex_reader.tex.macros import DEFINERS, Macros
+from verify.language.latex_reader.tex.stream import Stream
+from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import ARGUMENTS, SYNONYMS
 from verify.language.syntax import Source
 
