@@ -1,6 +1,5 @@
 """Proofs written by hand, with no search."""
 
-from verify.kernel.algebra.goal import CONVERGES
 from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, domain_of, goals_of
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.core import lower
@@ -37,7 +36,7 @@ def follow(goal, steps, known):
 def proof_of(stated, *steps, tails=(), known=None):
     """`steps` prove the relation, and `tails` that a sum or integral converges."""
     *sides, main = goals_of(stated)
-    proofs = [follow(goal, tails if goal.signs == CONVERGES else (), known or {}) for goal in sides]
+    proofs = [follow(goal, tails if goal.converges else (), known or {}) for goal in sides]
     return Proof(ROOT, (), (*proofs, follow(main, steps, known or {})))
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.kernel.proving import claim, proof_of
 from tests.kernel.test_rules import KNOWN, SOUND, UNSOUND
+from verify.kernel.algebra.signs import Signs
 from verify.kernel.judge.checker import ROOT, apply_rule, check_empty, check_proof, goals_of
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Proof, Rejected
@@ -33,6 +34,8 @@ def _mutated(rng, argument):
         return (*argument[:place], _mutated(rng, argument[place]), *argument[place + 1 :])
     if type(argument) is Expr and rng.random() < 0.5:
         return rng.choice((neg(argument), add(argument, ONE), *argument.args))
+    if type(argument) is Signs and rng.random() < 0.7:
+        return rng.choice(list(Signs))
     return rng.randrange(-1, 9) if type(argument) is int and rng.random() < 0.7 else rng.choice(ODD_ARGUMENTS)
 
 

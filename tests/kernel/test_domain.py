@@ -5,7 +5,6 @@ import pytest
 from tests.kernel.proving import accepts, expr, scope
 from tests.kernel.random_claims import random_domain, random_expr, value
 from verify.kernel.algebra.domain import requirements
-from verify.kernel.algebra.goal import CONVERGES
 from verify.kernel.proof import Rejected
 
 
@@ -74,7 +73,7 @@ def test_continuity_and_smoothness(text, continuous, smooth):
 
 @pytest.mark.parametrize("text", ["Sum(2^(-i), (i, 0, oo))", "Integral(exp(t), (t, -oo, 0))"])
 def test_an_endless_range_must_be_shown_to_converge(text):
-    assert [goal.signs for goal in requirements(scope(""), expr(text))] == [CONVERGES]
+    assert [goal.converges for goal in requirements(scope(""), expr(text))] == [True]
 
 
 def test_an_undeclared_variable_is_refused():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flint import arb
 
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ, GE, GT, NE
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim
@@ -13,7 +13,7 @@ from verify.language.text import to_text
 from verify.search.engine.attempt import Notes
 from verify.search.stuck import Stuck
 
-_WORDS = {GT: "is positive", GE: "is not negative", NE: "is not zero", CONVERGES: "converges absolutely"}
+_WORDS = {GT: "is positive", GE: "is not negative", NE: "is not zero"}
 
 
 def _number(end: arb) -> str:
@@ -34,7 +34,8 @@ def describe(claim: Claim, goal: Goal, notes: Notes, is_relation: bool) -> Stuck
     box = next((box for stuck, box in notes.stuck.items() if stuck.expr is goal.expr), own)
     region = ", ".join(_place(name, box[name]) for name in free) or "the claim's one point"
     if not is_relation:
-        need = f"{to_text(goal.expr, names, fractions=True)} {_WORDS.get(goal.signs, 'has the right sign')}"
+        words = "converges absolutely" if goal.converges else _WORDS.get(goal.signs, "has the right sign")
+        need = f"{to_text(goal.expr, names, fractions=True)} {words}"
         return Stuck(region, f"A side has a value only if {need}. Narrow the ranges, or assume it.")
     if any(node.op in BINDERS for node in nodes(goal.expr)):
         return Stuck(

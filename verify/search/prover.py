@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.judge.checker import ROOT, goals_of, goals_of_emptiness
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim
@@ -58,7 +58,7 @@ def _prove(
 
 def _deepen(search: Search, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
     """With hints and without, in turn, so that a poor hint costs time and no proof. The favoured way leads."""
-    hinted = opening(Draft(search.budget, goal), hints) if goal.signs != CONVERGES else None
+    hinted = None if goal.converges else opening(Draft(search.budget, goal), hints)
     if hinted is None or not hinted.frames:
         plan = [(False, depth) for depth in DEPTHS]
     else:

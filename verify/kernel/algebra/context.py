@@ -26,7 +26,7 @@ from verify.kernel.algebra.polynomial import (
     shifted,
     write,
 )
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, OPPOSITE, PLUS, TIMES, Signs, within
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NONE, OPPOSITE, PLUS, TIMES, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
@@ -34,7 +34,7 @@ from verify.kernel.term.core import div, is_whole, neg
 from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, Variable, is_integer
 
 GLANCE_BITS = 96
-_SETTLED = (0, LT, EQ, GT)
+_SETTLED = (NONE, LT, EQ, GT)
 
 
 class Hypothesis(NamedTuple):

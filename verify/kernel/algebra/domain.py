@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from verify.kernel.algebra import signs
 from verify.kernel.algebra.context import Context
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.laws import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs, within
 from verify.kernel.proof import Rejected
@@ -149,7 +149,7 @@ def _scoped(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> list[
             )
         goals += _integrable(inner, body, name)
         goals += [goal for end in limits if smooth & end.free for goal in _smooth_at(scope, body, name, end)]
-    return [*goals, Goal(scope, expr, CONVERGES)] if endless else goals
+    return [*goals, Goal(scope, expr, ANY, converges=True)] if endless else goals
 
 
 def _smooth_at(scope: Context, body: Expr, name: str, place: Expr, also_in: Moving = frozenset()) -> list[Goal]:

@@ -8,16 +8,15 @@ from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.signs import Signs
 from verify.kernel.term.expr import Expr
 
-# In place of signs: the expression, a sum or integral to infinity, converges absolutely on the whole domain.
-CONVERGES = 8
-
 
 class Goal(NamedTuple):
     """At each point of the context's domain where `expr` has a value, its sign is one of `signs`.
 
-    That it has a value is asked separately, by the goals that `domain.requirements` lists.
+    That it has a value is asked separately, by the goals that `domain.requirements` lists. With `converges`, the goal
+    is instead that `expr`, a sum or integral to infinity, converges absolutely on the whole domain.
     """
 
     scope: Context
     expr: Expr
     signs: Signs
+    converges: bool = False

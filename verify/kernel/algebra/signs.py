@@ -1,28 +1,59 @@
-"""A set of possible signs, as a bit mask, and its arithmetic."""
+"""A set of possible signs, and its arithmetic."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from enum import IntEnum
 from fractions import Fraction
+from functools import reduce
 
 from flint import fmpq
 
 from verify.kernel.ranges.interval import Interval
 
-Signs = int
-LT, EQ, LE, GT, NE, GE, ANY = range(1, 8)
+
+class Signs(IntEnum):
+    """A subset of {negative, zero, positive}, one bit each. `&`, `|` and `^` are those of sets.
+
+    It is no IntFlag, whose operators are several times slower.
+    """
+
+    NONE = 0
+    LT = 1
+    EQ = 2
+    LE = 3
+    GT = 4
+    NE = 5
+    GE = 6
+    ANY = 7
+
+    def __and__(self, other: int) -> Signs:
+        return _SETS[int.__and__(self, other)]
+
+    def __or__(self, other: int) -> Signs:
+        return _SETS[int.__or__(self, other)]
+
+    def __xor__(self, other: int) -> Signs:
+        return _SETS[int.__xor__(self, other)]
+
+
+NONE, LT, EQ, LE, GT, NE, GE, ANY = _SETS = tuple(Signs)
 OF_SYMBOL = {"<": LT, "<=": LE, "=": EQ, ">=": GE, ">": GT}
 
 # Two magnitudes are enough to meet every sign that a sum can have.
-_MEMBERS = [[x for bit, xs in ((LT, (-1, -2)), (EQ, (0,)), (GT, (1, 2))) if s & bit for x in xs] for s in range(8)]
+_MEMBERS = [[x for bit, xs in ((LT, (-1, -2)), (EQ, (0,)), (GT, (1, 2))) if s & bit for x in xs] for s in Signs]
 
 
 def of_number(value: int | fmpq) -> Signs:
     return GT if value > 0 else LT if value < 0 else EQ
 
 
+def union(sets: Iterable[Signs]) -> Signs:
+    return reduce(Signs.__or__, set(sets), NONE)
+
+
 def _table(operation: Callable[[int, int], int]) -> list[list[Signs]]:
-    return [[sum({of_number(operation(x, y)) for x in left for y in right}) for right in _MEMBERS] for left in _MEMBERS]
+    return [[union(of_number(operation(x, y)) for x in xs for y in ys) for ys in _MEMBERS] for xs in _MEMBERS]
 
 
 PLUS = _table(lambda x, y: x + y)
@@ -31,11 +62,11 @@ OPPOSITE = TIMES[LT]
 
 
 def within(signs: Signs, allowed: Signs) -> bool:
-    return signs & ~allowed == 0
+    return int.__and__(signs, allowed) == signs
 
 
 def of_interval(interval: Interval) -> Signs:
-    return LT * (interval.lo < 0) | EQ * (interval.lo <= 0 <= interval.hi) | GT * (interval.hi > 0)
+    return _SETS[LT * (interval.lo < 0) + EQ * (interval.lo <= 0 <= interval.hi) + GT * (interval.hi > 0)]
 
 
 def of_power(base: Signs, exponent: int | Fraction) -> Signs:
@@ -46,4 +77,4 @@ def of_power(base: Signs, exponent: int | Fraction) -> Signs:
         base &= NE
     if exponent.denominator != 1:
         return base & GE
-    return base if exponent % 2 else base & EQ | (GT if base & NE else 0)
+    return base if exponent % 2 else TIMES[base][base] & GE

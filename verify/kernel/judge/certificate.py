@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from flint import fmpq, fmpz
 
+from verify.kernel.algebra.signs import Signs
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.expr import BINDERS, SYMBOLS, Definition, Expr, Kind, Variable
@@ -14,6 +15,7 @@ from verify.kernel.term.expr import BINDERS, SYMBOLS, Definition, Expr, Kind, Va
 FORMAT = 1
 CertificateKind = Literal["proof", "counterexample", "no value", "empty", "threshold", "points"]
 T = TypeVar("T")
+_SIGNS = ("none", "<", "=", "<=", ">", "!=", ">=", "any")
 
 
 class Certificate(NamedTuple):
@@ -92,6 +94,8 @@ class _Writer:
     def value(self, value: Any) -> Any:
         if isinstance(value, Expr):
             return {"node": self.node(value)}
+        if isinstance(value, Signs):
+            return {"signs": _SIGNS[value]}
         if isinstance(value, tuple):
             return [self.value(part) for part in value]
         if type(value) is int and abs(value) >= 2**53:
@@ -143,6 +147,8 @@ class _Reader:
             return tuple(map(self.value, data))
         if type(data) is dict and set(data) == {"node"}:
             return _row(self.nodes, data["node"])
+        if type(data) is dict and set(data) == {"signs"}:
+            return _signs(data["signs"])
         if type(data) is dict and set(data) == {"integer"}:
             return int(fmpz(_typed(data["integer"], str)))
         if data is None or type(data) in (str, int, bool):
@@ -159,6 +165,10 @@ class _Reader:
             tuple(_relation(*fields) for fields in hypotheses),
             tuple(_relation(*fields) for fields in relations),
         )
+
+
+def _signs(symbol: Any) -> Signs:
+    return Signs(_SIGNS.index(_one_of(symbol, _SIGNS)))
 
 
 def _declaration(name: Any, kind: Any, lower: Any, upper: Any, lower_open: Any, upper_open: Any) -> Declaration:

@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.domain import requirements
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules import RULES
@@ -52,7 +52,7 @@ def _core(argument: Any) -> Any:
 
 def apply_rule(goal: Goal, rule: str, arguments: tuple[Any, ...], known: Mapping[str, Claim]) -> list[Goal]:
     insist(rule in RULES, f"there is no rule {rule}")
-    insist((goal.signs == CONVERGES) == (rule == "converges"), f"{rule} does not apply to this kind of goal")
+    insist(goal.converges == (rule == "converges"), f"{rule} does not apply to this kind of goal")
     if rule == "use":
         insist(arguments[0] in known, f"{arguments[0]} is not known")
         return RULES[rule](goal, known[arguments[0]], *_core(arguments[1:]))

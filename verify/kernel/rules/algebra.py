@@ -18,7 +18,7 @@ from verify.kernel.term.expr import Expr, apply
 
 def evident(goal: Goal) -> list[Goal]:
     """e is S if a hypothesis says so, or the context shows it for e's normal form, whole or factor by factor."""
-    scope, expr, allowed = goal
+    scope, expr, allowed, _ = goal
     if not shown(scope, expr, allowed) and not within(normal.sign_by_factors(scope, scope.form(expr)), allowed):
         vanishes = normal.factors_of(scope, without_squared_sines(scope.form(expr)))[0] == 0
         insist(vanishes and within(EQ, allowed), "the sign is not evident")

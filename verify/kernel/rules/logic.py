@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from functools import reduce
-from operator import or_
 
 from verify.kernel.algebra.context import Hypothesis, context
 from verify.kernel.algebra.domain import needs, require_whole, requirements
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, Signs
+from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, Signs, union
 from verify.kernel.rules.support import free_of, insist, replaced, valid_signs
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import add, lower, put, sub
@@ -50,7 +49,7 @@ def use(goal: Goal, claim: Claim, values: tuple[Expr, ...]) -> list[Goal]:
 def cases(goal: Goal, expr: Expr, sets: tuple[Signs, ...]) -> list[Goal]:
     """If `expr` has a value and the sets hold every sign, the domain is covered by the cases `expr is S`."""
     valid_signs(*sets)
-    insist(reduce(or_, sets, 0) == ANY, "the cases do not cover the domain")
+    insist(union(sets) == ANY, "the cases do not cover the domain")
     scope = goal.scope
     return [*requirements(scope, expr), *(goal._replace(scope=scope.assume(expr, allowed)) for allowed in sets)]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import needs, require_whole, requirements
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.laws import index_context
 from verify.kernel.algebra.limit import limit
 from verify.kernel.algebra.signs import EQ, GE, GT, Signs
@@ -137,7 +137,7 @@ def converges(goal: Goal, name: str, tails: tuple[tuple[Expr, Expr], ...]) -> li
     For a sum that is |f(i)| <= T(i) - T(next i), for an integral |f| <= |T'|; so the tail is bounded by a value of T.
     """
     scope, node, x = goal.scope, goal.expr, var(name)
-    insist(goal.signs == CONVERGES and node.op in ("sum", "integral"), "not a goal of convergence")
+    insist(node.op in ("sum", "integral"), "not a sum or an integral")
     directions = [way for end, endless, way in zip(node.args[1:], _ENDLESS, (-1, 1)) if end is endless]
     insist(len(tails) == len(directions), "one tail is needed for each infinite end")
     goals = []

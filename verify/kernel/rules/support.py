@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify.kernel.algebra.signs import ANY, Signs
+from verify.kernel.algebra.signs import Signs
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import NEGATIVE_INFINITY, lower
 from verify.kernel.term.expr import BINDERS, INFINITY, Expr
@@ -14,7 +14,7 @@ def insist(condition: bool, reason: str) -> None:
 
 
 def valid_signs(*sets: Signs) -> None:
-    insist(all(type(signs) is int and 0 <= signs <= ANY for signs in sets), "not a set of signs")
+    insist(all(type(signs) is Signs for signs in sets), "not a set of signs")
 
 
 def valid_direction(direction: int) -> None:

@@ -37,7 +37,7 @@ class Attempt:
     def __init__(self, draft: Draft, depth: float, full_depth: float, notes: Notes, lemmas: Sequence[Lemma]) -> None:
         self.draft, self.depth, self.full_depth, self.notes, self.lemmas = draft, depth, full_depth, notes, lemmas
         self.goal = draft.goal
-        self.scope, self.expr, self.signs = draft.goal
+        self.scope, self.expr, self.signs, _ = draft.goal
         self.names = [name for name in self.scope.kinds if name in self.expr.free]
 
     @cached_property

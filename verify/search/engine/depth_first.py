@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim
@@ -73,7 +73,7 @@ class Search:
     def _plausible(self, goal: Goal) -> bool:
         self.budget.spend(2)
         try:
-            return goal.signs == CONVERGES or not samples(goal.scope).refutes(goal.expr, goal.signs)
+            return goal.converges or not samples(goal.scope).refutes(goal.expr, goal.signs)
         except Rejected:
             return False
 

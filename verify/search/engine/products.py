@@ -21,7 +21,7 @@ def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:
 
 def factor_signs(goal: Goal) -> tuple[Signs, ...] | None:
     """The weakest likely signs of the factors that give the goal's."""
-    scope, expr, wanted = goal
+    scope, expr, wanted, _ = goal
     factors = powers_in(expr)
     stated = [
         next((h.signs for h in scope.hypotheses if h.expr is base and h.signs != NE), None) for base, _ in factors

@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.polynomial import times, write
-from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, fresh_name, var
@@ -27,7 +27,7 @@ def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
 
 def within_case(draft: Draft, expr: Expr, allowed: Signs) -> Draft:
     """Split, and go on in the case where expr has these signs."""
-    return draft.then("cases", expr, (7 ^ allowed, allowed))
+    return draft.then("cases", expr, (ANY ^ allowed, allowed))
 
 
 def from_hypothesis(draft: Draft, hypothesis: Hypothesis, factor: Expr) -> Draft:

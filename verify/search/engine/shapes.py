@@ -21,7 +21,7 @@ from verify.kernel.algebra.polynomial import (
     times,
     write,
 )
-from verify.kernel.algebra.signs import GE, GT, LE, LT, TIMES, Signs, within
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, TIMES, Signs, within
 from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
 from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
@@ -102,7 +102,7 @@ def likely_signs(scope: Context, expr: Expr) -> Signs:
     seen = drawn.signs(expr) & (LT | GT)
     if seen not in (LT, GT):
         return known
-    return known & (seen | 2) if drawn.touches_zero(expr) else seen
+    return known & (seen | EQ) if drawn.touches_zero(expr) else seen
 
 
 def open_factors(scope: Context, form: Form) -> list[tuple[Expr, Exponent]]:

@@ -9,7 +9,7 @@ from operator import add, mul
 from flint import arb
 
 from verify.kernel.algebra.context import Context, context
-from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, OF_SYMBOL, Signs, within
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NONE, OF_SYMBOL, Signs, union, within
 from verify.kernel.algebra.work import Work
 from verify.kernel.ranges.enclose import enclose, step
 from verify.kernel.ranges.interval import Interval, precision
@@ -48,8 +48,8 @@ _UNARY: dict[str, Callable[[arb], arb]] = {
 
 
 def sign_of(value: arb) -> Signs:
-    """One sign, or 0 if the ball does not tell."""
-    return GT if value > 0 else LT if value < 0 else EQ if value.is_zero() else 0
+    """One sign, or none if the ball does not tell."""
+    return GT if value > 0 else LT if value < 0 else EQ if value.is_zero() else NONE
 
 
 class Samples:
@@ -65,7 +65,7 @@ class Samples:
 
     def signs(self, expr: Expr) -> Signs:
         """The signs that were seen."""
-        return sum({sign_of(value) for value in self.values(expr)})
+        return union(map(sign_of, self.values(expr)))
 
     def touches_zero(self, expr: Expr) -> bool:
         return any(value.is_finite() and not sign_of(value) & (LT | GT) for value in self.values(expr))

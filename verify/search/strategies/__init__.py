@@ -1,6 +1,6 @@
 """The strategies, in the order tried. None knows any particular claim."""
 
-from verify.kernel.algebra.goal import CONVERGES, Goal
+from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ, GE, GT
 from verify.search.engine.attempt import Strategy
 from verify.search.strategies import (
@@ -98,6 +98,6 @@ _INEQUALITY: tuple[Strategy, ...] = (
 
 
 def strategies_for(goal: Goal) -> tuple[Strategy, ...]:
-    if goal.signs == CONVERGES:
+    if goal.converges:
         return (sums.convergence,)
     return _INEQUALITY if goal.signs in (GE, GT) else _EQUATION if goal.signs == EQ else (algebra.orient,)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flint import arb
 
-from verify.kernel.algebra.signs import GE, GT, LE, NE, Signs
+from verify.kernel.algebra.signs import GE, GT, LE, NE, NONE, Signs
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval, precision
@@ -55,7 +55,7 @@ def near_end(attempt: Attempt, side: int, rows: list[int], good: int, draft: Dra
 
 def steady_run(values: list[arb], rows: list[int]) -> tuple[Signs, int]:
     """The first sign met along the rows, and how many rows pass before the opposite one."""
-    first = 0
+    first = NONE
     for place, row in enumerate(rows):
         sign = sign_of(values[row]) & NE
         if first and sign and sign != first:

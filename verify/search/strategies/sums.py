@@ -10,7 +10,7 @@ from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.laws import index_context
 from verify.kernel.algebra.limit import limit
 from verify.kernel.algebra.polynomial import rational_value, write
-from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, within
+from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
@@ -55,7 +55,7 @@ def _is_inside(attempt: Attempt, node: Expr, at: Expr) -> bool:
     return at not in _ENDLESS and all(gap and scope.has(gap, GE) for gap in gaps)
 
 
-def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: int, draft: Draft) -> Draft:
+def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: Signs, draft: Draft) -> Draft:
     name = new_name(draft, "i")
     with_lemmas = partial(using_all, lemmas=at_index(draft, attempt.lemmas, name))
     return less_termwise(draft, parts, name, allowed, with_lemmas).then("normalise", False)
