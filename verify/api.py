@@ -118,10 +118,11 @@ def _claim(claim: Stated, domain: str | Iterable[str], assume: Stated | Iterable
     if symbolic := [entry for entry in stated if not isinstance(entry, str)]:
         from verify.language.symbolic import declare_symbols, relations_from_sympy
 
-        relations = [None if isinstance(entry, str) else relations_from_sympy(entry) for entry in stated]
         declared = read_claim("0 = 0", declarations).declarations
         implied = declare_symbols(symbolic, declared)
-        names = [declaration.name for declaration in (*implied, *declared)]
+        ranges = (*implied, *declared)
+        relations = [None if isinstance(entry, str) else relations_from_sympy(entry, ranges) for entry in stated]
+        names = [declaration.name for declaration in ranges]
         declarations = [*map(to_text, implied), *declarations]
         stated = [
             entry if read is None else to_text(Claim((), (), read), names) for entry, read in zip(stated, relations)

@@ -3,8 +3,10 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from flint import fmpq
 
 from verify.errors import InputError
+from verify.kernel.point.values import rational_at
 from verify.kernel.term.expr import num
 from verify.language.parse import parse_declarations, parse_definition, parse_expression, parse_relations
 from verify.language.symbolic import declare_symbols, from_sympy, relations_from_sympy, to_sympy
@@ -103,3 +105,61 @@ def test_assumptions_must_hold_on_the_declared_range(facts, domain, implied):
     else:
         with pytest.raises(InputError, match="`p`"):
             declare_symbols(*arguments)
+
+
+t, k = sympy.Symbol("t", positive=True), sympy.Symbol("k", integer=True, positive=True)
+n = sympy.Symbol("n", integer=True)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        sympy.Integral(abs(t), (t, -1, 1)),
+        sympy.Integral(abs(t), (t, 1, x)),
+        sympy.Integral(sympy.exp(abs(t)), (t, 0, -sympy.oo)),
+        sympy.Integral(sympy.floor(i), (i, 0, 1)),
+        sympy.Sum(abs(k), (k, 0, 3)),
+        sympy.Sum(abs(k), (k, 1, n)),
+        sympy.Product(abs(k), (k, 1, i), (i, -3, 3)),
+        sympy.Sum((-1) ** sympy.Symbol("j", even=True), (sympy.Symbol("j", even=True), 0, 2)),
+        sympy.Subs(abs(t), t, -1),
+        sympy.Subs(sympy.floor(i), i, x),
+        sympy.Subs(sympy.Derivative(abs(t), t), t, 0),
+        sympy.Derivative(sympy.sin(sympy.pi * i) + i, i),
+        sympy.Derivative(abs(sympy.Symbol("u", nonnegative=True)), sympy.Symbol("u", nonnegative=True)),
+    ],
+)
+def test_a_bound_symbols_assumptions_must_hold_on_its_range(value):
+    with pytest.raises(InputError, match="does not plainly imply"):
+        from_sympy(value, declare_symbols([value], ()))
+
+
+@pytest.mark.parametrize(
+    ("value", "domain", "text"),
+    [
+        (sympy.Integral(abs(t), (t, 0, 1)), "x real", "Integral(t, (t, 0, 1))"),
+        (sympy.Integral(1 / t, (t, 1, x)), "x > 0", "Integral(1/t, (t, 1, x))"),
+        (sympy.Sum(1 / k**2, (k, 1, sympy.oo)), "x real", "Sum(1/k^2, (k, 1, oo))"),
+        (sympy.Sum(k, (k, 1, n)), "integer n >= 0", "Sum(k, (k, 1, n))"),
+        (sympy.Sum(k, (k, n, 2 * n), (n, 1, 3)), "x real", "Sum(Sum(k, (k, n, 2*n)), (n, 1, 3))"),
+        (sympy.Derivative(t**2, t), "t > 0", "Derivative(t^2, t)"),
+        (sympy.Subs(sympy.Derivative(t**2, t), t, 1), "x real", "Derivative(t^2, t = 1)"),
+    ],
+)
+def test_assumptions_that_hold_on_the_range_change_nothing(value, domain, text):
+    assert to_text(from_sympy(value, parse_declarations(domain))) == text
+
+
+@pytest.mark.parametrize("form", [sympy.Sum, sympy.Product])
+@pytest.mark.parametrize("last", range(-2, 6))
+def test_a_reversed_range_keeps_sympys_meaning(form, last):
+    value = form(i**2 + 1, (i, 3, n))
+    expected = value.subs(n, last).doit()
+    for found in (from_sympy(value), from_sympy(value.subs(n, last))):
+        assert rational_at(found, {"n": num(last)}) == fmpq(expected.p, expected.q)
+
+
+@pytest.mark.parametrize("value", [sympy.Sum(2**-i, (i, sympy.oo, 0)), sympy.Subs(x - n, (x, n), (n, x))])
+def test_a_form_with_no_one_reading_is_refused(value):
+    with pytest.raises(InputError):
+        from_sympy(value)

@@ -11,16 +11,32 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
+from flint import arb
 
 from verify.errors import InputError
+from verify.kernel.algebra.normal import simplify
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.kernel.term.claim import Declaration, Relation
-from verify.kernel.term.core import lower
-from verify.kernel.term.expr import BINDERS, INFINITY, PI, ZERO, E, Expr, Kind, Variable, apply, num, substitute, var
+from verify.kernel.term.core import add, is_whole, lower, sub
+from verify.kernel.term.expr import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    PI,
+    ZERO,
+    E,
+    Expr,
+    Kind,
+    Variable,
+    apply,
+    num,
+    substitute,
+    var,
+)
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
 from verify.language.names import KEYWORDS, clean_name
 from verify.language.surface import surface
@@ -135,16 +151,27 @@ def _binder_to_sympy(node: Expr, known: Mapping[str, Any], evaluate: bool) -> An
     return _RANGED[node.op](body, (index, start, end))
 
 
-def from_sympy(value: Any) -> Expr:
-    """A SymPy expression, or an exact Python number."""
+class _Range(NamedTuple):
+    """Where a symbol runs, and what that certainly implies, in SymPy's words."""
+
+    span: Interval = WHOLE
+    facts: tuple[str, ...] = ("real",)
+
+
+_Ranges = Mapping[str, _Range]
+
+
+def from_sympy(value: Any, declared: Sequence[Declaration] = ()) -> Expr:
+    """A SymPy expression, or an exact Python number. It has SymPy's meaning on the declared ranges."""
     _symbols_by_name([value])
-    return check_extent(surface(check_extent(_read(value, 0)), fractions=True))
+    return check_extent(surface(check_extent(_read(value, _declared(declared), 0)), fractions=True))
 
 
-def relations_from_sympy(value: Any) -> tuple[Relation, ...]:
+def relations_from_sympy(value: Any, declared: Sequence[Declaration] = ()) -> tuple[Relation, ...]:
     """A SymPy relation, or several joined by And."""
     _symbols_by_name([value])
-    return tuple(Relation(from_sympy(left), symbol, from_sympy(right)) for left, symbol, right in _conjuncts(value))
+    links = _conjuncts(value)
+    return tuple(Relation(from_sympy(left, declared), sign, from_sympy(right, declared)) for left, sign, right in links)
 
 
 def _conjuncts(value: Any) -> list[tuple[Any, str, Any]]:
@@ -157,7 +184,7 @@ def _conjuncts(value: Any) -> list[tuple[Any, str, Any]]:
     return [(value.lhs, _SYMBOLS[type(value)], value.rhs)]
 
 
-def _read(value: Any, depth: int, infinite: bool = False) -> Expr:
+def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Expr:
     if depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
     if isinstance(value, float | sympy.Float):
@@ -175,39 +202,70 @@ def _read(value: Any, depth: int, infinite: bool = False) -> Expr:
     if isinstance(value, sympy.Symbol):
         return var(_name(value))
     if isinstance(value, sympy.UnevaluatedExpr):
-        return _read(value.args[0], depth + 1)
+        return _read(value.args[0], ranges, depth + 1)
     if value.func in _OPS:
         op = "log" if value.func is sympy.log and len(value.args) == 2 else _OPS[value.func]
-        args = tuple([_read(argument, depth + 1) for argument in value.args])
+        args = tuple([_read(argument, ranges, depth + 1) for argument in value.args])
         return args[0] if len(args) == 1 and op in ("min", "max") else Expr(op, args)
-    return _read_form(value, depth + 1)
+    return _read_form(value, ranges, depth + 1)
 
 
-def _read_form(value: Any, depth: int) -> Expr:
+def _read_form(value: Any, ranges: _Ranges, depth: int) -> Expr:
     op = next((op for op, form in _RANGED.items() if type(value) is form), None)
     if op is not None and all(len(limit) == 3 for limit in value.limits):
-        expr = _read(value.function, depth)
-        for index, *ends in value.limits:
-            bound = Variable(_name(index), "real" if op == "integral" else "integer")
-            expr = Expr(op, (expr, *[_read(end, depth, infinite=op != "product") for end in ends]), bound)
-        return expr
+        return _read_ranged(op, value.function, value.limits, ranges, depth)
     if type(value) is sympy.Derivative and all(n.is_Integer and n < MAX_DEPTH for _, n in value.variable_count):
-        expr = _read(value.expr, depth)
+        for symbol in value.variables:
+            # A derivative looks to both sides of its point, where only a strict sign still holds.
+            strict = [fact for fact in ranges.get(_name(symbol), _Range()).facts if fact in ("positive", "negative")]
+            ranges = _bind(symbol, _Range(WHOLE, ("real", *strict)), ranges, "a derivative in it")
+        expr = _read(value.expr, ranges, depth)
         for name in map(_name, value.variables):
             expr = Expr("derivative", (expr, var(name)), Variable(name))
         return expr
-    if type(value) is sympy.Subs:
-        values = {_name(symbol): _read(point, depth) for symbol, point in zip(value.variables, value.point)}
-        return substitute(_read(value.expr, depth), values)
+    # Where one variable's point mentions another, SymPy's result depends on the order in which it substitutes.
+    if type(value) is sympy.Subs and (len(value.point) == 1 or not value.point.has(*value.variables)):
+        points, inside = [_read(point, ranges, depth) for point in value.point], ranges
+        for symbol, point in zip(value.variables, points):
+            at = _between(*_span(point, ranges).ends, "integer" if is_whole(point) else "real")
+            inside = _bind(symbol, ranges.get(point.data, at) if point.op == "var" else at, inside, "its value in Subs")
+        return substitute(_read(value.expr, inside, depth), dict(zip(map(_name, value.variables), points)))
     if type(value) is sympy.Piecewise and value.args[-1].cond is sympy.true:
-        expr = _read(value.args[-1].expr, depth)
+        expr = _read(value.args[-1].expr, ranges, depth)
         for branch, condition in reversed(value.args[:-1]):
-            taken = _read(branch, depth)
+            taken = _read(branch, ranges, depth)
             for left, symbol, right in reversed(_conjuncts(condition)):
-                taken = Expr("if", (_read(left, depth), _read(right, depth), taken, expr), symbol)
+                taken = Expr("if", (_read(left, ranges, depth), _read(right, ranges, depth), taken, expr), symbol)
             expr = taken
         return expr
     raise InputError(f"SymPy's {type(value).__name__} has no meaning in a claim, at least in this form")
+
+
+def _read_ranged(op: str, body: Any, limits: Sequence[Any], ranges: _Ranges, depth: int) -> Expr:
+    """A sum, product or integral, with its last range outermost.
+
+    Where ours is empty, SymPy's sum from a to b < a is minus the sum from b + 1 to a - 1 (Karr's convention), and its
+    product is the reciprocal. So unless the limits are plainly in order, that second range is written out too.
+    """
+    if not limits:
+        return _read(body, ranges, depth)
+    *inner, (index, *ends) = limits
+    if op == "sum" and (ends[0] == sympy.oo or ends[1] == -sympy.oo):
+        raise InputError("a sum cannot start at oo or end at -oo")
+    first, last = (_read(end, ranges, depth, infinite=op != "product") for end in ends)
+    runs = [(first, last)]
+    if ends[0] != -sympy.oo and ends[1] != sympy.oo:
+        if op == "integral":
+            runs.append((last, first))
+        elif not _span(add(sub(last, first), ONE), ranges).lo >= 0:
+            runs.append((add(last, ONE), sub(first, ONE)))
+    least, most = min(_span(a, ranges).lo for a, _ in runs), max(_span(b, ranges).hi for _, b in runs)
+    bound = Variable(_name(index), "real" if op == "integral" else "integer")
+    # An integral's ends add nothing to it.
+    inside = _bind(index, _between(least, most, bound.kind, *[op == "integral"] * 2), ranges, f"its range in the {op}")
+    term = _read_ranged(op, body, inner, inside, depth + 1)
+    parts = [Expr(op, (term, *run), bound) for run in runs]
+    return parts[0] if op == "integral" or len(parts) == 1 else apply("sub" if op == "sum" else "div", *parts)
 
 
 def _name(symbol: Any) -> str:
@@ -235,18 +293,9 @@ def declare_symbols(values: Sequence[Any], declared: Sequence[Declaration]) -> t
     symbols = _symbols_by_name(values, free=True)
     names = {declaration.name for declaration in declared}
     implied = tuple(_implied(name, symbols[name]) for name in sorted(symbols.keys() - names))
-    box: dict[str, Interval] = {}
-    for declaration in (*implied, *declared):
-        facts = _facts(declaration, box)
-        if (symbol := symbols.get(declaration.name)) is None:
-            continue
-        certain = sympy.Symbol(declaration.name, **facts).assumptions0
-        if unmet := sorted(fact for fact, truth in symbol.assumptions0.items() if certain.get(fact) != truth):
-            fact = min(unmet, key=lambda name: (not symbol.assumptions0[name], len(name)))
-            raise InputError(
-                f"the SymPy symbol `{symbol}` has {fact}={symbol.assumptions0[fact]}, which its declaration does not "
-                "plainly imply; drop the assumption, or narrow the declaration"
-            )
+    ranges = _declared((*implied, *declared))
+    for name, symbol in symbols.items():
+        _bind(symbol, ranges[name], ranges, "its declaration")
     return implied
 
 
@@ -258,15 +307,39 @@ def _implied(name: str, symbol: Any) -> Declaration:
     return Declaration(name, kind, lower_end, upper_end, bool(symbol.is_positive), bool(symbol.is_negative))
 
 
-def _facts(declaration: Declaration, box: dict[str, Interval]) -> dict[str, bool]:
-    """What a range certainly implies, in SymPy's words. Adds the range to `box`, for the ends that mention it."""
-    with precision(128):
-        ends = [WHOLE if end is None else enclose(lower(end), box) for end in (declaration.lower, declaration.upper)]
-        least, most = ends[0].lo, ends[1].hi
-        box[declaration.name] = Interval(least, most) if least <= most else WHOLE
-    facts: dict[str, bool] = {declaration.kind: True}
+def _bind(symbol: Any, where: _Range, ranges: _Ranges, reason: str) -> _Ranges:
+    """The ranges with this one for the symbol, whose assumptions must follow from it."""
+    certain = sympy.Symbol("x", **dict.fromkeys(where.facts, True)).assumptions0
+    name = _name(symbol)
+    if unmet := sorted(fact for fact, truth in symbol.assumptions0.items() if certain.get(fact) != truth):
+        fact = min(unmet, key=lambda fact: (not symbol.assumptions0[fact], len(fact)))
+        raise InputError(
+            f"the SymPy symbol `{symbol}` has {fact}={symbol.assumptions0[fact]}, which {reason} does not plainly "
+            "imply; drop the assumption, or narrow the range"
+        )
+    return {**ranges, name: where}
+
+
+def _declared(declarations: Sequence[Declaration]) -> _Ranges:
+    ranges: dict[str, _Range] = {}
+    for name, kind, *ends, lower_open, upper_open in declarations:
+        least, most = (WHOLE if end is None else _span(end, ranges) for end in ends)
+        ranges[name] = _between(least.lo, most.hi, kind, lower_open, upper_open)
+    return ranges
+
+
+def _between(least: arb, most: arb, kind: Kind, lower_open: bool = False, upper_open: bool = False) -> _Range:
+    facts: tuple[str, ...] = (kind,)
     if least >= 0:
-        facts["positive" if least > 0 or declaration.lower_open else "nonnegative"] = True
+        facts += ("positive" if least > 0 or lower_open else "nonnegative",)
     elif most <= 0:
-        facts["negative" if most < 0 or declaration.upper_open else "nonpositive"] = True
-    return facts
+        facts += ("negative" if most < 0 or upper_open else "nonpositive",)
+    return _Range(Interval(least, most) if least <= most else WHOLE, facts)
+
+
+def _span(expr: Expr, ranges: _Ranges) -> Interval:
+    """An interval about the expression's values; the whole line for an infinite limit."""
+    if INFINITY in (expr, *expr.args[:1]):
+        return WHOLE
+    with precision(128):
+        return enclose(simplify(lower(expr)), {name: where.span for name, where in ranges.items()})
