@@ -2,6 +2,7 @@ import dataclasses
 import subprocess
 import sys
 from fractions import Fraction
+from functools import partial
 
 import pytest
 import sympy
@@ -62,6 +63,7 @@ def test_running_out_of_time_is_undecided():
         (lambda: verify.prove(sympy.Symbol("x", positive=True) < 1, "x < 0"), "positive"),
         (lambda: verify.threshold("1 > 0", "n"), "declared"),
         (lambda: verify.check(), "at least one"),
+        *((partial(verify.check, "a.proof", jobs=jobs), "jobs") for jobs in (-1, 0, 1.5, "2", True)),
     ],
 )
 def test_refusals(call, message):

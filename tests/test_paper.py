@@ -14,7 +14,7 @@ import pytest
 
 from verify.language.proof_file import read_proof_files
 from verify.report.extracts import errata
-from verify.run.limits import widen_interpreter
+from verify.run.limits import prepare_interpreter
 from verify.run.pipeline import Settings, run
 from verify.run.sources import paper_files, read_sources
 from verify.run.status import ESTABLISHED, FAILED
@@ -303,7 +303,7 @@ def planted(folder, name, old, new):
 
 @pytest.mark.parametrize(("name", "old", "new"), MISTAKES, ids=[name for name, _, _ in MISTAKES])
 def test_a_planted_mistake_turns_the_run_red(tmp_path, name, old, new):
-    widen_interpreter()
+    prepare_interpreter()
     path = planted(tmp_path, name, old, new)
     sources = read_sources([path])
     # To save time, the run takes only this step and those that it needs.

@@ -1,5 +1,6 @@
 """theta, hermite, weight and resilience. The expected figures were computed apart from this code."""
 
+import mpmath
 import pytest
 import sympy
 from flint import arb, ctx
@@ -121,3 +122,11 @@ def test_resilience_says_when_alpha_is_useless_or_zero():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("depth", [50, 200, 1000])
+def test_the_powers_of_a_vast_k_keep_their_digits(depth):
+    found = resilience(constant(f"exp(exp({depth}))"), 10)
+    for text, power in ((found.lemma8, "-0.49"), (found.lemma10, "-0.498"), (found.lemmas9_and_10, "-0.498")):
+        logarithm = mpmath.mpf(text[4:-1]) if text.startswith("exp") else mpmath.log(mpmath.mpf(text))
+        assert mpmath.almosteq(logarithm, mpmath.mpf(power) * mpmath.exp(depth), 1e-5)

@@ -1,4 +1,3 @@
-import os
 import signal
 import sys
 import time
@@ -6,8 +5,6 @@ from functools import partial
 
 import pytest
 
-from verify.errors import InputError
-from verify.run.backstop import Stopped, supervise
 from verify.run.pool import Pool
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="memory is capped only on Linux")
@@ -42,35 +39,3 @@ def test_the_costliest_job_starts_first():
             pool.submit(time.monotonic_ns, partial(started.__setitem__, cost), cost)
         pool.drain()
     assert sorted(started, key=started.get) == [5, 4, 3, 1]
-
-
-def supervised(job, seconds=60):
-    return supervise(job, time.monotonic() + seconds)
-
-
-def test_the_backstop_passes_on_messages_of_any_size():
-    assert list(supervised(lambda: [{"a": 1}, "x" * 300_000])) == [{"a": 1}, "x" * 300_000]
-
-
-def test_the_backstop_keeps_what_came_before_a_crash():
-    def job():
-        yield "read"
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    messages = supervised(job)
-    assert next(messages) == "read"
-    with pytest.raises(Stopped, match="killed"):
-        next(messages)
-
-
-def test_the_backstop_ends_a_job_that_hangs():
-    with pytest.raises(Stopped, match="time ran out"):
-        list(supervised(signal.pause, 0.1))
-
-
-def test_the_backstop_passes_on_bad_input():
-    def job():
-        raise InputError("no good", "a.proof", 3, 4)
-
-    with pytest.raises(InputError, match=r"a\.proof:3:4: no good"):
-        list(supervised(job))

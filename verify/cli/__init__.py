@@ -7,27 +7,45 @@ import signal
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 
 from verify.cli.arguments import parse_arguments
-from verify.cli.console import complain
+from verify.cli.console import complain, remark
 from verify.errors import InputError
-from verify.run.limits import widen_interpreter
+from verify.run.limits import prepare_interpreter
 from verify.run.status import AS_EXPECTED, BAD_INPUT, FAILED, INTERRUPTED, InternalError
+
+# What a shell reports for a program that SIGPIPE ended.
+_PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    started = time.monotonic()
-    words = list(sys.argv[1:] if argv is None else argv)
-    as_json = "--json" in words
-    widen_interpreter()
-    # The work is shared out among processes; BLAS threads would only compete with them, and eat into the memory cap.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     # Being told to stop unwinds like Ctrl-C, so that workers end and nothing is left half written.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        try:
+            return _run(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            print(end="", flush=True)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            with suppress(OSError):
+                remark(f"could not finish: {error}")
+        # Python flushes both streams once more as it exits.
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        return _PIPE_CLOSED if isinstance(error, BrokenPipeError) else BAD_INPUT
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _run(words: list[str]) -> int:
+    started, as_json = time.monotonic(), "--json" in words
+    prepare_interpreter()
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if words == ["--version"]:
             from verify.run.provenance import own_version
@@ -37,7 +55,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = parse_arguments(words)
         options.started = started
         status: int = getattr(import_module(f"verify.cli.{options.module}"), f"run_{options.command}")(options)
-        sys.stdout.flush()
         return status
     except InputError as error:
         complain(str(error), as_json)
@@ -48,8 +65,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("interrupted", as_json)
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
-    finally:
-        signal.signal(signal.SIGTERM, previous)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from verify.run.backstop import supervise
+from verify.run.isolation import Job, isolated
 
 # Kept back from --timeout, for the interpreter to start and to exit.
 _RESERVE_SECONDS = 0.15
@@ -20,15 +20,19 @@ def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2))
 
 
-def complain(message: str, as_json: bool) -> None:
+def remark(message: str) -> None:
     from verify.report.text import printable
 
     print("verify: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def complain(message: str, as_json: bool) -> None:
+    remark(message)
     if as_json:
         print_json({"error": message})
 
 
-def within_timeout(job: Callable[[], Iterable[Any]], options: Namespace) -> Iterator[Any]:
+def within_timeout(job: Job, options: Namespace) -> Iterator[Any]:
     """Run the job under --timeout, counting the seconds on a terminal. Raises Stopped."""
     shown = False
 
@@ -40,7 +44,7 @@ def within_timeout(job: Callable[[], Iterable[Any]], options: Namespace) -> Iter
             shown = True
 
     try:
-        yield from supervise(job, options.started + options.timeout - _RESERVE_SECONDS, tick)
+        yield from isolated(job, options.started + options.timeout - _RESERVE_SECONDS, tick)
     finally:
         if shown:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

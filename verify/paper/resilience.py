@@ -71,8 +71,11 @@ def resilience(k: Expr, d: int) -> Resilience:
     balls.check_range("d", d, 0, MAX_DEGREE)
     balls.check_constant("k", k, 1)
     weight = balls.refine(lambda bits: weight_ball(balls.ball_of(k, bits), d), 20)
-    with precision(BITS):
-        size = balls.ball_of(k, BITS)
+    # A power of k loses as many bits as ln k has.
+    mantissa, exponent = balls.ball_of(k, BITS).upper().man_exp()
+    bits = BITS + (mantissa.bit_length() + exponent).bit_length()
+    with precision(bits):
+        size = balls.ball_of(k, bits)
         lemma8 = balls.decimal(size ** arb("-0.49"), DIGITS, "up")
         if d < 2:
             summary = f"The cube has no weight up to degree {d}, so it is exactly {d}-resilient."

@@ -35,11 +35,17 @@ _WIDTH = 110
 _PROBLEMS_SHOWN = 25
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit with status 1, which says that something was refuted."""
+        raise BrokenPipeError
+
+
 class _Screen:
     """Labelled lines with a hanging indent. Text is never read as markup."""
 
     def __init__(self, label_width: int) -> None:
-        self.console = Console(soft_wrap=True, highlight=False, emoji=False, markup=False)
+        self.console = _Console(soft_wrap=True, highlight=False, emoji=False, markup=False)
         self.width = min(self.console.width, _WIDTH) if self.console.is_terminal else _WIDTH
         self.label_width = label_width
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from verify.errors import InputError
 from verify.kernel.judge.verdict import Verdict
 from verify.kernel.term.claim import Claim
+from verify.language.names import clean_name
 from verify.run.attempt import Attempt, attempt
 from verify.run.formulas import conclusion, failure_sides, hypotheses, point_text, ranges, threshold_record
 
@@ -32,6 +33,7 @@ def prove_claim(claim: Claim, effort: float = 1.0) -> Answer:
 
 
 def threshold_claim(claim: Claim, name: str, effort: float = 1.0) -> Answer:
+    name = clean_name(name.strip())
     if all(declaration.name != name for declaration in claim.declarations):
         raise InputError(f"a threshold in `{name}` needs that variable declared, for example as `{name} >= 1`")
     return _answer(claim, attempt(claim, name, effort))

@@ -9,16 +9,19 @@ MEMORY_BYTES = 2 * 2**30
 RECURSION = 10_000
 
 
-def widen_interpreter() -> None:
+def prepare_interpreter() -> None:
+    """For a process of our own, never for a caller's."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION))
     sys.set_int_max_str_digits(0)
+    # The search makes many small objects and few cycles.
+    gc.set_threshold(200_000, 20, 100)
+    # The work is shared out among processes; BLAS threads would only compete with them, and eat into the memory cap.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def confine_worker() -> None:
     """Cap this process's memory, and keep whatever a library prints out of the command's standard output."""
-    widen_interpreter()
-    # The search makes many small objects and few cycles.
-    gc.set_threshold(200_000, 20, 100)
+    prepare_interpreter()
     os.dup2(2, 1)
     if sys.platform == "linux":
         import resource

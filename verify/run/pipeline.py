@@ -14,17 +14,15 @@ from verify.kernel.term.expr import nodes
 from verify.language.statement import Statement
 from verify.run.assemble import assemble
 from verify.run.attempt import stopped
-from verify.run.backstop import Stopped
 from verify.run.expectation import wants_verdict
 from verify.run.jobs import Sample, sample_reading, settle_reading
-from verify.run.limits import widen_interpreter
 from verify.run.plan import Plan, Reading
 from verify.run.pool import JOB_SECONDS, Pool
 from verify.run.provenance import library_versions
 from verify.run.record import Problem, Record
 from verify.run.result import Evidence, Observations, Result, standings_of
 from verify.run.sources import Sources, read_sources
-from verify.run.status import ESTABLISHED, FAILED, UNSETTLED, InternalError
+from verify.run.status import ESTABLISHED, FAILED, UNSETTLED, InternalError, Stopped
 
 # Given the number of jobs, a context that yields a function to call as each one ends.
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
@@ -52,7 +50,6 @@ class Run(NamedTuple):
 def check_files(paths: Iterable[str | Path], jobs: int | None = None, strict: bool = False) -> Run:
     if not (files := list(paths)):
         raise InputError("there is no file to check")
-    widen_interpreter()
     sources = read_sources(files)
     return run(sources, sources.statements, Settings(jobs, strict))
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 import multiprocessing
 import os
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -17,8 +16,9 @@ from typing import Any, TypeVar
 from pebble import ProcessExpired, ProcessPool
 
 from verify.errors import InputError
-from verify.run.backstop import Stopped
+from verify.run.isolation import may_fork
 from verify.run.limits import confine_worker, describe_error
+from verify.run.status import Stopped
 
 T = TypeVar("T")
 JOB_SECONDS = 120
@@ -82,7 +82,7 @@ class Pool:
     def _active(self) -> ProcessPool:
         if self._processes is None or not self._processes.active:
             self._stop()
-            context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+            context: Any = multiprocessing.get_context("fork" if may_fork() else "spawn")
             self._processes = ProcessPool(self._workers, _JOBS_PER_WORKER, initializer=_start_worker, context=context)
         return self._processes
 

@@ -17,7 +17,6 @@ from verify.kernel.term.claim import Claim
 from verify.language.statement import Version
 from verify.run.archive import COPIES, EVIDENCE, RECORD, certificate_files
 from verify.run.assemble import assemble
-from verify.run.backstop import Stopped
 from verify.run.folder import is_inside
 from verify.run.judging import judge_version
 from verify.run.plan import Plan, Reading
@@ -25,7 +24,7 @@ from verify.run.pool import JOB_SECONDS, Pool
 from verify.run.record import FORMAT, Record
 from verify.run.result import Result
 from verify.run.sources import Sources, paper_files, read_files
-from verify.run.status import FAILED
+from verify.run.status import FAILED, Stopped
 
 _DIFFERENCES_SHOWN = 10
 

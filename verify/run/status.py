@@ -1,4 +1,4 @@
-"""Exit statuses."""
+"""Exit statuses, and the ways in which work can end without a result."""
 
 from collections.abc import Iterable
 
@@ -10,6 +10,10 @@ FAULTS = ("refuted", "undefined", "vacuous")
 
 class InternalError(Exception):
     """Two independent paths contradict each other, so no result of the run can be trusted."""
+
+
+class Stopped(Exception):
+    """A job ran out of time or memory, or crashed. The message says which."""
 
 
 def status_of(verdict: str) -> int:
