@@ -8,6 +8,7 @@ from html import escape
 from types import MappingProxyType
 from typing import NoReturn
 
+from verify.report.evidence import trusted
 from verify.report.text import printable
 from verify.run.record import Answer, Formula, Record, Sides, StepRecord, Verdict
 
@@ -134,7 +135,7 @@ class StepResult(Result):
     def of(cls, data: StepRecord) -> StepResult:
         return cls(
             *(data["id"], data["file"], data["line"], data["as_printed"], tuple(data["added"]), data["verdict"]),
-            *(data["final"], tuple(data["assumes"]), _frozen(data["witness"]), data["threshold"], data["as_expected"]),
+            *(data["final"], tuple(trusted(data)), _frozen(data["witness"]), data["threshold"], data["as_expected"]),
             data,
         )
 
@@ -148,7 +149,7 @@ class StepResult(Result):
                 words = prefix + version["verdict"].replace("conditional", "proved")
                 words += f" for {version['threshold']['condition']['text']}" if version["threshold"] else ""
                 if version["verdict"] == "conditional":
-                    words += f", given {', '.join(version['assumes']) or 'steps in words'}"
+                    words += f", given {', '.join(trusted(version))}"
                 words += f" at {_failure(version['sides'])}" if version["sides"] else ""
                 parts.append(words + (f" ({version['stuck']['advice']})" if version["stuck"] else ""))
         verdicts = "; ".join(parts) or ", ".join([self.verdict, *changes])
@@ -174,7 +175,11 @@ class CheckResult(Result):
 
     def _remarks(self) -> list[tuple[str, str]]:
         unchecked = [("not checked", f"unmarked displays: {self.unchecked_displays}")]
-        return [("problem", problem) for problem in self.problems] + (unchecked if self.unchecked_displays else [])
+        words = [
+            ("author's word", f"{each['file']}:{each['line']}: {each['text']}") for each in self.data["authors_word"]
+        ]
+        problems = [("problem", problem) for problem in self.problems]
+        return problems + words + (unchecked if self.unchecked_displays else [])
 
     def _rows(self) -> list[tuple[str, str]]:
         return [(name, step.summary) for name, step in self.steps.items()] + self._remarks()

@@ -17,7 +17,7 @@ def expr(text):
 
 
 def scope(text):
-    return domain_of(claim(f"0 = 0 | {text}"))[0]
+    return domain_of(claim(f"0 = 0 | {text}"))
 
 
 def follow(goal, steps, known):

@@ -56,7 +56,7 @@ def random_domain(rng, count=4):
         values = map(num, _REALS if declaration.kind == "real" else range(-4, 6))
         choices[declaration.name] = [value for value in values if _holds(alone, ((declaration.name, value),))]
     tries = ({name: rng.choice(values) for name, values in choices.items()} for _ in range(3 * count))
-    return text, domain_of(stated)[0], [point for point in tries if _holds(stated, tuple(point.items()))][:count]
+    return text, domain_of(stated), [point for point in tries if _holds(stated, tuple(point.items()))][:count]
 
 
 @lru_cache(maxsize=1 << 12)

@@ -175,10 +175,10 @@ def test_kinds(kind, value, status):
     assert claim_at(parse_claim("n > 0", [f"{kind} n >= 1"]), point({"n": value})).status == status
 
 
-def test_conditions_are_read_in_order():
+def test_a_point_where_a_condition_has_no_value_is_outside():
     claim = parse_claim("0 < x < 3", ["x in (-1, pi]"], ["ln(x) >= 0"])
     outcomes = [claim_at(claim, point({"x": x}))[:2] for x in ("-1", "0", "1/2", "2", "pi")]
-    assert outcomes == [("outside", None), ("undefined", None), ("outside", None), ("holds", 1), ("fails", 1)]
+    assert outcomes == [("outside", None), ("outside", None), ("outside", None), ("holds", 1), ("fails", 1)]
     assert claim_at(claim, {}).status == claim_at(claim, {"x": var("x")}).status == "outside"
 
 

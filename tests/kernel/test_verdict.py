@@ -117,7 +117,7 @@ def threshold_certificate(claim, value, below):
 )
 def test_least_needs_a_failure_just_below(declaration, value, below, least):
     claim = parse_claim("x^2 >= 50", [declaration])
-    finding = judge(claim, threshold_certificate(claim, value, below))
+    finding = judge(claim, threshold_certificate(claim, value, below), large="x")
     assert finding.threshold.least is least
     assert finding.established == claim.starting_at("x", finding.threshold.value)
 
@@ -127,7 +127,9 @@ def test_a_false_threshold_is_rejected():
     honest = threshold_certificate(claim, "9", None)
     for change in ({"threshold": num(7)}, {"below": at(x="8")}, {"variable": "y"}, {"point": at(x="8")}):
         with pytest.raises(Rejected):
-            judge(claim, honest._replace(**change))
+            judge(claim, honest._replace(**change), large=change.get("variable", "x"))
+    with pytest.raises(Rejected, match="not made for large x"):
+        judge(claim, honest)
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,7 @@ def test_files_as_they_are_saved(load, change):
         ("by run", "by main", "itself", 12),
         ("by run", "by glue", "in words", 12),
         ("by run", "by lemma4.a", "not among", 12),
-        ("with k =", "with d =", "not a variable of extra", 13),
+        ("with k =", "with y =", "not a variable of extra", 13),
         ("= k + 1", "= x", "claim does not", 13),
         ("have L", "have d*L", "claim does not", 32),
         ("name L", "name k", "already in use", 31),

@@ -31,7 +31,8 @@ def test_an_amended_result_never_goes_without_its_additions(record):
 
 def test_conditional_says_what_is_given(record):
     record["statements"][0].update(as_printed="conditional", verdict="conditional", assumes=["lemma1.misprint"])
-    assert all("proved, given 1 assumed step" in sentence for sentence in sentences(record))
+    record["assumptions"]["lemma1.misprint"] = {"statement": "lemma1"}
+    assert all("proved, given lemma1.misprint" in sentence for sentence in sentences(record))
 
 
 @pytest.mark.parametrize("verdict", ["checked", "undecided", "refuted", "undefined", "vacuous"])

@@ -56,10 +56,10 @@ def test_nothing_rests_on_a_refuted_step(check):
     assert "lemma2.a" in steps["b"]["printed"]["stuck"]["advice"]
 
 
-def test_a_claim_in_words_inherits_what_its_proof_needed(check):
+def test_what_a_proof_needed_is_told_apart_from_its_claim_in_words(check):
     record, _ = check('for x >= 0\nclaim a: "It works."\n  assumed "Glue."\nstep b: x >= 1\n  add x >= 2')
     (lemma,) = record["statements"]
-    assert (lemma["as_printed"], lemma["added"], lemma["verdict"]) == ("undecided", ["x >= 2"], "conditional")
+    assert (lemma["as_printed"], lemma["added"], lemma["verdict"]) == ("assumed", [], "assumed")
     assert lemma["proof"] == "holds with additions"
 
 

@@ -112,7 +112,8 @@ def _by(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[
     for step in steps:
         if step.printed is None:
             raise clause.error(f"{step.id} is in words, so nothing can be derived from it; write `rests on`")
-        variables = variables_of(step.amended or step.printed)
+        final = step.amended or step.printed
+        variables = variables_of(final.in_force or final)
         unused -= variables
         taken = {name: value for name, value in values.items() if name in variables}
         needs = frozenset[str]().union(*[value.free for value in taken.values()])

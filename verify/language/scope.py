@@ -65,14 +65,22 @@ class Scope(NamedTuple):
         given = [relation for clause in block.all("given") for relation in scope.relations(clause.rest)]
         return scope._replace(hypotheses=(*self.hypotheses, *given))
 
-    def claim(self, relations: tuple[Relation, ...], added: tuple[Relation, ...] = ()) -> Claim:
-        needed = set(mentioned((*relations, *self.hypotheses, *added)))
-        for declaration in reversed(list(self.declarations.values())):
-            if declaration.name in needed:
-                needed |= _ends(declaration)
+    def claim(self, relations: tuple[Relation, ...], added: tuple[Relation, ...] = (), whole: bool = False) -> Claim:
+        """The claim in the variables that it mentions or, if `whole`, under all that could rule out a point."""
+        needed = self._with_ends(mentioned((*relations, *self.hypotheses, *added, *(self.general if whole else ()))))
+        # `y in [1, x]` says that x >= 1.
+        between = [entry for entry in self.declarations.values() if whole and len(entry.bounds) == 2]
+        while more := {entry.name for entry in between if self._with_ends(_ends(entry)) & needed} - needed:
+            needed = self._with_ends(needed | more)
         general = [hypothesis for hypothesis in self.general if hypothesis.free <= needed]
         declarations = tuple(entry for entry in self.declarations.values() if entry.name in needed)
         return Claim(declarations, tuple(dict.fromkeys((*general, *self.hypotheses, *added))), relations)
+
+    def _with_ends(self, names: frozenset[str]) -> frozenset[str]:
+        for declaration in reversed(list(self.declarations.values())):
+            if declaration.name in names:
+                names |= _ends(declaration)
+        return names
 
 
 def _in_order(declarations: Mapping[str, Declaration], source: Source) -> dict[str, Declaration]:

@@ -26,17 +26,22 @@ class Erratum:
 
 @dataclass(frozen=True)
 class Version:
-    """One reading of a step. With `large`, it is claimed from some threshold of that variable on."""
+    """One reading of a step. With `large`, it is claimed from some threshold of that variable on.
+
+    `claim` has only the variables that it mentions. If hypotheses or ranges on others are in force too, `in_force` has
+    them all: a proof may do without them, but a witness must meet them.
+    """
 
     claim: Claim
     large: str | None = None
+    in_force: Version | None = None
 
 
 @dataclass(frozen=True)
 class Step:
     """A relation as printed and, where that will not do, as amended by a repair or by added hypotheses.
 
-    `printed` is None for a step in words. A step that is `assumed` and has a formula is still tried on a grid.
+    `printed` is None for a step in words. `follows` is the id of the link before it in a chain.
     """
 
     id: str
@@ -58,6 +63,7 @@ class Step:
     erratum: Erratum | None = None
     expect: str | None = None
     chain: str | None = None
+    follows: str | None = None
     hints: tuple[Hint, ...] = ()
     rests_on: tuple[str, ...] = ()
     grid: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
-from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.claim import Relation
 from verify.kernel.term.core import is_whole, lower
 from verify.kernel.term.expr import Expr, num
 from verify.language.clauses import ID, STRING, Block, Clause, Outline, unquote
@@ -94,6 +94,7 @@ def _chain(statement: str, place: str, chain: Block, scope: Scope) -> Iterator[D
         raise chain.head.error("a chain needs `from EXPRESSION` and then its links, such as [1] <= EXPRESSION")
     previous = start.rest
     mended: Source | None = None
+    before: str | None = None
     for position, link in enumerate(chain.links, 1):
         found = link.head.match(rf"({ID})\s*\]\s*{_SYMBOL}(.*)", "[ID] <= EXPRESSION, with any of <, <=, =, >=, >")
         inner, line = scope.inside(link), link.head.part(found, 3)
@@ -109,7 +110,8 @@ def _chain(statement: str, place: str, chain: Block, scope: Scope) -> Iterator[D
                     raise repair.error("a repair keeps a chain's two ends, so its last line cannot change")
                 mended = repair.part(change, 2)
         blank = _blank(f"{statement}.{found[1]}", "step", f"{place}, relation {position}".lstrip(", "), link.head)
-        draft = Draft(replace(blank, chain=name), inner, link, chain)
+        draft = Draft(replace(blank, chain=name, follows=before), inner, link, chain)
+        before = blank.id
         yield finish(draft, (printed,), (repaired,) if repaired else None)
 
 
@@ -139,9 +141,15 @@ def _one_large(first: str | None, second: str | None, clause: Clause) -> str | N
     return first or second
 
 
-def _version(claim: Claim, large: str | None) -> Version:
-    """A claim that does not depend on k is the same for large k as for all k."""
-    return Version(claim, large if any(entry.name == large for entry in claim.declarations) else None)
+def _version(
+    scope: Scope, relations: tuple[Relation, ...], added: tuple[Relation, ...], large: str | None, trusted: bool
+) -> Version:
+    """A claim that does not depend on k is the same for large k as for all k. Trust covers no more than was said."""
+    own, whole = (
+        Version(claim, large if any(entry.name == large for entry in claim.declarations) else None)
+        for claim in (scope.claim(relations, added), scope.claim(relations, added, whole=True))
+    )
+    return whole if trusted or own == whole else replace(own, in_force=whole)
 
 
 def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple[Relation, ...] | None) -> Draft:
@@ -152,9 +160,10 @@ def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple
     added, added_large, added_words = _additions(draft)
     printed = amended = None
     if relations is not None:
-        printed = _version(scope.claim(relations), large)
-        amended = _version(scope.claim(repaired or relations, added), _one_large(large, added_large, block.head))
-        added_large = added_large and amended.large
+        trusted = step.role == "cited" or draft.last("assumed") is not None
+        printed = _version(scope, relations, (), large, trusted)
+        amended = _version(scope, repaired or relations, added, _one_large(large, added_large, block.head), trusted)
+        added_large = added_large and (amended.in_force or amended).large
         amended = amended if repaired or added or added_large or added_words else None
     strings = {key: found.string() for key in ("assumed", "source", "explicit") if (found := draft.last(key))}
     if step.role == "cited" and not strings.get("source"):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from verify.report.phrase import Phrase, join
 from verify.report.text import count, listed, sentence
@@ -23,8 +24,8 @@ from verify.run.record import (
 PROVED = ("proved", "conditional")
 FAILED = ("refuted", "undefined", "vacuous")
 MEANINGS = {
-    "proved": "holds on the whole stated domain; the kernel derived it from the definitions and the listed cited facts",
-    "conditional": "the same, given the named steps, which are in words or taken on trust",
+    "proved": "holds on the whole stated domain; the kernel derived it from the definitions and its own laws",
+    "conditional": "the same, given the named facts, which are cited or assumed and not proved here",
     "checked": "holds rigorously at the points tried; nothing is said about others",
     "refuted": "fails at the given exact point of the domain",
     "undefined": "a side has no real value at the given point of the domain",
@@ -42,11 +43,16 @@ class Reading(NamedTuple):
     amended: bool
 
 
-def verdict_words(verdict: str, given: list[str] | None = None, limit: int | None = 3) -> str:
+def trusted(owner: Mapping[str, Any]) -> list[str]:
+    """The ids of all that a step, a statement or a row about one takes on trust: citations first."""
+    return [*owner["cites"], *owner["assumes"]]
+
+
+def verdict_words(verdict: str, given: Sequence[str] = (), limit: int | None = 3) -> str:
     """A verdict as it is always shown: `conditional` never goes without what it is given."""
     if verdict != "conditional":
         return verdict
-    return f"proved, given {listed(given, limit) if given else 'its argument in words'}"
+    return f"proved, given {listed(given, limit)}"
 
 
 def short_id(identifier: str, statement: StatementRecord) -> str:

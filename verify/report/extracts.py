@@ -30,6 +30,7 @@ class Erratum(TypedDict):
     repair: Formula | None
     replacement: str | None  # LaTeX for the whole corrected line
     verdict: Verdict | None  # of the corrected line
+    cites: list[str]
     assumes: list[str]
     threshold: ThresholdRecord | None
     as_expected: bool
@@ -44,6 +45,7 @@ class Threshold(TypedDict):
     reading: str
     variable: str
     verdict: Verdict
+    cites: list[str]
     assumes: list[str]
     added: list[str]
     threshold: ThresholdRecord | None  # None if none was proved
@@ -80,6 +82,7 @@ def errata(record: Record) -> list[Erratum]:
                     repair=amended["formula"] if amended and step["repaired"] else None,
                     replacement=(declared and declared["replacement"]) or _replacement(step),
                     verdict=amended["verdict"] if amended else None,
+                    cites=step["cites"],
                     assumes=step["assumes"],
                     threshold=amended["threshold"] if amended else None,
                     as_expected=step["as_expected"],
@@ -109,6 +112,7 @@ def thresholds(record: Record) -> list[Threshold]:
                         reading=label,
                         variable=version["large"],
                         verdict=version["verdict"],
+                        cites=version["cites"],
                         assumes=version["assumes"],
                         added=step["added"] if amended else [],
                         threshold=threshold,

@@ -15,6 +15,7 @@ from verify.report.evidence import (
     failure,
     number,
     readings,
+    trusted,
     verdict_words,
     where,
 )
@@ -22,6 +23,7 @@ from verify.report.phrase import Phrase, join
 from verify.report.results import STANDINGS, given, is_amended, is_latex, names, standing, step_tally, tally_words
 from verify.report.text import capital, count, listed, sentence
 from verify.run.record import FEWEST_FLOATS, Formula, Record, StatementRecord, StepRecord
+from verify.run.status import BAD_INPUT
 
 _NAMED = 6  # statements that a sentence lists by name
 
@@ -33,12 +35,14 @@ def errata_tally(record: Record) -> str:
 
 
 def outcome(record: Record) -> list[str]:
-    """The whole run in three sentences: statements, steps, mistakes."""
+    """The whole run in a few sentences: statements, steps, mistakes."""
     everything = record["statements"]
     steps = sum(len(one["steps"]) for one in everything)
     ours = ", ours included" if any(one["ours"] or one["counts"]["ours"] for one in everything) else ""
     second = f"Of {count(steps, 'step')}{ours}, {step_tally(everything)}." if steps else "There is no step to check."
-    return [_statements(record), second, _mistakes(record)]
+    unread = sum(problem["status"] == BAD_INPUT for problem in record["problems"])
+    gap = f"{count(unread, 'part')} of the input could not be read, and went unchecked." if unread else ""
+    return list(filter(None, (_statements(record), second, gap, _mistakes(record))))
 
 
 def main_statements(record: Record) -> list[StatementRecord]:
@@ -81,7 +85,7 @@ def marked_relations(record: Record) -> list[tuple[str, Phrase, Phrase]]:
         for step in statement["steps"]:
             for label, version, amended in readings(step, statement):
                 claim = join([version["formula"], domain(version)], " for ")
-                words = verdict_words(version["verdict"], given(version["assumes"], record))
+                words = verdict_words(version["verdict"], given(version, record), None)
                 verdict: Phrase = [STANDINGS[words] if words == "checked" else words]
                 verdict += [" for ", version["threshold"]["condition"]] if version["threshold"] else []
                 verdict += [" (", *additions(step), ")"] if amended and step["added"] else []
@@ -96,7 +100,7 @@ def false_as_printed(record: Record) -> list[StatementRecord]:
 def _mistakes(record: Record) -> str:
     errata = extracts.errata(record)
     if not errata:
-        return "No mistake was found."
+        return "No mistake was found." if not record["problems"] else ""
     failing = [one for one in errata if one["as_printed"] in ("refuted", "undefined")]
     unmended = sum(one["verdict"] not in PROVED for one in failing)
     if not failing:
@@ -104,7 +108,7 @@ def _mistakes(record: Record) -> str:
     elif unmended:
         ending = f"{count(unmended, 'failing line has', 'failing lines have')} no proved repair"
     elif any(one["verdict"] == "conditional" for one in failing):
-        ending = "every failing line has a correction that is proved, some given assumed steps"
+        ending = "every failing line has a correction that is proved, some given cited or assumed facts"
     else:
         ending = "every failing line has a proved correction"
     false = [one for one in false_as_printed(record) if not is_latex(one)]
@@ -161,13 +165,20 @@ def what_was_assumed(record: Record) -> str:
     parts = []
     if sources:
         facts = "; ".join(f"{', '.join(map(capital, facts))} ({source})" for source, facts in sources.items())
-        parts.append(f"Cited, and tried on a grid: {facts}.")
+        parts.append(f"Cited, and searched for a counterexample: {facts}.")
     if whole:
         amended = ", some only in a corrected form" if any(map(is_amended, whole)) else ""
         parts.append(f"Taken on trust, as cited results or arguments in words{amended}: {names(whole)}.")
     if inside:
         parts.append(f"Assumed inside proofs: {count(inside, 'step')}, each with its reason in the HTML report.")
+    if record["authors_word"]:
+        parts.append("Taken on the author's word:")
     return " ".join(parts) or "Nothing."
+
+
+def authors_word(record: Record) -> list[tuple[str, str]]:
+    """Each `read`, each `ignore` and each skipped mark: its place, and what it says."""
+    return [(f"{word['file']}:{word['line']}", word["text"]) for word in record["authors_word"]]
 
 
 def _is_assumed(step: StepRecord) -> bool:
@@ -180,7 +191,7 @@ def threshold_entries(rows: list[extracts.Threshold]) -> Phrase:
     for row in rows:
         if threshold := row["threshold"]:
             remarks = [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
-            remarks += ["given assumed steps"] if row["verdict"] == "conditional" else []
+            remarks += ["given cited or assumed facts"] if row["verdict"] == "conditional" else []
             remarks += [] if threshold["least"] else ["perhaps not the least"]
             key = (threshold["condition"]["text"], threshold["condition"]["latex"], *remarks)
             groups.setdefault(key, []).append(row["step"].removeprefix(row["statement"] + "."))
@@ -210,8 +221,7 @@ def erratum_entry(erratum: extracts.Erratum) -> Phrase:
         pairs = zip(erratum["added"], erratum["added_latex"], strict=True)
         added = join(Formula(text=text, latex=latex) if latex else text for text, latex in pairs)
         change: Phrase = ["Corrected line, with ", *added] if added else ["Corrected line"]
-        trusted = [count(len(erratum["assumes"]), "assumed step")]
         start = erratum["threshold"]["condition"] if erratum["threshold"] else None
         rest: Phrase = [" for ", start] if start and start["text"] not in erratum["added"] else []
-        parts.append([*change, f": {verdict_words(erratum['verdict'], trusted)}", *rest, "."])
+        parts.append([*change, f": {verdict_words(erratum['verdict'], trusted(erratum), 2)}", *rest, "."])
     return join(parts, " ")

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
-from verify.report.evidence import PROVED, additions, short_id, verdict_words
+from verify.report.evidence import PROVED, additions, short_id, trusted, verdict_words
 from verify.report.phrase import Phrase, join, plain
-from verify.report.text import capital, count, listed
-from verify.run.record import ForcedThreshold, Formula, Record, StatementRecord
+from verify.report.text import capital, count, listed, shortened
+from verify.run.record import ForcedThreshold, Formula, Record, StatementRecord, Trust, step_outcome
 
 _RANGES_SHOWN = 4  # a row of the appendix cannot break across pages
 # The ways in which a statement can end, best first, with the words that head each group.
 STANDINGS = {
     "proved": "proved as printed",
-    "conditional": "proved, given assumed steps",
+    "conditional": "proved, given cited or assumed facts",
     "amended": "in need of an added hypothesis or a repair",
     "checked": "only checked at points",
     "undecided": "undecided",
@@ -44,6 +46,12 @@ def in_words(statement: StatementRecord) -> bool:
     return any(step["role"] == "claim" and step["printed"] is None for step in statement["steps"])
 
 
+def is_argued(statement: StatementRecord) -> bool:
+    """Whether a claim in words comes with an argument, and is not simply quoted."""
+    has_steps = any(step["role"] in ("step", "support") or step["rests_on"] for step in statement["steps"])
+    return in_words(statement) and has_steps
+
+
 def names(statements: list[StatementRecord]) -> str:
     """'Lemmas 8 and 9; Fact 30'."""
     groups: dict[str, list[StatementRecord]] = {}
@@ -60,14 +68,11 @@ def names(statements: list[StatementRecord]) -> str:
     return "; ".join(parts)
 
 
-def given(assumes: list[str], record: Record, limit: int = 2) -> list[str]:
-    """What a conditional result rests on: whole statements, by name up to `limit`, and then a count of steps."""
-    trusted = {one["id"]: one["name"] for one in record["statements"] if one["number"] and one["verdict"] == "assumed"}
-    owners = [record["assumptions"][name]["statement"] if name in record["assumptions"] else "" for name in assumes]
-    whole = [name for identifier, name in trusted.items() if identifier in owners]
-    steps = sum(owner not in trusted for owner in owners)
-    found = whole if len(whole) <= limit else [count(len(whole), "assumed statement")]
-    return found + ([count(steps, "assumed step")] if steps else [])
+def given(owner: Mapping[str, Any], record: Record, limit: int | None = 3) -> list[str]:
+    """What a result takes on trust, by name. A statement that is assumed as a whole stands for its steps."""
+    whole = {one["id"]: one["name"] for one in record["statements"] if one["number"] and one["verdict"] == "assumed"}
+    found = [whole.get(record["assumptions"][name]["statement"], name) for name in trusted(owner)]
+    return shortened(list(dict.fromkeys(found)), limit)
 
 
 def conditions(forced: list[ForcedThreshold]) -> Phrase:
@@ -89,25 +94,27 @@ def amendment(statement: StatementRecord) -> Phrase:
     return join(["once repaired" if statement["repaired"] else "", with_additions(statement)], " and ")
 
 
-def result(statement: StatementRecord, record: Record, limit: int = 2) -> Phrase:
+def result(statement: StatementRecord, record: Record, limit: int | None = 3) -> Phrase:
     """The statement's last verdict, with its threshold and with all that was changed to reach it."""
     verdict = statement["verdict"]
     if verdict is None:
         return ["no claim to check"]
-    words = _verdict(verdict, statement, record, limit)
+    words = _verdict(verdict, statement, statement, record, limit)
     return join([join([words, start(statement)], ", " if verdict == "conditional" else " "), amendment(statement)])
 
 
-def as_printed(statement: StatementRecord, record: Record, limit: int = 2) -> Phrase:
+def as_printed(statement: StatementRecord, record: Record, limit: int | None = 3) -> Phrase:
     if not is_amended(statement) or statement["as_printed"] is None:
         return result(statement, record, limit)
-    return [_verdict(statement["as_printed"], statement, record, limit)]
+    return [_verdict(statement["as_printed"], statement, statement["printed_trust"], record, limit)]
 
 
-def _verdict(verdict: str, statement: StatementRecord, record: Record, limit: int) -> str:
+def _verdict(verdict: str, statement: StatementRecord, trust: Trust, record: Record, limit: int | None) -> str:
     if verdict == "checked":
         return STANDINGS[verdict]
-    return verdict_words(verdict, given(statement["assumes"], record, limit), None)
+    if verdict == "assumed" and is_argued(statement):
+        return "argued in words"
+    return verdict_words(verdict, given(trust, record, limit), None)
 
 
 def proof_fate(statement: StatementRecord) -> Phrase:
@@ -118,6 +125,8 @@ def proof_fate(statement: StatementRecord) -> Phrase:
     if fate == "broken":
         failing = sum(step["final"] in ("refuted", "undefined", "vacuous") for step in steps)
         return [f"has {count(failing, 'failing line') if failing else 'a failing line'} with no proved repair"]
+    if fate == "astray":
+        return ["has a chain whose directions disagree, and which supports nothing"]
     if fate == "incomplete":
         unproved = sum(step["final"] in ("checked", "undecided") for step in steps)
         return [f"has {count(unproved, 'line') if unproved else 'lines'} not proved"]
@@ -131,7 +140,7 @@ def proof_fate(statement: StatementRecord) -> Phrase:
     added = dict(pair for step in steps for pair in zip(step["added"], step["added_latex"]))
     if added:
         words += [", ", *with_additions({**statement, "added": list(added), "added_latex": list(added.values())})]
-    assumed = {step["id"] for step in steps if step["final"] == "assumed"}.union(*(step["assumes"] for step in steps))
+    assumed = {step["id"] for step in steps if step["final"] == "assumed"}.union(*map(trusted, steps))
     if assumed:
         words.append(f", given {count(len(assumed), 'assumption')}")
     return words
@@ -141,9 +150,9 @@ def three_results(statement: StatementRecord, record: Record) -> list[tuple[str,
     if is_latex(statement) or not statement["verdict"]:
         return []
     ours = statement["ours"]
-    amended: Phrase = result(statement, record, 8) if is_amended(statement) else ["nothing was added"]
+    amended: Phrase = result(statement, record, None) if is_amended(statement) else ["nothing was added"]
     return [
-        ("As stated" if ours else "As printed", as_printed(statement, record, 8)),
+        ("As stated" if ours else "As printed", as_printed(statement, record, None)),
         ("With our repair" if statement["repaired"] else "With additions", amended),
         ("Our proof" if ours else "The printed proof", _fate_alone(statement)),
     ]
@@ -170,10 +179,8 @@ def opening(statement: StatementRecord, record: Record) -> Phrase:
         if statement["as_printed"] != verdict:
             words += [*as_printed(statement, record), f" {printed}, and "]
     words += result(statement, record)
-    if verdict in PROVED and statement["cites"]:
-        words.append(f", using {count(len(statement['cites']), 'cited fact')}")
-    if verdict == "assumed" and not is_amended(statement):
-        words.append(", not proved here")
+    if verdict == "assumed":
+        words.append(", and is not proved here")
     if statement["proof"] not in ("none", "in words"):
         words += ["; its proof " if statement["ours"] else "; its printed proof ", *proof_fate(statement)]
     return [*words, "."]
@@ -221,12 +228,7 @@ def counts(statement: StatementRecord) -> str:
 
 def step_tally(statements: list[StatementRecord]) -> str:
     """Steps by verdict. One that needed an added hypothesis is never counted as plainly proved."""
-    tally = Counter(
-        "amended" if step["verdict"] in PROVED and step["added"] and step["as_printed"] not in PROVED else verdict
-        for statement in statements
-        for step in statement["steps"]
-        for verdict in [step["as_printed"] if step["as_printed"] in PROVED else step["verdict"]]
-    )
+    tally = Counter(step_outcome(step) for statement in statements for step in statement["steps"])
     words = {**STANDINGS, "proved": "proved", "amended": "proved with an added hypothesis"}
     return tally_words({words[key]: tally[key] for key in words})
 

@@ -11,11 +11,12 @@ from rich.console import Console
 from rich.text import Text
 
 from verify.report import evidence, extracts, overview, results
-from verify.report.evidence import verdict_words
+from verify.report.evidence import trusted, verdict_words
 from verify.report.phrase import join, plain
 from verify.report.plain import encodable
-from verify.report.text import capital, count, printable
+from verify.report.text import capital, count, listed, printable
 from verify.run.record import Record, StatementRecord, StepRecord
+from verify.run.status import BAD_INPUT, GRAVEST_FIRST
 
 _STYLES = {
     **dict.fromkeys(("proved", "mended", "conditional"), "green"),
@@ -83,6 +84,8 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     screen.row("sampled", overview.sampled(record))
     unmarked = sum(statement["counts"]["unchecked_displays"] for statement in record["statements"])
     screen.row("not checked", count(unmarked, "unmarked display") if unmarked else None)
+    for index, (place, words) in enumerate(overview.authors_word(record)):
+        screen.row("" if index else "on the author's word", f"{place}: {words}", "yellow")
     screen.row("digest", record["digest"])
     screen.row("reports", None if folder is None else str(Path(folder) / "index.html"), whole=True)
     _print_problems(record, screen)
@@ -102,20 +105,20 @@ def _groups(record: Record) -> Iterator[tuple[str, str, list[str]]]:
     groups["amended"] = [one for one in amended if one not in groups["mended"] + groups["false"]]
     for key, label in _GROUPS.items():
         members = groups.get(key, [])
-        told = {one["id"]: _detail(one) for one in members if key in ("proved", "mended", "conditional")}
+        told = {one["id"]: _detail(one, record) for one in members if key in ("proved", "mended", "conditional")}
         bare = [one for one in members if not told.get(one["id"])]
-        lines = ["steps in words or cited results, which `show` lists:"] if members and key == "conditional" else []
-        lines += [results.names(bare)] if bare else []
+        lines = [results.names(bare)] if bare else []
         yield label, _STYLES.get(key, ""), lines + [detail for detail in told.values() if detail]
     ours = [one for one in record["statements"] if record["paper"] and one["ours"] and one["verdict"]]
-    yield "ours", "", [f"{one['name']}: {plain(results.result(one, record, 0))}" for one in ours]
+    yield "ours", "", [f"{one['name']}: {plain(results.result(one, record, 1))}" for one in ours]
     late = [one for one in overview.main_statements(record) if one["proof_thresholds"]]
     starts = "; ".join(f"{plain(results.conditions(one['proof_thresholds']))} ({one['name']})" for one in late)
     yield "printed proofs need", "", [starts]
 
 
-def _detail(statement: StatementRecord) -> str:
-    words = plain(join([results.start(statement), results.amendment(statement)]))
+def _detail(statement: StatementRecord, record: Record) -> str:
+    given = f"given {listed(results.given(statement, record))}" if statement["verdict"] == "conditional" else ""
+    words = plain(join([results.start(statement), results.amendment(statement), given]))
     return words and f"{statement['name']} {words}"
 
 
@@ -124,17 +127,18 @@ def _print_problems(record: Record, screen: _Screen) -> None:
         return
     screen.line()
     steps = {step["id"]: step for statement in record["statements"] for step in statement["steps"]}
-    problems = sorted(record["problems"], key=lambda problem: problem["status"])
+    problems = sorted(record["problems"], key=lambda problem: GRAVEST_FIRST.index(problem["status"]))
+    shown = max(_PROBLEMS_SHOWN, sum(problem["status"] == BAD_INPUT for problem in problems))
     screen.line(f"{count(len(problems), 'problem')} (exit status {record['exit_status']}):", "bold red")
     screen.label_width = 4
-    for problem in problems[:_PROBLEMS_SHOWN]:
+    for problem in problems[:shown]:
         step = steps.get(problem["where"])
         place = f"{step['file']}:{step['line']}: " if step else ""
         screen.row("  -", f"{place}{problem['where']}: {problem['message']}")
         for line in _causes(step) if step else ():
             screen.row("", line)
-    if len(problems) > _PROBLEMS_SHOWN:
-        screen.line(f"  and {len(problems) - _PROBLEMS_SHOWN} more; --json and the HTML index list them all.")
+    if len(problems) > shown:
+        screen.line(f"  and {len(problems) - shown} more; --json and the HTML index list them all.")
 
 
 def _causes(step: StepRecord) -> Iterator[str]:
@@ -186,16 +190,15 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
         screen.row("  for", plain(evidence.domain(version)))
         screen.row("  adding", plain(evidence.additions(step)) if amended else None)
         style = _STYLES.get(version["verdict"], "")
-        screen.row("  verdict", verdict_words(version["verdict"], version["assumes"], None), style)
+        screen.row("  verdict", verdict_words(version["verdict"], trusted(version), None), style)
         for finding in evidence.findings(version):
             screen.row("", plain(finding))
         for index, line in enumerate(version["explanation"]):
             screen.row("" if index else "  proof", evidence.abridged(line))
-        screen.row("  cites", ", ".join(version["cites"]))
         screen.row("  sampled", evidence.sampling(version))
     if not step["printed"]:
         screen.row("  adding", plain(evidence.additions(step)))
-        screen.row("  verdict", verdict_words(step["verdict"], step["assumes"], None), _STYLES.get(step["verdict"], ""))
+        screen.row("  verdict", verdict_words(step["verdict"], trusted(step), None), _STYLES.get(step["verdict"], ""))
     screen.row("  rests on", ", ".join(step["rests_on"]))
     screen.row("  caveat", " ".join(step["caveats"]), "yellow")
     if erratum := step["erratum"]:
@@ -228,7 +231,7 @@ def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
         screen.row("  witness", plain(evidence.failure(erratum["sides"])), "red")
     elif erratum["printed"]:
         screen.row(
-            "  witness", f"none; as printed the line is {verdict_words(erratum['as_printed'], erratum['assumes'])}"
+            "  witness", f"none; as printed the line is {verdict_words(erratum['as_printed'], trusted(erratum))}"
         )
     else:
         screen.row("  witness", "none; the mistake is in words, and no machine checked it")
@@ -237,7 +240,7 @@ def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
     screen.row("  add", "; ".join(erratum["added"]))
     if erratum["verdict"]:
         start = f" for {erratum['threshold']['condition']['text']}" if erratum["threshold"] else ""
-        words = verdict_words(erratum["verdict"], erratum["assumes"]) + start
+        words = verdict_words(erratum["verdict"], trusted(erratum)) + start
         screen.row("  then", words, _STYLES.get(erratum["verdict"], ""))
     screen.row("  LaTeX", erratum["replacement"], whole=True)
 
@@ -266,7 +269,7 @@ def print_thresholds(record: Record) -> None:
 
 def _threshold_row(row: extracts.Threshold) -> str:
     reading = f"{row['reading']} ({'; '.join(row['added'])})" if row["added"] else row["reading"]
-    verdict = verdict_words(row["verdict"], row["assumes"], 1)
+    verdict = verdict_words(row["verdict"], trusted(row), 1)
     if row["threshold"] is None:
         return f"{reading}: {verdict}; no threshold in {row['variable']} was proved"
     least = "least" if row["threshold"]["least"] else "not shown to be least"

@@ -19,11 +19,14 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def shortened(words: list[str], limit: int | None) -> list[str]:
+    """Past `limit` items, the rest are counted."""
+    return words if limit is None or len(words) <= limit + 1 else [*words[:limit], f"{len(words) - limit} more"]
+
+
 def listed(items: Iterable[str], limit: int | None = None) -> str:
-    """'a, b and c'. Past `limit` items, the rest are counted."""
-    words = list(items)
-    if limit is not None and len(words) > limit + 1:
-        words = [*words[:limit], f"{len(words) - limit} more"]
+    """'a, b and c'."""
+    words = shortened(list(items), limit)
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 

@@ -4,17 +4,27 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from verify.run.expectation import problems_of
 from verify.run.formulas import conclusion
-from verify.run.plan import Plan
+from verify.run.plan import Plan, is_trusted, printed_key
 from verify.run.provenance import PAPER, digest, fingerprint
-from verify.run.record import FEWEST_FLOATS, FORMAT, Assumption, Problem, Record, StatementRecord, Totals
+from verify.run.record import (
+    FEWEST_FLOATS,
+    FORMAT,
+    Assumption,
+    AuthorsWord,
+    Problem,
+    Record,
+    StatementRecord,
+    Totals,
+    step_outcome,
+)
 from verify.run.result import Evidence, Result, standings_of
 from verify.run.sources import Sources
 from verify.run.statement_record import statement_record
-from verify.run.status import FAILED, UNSETTLED, gravest
+from verify.run.status import BAD_INPUT, FAILED, UNSETTLED, gravest
 from verify.run.step_record import Facts
 
 
@@ -23,7 +33,12 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
     facts = Facts(sources, plan, findings, standings_of(plan, findings), evidence["readings"])
     statements = [statement_record(statement, facts) for statement in plan.wanted]
     assumptions = _assumptions(statements, plan)
-    problems = [*_mark_surprises(statements, plan, strict), *_alarms(plan, evidence)]
+    authors_word = [
+        AuthorsWord(kind=word.kind, file=sources.relative(word.file), line=word.line, text=word.text)
+        for statement in plan.wanted
+        for word in statement.authors_word
+    ]
+    problems = [*_unread(sources), *_mark_surprises(statements, facts, strict), *_alarms(plan, evidence)]
     if sources.is_paper:
         problems += _thinly_sampled(statements)
     command = ["all"] if sources.is_paper else ["check", *sources.named]
@@ -31,7 +46,7 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
         "format": FORMAT,
         "command": "all" if sources.is_paper else "check",
         "reproduce": shlex.join(["python", "-m", "verify", *command]),
-        "digest": digest(statements, assumptions),
+        "digest": digest(statements, assumptions, authors_word),
         "certificate_hash": fingerprint({key: result.certificate for key, result in results.items()}),
         "versions": evidence["versions"],
         "paper": PAPER if sources.is_paper else None,
@@ -39,6 +54,7 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
         "files": list(sources.named),
         "statements": statements,
         "assumptions": assumptions,
+        "authors_word": authors_word,
         "studies": evidence["studies"],
         "curves": evidence["curves"],
         "totals": _totals(statements),
@@ -48,12 +64,19 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
     }
 
 
-def _mark_surprises(statements: Sequence[StatementRecord], plan: Plan, strict: bool) -> list[Problem]:
+def _unread(sources: Sources) -> Iterator[Problem]:
+    for statement in sources.statements:
+        for error in statement.errors:
+            place = (sources.relative(error.file or statement.file), error.line, error.column)
+            yield {"where": ":".join(map(str, filter(None, place))), "status": BAD_INPUT, "message": error.message}
+
+
+def _mark_surprises(statements: Sequence[StatementRecord], facts: Facts, strict: bool) -> list[Problem]:
     problems: list[Problem] = []
     for statement in statements:
         for step in statement["steps"]:
-            printed = step["final"] if step["printed"] is None else step["printed"]["verdict"]
-            found = problems_of(plan.steps[step["id"]], printed, step["final"], strict)
+            stated = facts.plan.steps[step["id"]]
+            found = problems_of(stated, facts.standings[printed_key(stated)], facts.standings[stated.id], strict)
             step["as_expected"] = not found
             problems += found
     return problems
@@ -81,7 +104,8 @@ def _assumptions(statements: Sequence[StatementRecord], plan: Plan) -> dict[str,
     parts = [part for each in statements for step in each["steps"] for part in (step, step["printed"]) if part]
     owners = {step.id: statement.id for statement in plan.statements.values() for step in statement.steps}
     assumptions: dict[str, Assumption] = {}
-    for name in sorted({name for part in parts for name in (*part["assumes"], *part["cites"])}):
+    trusted = {step["id"] for each in statements for step in each["steps"] if is_trusted(plan.steps[step["id"]])}
+    for name in sorted(trusted.union(*(part["assumes"] + part["cites"] for part in parts))):
         reading = plan.readings.get(name)
         if (step := plan.steps.get(name) if reading is None else reading.step) is None:
             words = plan.statements[name].says if name in plan.statements else ""
@@ -120,7 +144,7 @@ def _totals(statements: Sequence[StatementRecord]) -> Totals:
     return {
         "statements": len(statements),
         "steps": len(steps),
-        "verdicts": dict(sorted(Counter[str](step["verdict"] for step in steps).items())),
+        "verdicts": dict(sorted(Counter(map(step_outcome, steps)).items())),
         "errata": sum(step["erratum"] is not None for step in steps),
         "evaluations": sum(grid["points"] for grid in grids),
         "float_samples": sum(each["evaluated"] for each in floats),

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.verdict import NOTHING_KNOWN, UNDECIDED, Finding
+from verify.kernel.judge.verdict import NOTHING_KNOWN, UNDECIDED, Finding, judge
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Point
-from verify.run.judging import judge_version
 from verify.run.limits import describe_error
 
 if TYPE_CHECKING:
@@ -39,19 +38,27 @@ def attempt(
     effort: float,
     hints: Sequence[Hint] = (),
     known: Mapping[str, Claim] = NOTHING_KNOWN,
+    trusted: bool = False,
 ) -> Attempt:
-    """Never raises, except on bad input: a search that crashes or errs leaves the claim undecided."""
-    try:
-        if large is None:
-            from verify.search.settle import settle
+    """A `trusted` claim is only hunted for a witness.
 
+    Never raises, except on bad input: a search that crashes or errs leaves the claim undecided.
+    """
+    from verify.search.settle import refute, settle
+
+    try:
+        if trusted:
+            if large is not None or (witness := refute(claim)) is None:
+                return Attempt()
+            return Attempt(witness, judge(claim, witness))
+        if large is None:
             found = settle(claim, hints, known, effort)
         else:
             from verify.search.threshold.least import find_threshold
 
             found = find_threshold(claim, large, hints, known, effort)
         if isinstance(found, Certificate):
-            return Attempt(found, judge_version(claim, large, found, known))
+            return Attempt(found, judge(claim, found, known, large))
         failing = Attempt() if found.fails_at is None else attempt_at(claim, large, found.fails_at)
         return failing._replace(stuck={"region": found.region, "advice": found.advice})
     except InputError:
@@ -66,7 +73,7 @@ def attempt_at(claim: Claim, large: str | None, point: Point) -> Attempt:
     """What a failing point shows. Raises Rejected unless the claim goes wrong there."""
     undefined = claim_at(claim, point).status == "undefined"
     certificate = Certificate("no value" if undefined else "counterexample", point=point)
-    return Attempt(certificate, judge_version(claim, large, certificate))
+    return Attempt(certificate, judge(claim, certificate, large=large))
 
 
 def stopped(reason: str) -> Attempt:

@@ -29,7 +29,9 @@ def evaluate_step(step: Step, assignments: Sequence[str]) -> Evaluation:
     if step.amended is not None and step.amended != step.printed:
         versions["amended"] = step.amended
     point = _read_point(assignments)
-    names = list(dict.fromkeys(name for version in versions.values() for name in _names(version)))
+    wholes = {label: version.in_force or version for label, version in versions.items()}
+    names = list(dict.fromkeys(name for version in wholes.values() for name in _names(version)))
+    versions |= {label: whole for label, whole in wholes.items() if set(_names(whole)) <= set(point)}
     if not set(_names(step.printed)) <= set(point) <= set(names):
         wanted = " ".join(f"{name}=..." for name in names)
         raise InputError(f"{step.id} takes {wanted}" if names else f"{step.id} has no variable")
@@ -42,14 +44,16 @@ def evaluate_step(step: Step, assignments: Sequence[str]) -> Evaluation:
         "left": first["left"],
         "right": first["right"],
         "versions": evaluated,
-        "as_expected": not any(_is_surprise(step, each) for each in evaluated),
+        "as_expected": not any(
+            _is_surprise(step, each) for each in evaluated if not versions[each["version"]].in_force
+        ),
     }
 
 
 def _is_surprise(step: Step, version: EvaluatedVersion) -> bool:
     verdicts = expected(step, printed_key(step) if version["version"] == "printed" else step.id)
     should_hold = version["large"] is None and bool(verdicts) and verdicts[0] not in FAULTS
-    return should_hold and version["status"] in ("fails", "undefined")
+    return should_hold and not step.added_words and version["status"] in ("fails", "undefined")
 
 
 def _names(version: Version) -> list[str]:

@@ -70,9 +70,7 @@ def sides(relation: Relation, point: Point, left: str | None, right: str | None,
 
 
 def failure_sides(claim: Claim, failure: Failure) -> Sides:
-    relation = claim.relations[failure.relation or 0]
-    reason = failure.reason if failure.relation is not None else f"in a range or a hypothesis, {failure.reason}"
-    return sides(relation, failure.point, failure.left, failure.right, reason)
+    return sides(claim.relations[failure.relation], failure.point, failure.left, failure.right, failure.reason)
 
 
 def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:

@@ -14,6 +14,7 @@ from verify.kernel.term.expr import var
 from verify.run.attempt import Attempt, attempt, attempt_at
 from verify.run.expectation import wants_verdict
 from verify.run.formulas import point_text
+from verify.run.judging import judged_version
 from verify.run.margin import margin_curve
 from verify.run.plan import Reading
 from verify.run.record import FEWEST_FLOATS, GridRecord
@@ -39,16 +40,19 @@ class Sample(NamedTuple):
 
 
 def settle_reading(reading: Reading, known: Mapping[str, Claim]) -> tuple[Result, Observations]:
-    claim = reading.version.claim
     hints = [hint for hint in reading.step.hints if hint.kind != "by" or hint.name in known]
     effort = FULL_EFFORT if wants_verdict(reading) else SMALL_EFFORT
-    found = attempt(claim, reading.version.large, effort, hints, known)
-    return _result(claim, found), {"explanation": found.explanation, "stuck": found.stuck}
+    for version in filter(None, (reading.version, reading.version.in_force)):
+        found = attempt(version.claim, version.large, effort, hints, known, reading.is_trusted)
+        if found.finding.established is not None:
+            break
+    return _result(version.claim, found), {"explanation": found.explanation, "stuck": found.stuck}
 
 
 def sample_reading(reading: Reading, finding: Finding) -> Sample:
     """A grid and the float path, on the claim as established if it was."""
-    stated, large = reading.version.claim, reading.version.large
+    version = judged_version(reading.version, finding)
+    stated, large = version.claim, version.large
     claim = finding.established or stated
     near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
     count = GRID_POINTS if finding.verdict is Verdict.UNDECIDED else GRID_POINTS_SETTLED
@@ -59,7 +63,8 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
     elif grid.held and finding.verdict is Verdict.UNDECIDED and not reading.is_trusted:
         certificate = Certificate("points", points=grid.held)
         result = Result(encode(claim, certificate), judge(claim, certificate))
-    holds = grid.failure is None and (finding.established is not None or (reading.is_trusted and large is None))
+    believed = reading.is_trusted and large is None and finding.failure is None and not reading.step.added_words
+    holds = grid.failure is None and (finding.established is not None or believed)
     floats = crosscheck(claim, FLOAT_SAMPLES, crc32(reading.key.encode()), holds)
     is_sampled = finding.verdict is not Verdict.VACUOUS and any(each.kind == "real" for each in claim.declarations)
     observations: Observations = {
@@ -74,7 +79,7 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
         },
         "problems": [{"where": reading.step.id, "status": FAILED, "message": alarm} for alarm in floats.alarms],
     }
-    if reading.step.role == "cited" and grid.failure is None and not grid.points:
+    if reading.step.role == "cited" and (finding.failure or grid.failure) is None and not grid.points:
         message = "a cited fact must pass a grid, but no point of its grid was decided"
         observations["problems"].append({"where": reading.step.id, "status": UNSETTLED, "message": message})
     if finding.threshold is not None and finding.failure is not None:

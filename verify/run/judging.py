@@ -1,30 +1,28 @@
-"""From a certificate to a finding, for a claim that may be made only for large values of one variable."""
+"""From a certificate to a finding, for one version of a step."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.verdict import NOTHING_KNOWN, Finding, Verdict, judge
+from verify.kernel.judge.verdict import Finding, judge
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim
+from verify.language.statement import Version
 
 
-def judge_version(
-    claim: Claim, large: str | None, certificate: Certificate, known: Mapping[str, Claim] = NOTHING_KNOWN
-) -> Finding:
-    """Raises Rejected if the certificate earns no verdict."""
-    if certificate.kind == "threshold" and certificate.variable != large:
-        raise Rejected(f"the claim is not made for large {certificate.variable} only")
-    finding = judge(claim, certificate, known)
-    # One failure says nothing against "for large k", unless k plays no part in it.
-    if large is not None and finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and _matters(large, claim):
-        return Finding(Verdict.UNDECIDED, failure=finding.failure)
-    return finding
+def judged_version(version: Version, finding: Finding) -> Version:
+    """What a finding is about: a step is stated with all that is in force, unless it was proved with less."""
+    if finding.established is not None and finding.established.declarations == version.claim.declarations:
+        return version
+    return version.in_force or version
 
 
-def _matters(name: str, claim: Claim) -> bool:
-    """Whether raising the variable could move a point out of the domain, or change a relation there."""
-    others = [bound for each in claim.declarations if each.name != name for bound in each.bounds]
-    capped = any(each.name == name and each.upper is not None for each in claim.declarations)
-    return capped or any(name in each.free for each in (*others, *claim.hypotheses, *claim.relations))
+def judge_stored(version: Version, claim: Claim, certificate: Certificate, known: Mapping[str, Claim]) -> Finding:
+    """The finding for a certificate that was stored with `claim`. Raises Rejected if it earns none for this version."""
+    for stated in filter(None, (version, version.in_force)):
+        if claim == stated.claim:
+            finding = judge(claim, certificate, known, stated.large)
+            if judged_version(version, finding) is stated:
+                return finding
+    raise Rejected("it was made for another claim")

@@ -22,7 +22,7 @@ from verify.run.provenance import library_versions
 from verify.run.record import Problem, Record
 from verify.run.result import Evidence, Observations, Result, standings_of
 from verify.run.sources import Sources, read_sources
-from verify.run.status import ESTABLISHED, FAILED, UNSETTLED, InternalError, Stopped
+from verify.run.status import FAILED, UNSETTLED, InternalError, Stopped
 
 # Given the number of jobs, a context that yields a function to call as each one ends.
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
@@ -105,11 +105,8 @@ class _Work:
         self.advance()
 
     def start(self, reading: Reading, done: Callable[[], None]) -> None:
-        if reading.is_trusted:
-            self._settled(reading, done, (Result(), {}))
-        else:
-            job = partial(settle_reading, reading, self.plan.known(reading, self.findings))
-            self.pool.submit(job, partial(self._settled, reading, done), _cost(reading))
+        job = partial(settle_reading, reading, self.plan.known(reading, self.findings))
+        self.pool.submit(job, partial(self._settled, reading, done), _cost(reading))
 
     def _settled(
         self, reading: Reading, done: Callable[[], None], outcome: tuple[Result, Observations] | Stopped
@@ -144,13 +141,13 @@ class _Work:
             if found.verdict is Verdict.VACUOUS and (fails or seen["grid"]["points"]):
                 raise InternalError(f"{key} was found vacuous, yet its grid has a point in the domain")
             # A conditional proof and a failure can both be right, if an assumption is false.
-            if fails and (verdict is Verdict.PROVED or (found.threshold and verdict.value in ESTABLISHED)):
+            if fails and verdict is Verdict.PROVED:
                 raise InternalError(f"{key} was proved, yet its grid fails at {seen['grid']['failure']}")
             if verdict is Verdict.PROVED and seen["floats"]["violations"]:
                 details = "; ".join(problem["message"] for problem in seen["problems"] if problem["status"] == FAILED)
                 raise InternalError(f"{key} was proved, yet the float path finds it false: {details}")
-            is_open = found.failure is None and found.threshold is None and found.verdict is not Verdict.VACUOUS
-            if is_open and (fails or (sample.certificate is not None and key not in self._lost)):
+            is_open = found.failure is None and found.verdict is not Verdict.VACUOUS
+            if (fails and found.threshold) or (is_open and (fails or (sample.certificate and key not in self._lost))):
                 self.results[key] = sample
                 seen["explanation"] = []
 

@@ -27,12 +27,25 @@ class Reading:
 
     @property
     def is_trusted(self) -> bool:
-        """Whether it is cited or assumed: tried on a grid, but not proved."""
-        return self.is_final and (self.step.role == "cited" or self.step.assumed is not None)
+        """Whether it is cited or assumed: hunted for a witness, but not proved."""
+        return self.is_final and is_trusted(self.step)
+
+    @property
+    def is_foreseen(self) -> bool:
+        """Whether the claim that it will establish, if any, is known before its search."""
+        return self.version.large is None and self.version.in_force is None
+
+
+def is_trusted(step: Step) -> bool:
+    return step.printed is None or step.role == "cited" or step.assumed is not None
 
 
 def printed_key(step: Step) -> str:
-    return step.id if step.amended in (None, step.printed) else f"{step.id} as printed"
+    if step.printed is None:
+        changed = has_additions(step) or (step.erratum is not None and step.erratum.kind != "typo")
+    else:
+        changed = bool(step.added_words) or step.amended not in (None, step.printed)
+    return f"{step.id} as printed" if changed else step.id
 
 
 def has_additions(step: Step) -> bool:
@@ -64,6 +77,11 @@ class Plan:
                 stack += needs[name]
         self.steps = {name: step for name, step in every.items() if name in needed}
         self.readings = {reading.key: reading for step in self.steps.values() for reading in _readings(step)}
+        # For each step, all the links of its chain, whether they are needed or not.
+        self.chains: dict[str, list[Step]] = {}
+        for name, step in every.items():
+            self.chains[name] = self.chains.get(step.follows or "", [])
+            self.chains[name].append(step)
 
     def glue(self, step: Step) -> list[str]:
         """What the step rests on. A whole statement stands for its claims, so that a refuted one supports nothing."""
@@ -76,9 +94,9 @@ class Plan:
     def known(self, reading: Reading, findings: Mapping[str, Finding]) -> dict[str, Claim]:
         """The claims that its hints name. The ledger later checks that each was established."""
         claims = {
-            used.key: used.version.claim if used.version.large is None else findings[used.key].established
+            used.key: used.version.claim if used.is_foreseen else findings[used.key].established
             for used in self._uses(reading)
-            if used.version.large is None or used.key in findings
+            if used.is_foreseen or used.key in findings
         }
         return {key: claim for key, claim in claims.items() if claim is not None}
 
@@ -87,10 +105,10 @@ class Plan:
     ) -> None:
         """Call `start(reading, done)` for each reading, which calls `done` once its finding is in `findings`.
 
-        A used claim is known in advance unless it has a threshold still to be computed, so only those are waited for.
+        Only a used claim that is not foreseen, as with a threshold still to be computed, is waited for.
         """
         waits = {
-            key: {used.key for used in self._uses(reading) if used.version.large is not None}
+            key: {used.key for used in self._uses(reading) if not used.is_foreseen}
             for key, reading in self.readings.items()
         }
         waiting_for: dict[str, list[str]] = {}

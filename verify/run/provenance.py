@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from verify.run.record import FORMAT, Assumption, Paper, StatementRecord, StepRecord, VersionRecord
+from verify.run.record import FORMAT, Assumption, AuthorsWord, Paper, StatementRecord, StepRecord, VersionRecord
 
 PAPER: Paper = {
     "title": "Near-Optimal Statistical Query Lower Bounds for Agnostically Learning Intersections of Halfspaces "
@@ -41,13 +41,16 @@ def fingerprint(data: Any) -> str:
     return sha256(json.dumps(data, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def digest(statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption]) -> str:
+def digest(
+    statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption], words: Sequence[AuthorsWord]
+) -> str:
     """A hash of what was claimed, on what ranges, given what, and with what verdict; and of nothing else."""
     return fingerprint(
         {
             "format": FORMAT,
             "statements": {each["id"]: _statement(each) for each in statements},
             "assumptions": {name: [each["kind"], each["words"], each["reason"]] for name, each in assumptions.items()},
+            "authors_word": [[each["kind"], each["text"]] for each in words if each["kind"] != "skipped"],
         }
     )
 

@@ -5,7 +5,7 @@ Exact and high-precision numbers are strings. A key marked NotRequired is absent
 
 from typing import Any, Final, Literal, NotRequired, TypedDict
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 FEWEST_FLOATS: Final = 1000
 
 Verdict = Literal["proved", "conditional", "checked", "refuted", "undefined", "vacuous", "undecided", "assumed"]
@@ -87,7 +87,14 @@ class StuckRecord(TypedDict):
     advice: str
 
 
-class VersionRecord(TypedDict):
+class Trust(TypedDict):
+    """Ids of what a result rests on, at any depth. The record's `assumptions` has their words."""
+
+    cites: list[str]
+    assumes: list[str]
+
+
+class VersionRecord(Trust):
     """One reading of a step, and what became of it."""
 
     formula: Formula  # the relations
@@ -104,8 +111,6 @@ class VersionRecord(TypedDict):
     explanation: list[str]  # the proof, in a few lines
     stuck: StuckRecord | None  # set if no certificate was found
     uses: list[str]  # the steps that its proof uses directly
-    cites: list[str]  # ids of the cited facts that it rests on, at any depth
-    assumes: list[str]  # ids of the assumed steps or statements that it rests on, at any depth
     grid: GridRecord | None  # from the threshold on, where there is one
     grid_below: GridRecord | None  # below the threshold, where failures are expected
     floats: FloatRecord | None
@@ -118,7 +123,9 @@ class ErratumRecord(TypedDict):
     replacement: str | None
 
 
-class StepRecord(TypedDict):
+class StepRecord(Trust):
+    """`cites` and `assumes` go with `final`."""
+
     id: str  # fact30.11
     role: Literal["claim", "step", "support", "cited"]
     place: str  # in the paper
@@ -129,7 +136,7 @@ class StepRecord(TypedDict):
     verdict: Verdict  # with the hypotheses in `added`, but with no repair: a false line stays refuted
     final: Verdict  # of the amended version where there is one
     witness: PointText | None  # the printed version's
-    threshold: str | None  # the value, of the amended version where there is one
+    threshold: str | None  # the value, of the version that `verdict` is about
     printed: VersionRecord | None  # None for a step in words
     amended: VersionRecord | None  # with the repair and the added hypotheses
     repaired: bool  # the amended version has another formula
@@ -143,11 +150,16 @@ class StepRecord(TypedDict):
     notes: list[str]
     rests_on: list[str]
     caveats: list[str]  # on what it uses or rests on: each that is not established, or is so only as amended
-    cites: list[str]  # as in the amended version where there is one
-    assumes: list[str]
     erratum: ErratumRecord | None
     expect: str | None
     as_expected: bool
+
+
+def step_outcome(step: StepRecord) -> str:
+    """The heading that a step is counted under. One that holds only with an added hypothesis is `amended`."""
+    if step["as_printed"] in ("proved", "conditional"):
+        return step["as_printed"]
+    return "amended" if step["verdict"] in ("proved", "conditional") else step["verdict"]
 
 
 class Counts(TypedDict):
@@ -165,11 +177,12 @@ class ForcedThreshold(TypedDict):
 
 # holds: every printed line is proved. holds with additions: once hypotheses are added. repaired: a line is false or
 # mistyped, and its repair is proved. broken: a line fails with no proved repair. incomplete: a line is only checked or
-# undecided. in words: no line has a formula. none: no proof is printed.
-Fate = Literal["holds", "holds with additions", "repaired", "broken", "incomplete", "in words", "none"]
+# undecided. astray: the directions of a chain disagree. in words: no line has a formula. none: no proof is
+# printed.
+Fate = Literal["holds", "holds with additions", "repaired", "broken", "incomplete", "astray", "in words", "none"]
 
 
-class StatementRecord(TypedDict):
+class StatementRecord(Trust):
     id: str
     kind: str  # lemma, fact, definition, section, result, ...
     number: str  # "" if it has none
@@ -186,11 +199,10 @@ class StatementRecord(TypedDict):
     added_latex: list[str | None]
     verdict: Verdict | None  # with the hypotheses in `added`, and with the repairs of its claims if `repaired`
     repaired: bool  # the statement itself is misstated, and `verdict` is that of its repair
-    assumes: list[str]  # ids of assumed steps or statements; the record's `assumptions` has their words
-    cites: list[str]
+    printed_trust: Trust  # what `as_printed` rests on; `cites` and `assumes` go with `verdict`
     proof: Fate
     domain: list[Formula]  # the ranges and hypotheses of its claims, thresholds included
-    thresholds: list[ForcedThreshold]  # the statement's own: for each variable, the greatest over its claims
+    thresholds: list[ForcedThreshold]  # the statement's own: those of its claims that no other is shown to imply
     proof_thresholds: list[ForcedThreshold]  # what its printed proof needs
     counts: Counts
     definitions: list[DefinitionRecord]
@@ -207,10 +219,19 @@ class Assumption(TypedDict):
     reason: str  # or the source
 
 
+class AuthorsWord(TypedDict):
+    """A `read` or an `ignore` as it was written, or a mark that was skipped, with the reason."""
+
+    kind: Literal["read", "ignore", "skipped"]
+    file: str
+    line: int
+    text: str
+
+
 class Problem(TypedDict):
     """Something that is not as expected, with the exit status that it calls for."""
 
-    where: str  # id of a step or a study
+    where: str  # id of a step or a study, or the file and line of what could not be read
     status: int
     message: str
 
@@ -218,7 +239,7 @@ class Problem(TypedDict):
 class Totals(TypedDict):
     statements: int
     steps: int
-    verdicts: dict[str, int]  # steps, by `verdict`
+    verdicts: dict[str, int]  # steps, by `step_outcome`
     errata: int
     evaluations: int  # rigorous, on grids
     float_samples: int
@@ -244,8 +265,9 @@ class Record(TypedDict):
     files: list[str]  # the files named on the command line, relative to the run's copy
     statements: list[StatementRecord]  # in the paper's order
     assumptions: dict[str, Assumption]  # by the ids in `assumes` and `cites`
-    studies: dict[str, dict[str, Any]]  # from gaussian.studies: computed, not proved
-    curves: dict[str, dict[str, Any]]  # from gaussian.curves
+    authors_word: list[AuthorsWord]
+    studies: dict[str, dict[str, Any]]  # from paper.studies: computed, not proved
+    curves: dict[str, dict[str, Any]]  # from paper.curves
     totals: Totals
     strict: bool
     problems: list[Problem]

@@ -18,7 +18,7 @@ from verify.language.statement import Version
 from verify.run.archive import COPIES, EVIDENCE, RECORD, certificate_files
 from verify.run.assemble import assemble
 from verify.run.folder import is_inside
-from verify.run.judging import judge_version
+from verify.run.judging import judge_stored
 from verify.run.plan import Plan, Reading
 from verify.run.pool import JOB_SECONDS, Pool
 from verify.run.record import FORMAT, Record
@@ -147,10 +147,7 @@ def _judge_all(plan: Plan, certificates: Mapping[str, Any], pool: Pool) -> dict[
 
 def _judge(version: Version, data: Any, known: Mapping[str, Claim]) -> Finding | str:
     try:
-        claim, certificate = decode(data)
-        if claim != version.claim:
-            raise Rejected("it was made for another claim")
-        return judge_version(version.claim, version.large, certificate, known)
+        return judge_stored(version, *decode(data), known)
     except Rejected as error:
         return str(error)
 

@@ -3,32 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
-from verify.kernel.judge.verdict import Threshold
-from verify.kernel.point.values import compare_at
-from verify.kernel.term.claim import Relation
+from verify.kernel.judge.ledger import Standing, together
+from verify.kernel.judge.thresholds import binding
 from verify.language.statement import Statement
 from verify.run.formulas import definition_record
-from verify.run.plan import deciding_steps
-from verify.run.record import Counts, Fate, ForcedThreshold, Formula, StatementRecord, StepRecord, Verdict
-from verify.run.status import ESTABLISHED, FAULTS
-from verify.run.step_record import Facts, as_printed_in_words, step_record
-
-_WEAKEST_FIRST = ("refuted", "undefined", "vacuous", "undecided", "checked", "assumed", "conditional", "proved")
+from verify.run.plan import deciding_steps, printed_key
+from verify.run.record import Counts, Fate, ForcedThreshold, Formula, StatementRecord, StepRecord, Trust
+from verify.run.status import FAULTS
+from verify.run.step_record import Facts, step_record
 
 
 def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
     records = {step.id: step_record(step, facts) for step in statement.steps}
     steps = list(records.values())
-    supported = _support_claims_in_words(statement, records)
-    deciding = [records[step.id] for step in deciding_steps(facts.plan.statements[statement.id]) if step.id in records]
-    # A claim in words stands on the steps of its proof, so it needs whatever was added to them.
-    needed = [*deciding, *(step for step in supported if step["role"] == "step")]
-    added = {text: latex for step in needed for text, latex in zip(step["added"], step["added_latex"])}
-    as_printed = [step["as_printed"] for step in deciding]
-    if any(step["added"] and step["as_printed"] not in ESTABLISHED for step in supported if step["role"] == "step"):
-        as_printed.append("undecided")
+    parts = [step for step in deciding_steps(facts.plan.statements[statement.id]) if step.id in records]
+    complete = not statement.errors
+    printed = together({step.id: facts.standings[printed_key(step)].as_stated for step in parts}, complete)
+    final = together({step.id: facts.standings[step.id] for step in parts}, complete)
+    deciding = [records[step.id] for step in parts]
+    added = {text: latex for step in deciding for text, latex in zip(step["added"], step["added_latex"])}
     proof = [step for step in steps if step["role"] == "step"]
     return {
         "id": statement.id,
@@ -42,14 +36,14 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
         "file": facts.sources.relative(statement.file),
         "notes": list(statement.notes),
         "uses": list(statement.uses),
-        "as_printed": _weakest(as_printed),
+        "as_printed": printed.verdict.value if printed else None,
         "added": list(added),
         "added_latex": list(added.values()),
-        "verdict": _weakest(step["final"] for step in deciding),
+        "verdict": final.verdict.value if final else None,
         "repaired": any(step["repaired"] for step in deciding),
-        "assumes": _union(deciding, "assumes"),
-        "cites": _union(deciding, "cites"),
-        "proof": _fate(proof),
+        **_trust(final),
+        "printed_trust": _trust(printed),
+        "proof": _fate(proof, facts),
         "domain": _domain(step for step in deciding if step["role"] == "claim"),
         "thresholds": _greatest_thresholds(deciding, facts),
         "proof_thresholds": _greatest_thresholds(proof, facts),
@@ -59,46 +53,24 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
     }
 
 
+def _trust(standing: Standing | None) -> Trust:
+    return {"cites": list(standing.cites if standing else ()), "assumes": list(standing.assumes if standing else ())}
+
+
 def _name(statement: Statement) -> str:
     if statement.number and statement.id == statement.kind + statement.number.replace(".", "_"):
         return f"{statement.kind.capitalize()} {statement.number}"
     return statement.title or statement.id
 
 
-def _support_claims_in_words(statement: Statement, records: dict[str, StepRecord]) -> list[StepRecord]:
-    """Make uncited claims in words `conditional` if the file's formulas all stand. Returns what they rest on."""
-    roles = ("claim", "step", "support") if statement.ours else ("claim", "step")
-    claims = [
-        step
-        for step in statement.steps
-        if step.role == "claim" and step.printed is None and not step.source and records[step.id]["final"] == "assumed"
-    ]
-    others = [step for step in records.values() if step["role"] in roles]
-    verdicts = {step["final"] for step in others}
-    if not claims or verdicts.isdisjoint(ESTABLISHED) or not verdicts <= {*ESTABLISHED, "assumed"}:
-        return []
-    for claim in claims:
-        record = records[claim.id]
-        record["verdict"] = record["final"] = "conditional"
-        record["as_printed"] = as_printed_in_words(claim, "conditional")
-        record["assumes"], record["cites"] = _union([record, *others], "assumes"), _union([record, *others], "cites")
-    return others
-
-
-def _weakest(verdicts: Iterable[Verdict]) -> Verdict | None:
-    return min(verdicts, key=_WEAKEST_FIRST.index, default=None)
-
-
-def _union(steps: Iterable[StepRecord], key: Literal["assumes", "cites"]) -> list[str]:
-    return sorted({name for step in steps for name in step[key]})
-
-
-def _fate(proof: Sequence[StepRecord]) -> Fate:
+def _fate(proof: Sequence[StepRecord], facts: Facts) -> Fate:
     verdicts = {step["final"] for step in proof}
     if not verdicts:
         return "none"
     if not verdicts.isdisjoint(FAULTS):
         return "broken"
+    if any(facts.standings[step["id"]].astray for step in proof):
+        return "astray"
     if not verdicts.isdisjoint(("checked", "undecided")):
         return "incomplete"
     if verdicts == {"assumed"}:
@@ -120,15 +92,10 @@ def _domain(claims: Iterable[StepRecord]) -> list[Formula]:
 
 
 def _greatest_thresholds(steps: Iterable[StepRecord], facts: Facts) -> list[ForcedThreshold]:
-    greatest: dict[str, tuple[Threshold, ForcedThreshold]] = {}
-    for step in steps:
-        version = step["amended"] or step["printed"]
-        if version is None or version["threshold"] is None or not (found := facts.findings[step["id"]].threshold):
-            continue
-        rival = greatest.get(found.variable)
-        if rival is None or compare_at(Relation(found.value, "<=", rival[0].value), {}).truth == "fails":
-            greatest[found.variable] = found, {"step": step["id"], "threshold": version["threshold"]}
-    return [forced for _, forced in greatest.values()]
+    finals = {step["id"]: step["amended"] or step["printed"] for step in steps}
+    shown = {name: version["threshold"] for name, version in finals.items() if version and version["threshold"]}
+    found = {name: threshold for name in shown if (threshold := facts.findings[name].threshold)}
+    return [{"step": name, "threshold": shown[name]} for name in binding(found)]
 
 
 def _counts(statement: Statement, steps: Sequence[StepRecord]) -> Counts:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 AS_EXPECTED, FAILED, BAD_INPUT, UNSETTLED, INTERRUPTED = 0, 1, 2, 3, 130
+# Input that could not be read comes first: the run has not seen all that it was given.
+GRAVEST_FIRST = (BAD_INPUT, FAILED, UNSETTLED, AS_EXPECTED)
 
 ESTABLISHED = ("proved", "conditional")
 FAULTS = ("refuted", "undefined", "vacuous")
@@ -22,4 +24,4 @@ def status_of(verdict: str) -> int:
 
 
 def gravest(statuses: Iterable[int]) -> int:
-    return min(set(statuses) - {AS_EXPECTED}, default=AS_EXPECTED)
+    return min(statuses, key=GRAVEST_FIRST.index, default=AS_EXPECTED)

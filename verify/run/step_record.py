@@ -10,6 +10,7 @@ from verify.kernel.judge.ledger import Standing
 from verify.kernel.judge.verdict import Finding
 from verify.language.statement import Step
 from verify.run import formulas
+from verify.run.judging import judged_version
 from verify.run.plan import Plan, has_additions, printed_key
 from verify.run.record import ErratumRecord, StepRecord, StuckRecord, Verdict, VersionRecord
 from verify.run.result import Observations
@@ -34,12 +35,13 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
     versions = [_version_record(reading.key, facts) for reading in readings]
     standing = facts.standings[step.id]
     final: Verdict = standing.verdict.value
-    as_printed = versions[0]["verdict"] if versions else as_printed_in_words(step, final)
-    if step.role == "claim" and step.added_words and as_printed in ESTABLISHED:
-        as_printed = "undecided"  # its formula takes those words for granted
-    threshold = versions[-1]["threshold"] if versions else None
+    unrepaired = versions[0 if step.repaired else -1] if versions else None
+    threshold = unrepaired and unrepaired["threshold"]
     added = _additions(step, versions[-1] if versions else None)
-    definitions = formulas.definitions_in(reading.version.claim for reading in readings)
+    added |= {proviso: None for proviso in standing.lacking if proviso not in added}
+    definitions = formulas.definitions_in(
+        judged_version(reading.version, facts.findings[reading.key]).claim for reading in readings
+    )
     erratum = step.erratum
     return {
         "id": step.id,
@@ -48,8 +50,8 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
         "file": facts.sources.relative(step.file),
         "line": step.line,
         "chain": step.chain,
-        "as_printed": as_printed,
-        "verdict": versions[0]["verdict"] if step.repaired and versions else final,
+        "as_printed": facts.standings[printed_key(step)].as_stated.verdict.value,
+        "verdict": unrepaired["verdict"] if unrepaired else final,
         "final": final,
         "witness": versions[0]["witness"] if versions else None,
         "threshold": None if threshold is None else threshold["value"],
@@ -74,16 +76,13 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
     }
 
 
-def as_printed_in_words(step: Step, final: Verdict) -> Verdict:
-    """Words that had to be changed are neither assumed nor, with no formula to try, refuted."""
-    changed = has_additions(step) or (step.erratum is not None and step.erratum.kind != "typo")
-    return "undecided" if changed else final
-
-
 def _caveats(step: Step, facts: Facts) -> list[str]:
     """A verdict alone hides that a premise failed, or that it is another statement's claim and had to be amended."""
     missing, home = facts.standings[step.id].missing, step.id.partition(".")[0]
-    caveats = [f"It needs {name}, which is {facts.standings[name].verdict.value}." for name in missing]
+    caveats = [f"It needs {name}, which is {_fallen(facts.standings[name])}." for name in missing]
+    caveats += ["The directions of its chain disagree, so the chain supports nothing."] * facts.standings[
+        step.id
+    ].astray
     used = [name for name, _ in facts.findings[step.id].uses] if step.id in facts.findings else []
     for name in dict.fromkeys((*facts.plan.glue(step), *used)):
         premise = facts.plan.steps.get(name)
@@ -95,6 +94,10 @@ def _caveats(step: Step, facts: Facts) -> list[str]:
         elif has_additions(premise) or premise.repaired:
             caveats.append(f"It uses {name} as amended.")
     return caveats
+
+
+def _fallen(premise: Standing) -> str:
+    return "in a chain whose directions disagree" if premise.astray else premise.verdict.value
 
 
 def _additions(step: Step, final: VersionRecord | None) -> dict[str, str | None]:
@@ -112,13 +115,14 @@ def _additions(step: Step, final: VersionRecord | None) -> dict[str, str | None]
 
 
 def _version_record(key: str, facts: Facts) -> VersionRecord:
-    version, finding, standing = facts.plan.readings[key].version, facts.findings[key], facts.standings[key]
+    reading, finding = facts.plan.readings[key], facts.findings[key]
+    version = judged_version(reading.version, finding)
+    standing = facts.standings[key] if reading.is_final else facts.standings[key].as_stated
     claim, seen = version.claim, facts.observations.get(key, {})
     verdict: Verdict = standing.verdict.value
     failure = None if finding.failure is None else formulas.failure_sides(claim, finding.failure)
     witness = failure if verdict in FAULTS else None
-    # A threshold whose proof uses something unproved is no result.
-    threshold = None if standing.missing else finding.threshold
+    threshold = finding.threshold if verdict in ESTABLISHED else None
     return {
         "formula": formulas.conclusion(claim),
         "relations": [
@@ -132,7 +136,7 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
         "witness": None if witness is None else witness["point"],
         "sides": witness,
         "threshold": None if threshold is None else formulas.threshold_record(claim, threshold),
-        "fails_at": None if witness is not None else failure,
+        "fails_at": failure if witness is None and version.large else None,
         "margin_curve": None if threshold is None else seen.get("margin_curve"),
         "explanation": seen.get("explanation", []),
         "stuck": _unsupported(standing) or (seen.get("stuck") if verdict in ("checked", "undecided") else None),

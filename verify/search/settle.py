@@ -21,12 +21,8 @@ def settle(
     claim: Claim, hints: Sequence[Hint] = (), known: Mapping[str, Claim] = NOTHING_KNOWN, effort: float = 1.0
 ) -> Certificate | Stuck:
     """A certificate for `verdict.judge`, or where the search stuck. Effort 1.0 is at most about 15 s of work."""
-    if not claim.declarations:
-        status = claim_at(claim, {}).status
-        if status == "holds":
-            return Certificate("proof", point={})
-        if status in ("fails", "undefined"):
-            return Certificate("counterexample" if status == "fails" else "no value", point={})
+    if certificate := _by_value(claim):
+        return certificate
     hunt = Hunt(claim)
     if witness := hunt.glance():
         return witness
@@ -50,3 +46,20 @@ def settle(
         if effort * share > QUICK:
             outcome = find_proof(claim, hints, known, effort * share)
     return outcome if isinstance(outcome, Stuck) else Certificate("proof", outcome, point)
+
+
+def refute(claim: Claim) -> Certificate | None:
+    """The whole hunt for a witness, with no search for a proof."""
+    if not claim.declarations:
+        found = _by_value(claim)
+        return None if found is None or found.kind == "proof" else found
+    hunt = Hunt(claim)
+    return hunt.glance() or hunt.scan() or hunt.dig()
+
+
+def _by_value(claim: Claim) -> Certificate | None:
+    """A claim with no variable may need only evaluating."""
+    status = "unknown" if claim.declarations else claim_at(claim, {}).status
+    if status in ("fails", "undefined"):
+        return Certificate("counterexample" if status == "fails" else "no value", point={})
+    return Certificate("proof", point={}) if status == "holds" else None

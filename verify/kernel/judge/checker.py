@@ -20,28 +20,35 @@ from verify.kernel.term.expr import ONE, Expr, Variable
 ROOT = "claim"
 
 
-def domain_of(claim: Claim) -> tuple[Context, list[Goal]]:
-    """The claim's context, and the goals that give each condition a value where the earlier ones hold."""
-    scope, goals = context(), []
+def domain_of(claim: Claim) -> Context:
+    """The claim's context. A hypothesis is simplified by those before it, so it waits for any that gives it a value."""
+    scope = context()
     for declaration in claim.declarations:
         scope = scope.declare(*Variable(declaration.name, declaration.kind))
-    for expr, allowed in map(as_hypothesis, claim.conditions):
-        goals += requirements(scope, expr)
-        scope = scope.assume(expr, allowed)
-    return scope, goals
+    waiting = list(map(as_hypothesis, claim.conditions))
+    while waiting:
+        waiting.remove(first := next((each for each in waiting if _has_value(scope, each.expr)), waiting[0]))
+        scope = scope.assume(*first)
+    return scope
+
+
+def _has_value(scope: Context, expr: Expr) -> bool:
+    try:
+        return not requirements(scope, expr)
+    except Rejected:
+        return False
 
 
 def goals_of(claim: Claim) -> list[Goal]:
-    """Everything has a value, and then, last, each relation holds."""
-    scope, goals = domain_of(claim)
+    """Each relation has a value, and then, last, each one holds."""
+    scope = domain_of(claim)
     relations = [as_hypothesis(relation) for relation in claim.relations]
-    return [*goals, *requirements(scope, *(r.expr for r in relations)), *(Goal(scope, *r) for r in relations)]
+    return [*requirements(scope, *(r.expr for r in relations)), *(Goal(scope, *r) for r in relations)]
 
 
 def goals_of_emptiness(claim: Claim) -> list[Goal]:
-    """The conditions have values, and where they all hold, 1 = 0."""
-    scope, goals = domain_of(claim)
-    return [*goals, Goal(scope, ONE, EQ)]
+    """Where the conditions all hold, 1 = 0."""
+    return [Goal(domain_of(claim), ONE, EQ)]
 
 
 def _core(argument: Any) -> Any:

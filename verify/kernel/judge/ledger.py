@@ -1,81 +1,127 @@
-"""Final verdicts for results that use one another."""
+"""Final verdicts: for steps that use one another, and for statements that are made of steps."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
-from verify.kernel.judge.verdict import Finding, Verdict
+from verify.kernel.judge.verdict import UNDECIDED, Finding, Verdict
 from verify.kernel.term.claim import Claim
 
-_USABLE = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.ASSUMED)
+_FAULTS = (Verdict.REFUTED, Verdict.UNDEFINED, Verdict.VACUOUS)
+_USABLE = (Verdict.ASSUMED, Verdict.CONDITIONAL, Verdict.PROVED)
+_WEAKEST_FIRST = (*_FAULTS, Verdict.UNDECIDED, Verdict.CHECKED, *_USABLE)
+
+
+class Entry(NamedTuple):
+    """One version of one step. With `trust` it is not proved; `claim` is then what others may use, if anything.
+
+    A proviso is a hypothesis that no claim holds, such as one in words. The step is true only under those that it
+    `needs`, and is stated under those that are `granted`. A formula inherits the needs of its premises; an argument in
+    words is assumed to meet them. `chain` has the relation signs of the chain that the step is in.
+    """
+
+    finding: Finding = UNDECIDED
+    trust: Literal["cited", "assumed"] | None = None
+    claim: Claim | None = None
+    rests_on: tuple[str, ...] = ()
+    needs: frozenset[str] = frozenset()
+    granted: frozenset[str] = frozenset()
+    chain: tuple[str, ...] = ()
+    has_formula: bool = True
 
 
 class Standing(NamedTuple):
-    """A final verdict, with the cited facts and the assumptions behind it, however indirect.
+    """A verdict under the `provisos`, with the cited facts and the assumptions behind it, however indirect.
 
-    `missing` names the direct uses that were not established, or that lead round a circle.
+    `lacking` are the provisos that were not granted. `missing` names the direct premises that support nothing, or that
+    lead round a circle. A link of a chain whose directions disagree is `astray`, and supports nothing.
     """
 
     verdict: Verdict
     cites: tuple[str, ...] = ()
     assumes: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    provisos: tuple[str, ...] = ()
+    lacking: tuple[str, ...] = ()
+    astray: bool = False
+
+    @property
+    def as_stated(self) -> Standing:
+        """The standing under no more provisos than were granted."""
+        return Standing(Verdict.UNDECIDED, astray=self.astray) if self.lacking else self
 
 
-def resolve(
-    findings: Mapping[str, Finding],
-    cited: Mapping[str, Claim],
-    assumed: Mapping[str, Claim | None],
-    rests_on: Mapping[str, Sequence[str]],
-) -> dict[str, Standing]:
-    """The standing of each finding, cited fact and assumed step (None for one in words).
+def resolve(entries: Mapping[str, Entry]) -> dict[str, Standing]:
+    """The standing of each entry.
 
-    A proof stays `proved` if each claim that it used is the very claim that was cited or proved under that name. It is
-    `conditional` if one was assumed or is conditional, or if it rests on anything by an argument in words. Otherwise it
-    is `undecided`. A name that is rested on but is not in the ledger, such as a whole statement, is an assumption. A
-    cited or assumed step whose own finding is a failure supports nothing.
+    A proof is `proved` if each claim that it used is the very claim that was proved under that name, and all that it
+    rests on is proved. It is `conditional` if any of these is cited, assumed or conditional; a name that is rested on
+    and has no entry is assumed. What is taken on trust is `assumed`. Either is `undecided` if a premise falls.
     """
     standings: dict[str, Standing] = {}
-    claims: dict[str, Claim | None] = {}
-    needs: dict[str, set[str]] = {}
-    names = sorted({*findings, *cited, *assumed})
-    for name in names:
-        finding = findings.get(name)
-        if finding is not None and finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED, Verdict.VACUOUS):
-            standings[name] = Standing(finding.verdict)
-        elif name in cited:
-            standings[name], claims[name] = Standing(Verdict.ASSUMED, cites=(name,)), cited[name]
-        elif name in assumed:
-            claims[name], needs[name] = assumed[name], set()
-        elif finding is not None and finding.verdict is Verdict.PROVED:
-            claims[name], needs[name] = finding.established, {used for used, _ in finding.uses}
+    premises: dict[str, set[str]] = {}
+    for name, entry in entries.items():
+        verdict = entry.finding.verdict
+        # No point can be shown to meet a proviso, so none is a witness against a step that is granted one.
+        if entry.granted and verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
+            verdict = Verdict.UNDECIDED
+        if verdict in _FAULTS or (entry.trust is None and verdict is not Verdict.PROVED):
+            standings[name] = Standing(verdict, astray=_disagree(entry.chain))
         else:
-            standings[name] = Standing(findings[name].verdict)
-    for name in needs:
-        needs[name] = needs[name].union(rests_on.get(name, ())).intersection(names)
+            premises[name] = {*entry.rests_on, *(used for used, _ in _uses(entry))} & entries.keys()
+    while ready := [name for name in premises if name not in standings and premises[name] <= standings.keys()]:
+        standings.update([(name, _standing(entries[name], premises[name], entries, standings)) for name in ready])
+    # Whatever never became ready lies on a circle, or behind one.
+    circling = {name: sorted(premises[name] - standings.keys()) for name in premises if name not in standings}
+    return standings | {name: Standing(Verdict.UNDECIDED, missing=tuple(names)) for name, names in circling.items()}
 
-    def stand(name: str) -> Standing:
-        uses = () if name in assumed else findings[name].uses
-        glue = rests_on.get(name, ())
-        parents = [standings[each] for each in needs[name]]
-        missing = {used for used, claim in uses if claims.get(used) != claim}
-        missing.update(each for each in needs[name] if standings[each].verdict not in _USABLE)
-        if missing:
-            return Standing(Verdict.UNDECIDED, missing=tuple(sorted(missing)))
-        cites = {fact for parent in parents for fact in parent.cites}
-        assumes = {each for parent in parents for each in parent.assumes}
-        assumes.update(each for each in glue if each not in needs[name])
-        # An argument in words is an assumption of the step that makes it.
-        if name in assumed or (glue and not assumes.issuperset(glue)):
-            assumes.add(name)
-        verdict = Verdict.ASSUMED if name in assumed else Verdict.CONDITIONAL if assumes else Verdict.PROVED
-        return Standing(verdict, tuple(sorted(cites)), tuple(sorted(assumes)))
 
-    # Whatever never becomes ready lies on a circle, or behind one.
-    while ready := [name for name in needs if name not in standings and needs[name] <= standings.keys()]:
-        standings.update((name, stand(name)) for name in ready)
-    return {
-        name: standings.get(name) or Standing(Verdict.UNDECIDED, missing=tuple(sorted(needs[name] - standings.keys())))
-        for name in names
-    }
+def together(parts: Mapping[str, Standing], complete: bool = True) -> Standing | None:
+    """The standing of a statement: that of its weakest part. It is not `complete` if a part could not be read."""
+    verdicts = [part.verdict for part in parts.values()]
+    if not complete or any(part.astray for part in parts.values()):
+        verdicts.append(Verdict.UNDECIDED)
+    if not verdicts:
+        return None
+    cites = {name for part in parts.values() for name in part.cites} - parts.keys()
+    assumes = {name for part in parts.values() for name in part.assumes} - parts.keys()
+    return Standing(min(verdicts, key=_WEAKEST_FIRST.index), tuple(sorted(cites)), tuple(sorted(assumes)))
+
+
+def _uses(entry: Entry) -> tuple[tuple[str, Claim], ...]:
+    return () if entry.trust else entry.finding.uses
+
+
+def _offered(entry: Entry) -> Claim | None:
+    return entry.claim if entry.trust else entry.finding.established
+
+
+def _disagree(signs: Iterable[str]) -> bool:
+    return {sign[0] for sign in signs} >= {"<", ">"}
+
+
+def _standing(
+    entry: Entry, premises: set[str], entries: Mapping[str, Entry], standings: Mapping[str, Standing]
+) -> Standing:
+    astray = _disagree(entry.chain)
+    missing = {name for name, claim in _uses(entry) if name not in entries or _offered(entries[name]) != claim}
+    missing.update(name for name in premises if standings[name].verdict not in _USABLE or standings[name].astray)
+    if missing:
+        return Standing(Verdict.UNDECIDED, missing=tuple(sorted(missing)), astray=astray)
+    cites = {name for name in premises if entries[name].trust == "cited"}
+    assumes = {name for name in premises if entries[name].trust == "assumed"} | (set(entry.rests_on) - premises)
+    provisos = set(entry.needs)
+    for name in premises:
+        cites.update(standings[name].cites)
+        assumes.update(standings[name].assumes)
+        provisos.update(standings[name].provisos if entry.has_formula else ())
+    verdict = Verdict.ASSUMED if entry.trust else Verdict.CONDITIONAL if cites or assumes else Verdict.PROVED
+    return Standing(
+        verdict,
+        tuple(sorted(cites)),
+        tuple(sorted(assumes)),
+        provisos=tuple(sorted(provisos)),
+        lacking=tuple(sorted(provisos - entry.granted)),
+        astray=astray,
+    )

@@ -46,7 +46,7 @@ class Failure(NamedTuple):
     """A point of the domain where a claim fails or, with a `reason`, has no value. The sides are decimals."""
 
     point: Point
-    relation: int | None
+    relation: int
     left: str | None
     right: str | None
     reason: str | None = None
@@ -75,18 +75,25 @@ class Finding(NamedTuple):
 UNDECIDED = Finding(Verdict.UNDECIDED)
 
 
-def judge(claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = NOTHING_KNOWN) -> Finding:
-    """The verdict that the certificate earns for the claim. Raises Rejected if it earns none."""
+def judge(
+    claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = NOTHING_KNOWN, large: str | None = None
+) -> Finding:
+    """The verdict that the certificate earns for the claim, made for all `large` values. Raises Rejected if none."""
     _check_names(claim)
     kind, proof, point = certificate.kind, certificate.proof, certificate.point
     if kind == "proof":
         return _proved(claim, proof, point, known)
     if kind == "threshold":
+        if certificate.variable != large:
+            raise Rejected(f"the claim is not made for large {certificate.variable} only")
         return _from_threshold(claim, certificate, known)
     if kind in ("counterexample", "no value") and point is not None:
         failure = failure_at(claim, point)
         if (failure.reason is None) != (kind == "counterexample"):
             raise Rejected("the point shows another fault than the certificate names")
+        # One failure says nothing against "for large k", unless k plays no part in it.
+        if large is not None and _matters(large, claim):
+            return Finding(Verdict.UNDECIDED, failure=failure)
         return Finding(Verdict.REFUTED if failure.reason is None else Verdict.UNDEFINED, failure=failure)
     if kind == "empty" and proof is not None:
         check_empty(claim, proof)
@@ -102,10 +109,10 @@ def failure_at(claim: Claim, point: Point) -> Failure:
     """How the claim goes wrong at a point of its domain. Raises Rejected unless it certainly does."""
     _check_point(claim, point)
     status, index, comparison = claim_at(claim, point)
-    if status == "undefined":
-        return Failure(point, index, None, None, (comparison and comparison.reason) or "a side has no value")
-    if status != "fails" or comparison is None:
+    if status not in ("fails", "undefined") or index is None:
         raise Rejected("the claim is not shown to fail at the witness")
+    if status == "undefined":
+        return Failure(point, index, None, None, comparison.reason or "a side has no value")
     return Failure(point, index, *_sides(comparison))
 
 
@@ -115,6 +122,13 @@ def last_place(value: fmpq) -> fmpq:
     if value != 0 and abs(value) < fmpq(10) ** exponent:
         exponent -= 1
     return fmpq(10) ** (exponent + 1 - THRESHOLD_DIGITS)
+
+
+def _matters(name: str, claim: Claim) -> bool:
+    """Whether raising the variable could move a point out of the domain, or change a relation there."""
+    others = [bound for each in claim.declarations if each.name != name for bound in each.bounds]
+    capped = any(each.name == name and each.upper is not None for each in claim.declarations)
+    return capped or any(name in each.free for each in (*others, *claim.hypotheses, *claim.relations))
 
 
 def _proved(claim: Claim, proof: Proof | None, point: Point | None, known: Mapping[str, Claim]) -> Finding:

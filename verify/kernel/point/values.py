@@ -86,7 +86,7 @@ def compare_at(
 
 
 def claim_at(claim: Claim, point: Point, max_bits: int = MAX_BITS, session: Session | None = None) -> Outcome:
-    """Checks the kinds, then the conditions in order, then the relations."""
+    """Checks the kinds, then the conditions, then the relations."""
     return examine(claim, point, max_bits, session or Session())[0]
 
 
@@ -98,11 +98,17 @@ def examine(claim: Claim, point: Point, max_bits: int, session: Session) -> tupl
                 if (comparison := site.check_kind(declaration)).truth != "holds":
                     return Outcome("unknown" if comparison.truth == "unknown" else "outside", None, comparison), []
                 session.met.add(key)
+        doubt = None
         for condition, names in _conditions(claim):
             if (instance := (condition, *map(point.get, names))) not in session.met:
-                if (comparison := site.compare(condition, enclosed=False)).truth != "holds":
-                    return Outcome("outside" if comparison.truth == "fails" else comparison.truth, None, comparison), []
-                session.met.add(instance)
+                if (comparison := site.compare(condition, enclosed=False)).truth == "holds":
+                    session.met.add(instance)
+                elif comparison.truth == "unknown":
+                    doubt = doubt or comparison
+                else:
+                    return Outcome("outside", None, comparison), []
+        if doubt is not None:
+            return Outcome("unknown", None, doubt), []
         outcome, comparisons = Outcome("holds", None, _HOLDS), []
         for index, relation in enumerate(claim.relations):
             comparisons.append(comparison := site.compare(relation))

@@ -43,7 +43,7 @@ class Declaration(NamedTuple):
 class Claim(NamedTuple):
     """At every point of the declared ranges that meets the hypotheses, each relation has a value and holds.
 
-    `conditions` are read in order: each must have a value wherever those before it hold.
+    A point meets a condition if the condition has a value and holds there, so their order means nothing.
     """
 
     declarations: tuple[Declaration, ...]
@@ -58,5 +58,5 @@ class Claim(NamedTuple):
         return self._replace(hypotheses=(*self.hypotheses, *hypotheses))
 
     def starting_at(self, name: str, threshold: Expr) -> Claim:
-        """The claim from a threshold on. The bound comes first, so that it guards the other hypotheses."""
+        """The claim from a threshold on."""
         return self._replace(hypotheses=(Relation(var(name), ">=", threshold), *self.hypotheses))

@@ -153,6 +153,9 @@ class Gauge:
                 if (miss := self._miss(test, values, ties)) is not None:
                     score = (OUTSIDE + len(self._conditions) - index, miss)
                     return Reading("outside", score, score)
+        except Hole:
+            return Reading("outside")
+        try:
             readings = [self._compare(test, values, ties, last) for test in self._relations]
         except Hole:
             return Reading("undefined", (NO_VALUE, NOUGHT), (NO_VALUE, NOUGHT))
