@@ -64,8 +64,8 @@ def startup() -> None:
 def evaluation() -> None:
     """Each of the paper's formulas that has a variable and no sum, integral or count, at points of its grid."""
     from verify.crosscheck.floats import crosscheck
+    from verify.kernel.functions.lowering import lower
     from verify.kernel.point.values import compare_at
-    from verify.kernel.term.core import lower
     from verify.kernel.term.expr import BINDERS, nodes
     from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS

@@ -7,9 +7,9 @@ from flint import arb
 from verify.crosscheck import sampling, wide
 from verify.crosscheck.evaluate import Scope
 from verify.crosscheck.ranges import lowered, read_ranges
+from verify.kernel.functions.lowering import lower
 from verify.kernel.point import values as point
 from verify.kernel.ranges.interval import precision
-from verify.kernel.term import core
 from verify.language.parse import parse_claim, parse_expression
 
 PHI = "exp(-t^2/2)/sqrt(2*pi)"
@@ -61,13 +61,13 @@ SAMPLES = 40
 def evaluate(text, **values):
     with np.errstate(all="ignore"):
         scope = Scope({name: wide.of(value) for name, value in values.items()}, 1)
-        return scope.value(core.lower(parse_expression(text, tuple(values))))
+        return scope.value(lower(parse_expression(text, tuple(values))))
 
 
 @pytest.mark.parametrize(("text", "declarations"), CASES)
 def test_the_bound_holds_the_true_value_and_is_usually_sharp(text, declarations, seed=1):
     claim = parse_claim(f"{text} >= 0", [declarations])
-    side = core.lower(claim.relations[0].left)
+    side = lower(claim.relations[0].left)
     with np.errstate(all="ignore"):
         ranges = read_ranges(claim, list(map(lowered, claim.conditions)), Scope({}, 1))
         samples = sampling.draw(ranges, SAMPLES, np.random.default_rng(seed))

@@ -1,8 +1,8 @@
 """Proofs written by hand, with no search."""
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, domain_of, goals_of
 from verify.kernel.proof import Proof, Rejected
-from verify.kernel.term.core import lower
 from verify.language.parse import parse_claim, parse_expression
 
 

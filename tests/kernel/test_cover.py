@@ -5,10 +5,10 @@ import random
 import pytest
 from flint import arb
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.cover import check_cover
 from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
-from verify.kernel.term.core import lower
 from verify.language.parse import parse_expression
 
 RANGE = ("range",)

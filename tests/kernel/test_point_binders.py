@@ -3,12 +3,12 @@
 import pytest
 from flint import ctx
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.point.decimals import decimal
 from verify.kernel.point.numbers import ball
 from verify.kernel.point.quadrature import integral
 from verify.kernel.point.values import NoValue, Session, Unknown, compare_at, value_at
 from verify.kernel.ranges.interval import precision
-from verify.kernel.term.core import lower
 from verify.language.parse import parse_claim, parse_expression
 
 INDICATOR = "Piecewise((1, abs(x) <= sqrt(2)), (0, True))"

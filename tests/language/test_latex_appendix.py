@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pytest
 
 from verify.errors import InputError
-from verify.kernel.term.core import lower
+from verify.kernel.functions.lowering import lower
 from verify.kernel.term.expr import BINDERS, num, substitute, var
 from verify.language.latex_reader import read_paper
 from verify.language.proof_file import read_proof_files

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from tests.language.trees import NAMES, random_tree
-from verify.kernel.term.core import lower
+from verify.kernel.functions.lowering import lower
 from verify.kernel.term.expr import BINDERS, Expr, Variable, nodes, num, substitute, var
 from verify.language.parse import parse_claim, parse_declarations, parse_definition, parse_expression
 from verify.language.text import to_text

@@ -5,6 +5,7 @@ import random
 import pytest
 from flint import fmpq
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.ranges.cover import check_cover
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
@@ -14,7 +15,7 @@ from verify.search.cover.bisection import find_cover
 
 
 def difference(relation):
-    left, right = core.lower(relation.left), core.lower(relation.right)
+    left, right = lower(relation.left), lower(relation.right)
     return core.sub(left, right) if ">" in relation.symbol else core.sub(right, left)
 
 
@@ -23,8 +24,8 @@ def solve(text, declarations, given=(), bits=64, limit=50_000):
     with precision(bits):
         box = {
             variable.name: Interval(
-                NEG_INF if variable.lower is None else enclose(core.lower(variable.lower), {}).lo,
-                INF if variable.upper is None else enclose(core.lower(variable.upper), {}).hi,
+                NEG_INF if variable.lower is None else enclose(lower(variable.lower), {}).lo,
+                INF if variable.upper is None else enclose(lower(variable.upper), {}).hi,
             )
             for variable in claim.declarations
         }
@@ -112,7 +113,7 @@ def test_no_cover_is_found_above_a_sampled_value(names):
     declarations = [f"{'integer ' * (name == 'n')}{name} in [-2, 3]" for name in names]
     for _ in range(40):
         text = f"{random_formula(rng, names, 3)} + {random_formula(rng, names, 3)}"
-        expr = core.lower(parse_claim(f"{text} >= 0", declarations).relations[0].left)
+        expr = lower(parse_claim(f"{text} >= 0", declarations).relations[0].left)
         points = [{name: fmpq(rng.randint(-128, 192), 64) for name in names} for _ in range(60)]
         boxes = [{name: Interval.of(at.floor() if name == "n" else at) for name, at in p.items()} for p in points]
         least = min(float(enclose(expr, box).hi) for box in boxes)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.core import is_whole, lower
+from verify.kernel.term.core import is_whole
 from verify.kernel.term.expr import Expr, num
 from verify.language.clauses import ID, STRING, Block, Clause, Outline, unquote
 from verify.language.limits import MAX_GRID_VALUES

@@ -18,10 +18,11 @@ from flint import arb
 
 from verify.errors import InputError
 from verify.kernel.algebra.normal import simplify
+from verify.kernel.functions.lowering import lower
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.kernel.term.claim import Declaration, Relation
-from verify.kernel.term.core import add, is_whole, lower, sub
+from verify.kernel.term.core import add, is_whole, sub
 from verify.kernel.term.expr import (
     BINDERS,
     INFINITY,

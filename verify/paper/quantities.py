@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from verify.errors import InputError
-from verify.kernel.term.core import is_whole, lower
+from verify.kernel.functions.lowering import lower
+from verify.kernel.term.core import is_whole
 from verify.language.parse import parse_expression
 
 Fields = Iterator[dict[str, Any]]

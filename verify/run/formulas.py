@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Failure, Threshold
 from verify.kernel.point.decimals import short_fraction
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
-from verify.kernel.term.core import lower
 from verify.kernel.term.expr import Definition, Expr, nodes, substitute, var
 from verify.language.latex import to_latex
 from verify.language.text import to_text

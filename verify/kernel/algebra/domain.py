@@ -10,7 +10,7 @@ from functools import lru_cache
 from verify.kernel.algebra import signs
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.laws import index_context
+from verify.kernel.algebra.identities import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, sub

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from verify.kernel.algebra import laws
+from verify.kernel.algebra import identities
 from verify.kernel.algebra.polynomial import (
     MAX_EXPANDED_POWER,
     Exponent,
@@ -63,8 +63,8 @@ def form_of(scope: Context, expr: Expr) -> Form:
         return constant(expr.data)
     if op in ("var", "pi", "e"):
         return atom(expr)
-    if op in laws.ON_TREES:
-        return laws.ON_TREES[op](scope, expr)
+    if op in identities.ON_TREES:
+        return identities.ON_TREES[op](scope, expr)
     args = [scope.form(argument) for argument in expr.args]
     if op == "add":
         return total(args)
@@ -75,7 +75,7 @@ def form_of(scope: Context, expr: Expr) -> Form:
     args = [cancelled(scope, argument) for argument in args]
     if op in ("exp", "ln", "abs"):
         return {"exp": exponential, "ln": logarithm, "abs": absolute}[op](scope, args[0])
-    return laws.ON_FORMS[op](scope, *args) if op in laws.ON_FORMS else opaque(op, *args)
+    return identities.ON_FORMS[op](scope, *args) if op in identities.ON_FORMS else opaque(op, *args)
 
 
 def opaque(op: str, *args: Form) -> Form:
@@ -208,7 +208,7 @@ def alternating(scope: Context, integer: Form) -> Form:
     if len(integer) == 1 and scope.is_whole({(m := next(iter(integer))): fmpq(1)}) and integer[m].q == 1:
         return atom(apply("pow", MINUS_ONE, monomial_expr(m))) if integer[m].p % 2 else constant(1)
     # (-1)^n = (-1)^(-n) = -(-1)^(n - 1), so one representative serves them all.
-    if laws.leads_negative(integer):
+    if identities.leads_negative(integer):
         integer = scaled(integer, -1)
     whole = integer.get((), fmpq(0)).floor()
     return scaled(opaque("pow", constant(-1), shifted(integer, -fmpq(whole))), -1 if whole % 2 else 1)

@@ -9,12 +9,12 @@ from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.domain import requirements
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ
+from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules import RULES
 from verify.kernel.rules.logic import as_hypothesis
 from verify.kernel.rules.support import insist
 from verify.kernel.term.claim import Claim
-from verify.kernel.term.core import lower
 from verify.kernel.term.expr import ONE, Expr, Variable
 
 ROOT = "claim"

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Threshold
 from verify.kernel.point.values import compare_at
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.core import ln, lower
+from verify.kernel.term.core import ln
 from verify.kernel.term.expr import ZERO, Expr
 
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.checker import check_empty, check_proof
 from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import Comparison, claim_at, compare_at
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
-from verify.kernel.term.core import lower, sub
+from verify.kernel.term.core import sub
 from verify.kernel.term.expr import Expr, num, var
 
 # A real variable's threshold is a decimal with this many significant digits.

@@ -10,6 +10,7 @@ from flint import fmpq
 
 from verify.kernel.algebra.polynomial import MAX_EXPANDED_POWER
 from verify.kernel.functions.derivative import derivative
+from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.ranges import hermite_polynomial
 from verify.kernel.point import numbers
 from verify.kernel.point.gaussian import gaussian_integral
@@ -55,7 +56,7 @@ def exact_form(at: Evaluator, root: Expr) -> Expr:
         if op == "He" and (degree := at.integer(args[0], "a Hermite index")) <= MAX_UNFOLDED:
             terms = enumerate(hermite_polynomial(degree).coeffs())
             return core.add(*[core.mul(num(c), core.power(visit(args[1]), num(i))) for i, c in terms if c != 0])
-        return core.lower(Expr(op, tuple(map(visit, args)), node.data))
+        return lower(Expr(op, tuple(map(visit, args)), node.data))
 
     return visit(root)
 
@@ -123,7 +124,7 @@ def is_identity(at: Evaluator, difference: Expr, by_signs: bool) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def _reshaped(expr: Expr, shapes: tuple[tuple[str, Expr], ...]) -> Expr:
-    return core.lower(substitute(expr, dict(shapes)))
+    return lower(substitute(expr, dict(shapes)))
 
 
 def wholeness(at: Evaluator, node: Expr) -> Wholeness:

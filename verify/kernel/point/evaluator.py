@@ -11,6 +11,7 @@ from functools import lru_cache
 from flint import arb, ctx, fmpq
 
 from verify.kernel.algebra.normal import simplify
+from verify.kernel.functions.lowering import lower
 from verify.kernel.point import algebra as point_algebra
 from verify.kernel.point import numbers
 from verify.kernel.point.binders import BINDER_VALUES
@@ -150,7 +151,7 @@ class Evaluator:
     def _given(self, name: str) -> Expr | fmpq:
         if name in self.scope:
             given = self.scope[name]
-            return given if isinstance(given, fmpq) else core.lower(given)
+            return given if isinstance(given, fmpq) else lower(given)
         if self.outer is None:
             raise OutOfReach(f"the point gives no value to {name}")
         return self.outer._given(name)
@@ -158,7 +159,7 @@ class Evaluator:
     def closed(self, node: Expr) -> Expr:
         """The node with the point put in."""
         values = {name: self._given(name) for name in node.free}
-        return core.lower(substitute(node, {k: num(v) if isinstance(v, fmpq) else v for k, v in values.items()}))
+        return lower(substitute(node, {k: num(v) if isinstance(v, fmpq) else v for k, v in values.items()}))
 
     def _after_algebra(self, node: Expr, rough: Number) -> Number:
         """A better value for a node that has one, if its simplified form has."""

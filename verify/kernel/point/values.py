@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from flint import ctx, fmpq
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.point import numbers
 from verify.kernel.point.algebra import is_identity
 from verify.kernel.point.evaluator import ACCEPTED_SIGNS, WORK_LIMIT, Evaluator, Session, node_price
@@ -53,7 +54,7 @@ def value_at(expr: Expr, point: Point, digits: int = 20, session: Session | None
     with _Site(point, session, max(MAX_BITS, 4 * wanted)) as site:
         for at in site.ladder(wanted + 32):
             try:
-                value = at.value(core.lower(expr))
+                value = at.value(lower(expr))
             except Unknown as error:
                 reason = error.reason
                 if isinstance(error, OutOfReach):
@@ -72,7 +73,7 @@ def rational_at(expr: Expr, point: Point) -> fmpq | None:
     """The value, if plain evaluation shows it to be a rational of moderate size."""
     with _Site(point, Session(), FIRST_BITS) as site:
         try:
-            value = next(site.ladder()).value(core.lower(expr))
+            value = next(site.ladder()).value(lower(expr))
         except (NoValue, Unknown):
             return None
     return value if isinstance(value, fmpq) else None
@@ -156,7 +157,7 @@ class _Site:
         name, kind = declaration.name, declaration.kind
         if name not in self.point or self.point[name].free:
             return Comparison("fails", reason=f"the point gives no constant for {name}")
-        value, reason = core.lower(self.point[name]), f"it is not known whether {name} is {kind}"
+        value, reason = lower(self.point[name]), f"it is not known whether {name} is {kind}"
         for at in self.ladder():
             try:
                 at.value(value)
@@ -208,7 +209,7 @@ class _Site:
 
 @lru_cache(maxsize=1 << 12)
 def _core_sides(relation: Relation) -> tuple[Expr, Expr, Expr]:
-    left, right = core.lower(relation.left), core.lower(relation.right)
+    left, right = lower(relation.left), lower(relation.right)
     return left, right, core.sub(left, right)
 
 

@@ -8,7 +8,7 @@ from verify.kernel.algebra import normal, signs
 from verify.kernel.algebra.context import Hypothesis, context
 from verify.kernel.algebra.domain import needs, requirements, shown
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.laws import without_squared_sines
+from verify.kernel.algebra.identities import without_squared_sines
 from verify.kernel.algebra.polynomial import to_exponent, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
 from verify.kernel.rules.support import insist, replaced, valid_signs

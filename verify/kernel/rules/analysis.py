@@ -7,10 +7,10 @@ from typing import Any
 
 from flint import fmpq
 
+from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import needs, requirements
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.limit import limit
 from verify.kernel.algebra.polynomial import Form, monomial_expr, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative

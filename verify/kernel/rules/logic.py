@@ -8,9 +8,10 @@ from verify.kernel.algebra.context import Hypothesis, context
 from verify.kernel.algebra.domain import needs, require_whole, requirements
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, Signs, union
+from verify.kernel.functions.lowering import lower
 from verify.kernel.rules.support import free_of, insist, replaced, valid_signs
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.core import add, lower, put, sub
+from verify.kernel.term.core import add, put, sub
 from verify.kernel.term.expr import ONE, Expr, Kind, Variable, var
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from verify.kernel.algebra.signs import Signs
+from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import NEGATIVE_INFINITY, lower
+from verify.kernel.term.core import NEGATIVE_INFINITY
 from verify.kernel.term.expr import BINDERS, INFINITY, Expr
 
 

@@ -1,9 +1,6 @@
-"""The core language: fewer operators, with the same values on the same domains.
+"""Builders for the core language, which has num, var, oo, add, mul, if, the binders, and the table's functions.
 
-`lower` unfolds definitions and leaves only num, var, pi, e, oo, add, mul, pow, exp, ln, abs, floor, min, max (two
-arguments each), gamma, loggamma, polygamma, uppergamma, binomial, erf, erfc, erfinv, erfcinv, sin, cos, atan, He, the
-two counts, if, and the binders. The builders below fold rational arithmetic and never drop a subtree that might lack a
-value.
+They fold rational arithmetic, and never drop a subtree that might lack a value.
 """
 
 from __future__ import annotations
@@ -13,7 +10,7 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, PI, TWO, E, Expr, apply, num, substitute
+from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, E, Expr, apply, num, substitute
 
 # A power of rationals is folded only while the result stays below this many bits.
 FOLD_BITS = 20_000
@@ -84,69 +81,19 @@ def sqrt(expr: Expr) -> Expr:
     return power(expr, HALF)
 
 
-def _sinh(x: Expr) -> Expr:
-    return mul(HALF, sub(exp(x), exp(neg(x))))
-
-
-def _cosh(x: Expr) -> Expr:
-    return mul(HALF, add(exp(x), exp(neg(x))))
-
-
-def _tanh(x: Expr) -> Expr:
-    return sub(ONE, div(TWO, add(exp(mul(TWO, x)), ONE)))
-
-
-def _pairwise(op: str) -> Callable[..., Expr]:
-    def build(first: Expr, *rest: Expr) -> Expr:
-        return apply(op, first, build(*rest)) if rest else first
-
-    return build
-
-
-_MEANING: dict[str, Callable[..., Expr]] = {
-    "add": add,
-    "mul": mul,
-    "pow": power,
-    "neg": neg,
-    "sub": sub,
-    "div": div,
-    "sqrt": sqrt,
-    "min": _pairwise("min"),
-    "max": _pairwise("max"),
-    "root": lambda x, n: power(x, div(ONE, n)),
-    "log": lambda x, base: div(ln(x), ln(base)),
-    "ceil": lambda x: neg(apply("floor", neg(x))),
-    "factorial": lambda x: apply("gamma", add(x, ONE)),
-    "normal_pdf": lambda x: div(exp(mul(num(-1, 2), power(x, TWO))), sqrt(mul(TWO, PI))),
-    "normal_cdf": lambda x: mul(HALF, apply("erfc", neg(div(x, sqrt(TWO))))),
-    "hermite": lambda n, x: mul(power(TWO, mul(HALF, n)), apply("He", n, mul(sqrt(TWO), x))),
-    "tan": lambda x: div(apply("sin", x), apply("cos", x)),
-    "cot": lambda x: div(apply("cos", x), apply("sin", x)),
-    "sec": lambda x: div(ONE, apply("cos", x)),
-    "csc": lambda x: div(ONE, apply("sin", x)),
-    "sinh": _sinh,
-    "cosh": _cosh,
-    "tanh": _tanh,
-    "coth": lambda x: div(ONE, _tanh(x)),
-    "sech": lambda x: div(ONE, _cosh(x)),
-    "csch": lambda x: div(ONE, _sinh(x)),
-}
+_ARITHMETIC: dict[str, Callable[..., Expr]] = {"add": add, "mul": mul, "pow": power}
 
 
 @lru_cache(maxsize=1 << 16)
-def lower(expr: Expr) -> Expr:
-    """The same function in the core language. A use of a definition means its body with the arguments put in."""
-    if not expr.args and expr.op != "call":
-        return expr
-    args = tuple(map(lower, expr.args))
-    if expr.op == "call":
-        return lower(substitute(lower(expr.data.body), dict(zip(expr.data.parameters, args))))
-    return _MEANING[expr.op](*args) if expr.op in _MEANING else Expr(expr.op, args, expr.data)
+def folded(expr: Expr) -> Expr:
+    """A core expression, with its arithmetic built afresh."""
+    args = tuple(map(folded, expr.args))
+    return _ARITHMETIC[expr.op](*args) if expr.op in _ARITHMETIC else Expr(expr.op, args, expr.data)
 
 
 def put(expr: Expr, name: str, value: Expr) -> Expr:
-    """A core expression with `value` for the variable `name`."""
-    return lower(substitute(expr, {name: value}))
+    """A core expression with the core expression `value` for the variable `name`."""
+    return folded(substitute(expr, {name: value}))
 
 
 NEGATIVE_INFINITY = neg(Expr("oo"))

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.signs import ANY, within
+from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.logic import as_hypothesis
-from verify.kernel.term.core import add, lower, mul, put
+from verify.kernel.term.core import add, mul, put
 from verify.kernel.term.expr import ONE, TWO, var
 from verify.search.engine.attempt import Lemma
 from verify.search.engine.draft import Draft, Script

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from flint import arb
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import MAX_BITS, Comparison, NoValue, Outcome, Session, Unknown, examine, value_at
 from verify.kernel.ranges.interval import Interval, precision
-from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.expr import Expr, Kind, apply, is_integer, num
 from verify.search.sampling.grid_axis import complexity, end_at, whole_below
@@ -144,7 +144,7 @@ class _Grid:
         )
 
     def _key(self, point: Point) -> tuple[Expr, ...]:
-        return tuple([core.lower(point[name]) for name in self.space.names])
+        return tuple([lower(point[name]) for name in self.space.names])
 
     def outcome(self, point: Point) -> Outcome:
         if (key := self._key(point)) not in self.seen:
@@ -172,7 +172,7 @@ class _Grid:
                 if self.work < ceiling and self._fails({**point, name: value}):
                     point = {**point, name: value}
                     break
-            value = core.lower(point[name])
+            value = lower(point[name])
             if is_integer(kind) and name not in self.space.overrides and value.op == "num" and 0 < value.data < 10**12:
                 step, rest = (1, 0) if kind == "integer" else (2, int(kind == "odd"))
                 point = self._edge(point, name, lambda n: num(step * n + rest), int(value.data.p) // step, -1)

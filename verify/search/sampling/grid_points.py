@@ -7,8 +7,8 @@ from itertools import count
 from random import Random
 from typing import NamedTuple
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.core import lower
 from verify.kernel.term.expr import Expr, nodes, substitute, var
 from verify.search.sampling.grid_axis import Axis, End, Tick, axis, end_at, listed
 

@@ -9,7 +9,8 @@ from itertools import pairwise, permutations
 from verify.kernel.algebra.context import context
 from verify.kernel.algebra.polynomial import atom, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT
-from verify.kernel.term.core import add, lower, mul, power, sub
+from verify.kernel.functions.lowering import lower
+from verify.kernel.term.core import add, mul, power, sub
 from verify.kernel.term.expr import TWO, Expr, Variable, num, substitute, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move

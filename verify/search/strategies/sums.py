@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, product
 
+from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.laws import index_context
-from verify.kernel.algebra.limit import limit
+from verify.kernel.algebra.identities import index_context
 from verify.kernel.algebra.polynomial import rational_value, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected

@@ -13,11 +13,11 @@ from itertools import chain, count
 from flint import arb, fmpq
 
 from verify.errors import InputError
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.threshold_text import MOST_DIGITS
 from verify.kernel.judge.verdict import NOTHING_KNOWN, last_place
 from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.core import lower
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num, var
 from verify.language.hint import Hint
 from verify.search.prover import find_proof

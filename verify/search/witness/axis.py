@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from flint import arb
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, ZERO, Expr, apply, is_integer, num, var
@@ -56,7 +57,7 @@ class Axis:
         for relation in self._claim.conditions:
             if self.name in relation.free:
                 bound = self._as_bound(relation)
-                difference = core.sub(core.lower(relation.left), core.lower(relation.right))
+                difference = core.sub(lower(relation.left), lower(relation.right))
                 for root in [bound.right] if bound else roots(difference, self.name):
                     found += self._beside(root, relation.symbol)
         return list(dict.fromkeys(found))
@@ -68,7 +69,7 @@ class Axis:
             nudge = core.mul(apply("abs", root), num(1, 2**40))
             return [core.add(root, nudge), core.sub(root, nudge)] if root.free else []
         step, start = (ONE, ZERO) if self.kind == "integer" else (TWO, num(int(self.kind == "odd")))
-        count = core.div(core.sub(core.lower(root), start), step)
+        count = core.div(core.sub(lower(root), start), step)
         if count.op == "num":
             below, above = num(count.data.floor()), num(count.data.ceil())
         else:

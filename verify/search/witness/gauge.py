@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from flint import arb, ctx
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.core import lower
 from verify.kernel.term.expr import Expr, is_integer, nodes
 from verify.search.witness.formula import Evaluator, Hole, Unreachable
 from verify.search.witness.numbers import NOUGHT, is_of_kind, magnitude

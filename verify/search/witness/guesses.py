@@ -7,6 +7,7 @@ from itertools import islice, product
 
 from flint import arb
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
@@ -19,7 +20,7 @@ MOST_CORNERS = 1024
 
 
 def _arguments(claim: Claim, *ops: str) -> list[Expr]:
-    sides = [core.lower(side) for each in claim.relations for side in (each.left, each.right)]
+    sides = [lower(side) for each in claim.relations for side in (each.left, each.right)]
     return [node.args[0] for side in sides for node in nodes(side) if node.op in ops]
 
 
@@ -65,7 +66,7 @@ def features(claim: Claim) -> list[Relation]:
     """For each subexpression whose zeros matter, a relation that is tightest or fails at them."""
     vital: list[Expr] = []
     others: list[Expr] = []
-    sides = [core.lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
+    sides = [lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
     for node in (node for side in sides for node in nodes(side) if node.free and node.op not in BINDERS):
         first = node.args[0] if node.args else node
         if node.op in ("ln", "loggamma") or (node.op == "pow" and not core.is_whole(node.args[1])):

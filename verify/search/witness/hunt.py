@@ -11,10 +11,10 @@ from typing import TypeVar
 from flint import arb
 
 from verify.kernel.algebra.normal import simplify
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.point.values import Session, claim_at
 from verify.kernel.proof import Rejected
-from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, is_integer, nodes, num, substitute
 from verify.search.witness import guesses
@@ -278,7 +278,7 @@ def exact_point(position: Position) -> Point:
         x = position[name]
         if isinstance(x, arb):
             return literal(x)
-        return core.lower(substitute(x, {other: value(other) for other in x.free})) if x.free else x
+        return lower(substitute(x, {other: value(other) for other in x.free})) if x.free else x
 
     return {name: value(name) for name in position}
 
