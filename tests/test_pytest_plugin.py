@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import verify
 
 FILES = {
@@ -24,12 +26,13 @@ FILES = {
 }
 
 
-def run(folder, *options):
-    for name, text in FILES.items():
+def run(folder, *options, files=FILES):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
     root = str(Path(verify.__file__).parent.parent)
     environment = {**os.environ, "PYTHONPATH": root, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    command = [sys.executable, "-m", "pytest", "-p", "verify.pytest_plugin", "-rA", *options]
+    command = [sys.executable, "-m", "pytest", "-p", "pytest_verify_appendix", "-rA", *options]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False).stdout
 
 
@@ -47,3 +50,45 @@ def test_strict_fails_on_a_known_erratum(tmp_path):
 
 def test_nothing_is_collected_unasked(tmp_path):
     assert "no tests ran" in run(tmp_path)
+
+
+FALSE = "% verify: x > 0\n\\[ x < 0 \\]\n"
+MAIN = "\\documentclass{article}\\begin{document}\\input{parts/one}\\end{document}"
+
+
+def test_nothing_is_left_out(tmp_path):
+    files = {
+        "BAD.TEX": FALSE,
+        "WORSE.PROOF": 'lemma 1 "A"\nstep a: 2 < 1',
+        "misspelt.tex": FALSE.replace("verify", "verfiy"),
+        "lost.tex": "\\begin{document}\\input{nowhere}\\end{document}",
+        "first.tex": FALSE + "\\input{second}",
+        "second.tex": "\\input{first}",
+        "report.json": "{}",
+        "certificates/a.json": "{}",
+    }
+    lines = run(tmp_path, "--verify", "--continue-on-collection-errors", files=files).splitlines()
+    failed = {line.split()[1].partition("::")[0] for line in lines if line.startswith(("FAILED", "ERROR"))}
+    assert failed == {"BAD.TEX", "WORSE.PROOF", "misspelt.tex", "lost.tex", "first.tex"}
+
+
+@pytest.mark.parametrize("place", ["parts", "parts/one.tex", "."])
+def test_a_part_is_checked_once_and_with_its_main_file(tmp_path, place):
+    files = {"main.tex": "\\def\\two{2}" + MAIN, "parts/one.tex": FILES["part.tex"], "pytest.ini": ""}
+    assert " 1 passed in " in run(tmp_path, "--verify", place, files=files)
+
+
+def test_the_copies_in_a_folder_of_reports_are_passed_over(tmp_path, cli):
+    (tmp_path / "base.proof").write_text(FILES["base.proof"])
+    assert cli("check", tmp_path / "base.proof", "--out", tmp_path, "--jobs", 1).status == 0
+    assert " 1 passed in " in run(tmp_path, "--verify", files={})
+
+
+@pytest.mark.parametrize("option", ["action='store_true'", "type=int, nargs='?', const=1"])
+def test_a_project_keeps_its_own_verify_module_and_option(tmp_path, option):
+    files = {
+        "verify.py": "MINE = True",
+        "conftest.py": f"def pytest_addoption(parser):\n    parser.addoption('--verify', {option})",
+        "test_it.py": "import verify\ndef test_it(request):\n    assert verify.MINE and request.config.option.verify",
+    }
+    assert " 1 passed in " in run(tmp_path, "--verify", files=files)

@@ -19,6 +19,12 @@ def reports(lemma, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def released():
+    """A folder that version 0.1.0 wrote. Copy it before changing it."""
+    return Path(__file__).with_name("written_by_0.1.0")
+
+
 @pytest.fixture
 def check(tmp_path):
     """Checks the body of a proof file, and gives the record with its steps by their local ids."""

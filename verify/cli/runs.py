@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from verify.cli.console import print_json
+from verify.cli.console import print_json, remark
 from verify.language.statement import Statement, Step
 from verify.report import extracts, terminal
 from verify.report.progress import progress
@@ -66,15 +66,18 @@ def _check(sources: Sources, folder: Path | None, options: Namespace) -> int:
     if folder is not None:
         check_writable(folder, planned_files(sources))
     done = _run(sources, sources.statements, options, Settings(strict=options.strict, studies=sources.is_paper))
+    remarks = []
     if folder is not None:
         from verify.report.files import render_files
 
         pages = {name: text.encode() for name, text in render_files(done.record).items()}
-        write_folder(folder, pages | archive_files(*done))
+        remarks = write_folder(folder, pages, archive_files(*done))
     if options.json:
         print_json(done.record)
     else:
         terminal.print_summary(done.record, folder)
+    for each in remarks:
+        remark(each)
     return done.record["exit_status"]
 
 
