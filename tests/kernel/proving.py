@@ -20,17 +20,21 @@ def scope(text):
     return domain_of(claim(f"0 = 0 | {text}"))
 
 
+def evident(goal):
+    return Proof("evident", (goal.expr,), (), goal.sequent)
+
+
 def follow(goal, steps, known):
     """Apply each step (rule, *arguments) to the last goal that the one before left, and call all else evident."""
     if not steps:
-        return Proof("evident")
+        return evident(goal)
     rule, *arguments = steps[0]
     try:
         goals = apply_rule(goal, rule, tuple(arguments), known)
-    except (Rejected, LookupError):
+    except Exception:
         goals = []  # The checker is the one to refuse it.
     scripts = [()] * (len(goals) - 1) + [steps[1:]]
-    return Proof(rule, tuple(arguments), tuple(follow(*pair, known) for pair in zip(goals, scripts)))
+    return Proof(rule, tuple(arguments), tuple(follow(*pair, known) for pair in zip(goals, scripts)), goal.sequent)
 
 
 def proof_of(stated, *steps, tails=(), known=None):

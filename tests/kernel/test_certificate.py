@@ -5,8 +5,9 @@ import random
 
 import pytest
 
+from verify.kernel.algebra.signs import ANY, GE, GT, NE
 from verify.kernel.judge.certificate import Certificate, decode, encode
-from verify.kernel.proof import Proof, Rejected
+from verify.kernel.proof import Proof, Rejected, Sequent
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import ONE, PI, Definition, Expr, Variable, apply, num, var
 
@@ -18,9 +19,11 @@ CLAIM = Claim(
     (Relation(X, "<", Expr("if", (X, ONE, PI, SIDE), "<=")),),
     (Relation(SIDE, ">=", X),),
 )
-LEAF = Proof("leaf", (X, "text", -(10**5000), True, None, ((1, 2), ())))
+GOAL = Sequent((Variable("x"),), ((X, GT),), SIDE, GE)
+LEAF = Proof("leaf", (X, NE, "text", -(10**5000), True, None, ((1, 2), ())), (), GOAL)
+TAIL = Proof("tail", (), (LEAF,), GOAL._replace(signs=ANY, converges=True))
 CERTIFICATE = Certificate(
-    "threshold", Proof("root", (), (LEAF, LEAF)), {"x": ONE}, "x", num(10**5000, 7), {"x": num(0)}, ({"x": PI},)
+    "threshold", Proof("root", (), (LEAF, TAIL)), {"x": ONE}, "x", num(10**5000, 7), {"x": num(0)}, ({"x": PI},)
 )
 
 
@@ -37,10 +40,15 @@ def test_shared_subtrees_are_written_once():
     assert len(data["nodes"]) == 61
 
 
+def test_shared_contexts_and_steps_are_written_once():
+    data = encode(CLAIM, CERTIFICATE)
+    assert (len(data["contexts"]), len(data["steps"])) == (1, 3)
+
+
 @pytest.mark.parametrize(
     "change",
     [
-        {"format": 2},
+        {"format": 1},
         {"format": True},
         {"kind": "proved"},
         {"verdict": "proved"},
@@ -51,7 +59,10 @@ def test_shared_subtrees_are_written_once():
         {"nodes": [["num", [], "1/0"]]},
         {"nodes": [["neg", [0], None]]},
         {"nodes": [["system", [], None]]},
-        {"proofs": [["root", [], [0]]]},
+        {"steps": [[None, "root", [], [0]]]},
+        {"steps": [[[1, 0, ">"], "root", [], []]]},
+        {"steps": [[[0, 0, "positive"], "root", [], []]]},
+        {"contexts": [[[["x", "complex"]], []]]},
         {"claim": [[], [], [[{"node": 0}, "!=", {"node": 0}]]]},
     ],
 )

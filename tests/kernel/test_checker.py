@@ -4,17 +4,17 @@ import random
 
 import pytest
 
-from tests.kernel.proving import claim, proof_of
+from tests.kernel.proving import claim, evident, proof_of
 from tests.kernel.test_rules import KNOWN, SOUND, UNSOUND
 from verify.kernel.algebra.signs import Signs
-from verify.kernel.judge.checker import ROOT, apply_rule, check_empty, check_proof, goals_of
+from verify.kernel.judge.checker import ROOT, check_empty, check_proof, goals_of, goals_of_emptiness
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules import RULES
 from verify.kernel.term.core import add, neg
 from verify.kernel.term.expr import INFINITY, MINUS_ONE, ONE, ZERO, Expr, num, var
 
-EVIDENT = Proof("evident")
+(ONE_IS_POSITIVE,) = goals_of(claim("1 > 0"))
 ODD_ARGUMENTS = (None, True, False, -1, 0, 1, 2, 4, 6, 7, 8, "", "x", "t", (), ZERO, ONE, MINUS_ONE, INFINITY, var("x"))
 PROVED = [(use[0], use[1:]) for rule, uses in SOUND.items() for use in uses if rule not in ("converges", "absurd")]
 FALSE = [(use[0], use[1:]) for rule, uses in UNSOUND.items() for use in uses if rule != "converges" and use[1:]]
@@ -39,31 +39,16 @@ def _mutated(rng, argument):
     return rng.randrange(-1, 9) if type(argument) is int and rng.random() < 0.7 else rng.choice(ODD_ARGUMENTS)
 
 
-def _attempt(goal, steps):
-    """Like `proving.follow`, for steps that may be malformed in any way."""
-    if not steps:
-        return EVIDENT
-    rule, arguments = steps[0]
-    try:
-        goals = apply_rule(goal, rule, arguments, KNOWN)
-    except Exception:
-        goals = []
-    return Proof(rule, arguments, (*(EVIDENT for _ in goals[:-1]), *(_attempt(last, steps[1:]) for last in goals[-1:])))
-
-
 def test_no_change_to_a_proof_establishes_a_false_claim():
     """Nor does any argument raise anything but Rejected."""
     rng = random.Random(0)
     for text, steps in FALSE:
         stated = claim(text)
-        *sides, main = goals_of(stated)
         for _ in range(40):
-            changed = [
-                (rule, _mutated(rng, tuple(rest)) if rng.random() < 0.8 else tuple(rest)) for rule, *rest in steps
-            ]
+            changed = [[rule, *(_mutated(rng, a) if rng.random() < 0.5 else a for a in rest)] for rule, *rest in steps]
             if rng.random() < 0.2:
-                changed[0] = rng.choice(sorted(RULES)), changed[0][1]
-            proof = Proof(ROOT, (), (*[EVIDENT] * len(sides), _attempt(main, changed)))
+                changed[0][0] = rng.choice(sorted(RULES))
+            proof = proof_of(stated, *changed, known=KNOWN)
             assert not _is_accepted(stated, proof), (text, changed)
 
 
@@ -96,11 +81,10 @@ def test_a_proof_is_refused_for_a_nearby_false_claim():
     "proof",
     [
         Proof(ROOT),
-        Proof(ROOT, (), (EVIDENT, EVIDENT)),
-        Proof("evident", (), (EVIDENT,)),
-        Proof(ROOT, (), (Proof("normalise", (False,)),)),
-        Proof(ROOT, (), (Proof("obvious"),)),
-        Proof(ROOT, (), (Proof("converges", ("t", ())),)),
+        Proof("evident", (), (evident(ONE_IS_POSITIVE),)),
+        Proof(ROOT, (), (Proof("normalise", (False,), (), ONE_IS_POSITIVE.sequent),)),
+        Proof(ROOT, (), (Proof("obvious", (), (), ONE_IS_POSITIVE.sequent),)),
+        Proof(ROOT, (), (Proof("converges", ("t", ()), (), ONE_IS_POSITIVE.sequent),)),
     ],
 )
 def test_a_proof_of_the_wrong_shape_is_refused_even_for_a_true_claim(proof):
@@ -116,7 +100,9 @@ def test_the_known_claims_that_a_proof_uses_are_returned():
 
 
 def test_only_an_empty_domain_is_shown_empty():
-    proof = Proof(ROOT, (), (EVIDENT,))
-    check_empty(claim("0 = 0 | integer n in (0, 1)"), proof)
-    with pytest.raises(Rejected):
-        check_empty(claim("0 = 0 | n in (0, 1)"), proof)
+    def show_empty(stated):
+        check_empty(stated, Proof(ROOT, (), tuple(map(evident, goals_of_emptiness(stated)))))
+
+    show_empty(claim("0 = 0 | integer n in (0, 1)"))
+    with pytest.raises(Rejected, match="not evident"):
+        show_empty(claim("0 = 0 | n in (0, 1)"))

@@ -2,12 +2,13 @@
 
 import pytest
 
-from tests.kernel.proving import accepts, claim, expr, follow, scope
+from tests.kernel.proving import accepts, claim, evident, expr, follow, scope
 from verify.kernel.algebra.polynomial import factored, write
-from verify.kernel.algebra.signs import ANY, GE, LT
+from verify.kernel.algebra.signs import GE, LT
 from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, goals_of
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.rules.algebra import powers_in
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, mul
 from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, nodes, num, var
@@ -64,18 +65,19 @@ def test_a_tail_bound_may_not_rise_at_the_indices_that_a_sum_skips():
         if all(node.op != "abs" for node in nodes(goal.expr)):
             return follow(goal, [("parity", "t")], {})
         (product,) = apply_rule(goal, "normalise", (True,), {})
-        sets = tuple(LT if factor.op == "pow" else ANY for factor in product.expr.args)
+        sets = tuple((base, LT) for base, count in powers_in(product.expr) if count != 1)
         return follow(goal, [("normalise", True), ("parity", "t"), ("product", sets)], {})
 
-    with pytest.raises(Rejected):
-        tail = Proof("converges", arguments, tuple(map(by_parity, apply_rule(convergence, "converges", arguments, {}))))
-        check_proof(stated, Proof(ROOT, (), (*[Proof("evident")] * len(sides), tail, follow(main, [], {}))), {})
+    premises = tuple(map(by_parity, apply_rule(convergence, "converges", arguments, {})))
+    tail = Proof("converges", arguments, premises, convergence.sequent)
+    with pytest.raises(Rejected, match="not evident"):
+        check_proof(stated, Proof(ROOT, (), (*map(evident, sides), tail, follow(main, [], {}))), {})
 
 
 def test_a_proof_may_not_be_its_own_premise():
-    premises = []
-    premises.append(Proof("keep", ((),), premises))
-    with pytest.raises(Rejected):
+    premises, (goal,) = [], goals_of(claim("0 > 1"))
+    premises.append(Proof("keep", ((),), premises, goal.sequent))
+    with pytest.raises(Rejected, match="finite tree"):
         check_proof(claim("0 > 1"), Proof(ROOT, (), (premises[0],)), {})
 
 

@@ -23,6 +23,10 @@ def rising(start, sets=(GE, GE, GE), far_ends=(), by_limit=False, name="x", dire
     return "monotone", name, direction, start, far_ends, by_limit, sets
 
 
+def cover(*tree, box=(("x", (0, 0), (1, 0)),), conditions=(), bits=64):
+    return "cover", bits, box, conditions, tree
+
+
 def termwise(allowed, *parts):
     return "termwise", tuple((num(weight), expr(node)) for weight, node in parts), "s", allowed
 
@@ -31,11 +35,11 @@ def termwise(allowed, *parts):
 SOUND = {
     "evident": [("x^2 - 2*x + 1 >= 0 | x real",), ("sin(x)^2 + cos(x)^2 = 1 | x real",)],
     "normalise": [
-        ("x*exp(x) - x >= 0 | x > 0", ("normalise", True), ("product", (GE, GE)), ("have", expr("x"), GT)),
+        ("x*exp(x) - x >= 0 | x > 0", ("normalise", True), ("product", ((X, GE), (expr("exp(x) - 1"), GE)))),
     ],
     "restate": [("exp(x) >= 1 | x real | ln(exp(x)) >= 0", ("restate",))],
     "replace": [("sin(x) = sin(y) | x real; y real | x = y", ("replace", X, Y))],
-    "product": [("x^3*y^2 <= 0 | x < 0; y real", ("product", (LT, LT, ANY)))],
+    "product": [("x^3*y^2 <= 0 | x < 0; y real", ("product", ((MINUS_ONE, LT), (X, LT))))],
     "sum": [("x^2 - 2*x + 1 + y^2 >= 0 | x real; y real", ("sum", ((expr("y^2"), GE),), GE))],
     "both": [("x = y | x real; y real | x <= y; x >= y", ("both", GE, LE))],
     "scale": [("x >= 1/y | x real; y > 0 | x*y >= 1", ("scale", Y, GT))],
@@ -49,12 +53,12 @@ SOUND = {
     "use": [("ln(x + 1) <= x | x > -1", ("use", "tangent", (expr("x + 1"),)))],
     "cases": [("abs(x) >= x | x real", ("cases", X, (LT, GE)))],
     "parity": [("(-1)^n + 2*(n - 2*floor(n/2)) = 1 | integer n >= 0", ("parity", "n"))],
-    "keep": [("x > 0 | x > 1; y > 0", ("keep", (0,)))],
-    "absurd": [("y > 0 | x real; y real | x^2 - 2*x + 1 < 0", ("absurd", 0))],
+    "keep": [("x > 0 | x > 1; y > 0", ("keep", ((expr("x - 1"), GT),)))],
+    "absurd": [("y > 0 | x real; y real | x^2 - 2*x + 1 < 0", ("absurd", expr("0 - (x^2 - 2*x + 1)"), GT))],
     "name": [("exp(x*y) >= 1 + x*y | x > 0; y > 0", ("name", "t", "real", expr("x*y")), rising(ZERO, name="t"))],
     "substitute": [("exp(x) = exp(y) | x real; y real | x = y", ("substitute", "x", Y))],
     "induction": [("2^n >= n + 1 | integer n >= 0", ("induction", "n", ZERO, None))],
-    "cover": [("exp(x) > x | x in [0, 1]", ("cover", 64, (("split", "x", (1, -1)), ("range",), ("range",))))],
+    "cover": [("exp(x) > x | x in [0, 1]", cover(("split", "x", (1, -1)), ("range",), ("range",)))],
     "evaluate": [("Integral(sin(t)/t, (t, 1, 3)) + x - x > 0.9025 | x real", ("normalise", False), ("evaluate",))],
     "monotone": [
         (f"{BELL} <= x | x >= 0", rising(ZERO), ("normalise", False)),
@@ -97,15 +101,15 @@ UNSOUND = {
     "restate": [("x > 0 | x real | ln(x^2 + 1) > 0", ("restate",))],
     "replace": [
         ("x >= y | x real; y real", ("replace", X, Y)),
-        ("x >= 0 | x real", ("replace", X, expr("sqrt(x)^2")), ("product", (ANY,))),
+        ("x >= 0 | x real", ("replace", X, expr("sqrt(x)^2")), ("product", ())),
         (
             "Integral(x, (x, 0, 1)) = 0 | x in [0, 0]",
             ("replace", X, ZERO),
         ),
     ],
     "product": [
-        ("x^3*y^2 < 0 | x < 0; y real", ("product", (LT, LT, ANY))),
-        ("x*y > 0 | x > 0; y real", ("product", (GT,))),
+        ("x^3*y^2 < 0 | x < 0; y real", ("product", ((MINUS_ONE, LT), (X, LT)))),
+        ("x*y > 0 | x > 0; y real", ("product", ((X, GT),))),
     ],
     "sum": [
         ("x >= 0 | x real", ("sum", ((expr("sqrt(x)^2"), GE),), GE)),
@@ -142,8 +146,8 @@ UNSOUND = {
         ("x^2 > 0 | x real", ("cases", expr("x^2/x"), (NE, EQ))),
     ],
     "parity": [("floor(x) = x | x real", ("parity", "x"))],
-    "keep": [("x > 0 | x >= 0", ("keep", (0, 0))), ("x > 0 | x >= 0", ("keep", (1,)))],
-    "absurd": [("y > 0 | x real; y real | x^2 - 2*x + 1 <= 0", ("absurd", 0))],
+    "keep": [("x > 0 | x >= 0", ("keep", ((X, GE), (X, GE)))), ("x > 0 | x >= 0", ("keep", ((X, GT),)))],
+    "absurd": [("y > 0 | x real; y real | x^2 - 2*x + 1 <= 0", ("absurd", expr("0 - (x^2 - 2*x + 1)"), GE))],
     "name": [
         ("x = 0 | x real", ("name", "x", "real", ZERO)),
         ("x = 0 | x in (0, 1)", ("name", "k", "integer", X)),
@@ -156,7 +160,7 @@ UNSOUND = {
         ("cos(2*pi*x) = 1 | x >= 0", ("induction", "x", ZERO, None)),
         ("n <= 0 | integer n in [0, 1]", ("induction", "n", ZERO, ZERO)),
     ],
-    "cover": [("exp(x) > 1 | x in [0, 1]", ("cover", 64, (("range",),))), ("x > 0 | x real", ("cover", 64, ()))],
+    "cover": [("exp(x) > 1 | x in [0, 1]", cover(("range",))), ("x > 0 | x real", cover(box=()))],
     "monotone": [
         ("exp(x) > 1 + x | x >= 0", rising(ZERO, (GE, GE, GT))),
         ("x >= 0 | x >= -1", rising(ZERO)),

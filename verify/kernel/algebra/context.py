@@ -154,6 +154,12 @@ class Context:
     def has(self, form: Form, allowed: Signs) -> bool:
         return within(self.sign(form), allowed)
 
+    def has_as_written(self, expr: Expr, allowed: Signs) -> bool:
+        """Whether an enclosure or a hypothesis shows the sign, with no algebra."""
+        if self.box is None or within(signs.of_interval(self.range_of(expr)), allowed):
+            return True
+        return any(h.expr is expr and within(h.signs, allowed) for h in self.hypotheses)
+
     def _sign_of_rest(self, form: Form) -> Signs:
         found = self._plain_sign(form)
         return self._with_fact(form, found, self._plain_sign) if len(form) <= 3 else found

@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from verify.kernel.algebra import signs
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.identities import index_context
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs, within
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, PI, TWO, ZERO, Expr, apply, fresh_name, var
@@ -28,11 +27,7 @@ def requirements(scope: Context, *exprs: Expr, continuous: str = "", smooth: str
 
 def shown(scope: Context, expr: Expr, allowed: Signs) -> bool:
     """Whether the context shows the sign at a glance."""
-    if scope.box is None or within(signs.of_interval(scope.range_of(expr)), allowed):
-        return True
-    return any(h.expr is expr and within(h.signs, allowed) for h in scope.hypotheses) or scope.has(
-        scope.form(expr), allowed
-    )
+    return scope.has_as_written(expr, allowed) or scope.has(scope.form(expr), allowed)
 
 
 def needs(scope: Context, expr: Expr, allowed: Signs) -> list[Goal]:
@@ -58,7 +53,7 @@ def _goals(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> tuple[
         goals = _scoped(scope, expr, moving, smooth)
     else:
         goals = [goal for argument in expr.args for goal in _goals(scope, argument, moving, smooth)]
-        for condition, allowed in [] if op in _ENTIRE else _conditions(scope, expr, moving, smooth):
+        for condition, allowed in conditions(scope, expr, moving, smooth):
             goals += needs(scope, condition, allowed)
     return tuple(dict.fromkeys(goals))
 
@@ -68,8 +63,12 @@ def _hold_still(moving: Moving, *exprs: Expr) -> None:
         raise Rejected("not known to be continuous")
 
 
-def _conditions(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> list[tuple[Expr, Signs]]:
+def conditions(
+    scope: Context, expr: Expr, moving: Moving = frozenset(), smooth: Moving = frozenset()
+) -> list[tuple[Expr, Signs]]:
     op, args = expr.op, expr.args
+    if op in _ENTIRE:
+        return []
     if op == "pow":
         return _power_conditions(scope, args[0], args[1], moving, smooth)
     if op in ("ln", "loggamma"):

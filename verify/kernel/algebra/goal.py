@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.signs import Signs
+from verify.kernel.proof import Sequent
 from verify.kernel.term.expr import Expr
 
 
@@ -20,3 +21,7 @@ class Goal(NamedTuple):
     expr: Expr
     signs: Signs
     converges: bool = False
+
+    @property
+    def sequent(self) -> Sequent:
+        return Sequent(self.scope.variables, self.scope.hypotheses, self.expr, self.signs, self.converges)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Hashable
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from flint import fmpq, fmpz
 
 from verify.kernel.algebra.signs import Signs
-from verify.kernel.proof import Proof, Rejected
+from verify.kernel.proof import Proof, Rejected, Sequent
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.expr import BINDERS, SYMBOLS, Definition, Expr, Kind, Variable
 
-FORMAT = 1
+FORMAT = 2
 CertificateKind = Literal["proof", "counterexample", "no value", "empty", "threshold", "points"]
 T = TypeVar("T")
+_TABLES = ("nodes", "contexts", "steps")
 _SIGNS = ("none", "<", "=", "<=", ">", "!=", ">=", "any")
 
 
@@ -39,7 +41,7 @@ class Certificate(NamedTuple):
 
 
 def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
-    """JSON data in which each expression and each proof is written once and named by its row in a table."""
+    """JSON data in which each expression, context and step is written once and named by its row in a table."""
     writer = _Writer()
     return {
         "format": FORMAT,
@@ -51,8 +53,7 @@ def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
         "threshold": writer.value(certificate.threshold),
         "below": writer.point(certificate.below),
         "points": [writer.point(point) for point in certificate.points],
-        "nodes": writer.nodes,
-        "proofs": writer.proofs,
+        **writer.tables,
     }
 
 
@@ -61,12 +62,12 @@ def decode(data: Any) -> tuple[Claim, Certificate]:
     try:
         if _typed(_typed(data, dict)["format"], int) != FORMAT:
             raise Rejected(f"the certificate has format {data['format']}; this version reads format {FORMAT}")
-        if set(data) != {"format", "claim", "nodes", "proofs", *Certificate._fields}:
+        if set(data) != {"format", "claim", *_TABLES, *Certificate._fields}:
             raise ValueError("its fields are not a certificate's")
-        reader = _Reader(data["nodes"], data["proofs"])
+        reader = _Reader(*(_typed(data[table], list) for table in _TABLES))
         return reader.claim(data["claim"]), Certificate(
             _one_of(data["kind"], get_args(CertificateKind)),
-            None if data["proof"] is None else _row(reader.proofs, data["proof"]),
+            None if data["proof"] is None else _row(reader.steps, data["proof"]),
             None if data["point"] is None else reader.point(data["point"]),
             _optional(data["variable"], str),
             _optional(reader.value(data["threshold"]), Expr),
@@ -79,17 +80,21 @@ def decode(data: Any) -> tuple[Claim, Certificate]:
 
 class _Writer:
     def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.proofs: list[Any] = []
-        self._node_rows: dict[Expr, int] = {}
-        self._proof_rows: dict[int, int] = {}
+        self.tables: dict[str, list[Any]] = {table: [] for table in _TABLES}
+        self._rows: dict[Hashable, int] = {}
+
+    def _row(self, table: str, key: Hashable, write: Callable[[], Any]) -> int:
+        if key not in self._rows:
+            self.tables[table].append(write())
+            self._rows[key] = len(self.tables[table]) - 1
+        return self._rows[key]
 
     def node(self, expr: Expr) -> int:
-        if expr not in self._node_rows:
+        def write() -> list[Any]:
             data = str(expr.data) if expr.op == "num" else self.value(expr.data)
-            self.nodes.append([expr.op, [self.node(argument) for argument in expr.args], data])
-            self._node_rows[expr] = len(self.nodes) - 1
-        return self._node_rows[expr]
+            return [expr.op, list(map(self.node, expr.args)), data]
+
+        return self._row("nodes", expr, write)
 
     def value(self, value: Any) -> Any:
         if isinstance(value, Expr):
@@ -104,11 +109,19 @@ class _Writer:
             return value
         raise TypeError(f"a certificate cannot hold a {type(value).__name__}")
 
-    def proof(self, proof: Proof) -> int:
-        if id(proof) not in self._proof_rows:
-            self.proofs.append([proof.rule, self.value(proof.arguments), list(map(self.proof, proof.premises))])
-            self._proof_rows[id(proof)] = len(self.proofs) - 1
-        return self._proof_rows[id(proof)]
+    def goal(self, goal: Sequent) -> list[Any]:
+        def write() -> list[Any]:
+            return [self.value(goal.variables), [[self.node(e), _SIGNS[signs]] for e, signs in goal.hypotheses]]
+
+        row = self._row("contexts", (goal.variables, goal.hypotheses), write)
+        return [row, self.node(goal.expr), "converges" if goal.converges else _SIGNS[goal.signs]]
+
+    def proof(self, step: Proof) -> int:
+        def write() -> list[Any]:
+            goal = step.goal and self.goal(step.goal)
+            return [goal, step.rule, self.value(step.arguments), list(map(self.proof, step.premises))]
+
+        return self._row("steps", id(step), write)
 
     def point(self, point: Point | None) -> dict[str, int] | None:
         return None if point is None else {name: self.node(point[name]) for name in sorted(point)}
@@ -117,15 +130,24 @@ class _Writer:
 class _Reader:
     """A row may name only earlier rows, so no table holds a circle."""
 
-    def __init__(self, nodes: Any, proofs: Any) -> None:
+    def __init__(self, nodes: list[Any], contexts: list[Any], steps: list[Any]) -> None:
         self.nodes: list[Expr] = []
-        self.proofs: list[Proof] = []
-        for op, rows, data in _typed(nodes, list):
+        self.steps: list[Proof] = []
+        for op, rows, data in nodes:
             arguments = tuple(_row(self.nodes, row) for row in _typed(rows, list))
             self.nodes.append(Expr(_typed(op, str), arguments, self._label(op, self.value(data))))
-        for rule, values, rows in _typed(proofs, list):
-            premises = tuple(_row(self.proofs, row) for row in _typed(rows, list))
-            self.proofs.append(Proof(_typed(rule, str), _typed(self.value(values), tuple), premises))
+        self._contexts = [
+            (tuple(map(_variable, variables)), tuple((_row(self.nodes, row), _signs(s)) for row, s in hypotheses))
+            for variables, hypotheses in contexts
+        ]
+        for goal, rule, values, rows in steps:
+            premises = tuple(_row(self.steps, row) for row in _typed(rows, list))
+            sequent = None if goal is None else self._goal(*goal)
+            self.steps.append(Proof(_typed(rule, str), _typed(self.value(values), tuple), premises, sequent))
+
+    def _goal(self, context: Any, node: Any, symbol: Any) -> Sequent:
+        signs = Signs.ANY if symbol == "converges" else _signs(symbol)
+        return Sequent(*_row(self._contexts, context), _row(self.nodes, node), signs, symbol == "converges")
 
     def _label(self, op: str, data: Any) -> Any:
         if op == "num":
@@ -133,8 +155,7 @@ class _Reader:
                 raise ValueError("a number is not a fraction")
             return fmpq(*map(fmpz, data.split("/")))
         if op in BINDERS:
-            name, kind = _typed(data, tuple)
-            return Variable(_typed(name, str), _one_of(kind, get_args(Kind)))
+            return _variable(data)
         if op == "call":
             name, parameters, written, body, latex = _typed(data, tuple)
             names = tuple(_typed(parameter, str) for parameter in _typed(parameters, tuple))
@@ -169,6 +190,11 @@ class _Reader:
 
 def _signs(symbol: Any) -> Signs:
     return Signs(_SIGNS.index(_one_of(symbol, _SIGNS)))
+
+
+def _variable(data: Any) -> Variable:
+    name, kind = data
+    return Variable(_typed(name, str), _one_of(kind, get_args(Kind)))
 
 
 def _declaration(name: Any, kind: Any, lower: Any, upper: Any, lower_open: Any, upper_open: Any) -> Declaration:

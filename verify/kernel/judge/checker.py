@@ -1,23 +1,25 @@
-"""Checks a proof by applying its rules, from the claim's own goals down. It searches for nothing."""
+"""Checks a proof by applying each step's rule to the goal that the step records. It searches for nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from verify.kernel.algebra.context import Context, context
+from verify.kernel.algebra.context import Context, Hypothesis, context
 from verify.kernel.algebra.domain import requirements
+from verify.kernel.algebra.equality import stands_for
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ
 from verify.kernel.functions.lowering import lower
-from verify.kernel.proof import Proof, Rejected
+from verify.kernel.proof import Proof, Rejected, Sequent, insist
 from verify.kernel.rules import RULES
 from verify.kernel.rules.logic import as_hypothesis
-from verify.kernel.rules.support import insist
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import ONE, Expr, Variable
 
 ROOT = "claim"
+# Their arguments quote parts of the goal, which are in the core language already and must stay as they are.
+_QUOTING = ("evident", "product", "keep", "absurd", "cover")
 
 
 def domain_of(claim: Claim) -> Context:
@@ -63,29 +65,60 @@ def apply_rule(goal: Goal, rule: str, arguments: tuple[Any, ...], known: Mapping
     if rule == "use":
         insist(arguments[0] in known, f"{arguments[0]} is not known")
         return RULES[rule](goal, known[arguments[0]], *_core(arguments[1:]))
-    return RULES[rule](goal, *(arguments if rule == "cover" else _core(arguments)))
+    return RULES[rule](goal, *(arguments if rule in _QUOTING else _core(arguments)))
+
+
+def _implies(recorded: Sequent, goal: Goal) -> bool:
+    """Whether they are one goal, but for how its expression and its hypotheses are written."""
+    scope, own = goal.scope, goal.sequent
+    if recorded._replace(hypotheses=own.hypotheses, expr=own.expr) != own or goal.converges:
+        return False
+    return stands_for(scope, recorded.expr, goal.expr) and all(
+        (new, signs) in scope.hypotheses or any(s == signs and stands_for(scope, new, e) for e, s in scope.hypotheses)
+        for new, signs in recorded.hypotheses
+    )
+
+
+def _require_premises(goals: list[Goal], step: Proof) -> None:
+    """Each goal that a step leaves is that of one of its premises."""
+    insist(type(step.premises) is tuple, "a proof must be a finite tree")
+    recorded = [premise.goal for premise in step.premises if premise.goal is not None]
+    for goal in goals:
+        is_recorded = goal.sequent in recorded or any(_implies(sequent, goal) for sequent in recorded)
+        insist(is_recorded, f"{step.rule} leaves a goal that is not recorded")
 
 
 def _check(goals: list[Goal], proof: Proof, known: Mapping[str, Claim]) -> frozenset[str]:
-    insist(proof.rule == ROOT and len(proof.premises) == len(goals), "the proof is not of this claim")
-    pending, uses = list(zip(goals, proof.premises)), set()
-    # A proof is a finite tree, so a pair seen before is checked, or will be, with no circle.
-    seen: set[tuple[Goal, int]] = set()
-    while pending:
-        goal, step = pending.pop()
-        if (goal, id(step)) in seen:
-            continue
-        seen.add((goal, id(step)))
+    """Each step is checked by itself, on the goal that it records. A proof is a finite tree, so there is no circle."""
+    insist(proof.rule == ROOT, "the proof is not of a claim")
+    uses = set()
+    for step in steps_of(proof):
         try:
-            left = apply_rule(goal, step.rule, step.arguments, known)
+            if step is not proof:
+                goals = apply_rule(_goal(step), step.rule, step.arguments, known)
+            _require_premises(goals, step)
         except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError) as error:
-            raise Rejected(f"the arguments of {step.rule} are malformed") from error
-        insist(type(step.premises) is tuple, "a proof must be a finite tree")
-        insist(len(left) == len(step.premises), f"{step.rule} leaves {len(left)} goals, not {len(step.premises)}")
-        pending += zip(left, step.premises)
+            raise Rejected(f"a use of {step.rule} is malformed") from error
         if step.rule == "use":
             uses.add(step.arguments[0])
     return frozenset(uses)
+
+
+def _goal(step: Proof) -> Goal:
+    if step.goal is None:
+        raise Rejected(f"a use of {step.rule} records no goal")
+    variables, hypotheses, expr, signs, converges = step.goal
+    return Goal(context(variables, tuple(map(Hypothesis._make, hypotheses))), expr, signs, converges)
+
+
+def steps_of(proof: Proof) -> Iterator[Proof]:
+    """Each distinct step once, from the root, and the main line of the argument first."""
+    pending, seen = [proof], set()
+    while pending:
+        if id(step := pending.pop()) not in seen:
+            seen.add(id(step))
+            yield step
+            pending += step.premises
 
 
 def check_proof(claim: Claim, proof: Proof, known: Mapping[str, Claim]) -> frozenset[str]:

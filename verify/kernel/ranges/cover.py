@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
-from verify.kernel.proof import Rejected
+from verify.kernel.proof import Rejected, insist
 from verify.kernel.ranges.enclose import Box, decide, enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, ceiling_of, down, floor_of
 from verify.kernel.ranges.series import MAX_ORDER, stays_nonnegative, taylor_coefficients
@@ -73,7 +73,7 @@ def split(cell: Cell, name: str, point: arb) -> list[Cell]:
     lo, hi = cell.box[name].ends
     if name not in cell.integers:
         return [cell.on(name, lo, point), cell.on(name, point, hi)]
-    _require(point < hi, "an integer's range is split at its end")
+    insist(point < hi, "an integer's range is split at its end")
     last = floor_of(point)
     return [cell.on(name, lo, last), cell.on(name, max(last, ceiling_of(down(last + 1))), hi)]
 
@@ -88,7 +88,7 @@ def is_least_at(cell: Cell, name: str, point: arb) -> bool:
 
 def face(cell: Cell, name: str, point: arb) -> Cell:
     """Moving a point to the face may break a hypothesis that mentions the variable, so those are given up."""
-    _require(name not in cell.integers or point.is_integer(), "an integer is set to a fraction")
+    insist(name not in cell.integers or point.is_integer(), "an integer is set to a fraction")
     kept = tuple(hypothesis for hypothesis in cell.hypotheses if name not in hypothesis.free)
     return cell.on(name, point, point)._replace(hypotheses=kept)
 
@@ -104,7 +104,7 @@ def outside(cell: Cell, index: int) -> Cell:
 
 def weigh(cell: Cell, index: int, factor: Dyadic) -> Cell:
     """f >= f - c h, where c >= 0 and h >= 0. The new expression has a value wherever f and h have."""
-    _require(factor[0] >= 0, "a hypothesis has a negative weight")
+    insist(factor[0] >= 0, "a hypothesis has a negative weight")
     weight = core.mul(num(-factor[0]), core.power(TWO, num(factor[1])))
     return cell._replace(expr=core.add(cell.expr, core.mul(weight, cell.hypotheses[index])))
 
@@ -151,7 +151,7 @@ def _replace(expr: Expr, old: Expr, new: Expr) -> Expr:
 
 def cases(cell: Cell, node: Expr) -> list[Cell]:
     """The node gives way to each formula that it may follow, under the closure of that formula's condition."""
-    _require(node in piecewise_nodes(cell.expr), "the expression has no such piecewise node")
+    insist(node in piecewise_nodes(cell.expr), "the expression has no such piecewise node")
 
     def following(formula: Expr, *conditions: Expr) -> Cell:
         return cell._replace(expr=_replace(cell.expr, node, formula), hypotheses=cell.hypotheses + conditions)
@@ -179,31 +179,26 @@ def cases(cell: Cell, node: Expr) -> list[Cell]:
     return [following(then, above if ">" in symbol else below), following(otherwise, below if ">" in symbol else above)]
 
 
-def _require(condition: bool, complaint: str) -> None:
-    if not condition:
-        raise Rejected(complaint)
-
-
-def _dyadic(data: Any) -> Dyadic:
-    _require(type(data) is tuple and [type(part) for part in data] == [int, int], "a point is not two integers")
+def dyadic(data: Any) -> Dyadic:
+    insist(type(data) is tuple and [type(part) for part in data] == [int, int], "a point is not two integers")
     return data[0], data[1]
 
 
 def _point(cell: Cell, name: Any, data: Any) -> arb:
-    point = arb(_dyadic(data))
-    _require(type(name) is str and name in cell.box, "the cell has no such variable")
-    _require(point.is_exact() and cell.box[name].lo <= point <= cell.box[name].hi, "a point is outside its cell")
+    point = arb(dyadic(data))
+    insist(type(name) is str and name in cell.box, "the cell has no such variable")
+    insist(point.is_exact() and cell.box[name].lo <= point <= cell.box[name].hi, "a point is outside its cell")
     return point
 
 
 def _index(cell: Cell, index: Any) -> int:
-    _require(type(index) is int and 0 <= index < len(cell.hypotheses), "the cell has no such hypothesis")
+    insist(type(index) is int and 0 <= index < len(cell.hypotheses), "the cell has no such hypothesis")
     return int(index)
 
 
 def _check_range(cell: Cell) -> list[Cell]:
     """The natural enclosure contains the value at each point of the box where there is one."""
-    _require(cell.accepts(enclose(cell.expr, cell.box)), "an enclosure does not have the sign")
+    insist(cell.accepts(enclose(cell.expr, cell.box)), "an enclosure does not have the sign")
     return []
 
 
@@ -213,15 +208,15 @@ def _check_taylor(cell: Cell, name: Any, data: Any, order: Any) -> list[Cell]:
     The remainder exists only if f is analytic on each line where it has a value, and so has one at the centre too.
     """
     centre = _point(cell, name, data)
-    _require(type(order) is int and 2 <= order <= MAX_ORDER, "a Taylor form's order is out of range")
+    insist(type(order) is int and 2 <= order <= MAX_ORDER, "a Taylor form's order is out of range")
     remainder = taylor_coefficients(cell.expr, name, cell.box, order)[order]
     polynomial = taylor_coefficients(cell.expr, name, cell.on(name, centre, centre).box, order)[:order]
-    _require(taylor_form_holds(cell, name, centre, [*polynomial, remainder]), "a Taylor form does not have the sign")
+    insist(taylor_form_holds(cell, name, centre, [*polynomial, remainder]), "a Taylor form does not have the sign")
     return []
 
 
 def _centre(cell: Cell, pairs: Any) -> dict[str, Interval]:
-    _require(type(pairs) is tuple and all(type(p) is tuple and len(p) == 2 for p in pairs), "a centre is malformed")
+    insist(type(pairs) is tuple and all(type(p) is tuple and len(p) == 2 for p in pairs), "a centre is malformed")
     points = [(name, _point(cell, name, data)) for name, data in pairs]
     return {name: Interval(point, point) for name, point in points}
 
@@ -229,15 +224,15 @@ def _centre(cell: Cell, pairs: Any) -> dict[str, Interval]:
 def _check_convex(cell: Cell, pairs: Any) -> list[Cell]:
     """With the other variables fixed, a positive definite Hessian gives f(p) >= f(c) + grad f(c) . (p - c)."""
     centre = _centre(cell, pairs)
-    _require(is_convex(cell.expr, list(centre), cell.box, {}), "the expression may not be convex")
-    _require(cell.accepts(tangent_plane(cell, centre)), "a tangent plane does not have the sign")
+    insist(is_convex(cell.expr, list(centre), cell.box, {}), "the expression may not be convex")
+    insist(cell.accepts(tangent_plane(cell, centre)), "a tangent plane does not have the sign")
     return []
 
 
 def _check_concave(cell: Cell, name: Any) -> list[Cell]:
     """If f'' <= 0 on a bounded line where f has a value, then f is at least the smaller of its values at the ends."""
-    _require(type(name) is str and name in cell.box and cell.box[name].is_bounded(), "a variable has no two ends")
-    _require(is_concave(cell.expr, name, cell.box, {}), "the expression may not be concave")
+    insist(type(name) is str and name in cell.box and cell.box[name].is_bounded(), "a variable has no two ends")
+    insist(is_concave(cell.expr, name, cell.box, {}), "the expression may not be concave")
     return end_faces(cell, name)
 
 
@@ -246,14 +241,14 @@ def _check_mean(cell: Cell, pairs: Any) -> list[Cell]:
     centre = _centre(cell, pairs)
     done: dict[Expr, Interval] = {}
     slopes = {name: slope(cell.expr, name, cell.box, done) for name in centre}
-    _require(cell.accepts(mean_value_form(cell, centre, slopes)), "a mean value form does not have the sign")
+    insist(cell.accepts(mean_value_form(cell, centre, slopes)), "a mean value form does not have the sign")
     return []
 
 
 def _check_least(cell: Cell, name: Any, data: Any) -> list[Cell]:
     """If f has a value at p, it has one where p's line meets the face, and that one is no greater."""
     point = _point(cell, name, data)
-    _require(is_least_at(cell, name, point), "the expression may be smaller off the face")
+    insist(is_least_at(cell, name, point), "the expression may be smaller off the face")
     return [face(cell, name, point)]
 
 
@@ -267,7 +262,7 @@ _STEPS: dict[tuple[str, int], Callable[..., list[Cell]]] = {
     ("split", 2): lambda cell, name, data: split(cell, name, _point(cell, name, data)),
     ("least", 2): _check_least,
     ("outside", 1): lambda cell, index: [outside(cell, _index(cell, index))],
-    ("weigh", 2): lambda cell, index, factor: [weigh(cell, _index(cell, index), _dyadic(factor))],
+    ("weigh", 2): lambda cell, index, factor: [weigh(cell, _index(cell, index), dyadic(factor))],
     ("cases", 1): cases,
 }
 
@@ -277,11 +272,11 @@ def check_cover(
 ) -> None:
     """Establishes what `Cell` describes, at the current precision, or raises Rejected."""
     pending = first_cells(expr, strict, hypotheses, box, integers)
-    _require(type(cover) is tuple, "a cover is not a tuple")
+    insist(type(cover) is tuple, "a cover is not a tuple")
     for step in cover:
-        _require(type(step) is tuple and len(step) > 0 and type(step[0]) is str, "a step is malformed")
-        _require((step[0], len(step) - 1) in _STEPS, "a step is unknown")
-        _require(bool(pending), "a step has no cell")
+        insist(type(step) is tuple and len(step) > 0 and type(step[0]) is str, "a step is malformed")
+        insist((step[0], len(step) - 1) in _STEPS, "a step is unknown")
+        insist(bool(pending), "a step has no cell")
         left = _STEPS[step[0], len(step) - 1](pending.pop(), *step[1:])
         pending.extend(reversed(left))
-    _require(not pending, "a cell is not covered")
+    insist(not pending, "a cell is not covered")

@@ -6,22 +6,36 @@ from functools import reduce
 
 from verify.kernel.algebra import normal, signs
 from verify.kernel.algebra.context import Hypothesis, context
-from verify.kernel.algebra.domain import needs, requirements, shown
+from verify.kernel.algebra.domain import needs, requirements
+from verify.kernel.algebra.equality import stands_for, vanishes
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.identities import without_squared_sines
-from verify.kernel.algebra.polynomial import to_exponent, write
-from verify.kernel.algebra.signs import EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
-from verify.kernel.rules.support import insist, replaced, valid_signs
+from verify.kernel.algebra.polynomial import Exponent, to_exponent, write
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LT, OPPOSITE, PLUS, TIMES, Signs, within
+from verify.kernel.proof import insist
+from verify.kernel.rules.support import replaced, valid_signs
 from verify.kernel.term.core import add, mul, neg, power, sub
-from verify.kernel.term.expr import Expr, apply
+from verify.kernel.term.expr import ZERO, Expr, apply
 
 
-def evident(goal: Goal) -> list[Goal]:
-    """e is S if a hypothesis says so, or the context shows it for e's normal form, whole or factor by factor."""
+def evident_form(goal: Goal) -> Expr | None:
+    """The first of these whose sign the context shows: e as written, its normal form, its factors, and 0."""
     scope, expr, allowed, _ = goal
-    if not shown(scope, expr, allowed) and not within(normal.sign_by_factors(scope, scope.form(expr)), allowed):
-        vanishes = normal.factors_of(scope, without_squared_sines(scope.form(expr)))[0] == 0
-        insist(vanishes and within(EQ, allowed), "the sign is not evident")
+    if scope.has_as_written(expr, allowed):
+        return expr
+    if scope.has(form := scope.form(expr), allowed):
+        return write(form)
+    if within(normal.sign_by_factors(scope, form), allowed):
+        return normal.factored_expr(scope, form)
+    return ZERO if within(EQ, allowed) and vanishes(scope, expr) else None
+
+
+def evident(goal: Goal, form: Expr) -> list[Goal]:
+    """e equals `form`, whose sign is read from its terms, its factors, one enclosure, or up to two hypotheses."""
+    scope, found = goal.scope, evident_form(goal)
+    if found is None and stands_for(scope, form, write(scope.form(goal.expr))):
+        found = evident_form(goal._replace(expr=form))
+    insist(found is not None, "the sign is not evident")
+    insist(form is found or vanishes(scope, sub(goal.expr, form)), "the form is not that of the goal")
     return []
 
 
@@ -48,19 +62,22 @@ def replace(goal: Goal, old: Expr, new: Expr) -> list[Goal]:
     ]
 
 
-def product(goal: Goal, sets: tuple[Signs, ...]) -> list[Goal]:
-    """A product of rational powers has the product of their signs. `sets` gives each base's."""
-    valid_signs(*sets)
-    factors = goal.expr.args if goal.expr.op == "mul" else (goal.expr,)
-    insist(len(sets) == len(factors), "one set of signs is needed for each factor")
-    found, goals = GT, []
-    for factor, allowed in zip(factors, sets):
-        raised = factor.op == "pow" and factor.args[1].op == "num"
-        base, count = (factor.args[0], to_exponent(factor.args[1].data)) if raised else (factor, 1)
-        found = TIMES[found][signs.of_power(allowed, count)]
-        goals += needs(goal.scope, base, allowed)
+def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:
+    """The factors of a product as it is written, each as a base and a rational exponent."""
+    return [
+        (f.args[0], to_exponent(f.args[1].data)) if f.op == "pow" and f.args[1].op == "num" else (f, 1)
+        for f in (expr.args if expr.op == "mul" else (expr,))
+    ]
+
+
+def product(goal: Goal, bases: tuple[tuple[Expr, Signs], ...]) -> list[Goal]:
+    """A product of rational powers has the product of their signs. A base that is not listed may have any."""
+    given, found = dict(bases), GT
+    valid_signs(*given.values())
+    for base, count in powers_in(goal.expr):
+        found = TIMES[found][signs.of_power(given.get(base, ANY), count)]
     insist(within(found, goal.signs), "the factors' signs do not give the product's")
-    return goals
+    return [side for base, allowed in given.items() for side in needs(goal.scope, base, allowed)]
 
 
 def sum_(goal: Goal, parts: tuple[tuple[Expr, Signs], ...], rest: Signs) -> list[Goal]:

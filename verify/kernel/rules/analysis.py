@@ -5,19 +5,22 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import needs, requirements
+from verify.kernel.algebra.equality import stands_for
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import Form, monomial_expr, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.point.values import claim_at
-from verify.kernel.ranges.cover import check_cover
-from verify.kernel.ranges.interval import precision
-from verify.kernel.rules.support import free_of, insist, valid_direction, valid_signs
+from verify.kernel.proof import insist
+from verify.kernel.ranges.cover import check_cover, dyadic
+from verify.kernel.ranges.enclose import Box
+from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
+from verify.kernel.rules.support import free_of, valid_direction, valid_signs
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import add, ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, is_integer, num, var
@@ -36,16 +39,34 @@ def _is_numeric_bound(form: Form) -> bool:
     return [monomial_expr(monomial).op for monomial in form if monomial_expr(monomial).free] == ["var"]
 
 
-def cover(goal: Goal, bits: int, tree: Any) -> list[Goal]:
-    """e is positive, or not negative, if enclosures show it on each cell of a cover of a box around the domain."""
+def cover(
+    goal: Goal, bits: int, ranges: tuple[tuple[str, Any, Any], ...], conditions: tuple[Expr, ...], tree: Any
+) -> list[Goal]:
+    """e is positive, or not negative, if enclosures show it on each cell of a cover of a box around the domain.
+
+    `ranges` gives the box, with None for an infinite end. The cover may use that the conditions are not negative.
+    """
     scope = goal.scope
     insist(goal.signs in (GE, GT), "a cover shows that something is positive or not negative")
     insist(type(bits) is int and 32 <= bits <= MAX_BITS, "the precision is out of range")
-    if (box := scope.box_at(bits)) is not None:
+    box = {name: Interval(_end(lo, NEG_INF), _end(hi, INF)) for name, lo, hi in ranges}
+    insist(any(_holds_domain(box, scope.box_at(p)) for p in (bits, 2 * bits)), "the box may not hold the domain")
+    own = cover_conditions(scope)
+    for condition in conditions:
+        insist(condition in own or any(stands_for(scope, condition, e) for e in own), "a condition is no hypothesis")
+    with precision(bits):
         integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
-        with precision(bits):
-            check_cover(goal.expr, goal.signs == GT, cover_conditions(scope), box, integers, tree)
+        if scope.box_at(bits) is not None:
+            check_cover(goal.expr, goal.signs == GT, conditions, box, integers, tree)
     return []
+
+
+def _end(data: Any, endless: arb) -> arb:
+    return endless if data is None else arb(dyadic(data))
+
+
+def _holds_domain(box: Box, around: Box | None) -> bool:
+    return around is None or all(span.lo <= around[x].lo and around[x].hi <= span.hi for x, span in box.items())
 
 
 def evaluate(goal: Goal) -> list[Goal]:

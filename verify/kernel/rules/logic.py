@@ -9,7 +9,8 @@ from verify.kernel.algebra.domain import needs, require_whole, requirements
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, Signs, union
 from verify.kernel.functions.lowering import lower
-from verify.kernel.rules.support import free_of, insist, replaced, valid_signs
+from verify.kernel.proof import insist
+from verify.kernel.rules.support import free_of, replaced, valid_signs
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import add, put, sub
 from verify.kernel.term.expr import ONE, Expr, Kind, Variable, var
@@ -64,17 +65,20 @@ def parity(goal: Goal, name: str) -> list[Goal]:
     return [goal._replace(scope=context(variables, scope.hypotheses)) for variables in splits]
 
 
-def keep(goal: Goal, places: tuple[int, ...]) -> list[Goal]:
+def keep(goal: Goal, hypotheses: tuple[tuple[Expr, Signs], ...]) -> list[Goal]:
     """Dropping or reordering hypotheses loses no point of the domain."""
     scope = goal.scope
-    return [goal._replace(scope=context(scope.variables, tuple(scope.hypotheses[place] for place in places)))]
+    insist(all(kept in scope.hypotheses for kept in hypotheses), "there is no such hypothesis")
+    own = tuple(scope.hypotheses[scope.hypotheses.index(kept)] for kept in hypotheses)
+    return [goal._replace(scope=context(scope.variables, own))]
 
 
-def absurd(goal: Goal, place: int) -> list[Goal]:
-    """If the other hypotheses rule one out, the domain is empty."""
-    others = list(goal.scope.hypotheses)
-    expr, allowed = others.pop(place)
-    return [Goal(context(goal.scope.variables, tuple(others)), expr, ANY ^ allowed)]
+def absurd(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
+    """If the other hypotheses rule this one out, the domain is empty."""
+    scope = goal.scope
+    insist((expr, allowed) in scope.hypotheses, "there is no such hypothesis")
+    others = tuple(other for other in scope.hypotheses if other != (expr, allowed))
+    return [Goal(context(scope.variables, others), expr, ANY ^ allowed)]
 
 
 def name_(goal: Goal, name: str, kind: Kind, expr: Expr) -> list[Goal]:

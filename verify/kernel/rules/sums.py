@@ -9,7 +9,8 @@ from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.identities import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, Signs
 from verify.kernel.functions.derivative import derivative
-from verify.kernel.rules.support import insist, replaced, valid_direction, valid_signs
+from verify.kernel.proof import insist
+from verify.kernel.rules.support import replaced, valid_direction, valid_signs
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, num, var
 

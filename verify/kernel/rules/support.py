@@ -4,14 +4,9 @@ from __future__ import annotations
 
 from verify.kernel.algebra.signs import Signs
 from verify.kernel.functions.lowering import lower
-from verify.kernel.proof import Rejected
+from verify.kernel.proof import insist
 from verify.kernel.term.core import NEGATIVE_INFINITY
 from verify.kernel.term.expr import BINDERS, INFINITY, Expr
-
-
-def insist(condition: bool, reason: str) -> None:
-    if not condition:
-        raise Rejected(reason)
 
 
 def valid_signs(*sets: Signs) -> None:

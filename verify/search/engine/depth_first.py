@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.rules.algebra import evident_form
 from verify.kernel.term.claim import Claim
 from verify.search.engine.attempt import Attempt, Lemma, Notes, Strategy
 from verify.search.engine.draft import Budget, Draft, Move, size
@@ -14,7 +15,6 @@ from verify.search.sampling.samples import samples
 
 MAX_NESTING = 90
 MAX_SIZE = 6000
-_EVIDENT = Proof("evident")
 
 
 class Search:
@@ -39,7 +39,6 @@ class Search:
             return False
         self.budget.spend(30 + size(goal.expr))
         if tried is None and self._is_evident(goal):
-            self.proofs[goal] = _EVIDENT
             return True
         self._open.add(goal)
         try:
@@ -65,10 +64,11 @@ class Search:
         return True
 
     def _is_evident(self, goal: Goal) -> bool:
-        try:
-            return not apply_rule(goal, "evident", (), {})
-        except Rejected:
-            return False
+        """If so, `proofs` now holds the goal."""
+        with suppress(Rejected):
+            if not goal.converges and (form := evident_form(goal)) is not None:
+                self.proofs[goal] = Proof("evident", (form,), (), goal.sequent)
+        return goal in self.proofs
 
     def _plausible(self, goal: Goal) -> bool:
         self.budget.spend(2)

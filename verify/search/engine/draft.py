@@ -52,6 +52,7 @@ _SUBSTANTIAL = {
 
 
 class _Frame(NamedTuple):
+    goal: Goal
     rule: str
     arguments: tuple[Any, ...]
     sides: tuple[Draft, ...]
@@ -86,13 +87,13 @@ class Draft:
             self.budget.lemma_facts.update(h.expr for h in goals[-1].scope.hypotheses[len(self.scope.hypotheses) :])
         if sides and (script := side or every):
             sides[-1] = script(sides[-1])
-        frames = (*self.frames, _Frame(rule, arguments, tuple(sides)))
+        frames = (*self.frames, _Frame(self.goal, rule, arguments, tuple(sides)))
         draft = Draft(self.budget, goals[-1] if goals else None, frames)
         return every(draft) if every else draft
 
     def closed(self, rule: str, *arguments: Any) -> Draft:
         """End with a rule that is known to leave no goal. The kernel checks it later, with the rest."""
-        return Draft(self.budget, None, (*self.frames, _Frame(rule, arguments, ())))
+        return Draft(self.budget, None, (*self.frames, _Frame(self.goal, rule, arguments, ())))
 
     def holes(self) -> Iterator[Goal]:
         for frame in self.frames:
@@ -103,8 +104,8 @@ class Draft:
 
     def filled(self, proofs: Mapping[Goal, Proof]) -> Proof:
         tail: tuple[Proof, ...] = () if self.last is None else (proofs[self.last],)
-        for rule, arguments, sides in reversed(self.frames):
-            tail = (Proof(rule, arguments, (*(side.filled(proofs) for side in sides), *tail)),)
+        for goal, rule, arguments, sides in reversed(self.frames):
+            tail = (Proof(rule, arguments, (*(side.filled(proofs) for side in sides), *tail), goal.sequent),)
         return tail[0]
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 
+from verify.kernel.judge.checker import steps_of
 from verify.kernel.proof import Proof
 from verify.kernel.term.expr import Expr
 from verify.language.text import to_text
@@ -54,18 +54,8 @@ def _sentence(step: Proof) -> str | None:
     return _PLAIN.get(rule)
 
 
-def _steps(proof: Proof) -> Iterator[Proof]:
-    """Each distinct step once, the main line of the argument first."""
-    pending, seen = list(proof.premises), set()
-    while pending:
-        if id(step := pending.pop()) not in seen:
-            seen.add(id(step))
-            yield step
-            pending += step.premises
-
-
 def explain(proof: Proof) -> list[str]:
-    steps = list(_steps(proof))
+    steps = list(steps_of(proof))
     sentences = list(dict.fromkeys(filter(None, map(_sentence, steps))))
     lines = [f"{sentence}." for sentence in sentences[:MAX_LINES]]
     if len(sentences) > MAX_LINES:
@@ -74,6 +64,6 @@ def explain(proof: Proof) -> list[str]:
     counts = Counter(step.rule for step in steps)
     tools = "Exact algebra and signs"
     if counts["cover"]:
-        cells = sum(len(step.arguments[1]) for step in steps if step.rule == "cover")
+        cells = sum(len(step.arguments[-1]) for step in steps if step.rule == "cover")
         tools = f"Exact algebra and {cells} step{'s' * (cells != 1)} of interval arithmetic"
     return [*lines, f"{tools} settle {'the rest' if lines else 'it'}."]

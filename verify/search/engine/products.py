@@ -5,28 +5,22 @@ from __future__ import annotations
 from verify.kernel.algebra import normal, signs
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.polynomial import Exponent, Form, scaled, to_exponent
+from verify.kernel.algebra.polynomial import Form, scaled
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, NE, TIMES, Signs, within
+from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.expr import Expr
 from verify.search.engine.shapes import likely_signs
 from verify.search.sampling.samples import samples
 
 
-def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:
-    parts = expr.args if expr.op == "mul" else (expr,)
-    return [
-        (f.args[0], to_exponent(f.args[1].data)) if f.op == "pow" and f.args[1].op == "num" else (f, 1) for f in parts
-    ]
-
-
-def factor_signs(goal: Goal) -> tuple[Signs, ...] | None:
+def factor_signs(goal: Goal) -> tuple[tuple[Expr, Signs], ...] | None:
     """The weakest likely signs of the factors that give the goal's."""
     scope, expr, wanted, _ = goal
     factors = powers_in(expr)
     stated = [
         next((h.signs for h in scope.hypotheses if h.expr is base and h.signs != NE), None) for base, _ in factors
     ]
-    sets, found = [], GT
+    sets, found = dict[Expr, Signs](), GT
     for (base, count), allowed in zip(factors, stated):
         if allowed is None and (EQ in stated or (count % 2 == 0 and wanted == GE)):
             allowed = ANY
@@ -38,9 +32,9 @@ def factor_signs(goal: Goal) -> tuple[Signs, ...] | None:
                 allowed = NE
             else:
                 allowed = allowed | EQ if wanted & EQ or count < 0 else allowed & NE
-        sets.append(allowed)
+        sets[base] = allowed & sets.get(base, ANY)
         found = TIMES[found][signs.of_power(allowed, count)]
-    return tuple(sets) if within(found, wanted) else None
+    return tuple(sets.items()) if within(found, wanted) else None
 
 
 def as_difference(scope: Context, first: Form, second: Form) -> tuple[Expr, Expr] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
@@ -19,10 +19,14 @@ from verify.search.engine.shapes import End, ends, grouped, likely_signs
 from verify.search.sampling.samples import samples
 
 
+def only(draft: Draft, hypotheses: Iterable[Hypothesis]) -> Draft:
+    """Go on with just these hypotheses, in this order."""
+    kept = tuple(map(tuple, hypotheses))
+    return draft if kept == draft.scope.hypotheses else draft.then("keep", kept)
+
+
 def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
-    hypotheses = draft.scope.hypotheses
-    places = tuple(place for place, hypothesis in enumerate(hypotheses) if wanted(hypothesis))
-    return draft if len(places) == len(hypotheses) else draft.then("keep", places)
+    return only(draft, filter(wanted, draft.scope.hypotheses))
 
 
 def within_case(draft: Draft, expr: Expr, allowed: Signs) -> Draft:
@@ -98,7 +102,7 @@ def change_variable(draft: Draft, old: str, new: str, meaning: Expr, inverse: Ex
     hypotheses = draft.scope.hypotheses
     if hypotheses and hypotheses[-1].expr is var(new):
         # The new variable's sign goes first, so that the other hypotheses are simplified with it.
-        draft = draft.then("keep", (len(hypotheses) - 1, *range(len(hypotheses) - 1)))
+        draft = only(draft, (hypotheses[-1], *hypotheses[:-1]))
     return draft
 
 
@@ -109,7 +113,7 @@ def generalise(draft: Draft, subtree: Expr, stem: str = "u") -> Draft:
         draft = draft.then("have", subtree, sign)
     kind: Kind = "integer" if draft.scope.is_whole(draft.scope.form(subtree)) else "real"
     draft = draft.then("name", new_name(draft, stem), kind, subtree)
-    return draft.then("keep", tuple(range(len(draft.scope.hypotheses) - 1)))
+    return only(draft, draft.scope.hypotheses[:-1])
 
 
 def with_consequences(draft: Draft, lower: list[End], upper: list[End]) -> Draft:

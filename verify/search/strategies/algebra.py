@@ -10,11 +10,12 @@ from flint import arb, fmpq
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import Form, monomial_expr, ordered, scaled, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, within
+from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul
 from verify.kernel.term.expr import MINUS_ONE, ZERO, Expr, nodes, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
-from verify.search.engine.products import as_difference, factor_signs, powers_in
+from verify.search.engine.products import as_difference, factor_signs
 from verify.search.engine.scripts import divided
 from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
 
@@ -29,7 +30,7 @@ def orient(attempt: Attempt) -> Iterator[Move]:
     elif attempt.signs == NE:
         factored = attempt.draft.then("normalise", True)
         if factored.goal.expr.op in ("mul", "pow"):
-            yield Move(factored.then("product", (NE,) * len(powers_in(factored.goal.expr))))
+            yield Move(factored.then("product", tuple((base, NE) for base, _ in powers_in(factored.goal.expr))))
 
 
 def normalise(attempt: Attempt) -> Iterator[Move]:
@@ -69,7 +70,7 @@ def zero_factor(attempt: Attempt) -> Iterator[Move]:
     parts = powers_in(factored.goal.expr)
     vanishing = [base for base, _ in parts if base.op != "num" and within(attempt.samples.signs(base), EQ)]
     if len(vanishing) == 1 and any(base.free and base is not vanishing[0] for base, _ in parts):
-        yield Move(factored.then("product", tuple(EQ if base is vanishing[0] else ANY for base, _ in parts)))
+        yield Move(factored.then("product", ((vanishing[0], EQ),)))
 
 
 def both_ways(attempt: Attempt) -> Iterator[Move]:

@@ -12,6 +12,7 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
 from verify.kernel.term.expr import BINDERS, is_integer, nodes
 from verify.search.cover.bisection import find_cover
+from verify.search.cover.split_points import to_dyadic
 from verify.search.engine.attempt import Attempt, Notes
 from verify.search.engine.draft import Draft, Move
 
@@ -27,15 +28,17 @@ def covering(draft: Draft, notes: Notes, limit: int, bits: int) -> Iterator[Move
     """The draft with its last goal closed by a cover, if one is found."""
     scope, goal, budget = draft.scope, draft.goal, draft.budget
     if (box := scope.box_at(bits)) is None:
-        yield Move(draft.closed("cover", bits, ()))
+        yield Move(draft.closed("cover", bits, (), (), ()))
         return
     integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
+    conditions = tuple(cover_conditions(scope))
     with precision(bits):
-        found = find_cover(goal.expr, goal.signs == GT, cover_conditions(scope), box, integers, min(limit, budget.left))
+        found = find_cover(goal.expr, goal.signs == GT, conditions, box, integers, min(limit, budget.left))
     notes.cover_limit[goal] = limit if found.work >= limit else inf
     if found.cover is not None:
         budget.left -= min(found.work, budget.left // 2)
-        yield Move(draft.closed("cover", bits, found.cover))
+        ranges = tuple((x, *(to_dyadic(end) if end.is_finite() else None for end in box[x].ends)) for x in box)
+        yield Move(draft.closed("cover", bits, ranges, conditions, found.cover))
         return
     if found.stuck is not None:
         notes.stuck[goal] = found.stuck

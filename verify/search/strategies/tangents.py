@@ -13,7 +13,7 @@ from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, sqrt, su
 from verify.kernel.term.expr import ONE, TWO, Expr, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
-from verify.search.engine.scripts import generalise, new_name
+from verify.search.engine.scripts import generalise, new_name, only
 from verify.search.engine.shapes import is_opaque, likely_signs, outer_nodes
 
 MAX_SIZE = 150
@@ -93,9 +93,9 @@ def _in_general(bound: _Bound, draft: Draft) -> Draft:
     for name, part in zip(names, bound.arguments):
         if (sign := likely_signs(draft.scope, part)) & NE != NE:
             draft = draft.then("have", var(name), sign, side=undo)
-    places = tuple(range(stated, len(draft.scope.hypotheses)))
+    signs = draft.scope.hypotheses[stated:]
     general = bound.gap(*map(var, names))
-    return undo(draft.then("sum", ((general, GE),), EQ, side=lambda side: side.then("keep", places)))
+    return undo(draft.then("sum", ((general, GE),), EQ, side=lambda side: only(side, signs)))
 
 
 def _less_gaps(bounds: list[_Bound], draft: Draft) -> Draft:
@@ -103,7 +103,7 @@ def _less_gaps(bounds: list[_Bound], draft: Draft) -> Draft:
     for bound in bounds:
         draft = draft.then("have", bound.gap(*bound.arguments), GE, side=partial(_in_general, bound))
     draft = draft.then("sum", tuple((bound.term, GE) for bound in bounds), draft.goal.signs)
-    return draft.then("keep", tuple(range(stated)))
+    return only(draft, draft.scope.hypotheses[:stated])
 
 
 def tangents(attempt: Attempt) -> Iterator[Move]:

@@ -20,6 +20,7 @@ from verify.search.engine.scripts import (
     in_logarithms,
     keeping,
     new_name,
+    only,
     with_consequences,
 )
 from verify.search.engine.shapes import atoms, ends, is_opaque, linear_parts, quotient
@@ -32,8 +33,8 @@ _VAST = 50_000
 def contradiction(attempt: Attempt) -> Iterator[Move]:
     """With no sample in the domain, try to show that there is no point in it."""
     if attempt.samples.count == 0 and _come_down(attempt.draft) is None:
-        for place in reversed(range(len(attempt.scope.hypotheses))):
-            draft = attempt.draft.then("absurd", place)
+        for hypothesis in reversed(attempt.scope.hypotheses):
+            draft = attempt.draft.then("absurd", *hypothesis)
             if samples(draft.scope).count:
                 yield Move(draft, 0.05)
 
@@ -81,8 +82,7 @@ def _drop_idle(draft: Draft) -> Draft:
             )
             if rivals and context(scope.variables, rivals).has(form, allowed):
                 kept = [pair for pair in kept if pair[0] != hypothesis]
-    places = tuple(dict.fromkeys(scope.hypotheses.index(hypothesis) for hypothesis, _ in kept))
-    return draft if len(places) == len(scope.hypotheses) else draft.then("keep", places)
+    return only(draft, dict.fromkeys(hypothesis for hypothesis, _ in kept))
 
 
 def _relates_constants(form: Form) -> bool:
@@ -144,18 +144,15 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
             continue
         if hypothesis.expr in notes.mere_signs or is_opaque(hypothesis.expr) or size(hypothesis.expr) > MAX_UNWRAPPED:
             continue
-        if all(
-            monomial_expr(m).op == "var"
-            for m in scope.facts[scope.hypotheses.index(hypothesis)][0]
-            if monomial_expr(m).free
-        ):
+        fact, _ = scope.facts[scope.hypotheses.index(hypothesis)]
+        if all(monomial_expr(m).op == "var" for m in fact if monomial_expr(m).free):
             continue
         others = context(scope.variables, tuple(h for h in scope.hypotheses if h != hypothesis))
         form = others.form(hypothesis.expr)
         names = write(form).free
-        if names and _is_plain(form) and not _is_plain(scope.facts[place := scope.hypotheses.index(hypothesis)][0]):
+        if names and _is_plain(form) and not _is_plain(fact):
             # Read after the others, it is a plain bound.
-            return draft.then("keep", (*range(place), *range(place + 1, len(scope.hypotheses)), place))
+            return only(draft, (*others.hypotheses, hypothesis))
         if len(form) > 1 and (
             _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names))
         ):

@@ -10,7 +10,7 @@ from verify.kernel.term.core import add, div, mul, power, put, sub
 from verify.kernel.term.expr import ONE, PI, TWO, Expr, apply, nodes, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import change_variable, generalise, keeping, new_name
+from verify.search.engine.scripts import change_variable, generalise, keeping, new_name, only
 from verify.search.engine.shapes import outer_nodes
 
 _TURN = mul(TWO, PI)
@@ -39,7 +39,7 @@ def _modulo_turn(name: str, draft: Draft) -> Draft:
     turns, count = div(var(name), _TURN), new_name(draft, "n")
     draft = keeping(draft, lambda kept: name not in kept.expr.free)
     draft = draft.then("floor", turns).then("name", count, "integer", apply("floor", turns))
-    draft = draft.then("keep", tuple(range(len(draft.scope.hypotheses) - 1)))
+    draft = only(draft, draft.scope.hypotheses[:-1])
     new, whole = new_name(draft, "t"), mul(_TURN, var(count))
     draft = change_variable(draft, name, new, sub(var(name), whole), add(var(new), whole))
     return draft.then("restate").then("normalise", False)
