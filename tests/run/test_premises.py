@@ -90,8 +90,8 @@ def test_a_chain_that_goes_up_and_down_says_so(check):
 
 
 def test_a_statement_gets_the_greater_of_two_huge_thresholds(check):
-    claim = "claim {}: ln(k) > 1\nfor k >= exp(exp({}))\nlarge k\n"
-    record, _ = check(claim.format("a", 100000) + claim.format("b", 200000))
+    claim = "claim {}: ln(ln(k)) >= {}\nlarge k\n"
+    record, _ = check("for k >= 3\n" + claim.format("a", 1000) + claim.format("b", 3000))
     assert [forced["step"] for forced in record["statements"][0]["thresholds"]] == ["lemma2.b"]
 
 
