@@ -10,7 +10,7 @@ from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import BINDERS, nodes, var
 from verify.language.text import to_text
-from verify.search.engine.attempt import Notes
+from verify.search.engine.draft import Notes
 from verify.search.stuck import Stuck
 
 _WORDS = {GT: "is positive", GE: "is not negative", NE: "is not zero"}

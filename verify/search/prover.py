@@ -11,10 +11,11 @@ from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
 from verify.search.engine.depth_first import Search
-from verify.search.engine.draft import Draft, OutOfWork
+from verify.search.engine.draft import Draft, Notes
 from verify.search.engine.hints import lemmas_of, opening
 from verify.search.strategies import strategies_for
 from verify.search.stuck import Stuck
+from verify.search.work import Budget, OutOfWork
 
 UNITS = 1_000_000
 DEPTHS = (0.5, 1.0, 1.6, 2.3, 3.0, 4.0, 5.5, 8.0)
@@ -38,12 +39,11 @@ def _prove(
     known: Mapping[str, Claim],
     effort: float,
 ) -> Proof | Stuck:
-    search = Search(int(UNITS * effort), known, strategies_for)
+    search = Search(Notes(Budget(int(UNITS * effort)), known, lemmas_of(hints, known)), strategies_for)
     try:
         goals = listing(claim)
     except Rejected as refusal:
         return Stuck("the whole domain", f"It could not be shown that each side has a value: {refusal}.")
-    search.lemmas = lemmas_of(hints, known)
     first_relation = len(goals) - len(claim.relations)
     for place, goal in enumerate(goals):
         with suppress(OutOfWork):
@@ -58,13 +58,13 @@ def _prove(
 
 def _deepen(search: Search, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
     """With hints and without, in turn, so that a poor hint costs time and no proof. The favoured way leads."""
-    hinted = None if goal.converges else opening(Draft(search.budget, goal), hints)
+    hinted = None if goal.converges else opening(Draft(search.notes, goal), hints)
     if hinted is None or not hinted.frames:
         plan = [(False, depth) for depth in DEPTHS]
     else:
         plan = [(hints_first, depth) for depth in DEPTHS[:2]]
         plan += [pair for a, b in zip(DEPTHS, DEPTHS[2:]) for pair in ((not hints_first, a), (hints_first, b))]
     for with_hints, depth in plan:
-        search.full_depth = depth
+        search.notes.full_depth = depth
         if search.complete(goal, hinted, depth) if hinted and with_hints else search.solve(goal, depth):
             return

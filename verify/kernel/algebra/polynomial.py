@@ -11,10 +11,10 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import floor, lcm
+from operator import itemgetter
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
-from verify.kernel.algebra.work import Work
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import FOLD_BITS, add, exp, mul
 from verify.kernel.term.expr import MINUS_ONE, E, Expr, num
@@ -52,12 +52,19 @@ def to_rational(exponent: Exponent) -> fmpq:
     return fmpq(exponent.numerator, exponent.denominator)
 
 
+class _Sum(Form):
+    """A form that remembers how it is written."""
+
+    written: Expr | None = None
+
+
 def total(forms: Iterable[Form]) -> Form:
-    result: Form = {}
+    result = _Sum()
     for form in forms:
         for monomial, coefficient in form.items():
-            result[monomial] = result[monomial] + coefficient if monomial in result else coefficient
-    return {monomial: coefficient for monomial, coefficient in result.items() if coefficient != 0}
+            earlier = result.get(monomial)
+            result[monomial] = coefficient if earlier is None else earlier + coefficient
+    return result if all(result.values()) else _Sum({monomial: c for monomial, c in result.items() if c})
 
 
 def scaled(form: Form, factor: int | fmpq) -> Form:
@@ -75,11 +82,11 @@ def shifted(form: Form, offset: int | fmpq) -> Form:
 def times(left: Form, right: Form) -> Form:
     if len(left) * len(right) > MAX_PRODUCTS:
         raise Rejected("a product has too many terms to expand")
-    Work.done += len(left) * len(right)
-    return total(scaled(_merged(m, n), a * b) for m, a in left.items() for n, b in right.items())
+    return total(scaled(monomial_product(m, n), a * b) for m, a in left.items() for n, b in right.items())
 
 
-def _merged(left: Monomial, right: Monomial) -> Form:
+@lru_cache(maxsize=1 << 14)
+def monomial_product(left: Monomial, right: Monomial) -> Form:
     if not left or not right:
         return {left or right: _ONE}
     factors = dict(left)
@@ -132,18 +139,27 @@ def monomial_expr(monomial: Monomial) -> Expr:
     return mul(*(power_expr(base, exponent) for base, exponent in monomial))
 
 
+def _place(monomial: Monomial) -> tuple[bool, int]:
+    return not monomial, monomial_expr(monomial).order
+
+
 def ordered(form: Form) -> list[Monomial]:
-    return sorted(form, key=lambda monomial: (not monomial, monomial_expr(monomial).order))
+    return sorted(form, key=_place)
 
 
 def write(form: Form) -> Expr:
-    Work.done += len(form)
-    return add(*(_term_expr(monomial, form[monomial].p, form[monomial].q) for monomial in ordered(form)))
+    if type(form) is _Sum and form.written is not None:
+        return form.written
+    terms = sorted((written_term(monomial, c.p, c.q) for monomial, c in form.items()), key=itemgetter(0))
+    expr = add(*map(itemgetter(1), terms))
+    if type(form) is _Sum:
+        form.written = expr
+    return expr
 
 
 @lru_cache(maxsize=1 << 16)
-def _term_expr(monomial: Monomial, top: fmpz, bottom: fmpz) -> Expr:
-    return mul(num(top, bottom), monomial_expr(monomial))
+def written_term(monomial: Monomial, top: fmpz, bottom: fmpz) -> tuple[tuple[bool, int], Expr]:
+    return _place(monomial), mul(num(top, bottom), monomial_expr(monomial))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules.algebra import evident_form
-from verify.kernel.term.claim import Claim
-from verify.search.engine.attempt import Attempt, Lemma, Notes, Strategy
-from verify.search.engine.draft import Budget, Draft, Move, size
+from verify.search.engine.attempt import Attempt, Strategy
+from verify.search.engine.draft import Draft, Move, Notes, size
 from verify.search.sampling.samples import samples
 
 MAX_NESTING = 90
@@ -18,14 +17,8 @@ MAX_SIZE = 6000
 
 
 class Search:
-    def __init__(
-        self, units: int, known: Mapping[str, Claim], strategies_for: Callable[[Goal], Iterable[Strategy]]
-    ) -> None:
-        self._strategies_for = strategies_for
-        self.budget = Budget(units, known)
-        self.notes = Notes()
-        self.lemmas: Sequence[Lemma] = ()
-        self.full_depth = 0.0
+    def __init__(self, notes: Notes, strategies_for: Callable[[Goal], Iterable[Strategy]]) -> None:
+        self.notes, self.budget, self._strategies_for = notes, notes.budget, strategies_for
         self.proofs: dict[Goal, Proof] = {}
         self._failed: dict[Goal, tuple[float, float]] = {}
         self._open: set[Goal] = set()
@@ -35,7 +28,7 @@ class Search:
         if goal in self.proofs:
             return True
         tried = self._failed.get(goal)
-        if goal in self._open or len(self._open) > MAX_NESTING or (tried and (self.full_depth, depth) <= tried):
+        if goal in self._open or len(self._open) > MAX_NESTING or (tried and (self.notes.full_depth, depth) <= tried):
             return False
         self.budget.spend(30 + size(goal.expr))
         if tried is None and self._is_evident(goal):
@@ -49,7 +42,7 @@ class Search:
                     break
         finally:
             self._open.remove(goal)
-        self._failed[goal] = self.full_depth, depth
+        self._failed[goal] = self.notes.full_depth, depth
         return False
 
     def complete(self, goal: Goal, draft: Draft, depth: float) -> bool:
@@ -58,7 +51,7 @@ class Search:
         if not all(hole in self.proofs or self._plausible(hole) for hole in holes):
             return False
         for hole in holes:
-            if not self.solve(hole, self.full_depth if len(hole.expr.free) < len(goal.expr.free) else depth):
+            if not self.solve(hole, self.notes.full_depth if len(hole.expr.free) < len(goal.expr.free) else depth):
                 return False
         self.proofs[goal] = draft.filled(self.proofs)
         return True
@@ -78,7 +71,7 @@ class Search:
             return False
 
     def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
-        attempt = Attempt(Draft(self.budget, goal), depth, self.full_depth, self.notes, self.lemmas)
+        attempt = Attempt(goal, depth, self.notes)
         for strategy in self._strategies_for(goal):
             try:
                 yield from strategy(attempt)

@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from verify.kernel.algebra.context import Context, context
+from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.polynomial import factorisation
-from verify.kernel.algebra.work import Work
 from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.ranges.enclose import Box
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import Expr, nodes
+from verify.search.work import Budget
 
 
-class OutOfWork(Exception):
-    """The budget is spent."""
+class Lemma(NamedTuple):
+    """A known claim that a hint names, with values for some of its variables."""
+
+    name: str
+    claim: Claim
+    values: dict[str, Expr]
 
 
-class Budget:
-    """Counts work, in units of roughly ten microseconds, so that a verdict is the same on every machine."""
+@dataclass
+class Notes:
+    """What all the parts of one search share."""
 
-    def __init__(self, units: int, known: Mapping[str, Claim]) -> None:
-        # Work that an earlier search left in a cache would not be counted again.
-        context.cache_clear()
-        factorisation.cache_clear()
-        self.left, self.known, self._counted = units, known, Work.done
-        self.side_conditions: set[Goal] = set()
-        self.lemma_facts: set[Expr] = set()
-
-    def spend(self, units: int) -> None:
-        self.left -= units + Work.done - self._counted
-        self._counted = Work.done
-        if self.left < 0:
-            raise OutOfWork
+    budget: Budget
+    known: Mapping[str, Claim]
+    lemmas: Sequence[Lemma]
+    # The depth of the present round.
+    full_depth: float = 0.0
+    side_conditions: set[Goal] = field(default_factory=set)
+    # The hypotheses that lemmas gave, and those that only serve the normal form.
+    lemma_facts: set[Expr] = field(default_factory=set)
+    mere_signs: set[Expr] = field(default_factory=set)
+    # The limit at which each goal's cover failed, and where.
+    cover_limit: dict[Goal, float] = field(default_factory=dict)
+    stuck: dict[Goal, Box] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -64,8 +69,8 @@ Script = Callable[["Draft"], "Draft"]
 class Draft:
     """Rules applied one after another, each to the last goal that the one before left."""
 
-    def __init__(self, budget: Budget, goal: Goal | None, frames: tuple[_Frame, ...] = ()) -> None:
-        self.budget, self.last, self.frames = budget, goal, frames
+    def __init__(self, notes: Notes, goal: Goal | None, frames: tuple[_Frame, ...] = ()) -> None:
+        self.notes, self.budget, self.last, self.frames = notes, notes.budget, goal, frames
 
     @property
     def goal(self) -> Goal:
@@ -79,21 +84,21 @@ class Draft:
 
     def then(self, rule: str, *arguments: Any, side: Script | None = None, every: Script | None = None) -> Draft:
         """`side` continues the last goal but one. `every` continues the last two, which are a split's cases."""
-        goals = apply_rule(self.goal, rule, arguments, self.budget.known)
+        goals = apply_rule(self.goal, rule, arguments, self.notes.known)
         self.budget.spend(10 + sum(size(goal.expr) for goal in goals) // 4)
-        sides = [Draft(self.budget, goal) for goal in goals[:-1]]
-        self.budget.side_conditions.update(goals[: max(len(sides) - _SUBSTANTIAL.get(rule, 0), 0)])
+        sides = [Draft(self.notes, goal) for goal in goals[:-1]]
+        self.notes.side_conditions.update(goals[: max(len(sides) - _SUBSTANTIAL.get(rule, 0), 0)])
         if rule == "use":
-            self.budget.lemma_facts.update(h.expr for h in goals[-1].scope.hypotheses[len(self.scope.hypotheses) :])
+            self.notes.lemma_facts.update(h.expr for h in goals[-1].scope.hypotheses[len(self.scope.hypotheses) :])
         if sides and (script := side or every):
             sides[-1] = script(sides[-1])
         frames = (*self.frames, _Frame(self.goal, rule, arguments, tuple(sides)))
-        draft = Draft(self.budget, goals[-1] if goals else None, frames)
+        draft = Draft(self.notes, goals[-1] if goals else None, frames)
         return every(draft) if every else draft
 
     def closed(self, rule: str, *arguments: Any) -> Draft:
         """End with a rule that is known to leave no goal. The kernel checks it later, with the rest."""
-        return Draft(self.budget, None, (*self.frames, _Frame(self.goal, rule, arguments, ())))
+        return Draft(self.notes, None, (*self.frames, _Frame(self.goal, rule, arguments, ())))
 
     def holes(self) -> Iterator[Goal]:
         for frame in self.frames:

@@ -12,8 +12,7 @@ from verify.kernel.rules.logic import as_hypothesis
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import is_integer, var
 from verify.language.hint import Hint
-from verify.search.engine.attempt import Lemma
-from verify.search.engine.draft import Draft
+from verify.search.engine.draft import Draft, Lemma
 from verify.search.engine.lemmas import using
 from verify.search.engine.scripts import change_variable, generalise, slide
 from verify.search.engine.shapes import ends, isolate
@@ -32,14 +31,14 @@ def opening(draft: Draft, hints: Sequence[Hint]) -> Draft:
     """Apply the hints in order. One that does not apply is passed over."""
     if not hints:
         return draft
-    hint, rest = _next(hints, draft.budget.known)
+    hint, rest = _next(hints, draft.notes.known)
 
     def onward(later: Draft) -> Draft:
         return opening(later, rest)
 
     try:
         if hint.kind == "by":
-            lemmas = lemmas_of([hint], draft.budget.known)
+            lemmas = lemmas_of([hint], draft.notes.known)
             return using(draft, lemmas[0], onward) if lemmas else onward(draft)
         if hint.relation is not None:
             expr, allowed = as_hypothesis(hint.relation)

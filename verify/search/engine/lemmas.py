@@ -11,8 +11,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.logic import as_hypothesis
 from verify.kernel.term.core import add, mul, put
 from verify.kernel.term.expr import ONE, TWO, var
-from verify.search.engine.attempt import Lemma
-from verify.search.engine.draft import Draft, Script
+from verify.search.engine.draft import Draft, Lemma, Script
 from verify.search.sampling.samples import samples
 
 

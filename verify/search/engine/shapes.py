@@ -73,14 +73,31 @@ def weight_of(form: Form, base: Expr) -> Expr | None:
     return write(powers[1]) if powers.keys() - {0} == {1} else None
 
 
-def linear_parts(form: Form, base: Expr) -> tuple[Exponent, Form, Form] | None:
-    """(p, a, b) if the form is a * base^p + b, and base occurs in neither a nor b."""
-    parts = by_powers(form, base)
+class Linear(NamedTuple):
+    """slope * base^power + rest, where the base occurs in neither the slope nor the rest."""
+
+    power: Exponent
+    slope: Form
+    rest: Form
+
+    def root(self, scope: Context) -> Form:
+        """The value of base^power at which it vanishes."""
+        return quotient(scope, scaled(self.rest, -1), self.slope)
+
+
+def linear_in(form: Form, base: Expr, any_power: bool = False) -> Linear | None:
+    parts = by_powers(form, base) if base.free <= write(form).free else {}
     rest = parts.pop(0, {})
-    if len(parts) != 1:
+    if len(parts) != 1 or not (any_power or 1 in parts):
         return None
     ((count, slope),) = parts.items()
-    return None if any(base in nodes(write(part)) for part in (slope, rest)) else (count, slope, rest)
+    return None if any(base in nodes(write(part)) for part in (slope, rest)) else Linear(count, slope, rest)
+
+
+def as_bound(scope: Context, form: Form, name: str) -> tuple[Linear, Signs] | None:
+    """The form as linear in the variable, with the sign of its slope, if that is shown to be strict."""
+    line = linear_in(form, var(name))
+    return (line, direction) if line and (direction := scope.sign(line.slope)) in (LT, GT) else None
 
 
 def quotient(scope: Context, top: Form, bottom: Form) -> Form:
@@ -89,8 +106,8 @@ def quotient(scope: Context, top: Form, bottom: Form) -> Form:
 
 def root_in(scope: Context, form: Form, name: str) -> Expr | None:
     """Where a form that is linear in the variable vanishes."""
-    parts = linear_parts(form, var(name))
-    return write(quotient(scope, scaled(parts[2], -1), parts[1])) if parts and parts[0] == 1 else None
+    line = linear_in(form, var(name))
+    return write(line.root(scope)) if line else None
 
 
 def likely_signs(scope: Context, expr: Expr) -> Signs:
@@ -137,16 +154,16 @@ class End(NamedTuple):
     gap: Signs
 
 
+@lru_cache(maxsize=1 << 10)
 def ends(scope: Context, name: str) -> tuple[list[End], list[End]]:
     """The lower and the upper ends that the hypotheses give, and the box's where no constant one is as good."""
     found: tuple[list[End], list[End]] = ([], [])
     for form, allowed in scope.facts:
-        parts = linear_parts(form, var(name)) if name in write(form).free else None
-        if parts and parts[0] == 1 and (direction := scope.sign(parts[1])) in (LT, GT):
-            at, allowed = write(quotient(scope, scaled(parts[2], -1), parts[1])), TIMES[direction][allowed]
+        if bound := as_bound(scope, form, name):
+            at, gap = write(bound[0].root(scope)), TIMES[bound[1]][allowed]
             for side, half in enumerate((GE, LE)):
-                if within(allowed, half):
-                    found[side].append(End(at, GT if allowed in (LT, GT) else GE))
+                if within(gap, half):
+                    found[side].append(End(at, GT if gap in (LT, GT) else GE))
     for side, edge in enumerate(scope.range_of(var(name)).ends):
         constant = [scope.range_of(end.at) for end in found[side] if not end.at.free]
         tight = any(

@@ -10,11 +10,11 @@ from flint import arb
 
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NONE, OF_SYMBOL, Signs, union, within
-from verify.kernel.algebra.work import Work
 from verify.kernel.ranges.enclose import enclose, step
 from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
+from verify.search.work import Work
 
 BITS = 256
 _NAN = arb.nan()

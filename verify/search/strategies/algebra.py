@@ -17,7 +17,7 @@ from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.products import as_difference, factor_signs
 from verify.search.engine.scripts import divided
-from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_parts, nice, quotient, term_expr
+from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_in, nice, term_expr
 
 
 def orient(attempt: Attempt) -> Iterator[Move]:
@@ -122,11 +122,11 @@ def exponentiate(attempt: Attempt) -> Iterator[Move]:
 def invert_erfc(attempt: Attempt) -> Iterator[Move]:
     """a erfcinv(u) + b is compared through erfc."""
     for base in atoms(attempt.form):
-        parts = linear_parts(attempt.form, base) if base.op == "erfcinv" else None
-        if parts and parts[0] == 1 and (sign := likely_signs(attempt.scope, write(parts[1]))) in (LT, GT):
-            level = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
+        parts = linear_in(attempt.form, base) if base.op == "erfcinv" else None
+        if parts and (sign := likely_signs(attempt.scope, write(parts.slope))) in (LT, GT):
+            level = write(parts.root(attempt.scope))
             sides = (base, level) if sign == GT else (level, base)
-            yield Move(divided(attempt.draft, write(parts[1])).then("increasing", "erfc", *sides))
+            yield Move(divided(attempt.draft, write(parts.slope)).then("increasing", "erfc", *sides))
 
 
 def square_first(attempt: Attempt) -> Iterator[Move]:

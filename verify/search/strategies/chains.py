@@ -38,7 +38,7 @@ def _shared(rest: Terms, link: Expr) -> int:
 
 def join(attempt: Attempt) -> Iterator[Move]:
     """Two lemmas that meet in a line which nothing else mentions become one."""
-    lemmas = attempt.draft.budget.lemma_facts
+    lemmas = attempt.notes.lemma_facts
     links = [h for h in attempt.scope.hypotheses if h.expr in lemmas and h.signs in (EQ, GE, GT)]
     for first, second in combinations(links, 2):
         ours, theirs = _terms(first.expr), _terms(second.expr)

@@ -72,7 +72,7 @@ def taylor(attempt: Attempt) -> Iterator[Move]:
         order, expr = 0, attempt.expr
         while order < MAX_ORDER and size(expr) < 3000 and abs(_value_at(expr, name, end.at)).hi < _ZERO:
             order, expr = order + 1, write(attempt.scope.form(mul(num(side), derivative(expr, name))))
-            attempt.draft.budget.spend(10)
+            attempt.notes.budget.spend(10)
         if order and (value := _value_at(expr, name, end.at)).is_bounded() and value.lo > _ZERO:
             yield from _expand(attempt, side, order, expr)
 
@@ -86,4 +86,4 @@ def _expand(attempt: Attempt, side: int, order: int, last: Expr) -> Iterator[Mov
     draft = near_end(attempt, side, rows, max(good, 2), attempt.draft)
     for _ in range(order):
         draft = slide(draft, name, side, tightest(draft, name, side)).then("normalise", False)
-    yield from covering(draft, attempt.notes, 10_000, bits_for(draft.goal))
+    yield from covering(draft, 10_000, bits_for(draft.goal))

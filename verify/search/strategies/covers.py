@@ -13,7 +13,7 @@ from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
 from verify.kernel.term.expr import BINDERS, is_integer, nodes
 from verify.search.cover.bisection import find_cover
 from verify.search.cover.split_points import to_dyadic
-from verify.search.engine.attempt import Attempt, Notes
+from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 
 
@@ -24,9 +24,9 @@ def bits_for(goal: Goal) -> int:
     return min(64 * ((96 + longest * 5 // 4 + 63) // 64), MAX_BITS)
 
 
-def covering(draft: Draft, notes: Notes, limit: int, bits: int) -> Iterator[Move]:
+def covering(draft: Draft, limit: int, bits: int) -> Iterator[Move]:
     """The draft with its last goal closed by a cover, if one is found."""
-    scope, goal, budget = draft.scope, draft.goal, draft.budget
+    scope, goal, budget, notes = draft.scope, draft.goal, draft.budget, draft.notes
     if (box := scope.box_at(bits)) is None:
         yield Move(draft.closed("cover", bits, (), (), ()))
         return
@@ -50,26 +50,28 @@ def quick(attempt: Attempt) -> Iterator[Move]:
     if any(node.free for node in binders):
         return
     if binders and not attempt.names and attempt.goal not in attempt.notes.cover_limit:
-        attempt.draft.budget.spend(3000)
+        attempt.notes.budget.spend(3000)
         yield from attempt.offer(lambda draft: draft.then("evaluate"), 0)
     bits = bits_for(attempt.goal)
     if not attempt.names:
         if attempt.goal not in attempt.notes.cover_limit:
             for more in (1, 4, 32):
-                yield from covering(attempt.draft, attempt.notes, 1000, min(bits * more, MAX_BITS))
+                yield from covering(attempt.draft, 1000, min(bits * more, MAX_BITS))
         return
-    limit = int((12_000 if len(attempt.names) == 1 else 1200) * attempt.full_depth)
+    # In several variables a cover nearly always succeeds at once or fails, so the first round only tries it briefly.
+    depth = attempt.notes.full_depth
+    limit = int(depth * (12_000 if len(attempt.names) == 1 else 1200 if depth >= 1 else 160))
     if attempt.notes.cover_limit.get(attempt.goal, 0) * 2 < limit:
-        yield from covering(attempt.draft, attempt.notes, limit, bits)
+        yield from covering(attempt.draft, limit, bits)
 
 
 def thorough(attempt: Attempt) -> Iterator[Move]:
     """Much more work on a cover that ran out of it, or more precision on one that stopped short."""
     tried = attempt.notes.cover_limit.get(attempt.goal)
-    if tried is None or attempt.depth < max(1.5, attempt.full_depth - 1) or not attempt.names:
+    if tried is None or attempt.depth < max(1.5, attempt.notes.full_depth - 1) or not attempt.names:
         return
     limit = int(8000 * attempt.depth**2)
     if tried * 2 < limit:
-        yield from covering(attempt.draft, attempt.notes, limit, bits_for(attempt.goal))
+        yield from covering(attempt.draft, limit, bits_for(attempt.goal))
     elif tried == inf and len(attempt.names) == 1:
-        yield from covering(attempt.draft, attempt.notes, limit, min(4 * bits_for(attempt.goal), MAX_BITS))
+        yield from covering(attempt.draft, limit, min(4 * bits_for(attempt.goal), MAX_BITS))

@@ -48,7 +48,7 @@ def _moving_part(attempt: Attempt, form: Form, name: str) -> Expr:
 def slope(attempt: Attempt, name: str, divisor: Expr = ONE) -> Slope | None:
     try:
         expr = derivative(div(attempt.expr, divisor), name)
-        attempt.draft.budget.spend(10 + size(expr))
+        attempt.notes.budget.spend(10 + size(expr))
         factors = [base for base, _ in open_factors(attempt.scope, attempt.scope.form(expr))]
     except Rejected:
         return None

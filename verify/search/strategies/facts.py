@@ -19,7 +19,7 @@ from verify.search.engine.shapes import (
     grouped,
     is_opaque,
     likely_signs,
-    linear_parts,
+    linear_in,
     outer_nodes,
     quotient,
 )
@@ -111,10 +111,10 @@ def rewrite(attempt: Attempt) -> Iterator[Move]:
     present = outer_nodes(attempt.expr)
     for hypothesis, form in _facts(attempt):
         for base in atoms(form) if hypothesis.signs == EQ else ():
-            parts = linear_parts(form, base) if is_opaque(base) and base in present else None
-            if parts and parts[0] == 1:
-                value = write(quotient(attempt.scope, scaled(parts[2], -1), parts[1]))
-                yield from attempt.offer(partial(_replace, hypothesis, base, value, write(parts[1])), 0.05)
+            parts = linear_in(form, base) if is_opaque(base) and base in present else None
+            if parts:
+                value = write(parts.root(attempt.scope))
+                yield from attempt.offer(partial(_replace, hypothesis, base, value, write(parts.slope)), 0.05)
 
 
 def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, weight: Expr, draft: Draft) -> Draft:

@@ -14,7 +14,7 @@ from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import less_multiple, within_case
-from verify.search.engine.shapes import atoms, ends, likely_signs, linear_parts, nice
+from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice
 from verify.search.sampling.samples import samples
 
 _GAMMAS = ("loggamma", "polygamma")
@@ -23,10 +23,10 @@ _GAMMAS = ("loggamma", "polygamma")
 def _bound_one(draft: Draft, base: Expr, terms: int, shift: int) -> Draft:
     """Replace one loggamma or polygamma by its series, cut off on the safe side."""
     scope = draft.scope
-    parts = linear_parts(scope.form(draft.goal.expr), base)
-    if parts is None or parts[0] != 1:
+    parts = linear_in(scope.form(draft.goal.expr), base)
+    if parts is None:
         raise Rejected("the goal is not linear in it")
-    weight, order = write(parts[1]), 0 if base.op == "loggamma" else int(base.args[0].data.p) + 1
+    weight, order = write(parts.slope), 0 if base.op == "loggamma" else int(base.args[0].data.p) + 1
     sign = likely_signs(scope, weight)
     if not (within(sign, GE) or within(sign, LE)):
         raise Rejected("its weight has no one sign")

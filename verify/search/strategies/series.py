@@ -30,7 +30,7 @@ def telescoping(attempt: Attempt) -> Iterator[Move]:
         name = new_name(attempt.draft, "i")
         x, offered = var(name), 0
         inner, term = index_context(attempt.scope, node, name), put(node.args[0], node.data.name, x)
-        attempt.draft.budget.spend(500)
+        attempt.notes.budget.spend(500)
         for head, running in _running_totals(inner, term, name, node.args[1]):
             later = samples(inner.assume(sub(x, add(node.args[1], num(head))), GE))
             excess = mul(weight, sub(term, sub(put(running, name, add(x, ONE)), running)))

@@ -15,7 +15,7 @@ from verify.kernel.term.expr import HALF, ONE, TWO, Expr, is_integer, nodes, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
-from verify.search.engine.shapes import End, complexity, ends, linear_parts, nice, root_in
+from verify.search.engine.shapes import End, complexity, ends, linear_in, nice, root_in
 from verify.search.strategies.divisors import Slope, slope, slopes
 
 
@@ -126,8 +126,8 @@ def _bend(name: str, low: End, high: End, draft: Draft) -> Draft:
 def linearity(attempt: Attempt) -> Iterator[Move]:
     """A goal that is linear in a variable with two ends, and whose slope has no one sign, is least at one of them."""
     for name in attempt.names if len(attempt.names) > 1 else ():
-        parts = linear_parts(attempt.form, var(name))
-        if parts and parts[0] == 1 and not attempt.scope.has(parts[1], GE) and not attempt.scope.has(parts[1], LE):
+        parts = linear_in(attempt.form, var(name))
+        if parts and not attempt.scope.has(parts.slope, GE) and not attempt.scope.has(parts.slope, LE):
             lower, upper = ends(attempt.scope, name)
             if len(lower) == len(upper) == 1:
                 yield from attempt.offer(partial(_bend, name, lower[0], upper[0]), 0.05)

@@ -57,7 +57,7 @@ def _is_inside(attempt: Attempt, node: Expr, at: Expr) -> bool:
 
 def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: Signs, draft: Draft) -> Draft:
     name = new_name(draft, "i")
-    with_lemmas = partial(using_all, lemmas=at_index(draft, attempt.lemmas, name))
+    with_lemmas = partial(using_all, lemmas=at_index(draft, attempt.notes.lemmas, name))
     return less_termwise(draft, parts, name, allowed, with_lemmas).then("normalise", False)
 
 

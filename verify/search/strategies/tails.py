@@ -42,7 +42,7 @@ def dominant_term(attempt: Attempt) -> Iterator[Move]:
             continue
         draft = near_end(attempt, side, rows, good if good < len(rows) else attempt.samples.count, attempt.draft)
         if leader.free and (ratios := divided(draft, leader)).goal not in attempt.notes.cover_limit:
-            yield from covering(ratios, attempt.notes, 3000, bits_for(ratios.goal))
+            yield from covering(ratios, 3000, bits_for(ratios.goal))
         owed = [(term, share) for term, share in zip(terms, shares) if share > 0]
         if len(terms) > 2 and owed:
             slack = (1 - sum(share for _, share in owed)) / (2 * len(owed))

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context, Hypothesis, context
-from verify.kernel.algebra.polynomial import Form, monomial_expr, read, scaled, to_rational, write
+from verify.kernel.algebra.polynomial import Form, monomial_expr, read, to_rational, write
 from verify.kernel.algebra.signs import GE, GT, LT, TIMES
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import div, exp, ln, mul, power, sub
-from verify.kernel.term.expr import num, var
-from verify.search.engine.attempt import Attempt, Notes
+from verify.kernel.term.expr import Expr, num, var
+from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import (
     change_variable,
@@ -23,7 +22,7 @@ from verify.search.engine.scripts import (
     only,
     with_consequences,
 )
-from verify.search.engine.shapes import atoms, ends, is_opaque, linear_parts, quotient
+from verify.search.engine.shapes import as_bound, atoms, ends, is_opaque, linear_in, quotient
 from verify.search.sampling.samples import samples
 
 MAX_UNWRAPPED = 60
@@ -41,8 +40,8 @@ def contradiction(attempt: Attempt) -> Iterator[Move]:
 
 def without_lemmas(attempt: Attempt) -> Iterator[Move]:
     """A side condition seldom needs the lemmas, and without them it may have been proved already."""
-    if attempt.goal in attempt.draft.budget.side_conditions or attempt.expr in attempt.notes.mere_signs:
-        draft = keeping(attempt.draft, lambda hypothesis: hypothesis.expr not in attempt.draft.budget.lemma_facts)
+    if attempt.goal in attempt.notes.side_conditions or attempt.expr in attempt.notes.mere_signs:
+        draft = keeping(attempt.draft, lambda hypothesis: hypothesis.expr not in attempt.notes.lemma_facts)
         if draft.frames:
             yield Move(draft, max(attempt.depth - 1, 0))
 
@@ -56,7 +55,7 @@ def forget(attempt: Attempt) -> Iterator[Move]:
 
 
 def hypotheses(attempt: Attempt) -> Iterator[Move]:
-    for step in (_drop_idle, _substitute, partial(_unwrap, attempt.notes), _eliminate, _come_down):
+    for step in (_drop_idle, _substitute, _unwrap, _eliminate, _come_down):
         try:
             draft = step(attempt.draft)
         except Rejected:
@@ -115,7 +114,7 @@ def _eliminate(draft: Draft) -> Draft | None:
     scope = draft.scope
     for name in reversed(scope.kinds):
         holders = [form for form, _ in scope.facts if name in write(form).free]
-        if holders and name not in draft.goal.expr.free and all(_is_bound(scope, form, name) for form in holders):
+        if holders and name not in draft.goal.expr.free and all(as_bound(scope, form, name) for form in holders):
             draft = with_consequences(draft, *ends(scope, name))
             return keeping(draft, lambda hypothesis: name not in hypothesis.expr.free)
     return None
@@ -131,20 +130,12 @@ def _come_down(draft: Draft) -> Draft | None:
     return None
 
 
-def _is_bound(scope: Context, form: Form, name: str) -> bool:
-    parts = linear_parts(form, var(name))
-    return parts is not None and parts[0] == 1 and scope.sign(parts[1]) in (LT, GT)
-
-
-def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
+def _unwrap(draft: Draft) -> Draft | None:
     """Replace one hypothesis by a simpler one that says the same."""
-    scope = draft.scope
-    for hypothesis in scope.hypotheses:
-        if hypothesis.expr in draft.budget.lemma_facts:
+    scope, left_alone = draft.scope, draft.notes.lemma_facts | draft.notes.mere_signs
+    for hypothesis, (fact, _) in zip(scope.hypotheses, scope.facts):
+        if hypothesis.expr in left_alone or is_opaque(hypothesis.expr) or size(hypothesis.expr) > MAX_UNWRAPPED:
             continue
-        if hypothesis.expr in notes.mere_signs or is_opaque(hypothesis.expr) or size(hypothesis.expr) > MAX_UNWRAPPED:
-            continue
-        fact, _ = scope.facts[scope.hypotheses.index(hypothesis)]
         if all(monomial_expr(m).op == "var" for m in fact if monomial_expr(m).free):
             continue
         others = context(scope.variables, tuple(h for h in scope.hypotheses if h != hypothesis))
@@ -154,7 +145,7 @@ def _unwrap(notes: Notes, draft: Draft) -> Draft | None:
             # Read after the others, it is a plain bound.
             return only(draft, (*others.hypotheses, hypothesis))
         if len(form) > 1 and (
-            _is_plain(form) or (len(names) > 1 and any(_is_bound(others, form, name) for name in names))
+            _is_plain(form) or (len(names) > 1 and any(as_bound(others, form, name) for name in names))
         ):
             continue
         if others.has(form, hypothesis.signs):
@@ -185,17 +176,18 @@ def _without_factors(draft: Draft, others: Context, hypothesis: Hypothesis, form
 def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, form: Form) -> Draft | None:
     """a f(u) + b, with f one of ln, exp and a power, becomes u less a constant."""
     moving = [base for base in atoms(form) if base.free]
-    parts = linear_parts(form, moving[0]) if len(moving) == 1 else None
-    if parts is None or (direction := others.sign(parts[1])) not in (LT, GT):
+    parts = linear_in(form, moving[0], any_power=True) if len(moving) == 1 else None
+    if parts is None or (direction := others.sign(parts.slope)) not in (LT, GT):
         return None
-    base, count = moving[0], num(to_rational(parts[0]))
-    level_form = quotient(others, scaled(parts[2], -1), parts[1])
-    level, function = write(level_form), count
-    if base.op == "ln" and parts[0] == 1:
-        inner, end, function = base.args[0], exp(level), "ln"  # type: ignore[assignment]
+    base, count = moving[0], num(to_rational(parts.power))
+    level_form = parts.root(others)
+    level = write(level_form)
+    function: Expr | str = count
+    if base.op == "ln" and parts.power == 1:
+        inner, end, function = base.args[0], exp(level), "ln"
     elif base.op == "exp" and others.has(level_form, GT):
-        inner, end, function = mul(count, base.args[0]), ln(level), "exp"  # type: ignore[assignment]
-    elif parts[0] > 0 and parts[0] != 1 and others.has(read(base), GE) and others.has(level_form, GE):
+        inner, end, function = mul(count, base.args[0]), ln(level), "exp"
+    elif parts.power > 0 and parts.power != 1 and others.has(read(base), GE) and others.has(level_form, GE):
         inner, end = base, power(level, div(num(1), count))
     else:
         return None
@@ -203,6 +195,6 @@ def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, for
     end = write(others.form(end))
 
     def derive(side: Draft) -> Draft:
-        return from_hypothesis(side.then("increasing", function, inner, end), hypothesis, write(parts[1]))
+        return from_hypothesis(side.then("increasing", function, inner, end), hypothesis, write(parts.slope))
 
     return draft.then("have", sub(inner, end), TIMES[direction][hypothesis.signs], side=derive)
