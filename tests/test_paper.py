@@ -74,6 +74,11 @@ def test_everything_is_as_expected(record, steps):
     assert all(study["agrees"] for study in record["studies"].values())
 
 
+def test_words_are_assumed_and_nothing_assumes_itself(steps):
+    assert {step["final"] for step in steps.values() if step["words"]} == {"assumed"}
+    assert [name for name, step in steps.items() if name in step["assumes"] + step["cites"]] == []
+
+
 def test_the_readme_shows_the_real_summary(reports):
     _, output = json.loads((reports.parent / "paper.json").read_text())
     shown = (ROOT / "README.md").read_text(encoding="utf-8").split("its summary:\n\n")[1].split("\n\n")[0]
@@ -141,9 +146,14 @@ def test_fact_30s_brackets_still_fail_far_out(steps, cli, name, ln_k, others):
 
 def test_the_verdicts_of_the_main_statements(statements):
     verdicts = {name: statements[name]["verdict"] for name in CORE}
-    assert verdicts == {**dict.fromkeys(CORE, "proved"), "lemma8": "conditional", "lemma9": "conditional"}
+    assert verdicts == {
+        **dict.fromkeys(CORE, "proved"),
+        "lemma8": "assumed",
+        "lemma9": "conditional",
+        "lemma28": "conditional",
+    }
     assert [statements[name]["proof"] for name in CORE[2:]] == ["repaired", "holds", "holds", "repaired"]
-    assert (statements["lemma8"]["as_printed"], statements["lemma8"]["added"]) == ("conditional", [])
+    assert (statements["lemma8"]["as_printed"], statements["lemma8"]["added"]) == ("assumed", [])
     assert statements["fact30"]["as_printed"] == "refuted"
     assert "d >= 2" in statements["fact30"]["added"]
 
@@ -240,10 +250,13 @@ def test_lemma_5_is_misstated_both_ways(statements, steps):
 
 def test_the_sharper_statements(record, statements):
     ours = {name: statement["verdict"] for name, statement in statements.items() if statement["ours"]}
-    in_part_words = ("sharper_lemma8", "sharper_lemma9", "sharper_proposition13")
-    assert ours == {"sharper_lemma28": "proved", **dict.fromkeys(in_part_words, "conditional")}
-    for name in in_part_words:
-        assert any("unrefereed" in record["assumptions"][each]["reason"] for each in statements[name]["assumes"])
+    assert ours == {
+        **dict.fromkeys(("sharper_lemma28", "sharper_lemma9"), "conditional"),
+        **dict.fromkeys(("sharper_lemma8", "sharper_proposition13"), "assumed"),
+    }
+    for name in ("sharper_lemma8", "sharper_lemma9", "sharper_proposition13"):
+        parts = [*statements[name]["assumes"], *(step["id"] for step in statements[name]["steps"])]
+        assert any("unrefereed" in record["assumptions"].get(each, {}).get("reason", "") for each in parts)
 
 
 # A step, some text of its file, and a replacement that changes one constant or sign.
