@@ -277,7 +277,10 @@ def read(display, folder, edits):
         body = body.replace(old, new)
     path = folder / "paper.tex"
     path.write_text(f"{NOTATION}% verify: {display.mark}\n\\begin{{align}}\n{body}\n\\end{{align}}\n")
-    return read_paper(path).statement.steps
+    statement = read_paper(path).statement
+    if statement.errors:
+        raise statement.errors[0]
+    return statement.steps
 
 
 def shape(expr, depth=0):

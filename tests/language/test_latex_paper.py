@@ -27,13 +27,15 @@ def read(tmp_path):
 
 
 def claims(statement):
+    assert not statement.errors
     return [to_text(step.printed.claim.relations[0]) for step in statement.steps]
 
 
 def refusal(read, text, **others):
-    with pytest.raises(InputError) as caught:
-        read(text, **others)
-    return str(caught.value)
+    try:
+        return str(read(text, **others).errors[0])
+    except InputError as error:
+        return str(error)
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,7 @@ class Builder(NamedTuple):
     open: bool = False
     constant: bool = False
     later: frozenset[str] = frozenset()
+    log_base: Expr | None = None
 
     def expression(self, node: Syntax, infinite: bool = False) -> Expr:
         expr = self._limit(node, 0) if infinite else self._build(node, 0)
@@ -191,6 +192,8 @@ class Builder(NamedTuple):
             if form is None:
                 raise self.source.error(f"write {_USAGE[name]}", head)
             return form
+        if name == "log" and len(entries) == 1 and self.log_base is not None:
+            return apply("log", self._build(entries[0], depth + 1), self.log_base)
         op = "log" if name == "log" and len(entries) == 2 else FUNCTIONS[name]
         wanted = ARITY[op]
         if len(entries) < 2 if wanted is None else len(entries) != wanted:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr, var
+from verify.language.names import FUNCTION_LETTERS
 from verify.language.notation import GREEK, check_notation, fill, is_compound, is_loose
 from verify.language.surface import decimal_parts, surface
 from verify.language.text import Printable, chains, names_in_use, own_use
@@ -140,6 +141,9 @@ def _joint(left: Expr, left_latex: str, right_latex: str) -> str:
     if right_latex[0] in "0123456789[" or right_latex.startswith((r"\left[", r"\left.")):
         return r" \cdot "
     if right_latex.startswith(("(", r"\left(")):
+        base = left.args[0] if left.op == "pow" else left
+        if base.op == "var" and base.data.partition("_")[0] in FUNCTION_LETTERS:
+            return r" \cdot "
         plain = left.op in ("num", "pow", "div", "sqrt", "root", "binomial", "add", "sub", "factorial")
         return " " if plain else r"\," if left.op in ("var", "pi", "e") else r" \cdot "
     if right_latex.startswith(r"\frac") and left.op in ("num", "div"):

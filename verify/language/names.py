@@ -28,6 +28,8 @@ _ALIASES = {
 SPELLINGS = {op: (op, *_ALIASES.get(op, ())) for op in ARITY if op not in _NOT_CALLED}
 FUNCTIONS = {spelling: op for op, spellings in SPELLINGS.items() for spelling in spellings} | {"log": "ln"}
 FORMS = ("Sum", "Product", "Integral", "Derivative", "Coefficient", "Piecewise")
+# Before a bracket, a reader takes these letters for functions.
+FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "O", "o", "Omega", "Theta", "Gamma", "phi", "varphi", "psi", "Phi", "Psi")
 
 _LOWER_GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau upsilon "

@@ -13,12 +13,17 @@ from verify.language.syntax import Source, read_items
 Definitions = Mapping[str, Definition] | None
 
 
-def _builder(text: str | Source, variables: Iterable[str], definitions: Definitions) -> Builder:
-    return Builder(Source(text) if isinstance(text, str) else text, frozenset(variables), definitions or {})
+def _builder(
+    text: str | Source, variables: Iterable[str], definitions: Definitions, log_base: Expr | None = None
+) -> Builder:
+    source = Source(text) if isinstance(text, str) else text
+    return Builder(source, frozenset(variables), definitions or {}, log_base=log_base)
 
 
-def parse_expression(text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None) -> Expr:
-    builder = _builder(text, variables, definitions)
+def parse_expression(
+    text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None, log_base: Expr | None = None
+) -> Expr:
+    builder = _builder(text, variables, definitions, log_base)
     return _only_expression(builder._replace(constant=not builder.variables))
 
 
@@ -30,10 +35,10 @@ def _only_expression(builder: Builder) -> Expr:
 
 
 def parse_relations(
-    text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None
+    text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None, log_base: Expr | None = None
 ) -> tuple[Relation, ...]:
     """Each link of each comma-separated chain."""
-    builder = _builder(text, variables, definitions)
+    builder = _builder(text, variables, definitions, log_base)
     return tuple(relation for item in read_items(builder.source) for relation in builder.relations(item))
 
 
@@ -59,9 +64,10 @@ def parse_definition(
     variables: Iterable[str] = (),
     definitions: Definitions = None,
     latex: str | None = None,
+    log_base: Expr | None = None,
 ) -> Definition:
     """A named expression. Its other free names become parameters that each use takes from its surroundings."""
-    builder = _builder(body, (*variables, *written), definitions)._replace(open=True)
+    builder = _builder(body, (*variables, *written), definitions, log_base)._replace(open=True)
     expr = _only_expression(builder)
     if name in expr.free and name not in builder.variables:
         raise builder.source.error(f"`{name}` cannot be defined in terms of itself")

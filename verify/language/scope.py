@@ -36,6 +36,7 @@ class Scope(NamedTuple):
     declarations: Mapping[str, Declaration]
     general: tuple[Relation, ...] = ()
     hypotheses: tuple[Relation, ...] = ()
+    log_base: Expr | None = None
 
     def vetted(self, source: Source) -> Source:
         for word in re.finditer(NAME, source.text) if self.clashes else ():
@@ -45,13 +46,13 @@ class Scope(NamedTuple):
         return source
 
     def expression(self, source: Source) -> Expr:
-        return parse_expression(self.vetted(source), self.declarations, self.definitions)
+        return parse_expression(self.vetted(source), self.declarations, self.definitions, self.log_base)
 
     def relations(self, source: Source) -> tuple[Relation, ...]:
-        return parse_relations(self.vetted(source), self.declarations, self.definitions)
+        return parse_relations(self.vetted(source), self.declarations, self.definitions, self.log_base)
 
     def builder(self, source: Source) -> Builder:
-        return Builder(source, frozenset(self.declarations), self.definitions)
+        return Builder(source, frozenset(self.declarations), self.definitions, log_base=self.log_base)
 
     def inside(self, block: Block) -> Scope:
         """This scope with the block's `for` and `given`."""
@@ -116,7 +117,8 @@ def read_definitions(lets: list[Block], outer: Scope, top: Block) -> tuple[Scope
             raise let.head.error("a definition and its parameters need distinct names that are not keywords")
         names = {*variables, *written}
         body = Scope(known, clashes, {entry: Declaration(entry) for entry in names}).vetted(let.head.part(head, 3))
-        definition = parse_definition(name, written, body, variables, known, _notation(let, head[4], len(written)))
+        notation = _notation(let, head[4], len(written))
+        definition = parse_definition(name, written, body, variables, known, notation, outer.log_base)
         words = {clean_name(word) for word in re.findall(NAME, body.text)}
         hidden = (words & CONSTANTS.keys()) | definition.body.free
         if early := sorted((hidden & local) - names - own.keys()):

@@ -11,6 +11,7 @@ from verify.language.latex_reader.tex.tokens import Token, joined
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
     BRACKETS,
+    DIGITS,
     FUNCTION_COMMANDS,
     GAPS,
     LATTICE,
@@ -136,6 +137,10 @@ def split(atoms: Sequence[Atom], separates: Callable[[Atom], bool]) -> tuple[lis
 
 def split_at(atoms: Sequence[Atom], *texts: str) -> list[Atoms]:
     return split(atoms, lambda atom: atom.text in texts)[0]
+
+
+def is_numeral(atoms: Atoms) -> bool:
+    return bool(atoms) and all(atom.text in DIGITS and not atom.scripted for atom in atoms)
 
 
 def is_relation(atom: Atom) -> bool:

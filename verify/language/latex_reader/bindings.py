@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verify.kernel.term.expr import Definition
+from verify.kernel.term.expr import Definition, Expr
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, show
 from verify.language.latex_reader.cleaning import clean
 from verify.language.latex_reader.grouping import build_atoms
@@ -25,6 +25,7 @@ class Binding(NamedTuple):
 
     pattern: Atoms
     meaning: Definition | Source = Source("")
+    log_base: Expr | None = None
 
 
 class Match(NamedTuple):
@@ -106,7 +107,7 @@ def _lists_match(pattern: Atoms | None, atoms: Atoms | None, arguments: Argument
         taken = atoms[position:end]
         # In `f(2#1)` or `f(n - #1)`, an argument with operators of its own would be grouped differently.
         neighbours = (*pattern[max(index - 1, 0) : index], *pattern[index + 1 : index + 2])
-        fenced = all(is_relation(each) or each.text in (",", ";", ":", "|", r"\mid") for each in neighbours)
+        fenced = all(is_relation(each) or each.text in (",", ";", ":", "|", r"\|", r"\mid") for each in neighbours)
         is_one = len(taken) == 1 or (fenced and all(each.text != "," for each in taken))
         if not is_one or show(arguments.setdefault(slot, taken)) != show(taken):
             return False

@@ -54,10 +54,14 @@ def latex_relations(
     links = read_links(_atoms(source, macros), context, stated=stated)
     if not links:
         raise source.error("a formula is missing")
+    relations = []
     for link in links:
+        if link.relation is None:
+            raise link.faults[0]
+        relations.append(link.relation)
         if link.condition.relations or link.condition.kinds:
             raise link.sign.error(r"here, the last case must be `\text{otherwise}`")
-    return tuple(link.relation for link in links)
+    return tuple(relations)
 
 
 def plain_declarations(source: Source) -> Source:
@@ -103,4 +107,5 @@ def parse_latex_expression(text: str, variables: Iterable[str] = (), definitions
     known = {definition.name: definition for definition in definitions}
     bindings = tuple(binding for definition in known.values() for binding in notation_of(definition, Macros()))
     context = Context({name: Declaration(name) for name in variables}, known, Log(), bindings)
-    return read_expression(_atoms(Source(text), Macros()), Atom("the start", Token("", None, 1, 1)), context)
+    atoms = _atoms(Source(text), Macros())
+    return read_expression(atoms, Atom("the start", Token("", None, 1, 1)), context.of(atoms))

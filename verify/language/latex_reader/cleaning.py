@@ -20,6 +20,7 @@ OPENS, CLOSES = r"\left", r"\right"
 _LAYOUT = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined)\}")
 _CASES = re.compile(r"\\(begin|end)\{d?cases\}")
 _LENGTH = re.compile(r"[-+]?[0-9.]*\s*(pt|ex|em|mm|cm|in|mu|\\[a-z]+(skip|amount)|\\jot)")
+_DELIMITER = re.compile(r"(\\left|\\right)?\\?\||[()\[\]]|\\[{}]|\\[lr](floor|ceil|angle)")
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
 
@@ -152,6 +153,14 @@ class _Cleaner:
                 stream.accept("*")
             self._inside += (text == "{") - (text == "}")
             self._emit(token, text)
+            self._unbrace_delimiter()
+
+    def _unbrace_delimiter(self) -> None:
+        r"""`{\rVert}` only changes the spacing, and still closes what was opened outside the braces."""
+        out = self.result.tokens
+        before, opening, inside, closing = ("", "", "", *[token.text for token in out[-4:]])[-4:]
+        if (opening, closing) == ("{", "}") and _DELIMITER.fullmatch(inside) and before not in ("^", "_"):
+            out[-3], out[-1] = out[-3].spelt(""), out[-1].spelt("")
 
     def _delimiter(self, token: Token, side: str) -> None:
         text = SYNONYMS.get(token.text, token.text)

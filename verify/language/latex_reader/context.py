@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import Definition, Expr, is_integer, nodes
+from verify.language.latex_reader.application import Usage, usage_in
+from verify.language.latex_reader.atoms import Atoms
 from verify.language.latex_reader.bindings import Binding
 
 _KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")
@@ -34,7 +36,11 @@ class Context(NamedTuple):
     bound: frozenset[str] = frozenset()
     dummies: frozenset[str] = frozenset()
     depth: int = 0
+    usage: Usage = Usage()
     large: str | None = None  # the variable that the mark says is large
+
+    def of(self, formula: Atoms) -> Context:
+        return self._replace(usage=usage_in(formula, *[binding.pattern for binding in self.bindings]))
 
     def is_variable(self, name: str | None) -> bool:
         return name in self.bound or name in self.declarations

@@ -6,8 +6,19 @@ from itertools import pairwise
 
 from verify.errors import InputError
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, num
-from verify.language.latex_reader import functions, operators, symbols
-from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, show, split, without_gaps
+from verify.language.latex_reader import bindings, functions, operators, symbols
+from verify.language.latex_reader.application import looks_applied
+from verify.language.latex_reader.atoms import (
+    CASES,
+    Atom,
+    Atoms,
+    ambiguous,
+    brief,
+    is_numeral,
+    show,
+    split,
+    without_gaps,
+)
 from verify.language.latex_reader.conditions import read_cases, read_indicator
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
@@ -24,10 +35,6 @@ def read_expression(atoms: Atoms, at: Atom, context: Context) -> Expr:
         return check_extent(expr)
     except InputError as error:
         raise atoms[0].error(error.message) from None
-
-
-def is_numeral(atoms: Atoms) -> bool:
-    return bool(atoms) and all(atom.text in DIGITS and not atom.scripted for atom in atoms)
 
 
 class Reader:
@@ -142,6 +149,11 @@ class Reader:
 
     def _check_side_by_side(self, start: int) -> None:
         before, after = self.atoms[self.index - 1], self.atoms[self.index]
+        applied = after.text in BRACKETS and looks_applied(before, after, self.context.usage)
+        if applied and not bindings.find(self.context.bindings, self.atoms, self.index):
+            head, tail = brief([before]), brief([after])
+            advice = "write `\\cdot` for a product, define a function with `let`, or bind the notation with `read`"
+            raise ambiguous(before, head + tail, rf"{head}\cdot{tail}", "a function's value", advice)
         if after.text == ".":
             raise after.error("this point stands between two factors; write `\\cdot` for a product")
         if before.bare and after.text in DIGITS and not (after.spaced or after.parted):

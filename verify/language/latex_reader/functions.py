@@ -16,6 +16,7 @@ from verify.language.latex_reader.vocabulary import (
     LETTER_FUNCTIONS,
     LOOSE_FUNCTIONS,
     SIGNS,
+    SPECIAL_FUNCTIONS,
     TIMES,
     WORD,
 )
@@ -30,8 +31,8 @@ _ASSUMED = {
 }
 
 
-def is_loose(atom: Atom) -> bool:
-    return atom.text in LOOSE_FUNCTIONS or (atom.text == WORD and "\\" + atom.word in LOOSE_FUNCTIONS)
+def is_loose(atom: Atom, among: frozenset[str] = LOOSE_FUNCTIONS | SPECIAL_FUNCTIONS) -> bool:
+    return ("\\" + atom.word if atom.text == WORD else atom.text) in among
 
 
 def function_of(atom: Atom, context: Context) -> str | None:
@@ -92,13 +93,17 @@ def _check_power(head: Atom) -> None:
 
 def _check_after_brackets(head: Atom, brackets: Atom, reader: Reader, start: int) -> None:
     r"""Where the brackets could be left out, they may be only the start of the argument: `\ln(x)^2`."""
-    if not is_loose(head):
+    name, inside, after = brief([head]), brief([brackets._replace(sup=None)]), reader.peek()
+    # The physics package prints `\sin[2](x)` as a square.
+    may_be_power = brackets.text == "[]" and (reader.text() == "()" or len(brackets.body) == 1)
+    if may_be_power and after and is_loose(head) and after.starts_operand:
+        power, second = f"{name}^{{{brief(brackets.body)}}}", brief([after])
+        raise ambiguous(head, name + inside + second, power + second, rf"{name}{inside}\cdot {second}")
+    if not is_loose(head, LOOSE_FUNCTIONS):
         return
-    name, inside = brief([head]), brief([brackets._replace(sup=None)])
     if brackets.sup is not None or reader.text() == "!":
         tail = "!" if brackets.sup is None else f"^{{{brief(brackets.sup)}}}"
         raise ambiguous(head, name + inside + tail, f"({name}{inside}){tail}", f"{name}({inside}{tail})")
-    after = reader.peek()
     if after and after.text == brackets.text and head.sup is None and not after.parted:
         second = brief([after])
         raise ambiguous(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import Definition, Expr
+from verify.kernel.term.expr import Definition, E, Expr
 from verify.language.build import links, name_of, suggestion
 from verify.language.clauses import HINTS, STRING, Block, Clause
 from verify.language.declarations import declared_names
@@ -26,6 +26,7 @@ GENERAL = ("for", "given", "let", "read", "ignore", "log")
 OF_ONE_RELATION = ("erratum", "effect", "repair", "replacement")
 _OF_STEPS = ("large", "add", "assumed", "source", "explicit", "expect", "note", "rests", "grid", *HINTS)
 _KEYWORDS = (*GENERAL, *_OF_STEPS, *OF_ONE_RELATION)
+_PLAIN_LOG = re.compile(r"\blog\b(?![^$]*\$\s*as\s|\([^(),]*,)")
 _PIECES = re.compile(rf"{STRING}|\$[^$]*\$|\\.|.", re.DOTALL)
 
 
@@ -109,31 +110,39 @@ def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration
 
 
 class Setting(NamedTuple):
-    """What the marks so far have declared, defined and bound."""
+    """What the marks so far have declared, defined and bound. `natural` is a clause whose `log` was taken as ln."""
 
     scope: Scope = Scope({}, {}, {})
     bindings: tuple[Binding, ...] = ()
     ignored: tuple[Atoms, ...] = ()
-    log_base: Expr | None = None
+    natural: Clause | None = None
 
     def context(self) -> Context:
-        return Context(self.scope.declarations, self.scope.definitions, Log(), self.bindings, self.log_base)
+        return Context(self.scope.declarations, self.scope.definitions, Log(), self.bindings, self.scope.log_base)
 
     def inside(self, block: Block, macros: Macros) -> Setting:
         """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
-        setting = self._with_definitions(block, macros)
+        setting = self._with_log_base(block)._with_definitions(block, macros)
         for clause in block.all("read"):
-            setting = setting._replace(bindings=(*setting.bindings, _binding(clause, macros)))
+            setting = setting._replace(bindings=(*setting.bindings, _binding(clause, macros, setting.scope.log_base)))
         for clause in block.all("ignore"):
             found = clause.match(r"\$(.*)\$", "ignore $LATEX$")
             setting = setting._replace(ignored=(*setting.ignored, read_pattern(clause.part(found, 1), macros)))
-        for clause in block.all("log"):
-            setting = setting._replace(
-                log_base=parse_expression(clause.part(clause.match("base(.*)", "log base 2"), 1))
-            )
         setting = setting._replace(scope=setting.scope.inside(Block(block.head, block.all("for"))))
         block.clauses[:] = [setting._as_text(clause, macros) for clause in block.clauses]
         return setting._replace(scope=setting.scope.inside(Block(block.head, block.all("given"))))
+
+    def _with_log_base(self, block: Block) -> Setting:
+        if clause := block.one("log"):
+            base = parse_expression(clause.part(clause.match("base(.*)", "log base 2"), 1))
+            if self.natural and base is not E:
+                raise clause.error(
+                    f"the mark on line {self.natural.rest.line} has a `log` that comes before this base; state the "
+                    "base first, or write `ln` there"
+                )
+            return self._replace(scope=self.scope._replace(log_base=base), natural=None)
+        plain = [each for each in block.clauses if self.scope.log_base is None and _PLAIN_LOG.search(each.rest.text)]
+        return self._replace(natural=self.natural or next(iter(plain), None))
 
     def _with_definitions(self, block: Block, macros: Macros) -> Setting:
         if not (lets := [Block(clause) for clause in block.all("let")]):
@@ -143,7 +152,7 @@ class Setting(NamedTuple):
         names |= self.scope.declarations.keys()
         variables = Source(", ".join(f"{name} real" for name in sorted(names)))
         top = Block(block.head, [Clause("for", variables)] if names else [])
-        scope, own = read_definitions(lets, Scope(self.scope.definitions, {}, {}), top)
+        scope, own = read_definitions(lets, Scope(self.scope.definitions, {}, {}, log_base=self.scope.log_base), top)
         kept = [each for each in self.bindings if not (type(each.meaning) is Definition and each.meaning.name in own)]
         for let, definition in zip(lets, own.values()):
             try:
@@ -163,7 +172,7 @@ class Setting(NamedTuple):
         return clause._replace(rest=clause.rest._replace(text=text))
 
 
-def _binding(clause: Clause, macros: Macros) -> Binding:
+def _binding(clause: Clause, macros: Macros, log_base: Expr | None) -> Binding:
     found = clause.match(r"\$(.*)\$\s*as\s(.*)", "read $LATEX$ as EXPRESSION")
     pattern, meaning = read_pattern(clause.part(found, 1), macros), clause.part(found, 2)
     if problem := objection(pattern):
@@ -171,4 +180,4 @@ def _binding(clause: Clause, macros: Macros) -> Binding:
     if {int(digit) for digit in re.findall("#([1-9])", meaning.text)} != slots(pattern):
         raise clause.error("a notation and its meaning must use the same arguments, #1, #2, ...")
     read_items(meaning._replace(text=meaning.text.replace("#", SLOT)))
-    return Binding(pattern, meaning)
+    return Binding(pattern, meaning, log_base)

@@ -41,7 +41,9 @@ def _is_words(row: Sequence[Atom], index: int, context: Context) -> bool:
         return _is_words(atom.body, 0, context) or (follows_gap and has_relation)
     if atom.text != WORD or not atom.word or atom.scripted:
         return atom.text == r"\forall"
-    if atom.word.isidentifier() and row[index + 1 : index + 2] and row[index + 1].text == "()":
+    after = next((each for each in row[index + 1 : index + 3] if each.text != "&"), None)
+    starts_side = after is not None and not index and (after.text == "[]" or is_relation(after))
+    if atom.word.isidentifier() and after and (after.text == "()" or starts_side):
         return bool(_REASON.match(atom.word) or _CONDITION.match(atom.word))
     return not (len(atom.word) == 1 or context.knows(name_of(atom, context) or "") or function_of(atom, context))
 

@@ -5,24 +5,51 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr
-from verify.language.latex_reader.atoms import CASES, Atom, Atoms, ambiguous, brief, check_links, is_relation, split
+from verify.language.latex_reader.atoms import (
+    CASES,
+    Atom,
+    Atoms,
+    ambiguous,
+    brief,
+    check_links,
+    is_relation,
+    show,
+    split,
+)
 from verify.language.latex_reader.conditions import Condition, read_branches, trimmed
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.expressions import Reader, read_expression
 from verify.language.latex_reader.remarks import without_remarks
 from verify.language.latex_reader.symbols import unknown
 from verify.language.latex_reader.tex.tokens import Token
-from verify.language.latex_reader.vocabulary import ADVICE, BREAK, DIGITS, GAPS, PUNCTUATION, RELATIONS, WIDE
+from verify.language.latex_reader.vocabulary import (
+    BREAK,
+    CONNECTIVES,
+    DIGITS,
+    GAPS,
+    OTHER_RELATIONS,
+    PUNCTUATION,
+    RELATIONS,
+    WIDE,
+)
 
 
 class Link(NamedTuple):
-    """One relation, at its sign. One case of a `cases` side comes with its `condition`."""
+    """One relation, at its sign. One case of a `cases` side comes with its `condition`.
 
-    relation: Relation
+    If a side or the sign cannot be read, there is no `relation`, and `faults` say why. A link that `follows` starts
+    from the right side of the link before it.
+    """
+
+    relation: Relation | None
     sign: Token
-    notes: tuple[str, ...]
+    written: str
+    notes: tuple[str, ...] = ()
+    faults: tuple[InputError, ...] = ()
+    follows: bool = False
     condition: Condition = Condition()
 
 
@@ -41,6 +68,7 @@ def read_links(
     stated: Sequence[Relation] = (),
 ) -> list[Link]:
     """`one_formula`: the rows are those of a `multline`."""
+    context = context.of(atoms)
     rows, breaks = split(atoms, lambda atom: atom.text == BREAK)
     kept: list[Atom] = []
     remarks: dict[int, list[str]] = {}
@@ -79,6 +107,10 @@ def _pieces(atoms: Atoms) -> Iterator[_Piece]:
         yield _Piece(tuple(before), tuple(run))
 
 
+def _is_sign(atom: Atom) -> bool:
+    return is_relation(atom) or atom.text in OTHER_RELATIONS
+
+
 def _chains(atoms: Atoms, one_formula: bool) -> list[list[Atom]]:
     pieces = list(_pieces(atoms))
     chains: list[list[Atom]] = []
@@ -97,9 +129,9 @@ def _chains(atoms: Atoms, one_formula: bool) -> list[list[Atom]]:
                 "write out its left side, or give each chain its own display"
             )
         chains[-1] += piece.atoms
-        if not complete and any(map(is_relation, piece.atoms)):
+        if not complete and any(map(_is_sign, piece.atoms)):
             columns.append(column)
-        complete = complete or any(map(is_relation, piece.atoms))
+        complete = complete or any(map(_is_sign, piece.atoms))
     return chains
 
 
@@ -107,7 +139,7 @@ def _starts_anew(chain: list[Atom], complete: bool, pieces: list[_Piece], one_fo
     """Whether the first piece starts a new formula. The `chain` so far is `complete` if it has a relation."""
     (before, atoms), last = pieces[0], chain[-1]
     first, gaps = atoms[0], [atom.text for atom in before]
-    if is_relation(first):
+    if _is_sign(first):
         return False
     if not {*gaps}.isdisjoint(PUNCTUATION):
         _check_comma(chain, pieces[0])
@@ -115,8 +147,8 @@ def _starts_anew(chain: list[Atom], complete: bool, pieces: list[_Piece], one_fo
     if not last.ends_operand or not (first.starts_operand or first.text == "-"):
         return False
     following = pieces[1] if len(pieces) > 1 else None
-    aligned = bool(following and is_relation(following.atoms[0]) and [a.text for a in following.before] == ["&"])
-    related = aligned or any(map(is_relation, atoms))
+    aligned = bool(following and _is_sign(following.atoms[0]) and [a.text for a in following.before] == ["&"])
+    related = aligned or any(map(_is_sign, atoms))
     indented = BREAK in gaps and gaps[-1] != BREAK
     if first.text == "-":
         if one_formula or not (complete and related):
@@ -144,47 +176,63 @@ def _check_comma(chain: list[Atom], piece: _Piece) -> None:
     start, end = brief(chain[-6:]), brief(piece.atoms[:6])
     if chain[-1].text in DIGITS and first.text in DIGITS and not (first.spaced or first.parted):
         raise ambiguous(comma, f"{start},{end}", start + end, rf"{start},\quad {end}")
-    signs = [atom.text for atom in (*chain[-2:-1], *piece.atoms[1:2]) if is_relation(atom)]
+    signs = [atom.text for atom in (*chain[-2:-1], *piece.atoms[1:2]) if _is_sign(atom)]
     if chain[-1].letter and first.letter and len(signs) == 2:
         both = f"{brief([chain[-1]])} and {brief([first])} both between the ends"
         raise ambiguous(comma, f"{start}, {end}", both, rf"{start},\quad {end}")
 
 
 def _read_chain(chain: list[Atom], context: Context) -> Iterator[Link]:
-    sides, signs = split(chain, is_relation)
+    sides, signs = split(chain, _is_sign)
+    # These change what the other links claim.
+    if refused := [atom for atom in chain if atom.text in CONNECTIVES or (not signs and atom.text in (r"\to", r"\in"))]:
+        raise unknown(refused[0])
     if not signs:
-        if refused := [atom for atom in chain if "relation" in ADVICE.get(atom.text, "")]:
-            raise unknown(refused[0])
         read_expression(tuple(chain), chain[0], context)
         raise chain[0].error(rf"`{brief(chain)}` is not a relation: it has no <, \le, =, \ge or >")
     if not sides[0]:
         raise signs[0].error("this relation has no left side; a chain must stand in one display")
     check_links(sides)
-    left, left_notes = read_expression(sides[0], signs[0], context), _take_notes(context)
+    left, left_notes = _read_side(sides[0], signs[0], context)
     for sign, before, side in zip(signs, sides, sides[1:]):
-        _check_sign(sign, before)
-        if sign is signs[-1] and (branches := _separate_cases(side, context)):
-            notes = (*left_notes, *_take_notes(context))
-            for value, condition in branches:
-                yield Link(Relation(left, RELATIONS[sign.text], value), sign.token, notes, condition)
-            return
-        right, right_notes = read_expression(side, sign, context), _take_notes(context)
-        yield Link(Relation(left, RELATIONS[sign.text], right), sign.token, (*left_notes, *right_notes))
+        link = Link(None, sign.token, show((*before, sign, *side)), follows=sign is not signs[0])
+        branches = _separate_cases(side, context) if sign is signs[-1] else []
+        right, right_notes = (branches[0][0], _take_notes(context)) if branches else _read_side(side, sign, context)
+        symbol = _read_sign(sign, before)
+        if isinstance(left, Expr) and isinstance(symbol, str) and isinstance(right, Expr):
+            link = link._replace(notes=(*left_notes, *right_notes))
+            for value, condition in branches or [(right, Condition())]:
+                yield link._replace(relation=Relation(left, symbol, value), condition=condition)
+        else:
+            yield link._replace(faults=tuple(part for part in (left, symbol, right) if isinstance(part, InputError)))
         left, left_notes = right, right_notes
 
 
-def _check_sign(sign: Atom, before: Atoms) -> None:
+def _read_side(side: Atoms, sign: Atom, context: Context) -> tuple[Expr | InputError, list[str]]:
+    try:
+        return read_expression(side, sign, context), _take_notes(context)
+    except InputError as fault:
+        return fault, _take_notes(context)
+
+
+def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
+    if not is_relation(sign):
+        return unknown(sign)
     if sign.scripted:
-        raise sign.error(f"`{brief([sign])}` is not a relation that can be checked")
-    if sign.text == "=" and before[-1].text == "!" and before[-1].spaced and not sign.spaced:
-        raise ambiguous(before[-1], "!=", r"\ne", "! =")
+        return sign.error(f"`{brief([sign])}` is not a relation that can be checked")
+    if sign.text == "=" and before and before[-1].text == "!" and before[-1].spaced and not sign.spaced:
+        return ambiguous(before[-1], "!=", r"\ne", "! =")
+    return RELATIONS[sign.text]
 
 
 def _separate_cases(side: Atoms, context: Context) -> list[tuple[Expr, Condition]]:
     """Cases with no "otherwise" claim each value under its own condition, and nothing elsewhere."""
     if len(side) != 1 or side[0].text != CASES or side[0].scripted:
         return []
-    branches = read_branches(side[0], Reader((), side[0], context))
+    try:
+        branches = read_branches(side[0], Reader((), side[0], context))
+    except InputError:
+        return []
     if branches[-1][1] is None:
         return []
     return [(value, condition) for value, condition in branches if condition is not None]

@@ -10,6 +10,7 @@ from verify.errors import InputError
 from verify.kernel.term.expr import PI, Definition, E, Expr, substitute, var
 from verify.language.build import suggestion
 from verify.language.latex_reader import bindings
+from verify.language.latex_reader.application import looks_applied
 from verify.language.latex_reader.atoms import Atom, Atoms, ambiguous, brief, everything, split_at
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.tex.expansion import DOUBTED
@@ -104,7 +105,7 @@ def read_name(atom: Atom, reader: Reader) -> Expr:
         return reader.raised(PI if name == "pi" else E, atom)
     if name is None or not name.isidentifier():
         raise unknown(atom)
-    if atom.word and reader.text() in BRACKETS:
+    if reader.text() in BRACKETS and looks_applied(atom, reader.atoms[reader.index], context.usage):
         raise atom.error(f"`{name}` is not a known function; define it with `let {name}(x) = ...`, or bind it")
     if name in context.log.summed:
         raise atom.error(f"`{name}` is not declared here; a sum or product ends at + or -, so bracket its terms")
@@ -177,7 +178,7 @@ def read_bound(reader: Reader) -> Expr | None:
     context, start = reader.context, reader.index
     if (match := bindings.find(context.bindings, reader.atoms, start)) is None:
         return None
-    head, (pattern, meaning) = reader.atoms[start], match.binding
+    head, (pattern, meaning, log_base) = reader.atoms[start], match.binding
     if len(pattern) == 1 and not match.arguments:
         name = name_of(head, context)
         if name in context.bound or (isinstance(meaning, Definition) and context.is_variable(name)):
@@ -193,7 +194,7 @@ def read_bound(reader: Reader) -> Expr | None:
     else:
         source = meaning._replace(text=meaning.text.replace("#", bindings.SLOT))
         holes = {f"{bindings.SLOT}{slot}": value for slot, value in values.items()}
-        expr = parse_expression(source, {*context.declarations, *context.bound, *holes}, context.definitions)
+        expr = parse_expression(source, {*context.declarations, *context.bound, *holes}, context.definitions, log_base)
         _check_bound_names(head, pattern, None, expr.free - holes.keys(), context)
         expr = substitute(expr, holes)
         written = (*reader.atoms[start : reader.index - 1], last._replace(sup=None) if match.power else last)

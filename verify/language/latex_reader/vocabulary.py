@@ -28,6 +28,8 @@ DIGITS = frozenset("0123456789")
 
 # These may go without brackets, as in `\ln k`.
 LOOSE_FUNCTIONS = commands("ln log exp sin cos tan cot sec csc sinh cosh tanh coth sech csch arctan")
+# So may these, but brackets after them always hold the whole argument.
+SPECIAL_FUNCTIONS = commands("erf erfc erfinv erfcinv")
 FUNCTION_COMMANDS = LOOSE_FUNCTIONS | commands("min max erf erfc")
 LETTER_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "phi": "normal_pdf", "varphi": "normal_pdf"}
 
@@ -72,7 +74,7 @@ SILENT = commands(
     mathrlap lefteqn shoveleft shoveright small footnotesize scriptsize normalsize tiny large Large
     allowdisplaybreaks"""
 ) | set("\u200b\u2060\ufeff")
-SIZES = commands("big Big bigg Bigg")
+SIZES = commands("big Big bigg Bigg middle")
 ACCENTS = commands(
     """hat widehat tilde widetilde bar overline underline vec dot ddot check mathbf mathsf mathtt mathcal mathscr mathbb
     mathfrak boldsymbol bm"""
@@ -87,19 +89,25 @@ STANDARD = (
     | {*RELATIONS, *SYNONYMS, *ARGUMENTS, *FUNCTION_COMMANDS, *SILENT}
 ) - commands("erf erfc sech csch coloneqq eqqcolon coloneq nicefrac sfrac lt gt bm mathscr")
 
+# These join the sides of a chain, in a link that can only be assumed.
+OTHER_RELATIONS = commands(
+    "ne neq approx sim simeq ll gg lesssim gtrsim asymp equiv nleq ngeq nless ngtr propto preceq succeq subset subseteq"
+) | set("≠≈≪≫")
+CONNECTIVES = commands(
+    """implies impliedby iff Rightarrow Longrightarrow Leftarrow Longleftarrow Leftrightarrow Longleftrightarrow
+    land lor therefore"""
+) | set("⇒⇐⇔⟹⟸⟺")
+
 _NOT_A_RELATION = "is not a relation that can be checked; use <, \\le, =, \\ge or >"
 ADVICE = {
-    **dict.fromkeys(commands("ne neq not approx sim simeq ll gg lesssim gtrsim asymp equiv to in"), _NOT_A_RELATION),
-    **dict.fromkeys(commands("nleq ngeq nless ngtr propto preceq succeq subset subseteq"), _NOT_A_RELATION),
+    **dict.fromkeys(OTHER_RELATIONS | commands("not to in") | {"→"}, _NOT_A_RELATION),
     **dict.fromkeys(
         commands("sup inf"),
         "ranges over a set; declare its variable and state the bound for each value, or bind it with `read`",
     ),
     **dict.fromkeys(commands("Pr lim limsup liminf det"), "has no formula here; bind it, with its argument, by `read`"),
-    **dict.fromkeys("≠≈≪≫→", _NOT_A_RELATION),
     **dict.fromkeys(
-        commands("implies iff Rightarrow Longrightarrow Leftrightarrow Longleftrightarrow"),
-        "joins two statements; mark the conclusion, and put the premise in the mark after `given`",
+        CONNECTIVES, "joins two statements; mark the conclusion, and put the premise in the mark after `given`"
     ),
     **dict.fromkeys((r"\pm", r"\mp", "±"), "has two readings, `+` and `-`; write a relation for each"),
     **dict.fromkeys(GAPS, "stands between two factors; write `\\cdot` if they are multiplied"),

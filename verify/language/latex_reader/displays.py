@@ -1,0 +1,197 @@
+"""Makes a step of each relation in a marked display, names it, and finds the steps that it refers to."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from verify.errors import InputError
+from verify.language.clauses import HINTS, Block, Clause
+from verify.language.latex_reader.cleaning import Cleaned, clean
+from verify.language.latex_reader.grouping import build_atoms
+from verify.language.latex_reader.marks import OF_ONE_RELATION, Setting
+from verify.language.latex_reader.rows import Link, read_links
+from verify.language.latex_reader.tex.document import Display
+from verify.language.latex_reader.tex.macros import Macros
+from verify.language.latex_reader.tex.tokens import spell
+from verify.language.names import clean_name, identifier
+from verify.language.references import resolve
+from verify.language.scope import Scope
+from verify.language.statement import Step
+from verify.language.steps import Draft, finish
+
+_ONE_NUMBER = ("", "equation", "multline", "displaymath", "dmath")
+
+
+def _with_ids(clause: Clause) -> Clause:
+    """`by eq:first` names the step `eq_first`."""
+    if clause.keyword not in ("by", "rests"):
+        return clause
+    names, *values = re.split(r"(?=\swith\s)", clause.rest.text, maxsplit=1)
+    text = re.sub(r"[^\s,]+", lambda found: identifier(found[0]), names) + "".join(values)
+    return clause._replace(rest=clause.rest._replace(text=text))
+
+
+class Displays:
+    """The steps of the displays so far."""
+
+    def __init__(self, path: Path, statement: str):
+        self.path, self.statement = path, statement
+        self._drafts: list[Draft] = []
+        self._incomplete: set[str | None] = set()
+        self._taken: dict[str, int] = {}
+
+    def add(
+        self, display: Display, clauses: dict[int | None, list[Clause]], setting: Setting, macros: Macros, keep: bool
+    ) -> list[InputError]:
+        """Returns the faults. One costs the whole display, unless it is in a side of an assumed link."""
+        head = Clause("", display.marks[0].source)
+        blocks = {number: Block(head, list(map(_with_ids, found))) for number, found in clauses.items()}
+        shared = blocks.pop(None)
+        setting = setting.inside(shared, macros)
+        cleaned = clean(display.tokens)
+        links = _links(display, cleaned, setting, shared, divisible=bool(blocks))
+        if stray := [block for number, block in blocks.items() if number not in range(1, len(links) + 1)]:
+            raise stray[0].clauses[0].error(f"this display has {len(links)} relations, counted from 1")
+        if (single := shared.all(*OF_ONE_RELATION)) and len(links) > 1:
+            raise single[0].error(f"say which relation this is for, as in `% verify: [2] {single[0].keyword} ...`")
+        drafts: list[Draft] = []
+        faults: dict[InputError, None] = {}
+        excused: set[InputError] = set()
+        for number, (link, step) in enumerate(zip(links, self._blanks(display, cleaned, links)), 1):
+            own = blocks.get(number, Block(head))
+            # A note on the whole display goes with its first relation.
+            shared.links[:] = shared.links or [own]
+            block, chain = (Block(head, shared.clauses + own.clauses), None) if len(links) == 1 else (own, shared)
+            try:
+                draft = Draft(step, _scope(link, own, setting, macros), block, chain)
+                if link.faults and (block.one("repair") or not draft.last("assumed")):
+                    faults |= dict.fromkeys(link.faults)
+                    self._incomplete.add(step.chain)
+                    continue
+                excused.update(link.faults)
+                drafts.append(_finished(draft, link, cleaned.remarks if number == 1 else []))
+            except InputError as error:
+                faults[error] = None
+        if keep and excused.issuperset(faults):
+            self._drafts += drafts
+        return list({str(fault): fault for fault in faults}.values())
+
+    def resolved(self) -> tuple[tuple[Step, ...], list[InputError]]:
+        """A step that rests on a lost one is lost too. A bad hint costs only the hints of its step."""
+        drafts, errors = self._drafts, list[InputError]()
+        while True:
+            named: dict[str, list[Step]] = {}
+            for step in (draft.step for draft in drafts):
+                for name in {step.id.partition(".")[2], step.chain} - self._incomplete - {None}:
+                    named.setdefault(str(name), []).append(step)
+            steps, kept, bad_hints = [], [], []
+            for draft in drafts:
+                try:
+                    step = resolve(_without_hints(draft), {self.statement: named})
+                except InputError as error:
+                    errors.append(error)
+                    self._incomplete.add(draft.step.chain)
+                    continue
+                try:
+                    step = resolve(draft, {self.statement: named}) if step.printed else step
+                except InputError as error:
+                    bad_hints.append(error)
+                steps.append(step)
+                kept.append(draft)
+            if len(kept) == len(drafts):
+                return tuple(steps), list({str(error): error for error in errors + bad_hints}.values())
+            drafts = kept
+
+    def _blanks(self, display: Display, cleaned: Cleaned, links: list[Link]) -> Iterator[Step]:
+        """For each relation, a step with its name, the name that it shares with others if any, and its place."""
+        labels = [_label(display, cleaned, link.sign.row) for link in links]
+        stems = [(label, identifier(label) or self._by_line(link)) for label, link in zip(labels, links)]
+        counts, seen = Counter(stems), Counter[tuple[str, str]]()
+        unique = {stem: self._reserve(stem[1]) for stem in counts}
+        for link, label, stem in zip(links, labels, stems):
+            seen[stem] += 1
+            name, group = unique[stem], None
+            place = f"{label}, {self._file(link)}, line {link.sign.line}".removeprefix(", ")
+            if counts[stem] > 1:
+                name, group, place = self._reserve(f"{name}_{seen[stem]}"), name, f"{place}, relation {seen[stem]}"
+            yield Step(
+                f"{self.statement}.{name}", "claim", place, link.sign.file or "", link.sign.line, None, chain=group
+            )
+
+    def _file(self, link: Link) -> str:
+        return Path(os.path.relpath(link.sign.file or "", self.path.parent)).as_posix()
+
+    def _by_line(self, link: Link) -> str:
+        file = "" if link.sign.file == str(self.path) else self._file(link).removesuffix(".tex")
+        return identifier(f"{file} line{link.sign.line}")
+
+    def _reserve(self, wanted: str) -> str:
+        """Names may become file names, so they must differ in more than case."""
+        name = wanted
+        while name.lower() in self._taken:
+            self._taken[wanted.lower()] += 1
+            name = f"{wanted}_again{self._taken[wanted.lower()]}"
+        self._taken[name.lower()] = 0
+        return name
+
+
+def _links(display: Display, cleaned: Cleaned, setting: Setting, shared: Block, divisible: bool) -> list[Link]:
+    """Unless the marks number its relations, a display that cannot be split into links is one that cannot be read."""
+    scope, large = setting.scope, next(iter(shared.all("large")), None)
+    bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
+    stated = (*bounds, *scope.general, *scope.hypotheses)
+    context = setting.context()._replace(large=large and clean_name(large.rest.text.strip()))
+    try:
+        atoms = build_atoms(cleaned.tokens, cleaned.remarks)
+        links = read_links(atoms, context, display.environment == "multline", setting.ignored, stated)
+    except InputError as fault:
+        if divisible:
+            raise
+        return [Link(None, display.opening, spell(display.tokens), faults=(fault,))]
+    if not links:
+        raise display.opening.error("this marked display holds no relation")
+    return links
+
+
+def _finished(draft: Draft, link: Link, remarks: list[str]) -> Draft:
+    """An assumed link that cannot be read is a step in words."""
+    repair = draft.block.one("repair")
+    draft = finish(draft, link.relation and (link.relation,), draft.scope.relations(repair.rest) if repair else None)
+    unread = [f"It is not read as a formula: {fault.message}." for fault in link.faults]
+    notes = tuple(dict.fromkeys((*draft.step.notes, *link.notes, *unread, *remarks)))
+    return draft._replace(step=replace(draft.step, notes=notes, words=link.written if link.faults else None))
+
+
+def _without_hints(draft: Draft) -> Draft:
+    def stripped(block: Block) -> Block:
+        return Block(block.head, [clause for clause in block.clauses if clause.keyword not in HINTS])
+
+    return draft._replace(block=stripped(draft.block), chain=draft.chain and stripped(draft.chain))
+
+
+def _label(display: Display, cleaned: Cleaned, row: int) -> str:
+    """A row that has no number of its own shares the next one's."""
+    if display.environment in _ONE_NUMBER:
+        return next(iter(cleaned.labels.values()), "")
+    while row not in cleaned.labels and row in cleaned.unnumbered:
+        row += 1
+    return cleaned.labels.get(row, "")
+
+
+def _scope(link: Link, own: Block, setting: Setting, macros: Macros) -> Scope:
+    """The link's own clauses count. A case's condition is a hypothesis, and its parity narrows the variable's kind."""
+    if late := own.all("let", "read", "ignore", "log"):
+        raise late[0].error(f"`{late[0].keyword}` holds for a whole display, so it takes no number")
+    scope = setting.inside(own, macros).scope
+    declarations = scope.declarations
+    for name, kind in link.condition.kinds:
+        declared = declarations[name]
+        if declared.kind not in (kind, "integer") or kind == "real":
+            raise link.sign.error(f"a case has `{name}` {kind}, but the mark has it {declared.kind}")
+        declarations = {**declarations, name: declared._replace(kind=kind)}
+    return scope._replace(declarations=declarations, hypotheses=(*scope.hypotheses, *link.condition.relations))
