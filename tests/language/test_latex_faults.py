@@ -93,6 +93,17 @@ def test_nothing_rests_on_a_chain_that_lost_a_link(read):
     assert (len(statement.steps), lines(statement)) == (2, [2, 3])
 
 
+def test_a_link_follows_the_one_whose_right_side_it_starts_from(read):
+    steps = read("% verify: x > 0\n\\[ x < 3x > 2x, \\quad 2x < 4x < 5x \\label{a} \\]").steps
+    assert [step.follows for step in steps] == [None, "paper.a_1", None, "paper.a_3"]
+
+
+def test_a_hint_passes_over_the_links_of_a_chain_that_are_not_read(read):
+    chain = '% verify: x > 0; [1] assumed "a"\n\\[ \\|v\\| < 2x < 3x \\label{chain} \\]\n'
+    statement = read(chain + "% verify: x > 0; by chain\n\\[ x < 9x \\]")
+    assert ([hint.name for hint in statement.steps[-1].hints], statement.errors) == (["paper.chain_2"], ())
+
+
 def test_each_read_and_ignore_is_on_the_authors_word(read):
     statement = read(
         "% verify all: read $\\Pr[A]$  as 0\n\n% verify: x > 0; ignore $\\text{a.s.}$\n\\[ \\Pr[A] < x \\text{a.s.} \\]"

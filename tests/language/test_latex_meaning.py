@@ -97,8 +97,8 @@ def test_a_notation_is_found_whatever_the_size_of_its_bars(read, notation, latex
 def test_the_base_of_the_logarithm_reaches_every_clause(read, opening):
     statement = read(
         opening + r" n >= 2, k in [1, log(n)]; let L = log(n); read $M$ as log(k); given k <= log(n) + ln(n); "
-        r'given k \le 2\log n; add k < log(n); have L >= log(k); grid n = log(9); erratum typo "t"; repair log(k) <= log(n)'
-        "\n\\[ M \\le L \\]"
+        r'given k \le 2\log n; add k < log(n); have L >= log(k); grid n = log(9); erratum typo "t"; '
+        "repair log(k) <= log(n)\n\\[ M \\le L \\]"
     )
     (step,) = statement.steps
     assert to_text(step.amended.claim) == (

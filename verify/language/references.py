@@ -106,7 +106,9 @@ def _read_hint(clause: Clause, user: Step, scope: Scope, targets: Targets) -> It
 
 def _by(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[tuple[Hint, frozenset[str]]]:
     found = clause.match(rf"({_REFERENCES})(?:\s+with\s(.*))?", "by ID, ID or by ID with x = EXPRESSION, ...")
-    steps = [step for name in re.findall(_REFERENCE, found[1]) for step in _look_up(name, clause, user, targets)]
+    named = [_look_up(name, clause, user, targets) for name in re.findall(_REFERENCE, found[1])]
+    # A chain stands for those of its links that are formulas.
+    steps = [step for chain in named for step in [link for link in chain if link.printed] or chain]
     values = _values(clause.part(found, 2), scope) if found[2] else {}
     unused = set(values)
     for step in steps:

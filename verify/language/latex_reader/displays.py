@@ -62,19 +62,21 @@ class Displays:
         drafts: list[Draft] = []
         faults: dict[InputError, None] = {}
         excused: set[InputError] = set()
+        before: str | None = None
         for number, (link, step) in enumerate(zip(links, self._blanks(display, cleaned, links)), 1):
-            own = blocks.get(number, Block(head))
+            own, before = blocks.get(number, Block(head)), before if link.follows else None
             # A note on the whole display goes with its first relation.
             shared.links[:] = shared.links or [own]
             block, chain = (Block(head, shared.clauses + own.clauses), None) if len(links) == 1 else (own, shared)
             try:
-                draft = Draft(step, _scope(link, own, setting, macros), block, chain)
+                draft = Draft(replace(step, follows=before), _scope(link, own, setting, macros), block, chain)
                 if link.faults and (block.one("repair") or not draft.last("assumed")):
                     faults |= dict.fromkeys(link.faults)
                     self._incomplete.add(step.chain)
                     continue
                 excused.update(link.faults)
                 drafts.append(_finished(draft, link, cleaned.remarks if number == 1 else []))
+                before = step.id
             except InputError as error:
                 faults[error] = None
         if keep and excused.issuperset(faults):
