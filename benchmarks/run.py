@@ -70,7 +70,7 @@ def evaluation() -> None:
     from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
     from verify.run.sources import read_sources
-    from verify.search.sampling.grid import check_grid
+    from verify.search.grid.check import check_grid
 
     def is_plain(claim) -> bool:
         parts = [node for each in claim.relations for side in (each.left, each.right) for node in nodes(lower(side))]

@@ -3,7 +3,8 @@ import pickle
 from verify.kernel.point.values import claim_at, rational_at
 from verify.language.parse import parse_claim, parse_expression
 from verify.language.text import to_text
-from verify.search.sampling.grid import check_grid
+from verify.search.grid.check import check_grid
+from verify.search.threshold.least import furthest_failure
 
 
 def grid(text, declarations=(), assumptions=(), size=200, overrides=None, **options):
@@ -24,7 +25,7 @@ def test_an_integer_takes_every_small_value_and_vast_ones():
     values = [rational_at(point["k"], {}) for point in result.held]
     assert all(k in values for k in range(1, 201))
     assert reaches(result, "k", "k > exp(10^7)")
-    assert (result.failure, result.undecided, result.points) == (None, 0, len(result.held))
+    assert (result.failure, result.undecided) == (None, 0)
 
 
 def test_a_real_takes_its_closed_end_and_nears_its_open_ones():
@@ -44,14 +45,14 @@ def test_a_sums_length_stays_affordable_but_passes_200():
 def test_ends_may_depend_on_earlier_variables():
     claim = parse_claim("l < j", ["even j >= 2", "odd l in [1, j - 3]", "x in (l, j)"], ["x <= l + 1"])
     result = check_grid(claim, {}, 100)
-    assert result.points >= 30
+    assert len(result.held) >= 30
     assert all(claim_at(claim, point).status == "holds" for point in result.held)
 
 
 def test_a_finite_domain_is_covered():
-    assert grid("a + b >= 0", ["integer a in [0, 3]", "integer b in [0, a]"]).points == 10
-    assert grid("1 < 2").points == 1
-    assert grid("x > 5", ["x in [1, 2]"], ["x < 0"]).points == 0
+    assert len(grid("a + b >= 0", ["integer a in [0, 3]", "integer b in [0, a]"]).held) == 10
+    assert grid("1 < 2").held == ({},)
+    assert grid("x > 5", ["x in [1, 2]"], ["x < 0"]).held == ()
 
 
 def test_overrides_replace_a_variables_values():
@@ -59,10 +60,9 @@ def test_overrides_replace_a_variables_values():
     assert [written(p) for p in grid("j > 1", ["even j >= 2"], overrides=values).held] == [{"j": "2"}, {"j": "4"}]
 
 
-def test_a_failure_comes_with_its_simplest_point_and_both_sides():
+def test_a_failure_comes_with_its_simplest_point():
     result = grid("((i + 1)/16^(i - 1))^(d/2) <= 4^(-i*d/2)", ["integer i >= 2", "integer d >= 2"])
     assert written(result.failure) == {"i": "2", "d": "2"}
-    assert (result.left, result.right, result.undefined) == ("0.187500000000", "0.0625000000000", False)
 
 
 def test_a_failure_inside_a_curved_domain_is_moved_to_its_edge():
@@ -73,13 +73,16 @@ def test_a_failure_inside_a_curved_domain_is_moved_to_its_edge():
 
 def test_a_point_with_no_value_is_reported():
     result = grid("x/x = 1", ["x in [-1, 1]"])
-    assert (written(result.failure), result.undefined) == ({"x": "0"}, True)
+    assert written(result.failure) == {"x": "0"}
 
 
-def test_the_largest_failure_is_pushed_to_the_threshold():
-    assert written(grid("ln(n)^2 <= sqrt(n)", ["integer n >= 1"], large="n").largest_failure) == {"n": "5503"}
-    result = grid("4*e*ln(3*k) + 8*e*ln(4) <= 11*ln(k)", ["integer k >= 2"], large="k")
-    assert written(result.largest_failure) == {"k": "floor(exp(331))"}
+def test_a_failure_is_pushed_to_the_threshold():
+    def furthest(text, declaration):
+        claim = parse_claim(text, [declaration])
+        return rational_at(furthest_failure(claim, "n", check_grid(claim, {}, 50).failure)["n"], {})
+
+    assert furthest("ln(n)^2 <= sqrt(n)", "integer n >= 1") == 5503
+    assert furthest("n^3 >= 10^300", "integer n >= 2") == 10**100 - 1
 
 
 def test_both_sides_of_a_threshold_are_tried():

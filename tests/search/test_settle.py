@@ -19,7 +19,7 @@ from verify.search.stuck import Stuck
         (("1 > 2", [], ["pi < 3"]), Verdict.VACUOUS),
         (("exp(x) >= 1 + x", ["x real"]), Verdict.PROVED),
         (("exp(x) >= 1 + 1.0001*x", ["x real"]), Verdict.REFUTED),
-        (("x < 3", ["x real"], ["1/x > 1"]), Verdict.UNDEFINED),
+        (("x < 3", ["x real"], ["1/x > 1"]), Verdict.PROVED),
         (("x = 7", ["x > 2"], ["x^2 < 3"]), Verdict.VACUOUS),
     ],
 )

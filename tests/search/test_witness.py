@@ -16,7 +16,7 @@ def claim_of(text, declarations, hypotheses=""):
 
 def witness(claim):
     hunt = Hunt(claim)
-    certificate = hunt.glance() or hunt.scan() or hunt.dig()
+    certificate = hunt.simple() or hunt.coarse() or hunt.thorough()
     assert certificate is not None
     values = ", ".join(to_text(value, fractions=True) for value in certificate.point.values())
     return judge(claim, certificate).verdict, values
@@ -84,14 +84,14 @@ def test_several_variables_and_hypotheses(parts):
 def test_random_narrow_dips_are_found():
     generator = random.Random(7)
     for _ in range(12):
-        a, depth = f"({generator.randint(1, 10**6)}/{generator.randint(1, 10**4)})", generator.randint(5, 50)
-        text = f"x/{a} - 1 - ln(x/{a}) >= 10^(-{depth})"
+        a, resolution = f"({generator.randint(1, 10**6)}/{generator.randint(1, 10**4)})", generator.randint(5, 50)
+        text = f"x/{a} - 1 - ln(x/{a}) >= 10^(-{resolution})"
         assert witness(claim_of(text, "x > 0"))[0] is Verdict.REFUTED
 
 
 def test_a_true_claim_has_no_witness_and_the_precision_is_restored():
     before, hunt = ctx.prec, Hunt(claim_of("(1 + x)^n >= 1 + n*x", "x > -1; integer n >= 0"))
-    assert (hunt.glance(), hunt.scan()) == (None, None)
+    assert (hunt.simple(), hunt.coarse()) == (None, None)
     assert ctx.prec == before
 
 

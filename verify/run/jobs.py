@@ -20,14 +20,15 @@ from verify.run.plan import Reading
 from verify.run.record import FEWEST_FLOATS, GridRecord
 from verify.run.result import Observations, Result
 from verify.run.status import FAILED, UNSETTLED
-from verify.search.sampling.grid import GridResult, check_grid
+from verify.search.grid.check import GRID_WORK, GridResult, check_grid
+from verify.search.threshold.least import furthest_failure
 
 FULL_EFFORT = 1.0
 # For a printed version that may turn out any way: enough to meet a witness or an easy proof.
 SMALL_EFFORT = 0.05
 GRID_POINTS = 300
-# For a settled step the grid only guards against a fault in the kernel.
-GRID_POINTS_SETTLED = 220
+# For a settled step the grid only guards against a fault in the kernel, so it takes fewer of the costly points.
+GRID_WORK_SETTLED = 12_000
 GRID_POINTS_BELOW = 60
 FLOAT_SAMPLES = 4500
 
@@ -55,11 +56,12 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
     stated, large = version.claim, version.large
     claim = finding.established or stated
     near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
-    count = GRID_POINTS if finding.verdict is Verdict.UNDECIDED else GRID_POINTS_SETTLED
-    grid = check_grid(claim, reading.step.grid, count, near, large)
+    work = GRID_WORK if finding.verdict is Verdict.UNDECIDED else GRID_WORK_SETTLED
+    grid = check_grid(claim, reading.step.grid, GRID_POINTS, near, work)
     result = Result()
     if grid.failure is not None:
-        result = _result(stated, attempt_at(stated, large, grid.largest_failure or grid.failure))
+        failure = grid.failure if large is None else furthest_failure(claim, large, grid.failure)
+        result = _result(stated, attempt_at(stated, large, failure))
     elif grid.held and finding.verdict is Verdict.UNDECIDED and not reading.is_trusted:
         certificate = Certificate("points", points=grid.held)
         result = Result(encode(claim, certificate), judge(claim, certificate))
@@ -79,13 +81,14 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
         },
         "problems": [{"where": reading.step.id, "status": FAILED, "message": alarm} for alarm in floats.alarms],
     }
-    if reading.step.role == "cited" and (finding.failure or grid.failure) is None and not grid.points:
+    if reading.step.role == "cited" and (finding.failure or grid.failure) is None and not grid.held:
         message = "a cited fact must pass a grid, but no point of its grid was decided"
         observations["problems"].append({"where": reading.step.id, "status": UNSETTLED, "message": message})
     if finding.threshold is not None and finding.failure is not None:
         below = Relation(var(finding.threshold.variable), "<", finding.threshold.value)
         claim_below = stated._replace(hypotheses=(below, *stated.hypotheses))
-        observations["grid_below"] = _grid_record(check_grid(claim_below, reading.step.grid, GRID_POINTS_BELOW, near))
+        grid = check_grid(claim_below, reading.step.grid, GRID_POINTS_BELOW, near, work)
+        observations["grid_below"] = _grid_record(grid)
         observations["margin_curve"] = margin_curve(stated, finding.threshold, finding.failure)
     return Sample(result, observations)
 
@@ -96,7 +99,7 @@ def _result(claim: Claim, found: Attempt) -> Result:
 
 def _grid_record(grid: GridResult) -> GridRecord:
     return {
-        "points": grid.points,
+        "points": len(grid.held),
         "undecided": grid.undecided,
         "ties": grid.ties,
         "margin": grid.margin,

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from math import isfinite
-
-from flint import arb
-
 from verify.kernel.judge.verdict import Failure, Threshold
 from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
 from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.core import exp, ln, mul
-from verify.kernel.term.expr import TWO, Expr, Kind, apply, is_integer, num
+from verify.kernel.term.core import exp, ln
+from verify.kernel.term.expr import Expr, Kind, is_integer, num
 from verify.run.formulas import point_text
 from verify.run.record import MarginCurve
+from verify.search.grid.check import relative_gap
+from verify.search.sampling.axis import rounded
 
 _SAMPLES = 40
 # Past this, the axis takes another logarithm.
@@ -62,27 +60,16 @@ def _axis(value: Expr) -> tuple[int, float] | None:
 
 def _value(place: float, logarithms: int, kind: Kind) -> Expr:
     value = num(*place.as_integer_ratio())
-    if not logarithms:
-        return value
     for _ in range(logarithms):
         value = exp(value)
-    if kind == "real":
-        return value
-    if kind == "integer":
-        return apply("floor", value)
-    even = mul(TWO, apply("floor", apply("div", value, TWO)))
-    return even if kind == "even" else apply("add", even, num(1))
+    return rounded(value, kind, "floor") if logarithms else value
 
 
 def _margin(claim: Claim, index: int, point: Point) -> float | None:
     if claim_at(claim._replace(relations=()), point, _BITS).status != "holds":
         return None
-    relation = claim.relations[index]
-    comparison = compare_at(relation, point, _BITS)
+    comparison = compare_at(claim.relations[index], point, _BITS)
     if comparison.tie:
         return 0.0
-    if comparison.truth not in ("holds", "fails") or comparison.left is None or comparison.right is None:
-        return None
-    left, right = comparison.left.lo, comparison.right.lo
-    size = float(abs(left - right) / arb.max(abs(left), abs(right)))
-    return float(f"{size:.4g}") * (1 if comparison.truth == "holds" else -1) if isfinite(size) else None
+    gap = relative_gap(comparison)
+    return None if gap is None else float(f"{float(gap):.4g}") * (1 if comparison.truth == "holds" else -1)

@@ -11,7 +11,7 @@ from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
 from verify.search.prover import find_emptiness, find_proof
 from verify.search.stuck import Stuck
-from verify.search.witness.hunt import DIG, SCAN, Hunt
+from verify.search.witness.hunt import COARSE, THOROUGH, Hunt
 
 # The shares of the effort that the three tries at a proof get.
 QUICK, STEADY, LAST = 0.02, 0.15, 0.8
@@ -24,21 +24,21 @@ def settle(
     if certificate := _by_value(claim):
         return certificate
     hunt = Hunt(claim)
-    if witness := hunt.glance():
+    if witness := hunt.simple():
         return witness
     point = hunt.domain_point()
     if point is None:
         if not isinstance(empty := find_emptiness(claim, effort * STEADY), Stuck):
             return Certificate("empty", empty)
-        point = hunt.domain_point(int(effort * DIG))
+        point = hunt.domain_point(int(effort * THOROUGH))
     if point is None:
-        if witness := hunt.scan():
+        if witness := hunt.coarse():
             return witness
         if not isinstance(empty := find_emptiness(claim, effort * LAST), Stuck):
             return Certificate("empty", empty)
         return Stuck("the hypotheses", "No point that meets them was found, nor a proof that none does. Simplify them.")
     outcome = find_proof(claim, hints, known, min(QUICK, effort * LAST))
-    for search, work, share in ((hunt.scan, SCAN, STEADY), (hunt.dig, int(effort * DIG), LAST)):
+    for search, work, share in ((hunt.coarse, COARSE, STEADY), (hunt.thorough, int(effort * THOROUGH), LAST)):
         if not isinstance(outcome, Stuck):
             break
         if witness := search(work):
@@ -54,7 +54,7 @@ def refute(claim: Claim) -> Certificate | None:
         found = _by_value(claim)
         return None if found is None or found.kind == "proof" else found
     hunt = Hunt(claim)
-    return hunt.glance() or hunt.scan() or hunt.dig()
+    return hunt.simple() or hunt.coarse() or hunt.thorough()
 
 
 def _by_value(claim: Claim) -> Certificate | None:

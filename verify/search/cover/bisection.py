@@ -1,4 +1,4 @@
-"""Branch and bound: finds the covers that kernel.cover checks.
+"""Branch and bound: finds the covers that kernel.ranges.cover checks.
 
 The cell with the lowest sampled value goes first. The order costs a true claim nothing, and it takes a hopeless one
 straight to a point that no cover can hold.
@@ -18,10 +18,10 @@ from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.expr import Expr
 from verify.search.cover.boxes import bound_or_split, move_to_face
 from verify.search.cover.lines import bound_or_split_line
-from verify.search.cover.meter import Hopeless, Meter, Move, cost
+from verify.search.cover.meter import Advance, Hopeless, Meter, cost
 
 
-class Outcome(NamedTuple):
+class CoverResult(NamedTuple):
     """`work` counts about 10 microseconds a unit. If `negative`, then `stuck` is a point at which the claim fails."""
 
     cover: Cover | None
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 
 def find_cover(
     expr: Expr, strict: bool, hypotheses: Sequence[Expr], box: Box, integers: frozenset[str], limit: int
-) -> Outcome:
+) -> CoverResult:
     """A cover for `check_cover` with the same arguments and precision, or the place where the search stopped."""
     meter = Meter()
     cells = cover.first_cells(expr, strict, hypotheses, box, integers)
@@ -45,7 +45,7 @@ def find_cover(
                 raise Hopeless(cells[index].box)
             move = _advance(meter, cells[index])
         except Hopeless as stop:
-            return Outcome(None, int(meter.work) + 1, stop.box, _fails_at(expr, hypotheses, stop.box))
+            return CoverResult(None, int(meter.work) + 1, stop.box, _fails_at(expr, hypotheses, stop.box))
         children = range(len(cells), len(cells) + len(move.cells))
         moves[index] = move.steps, children
         for child, cell in zip(children, move.cells):
@@ -58,7 +58,7 @@ def find_cover(
         made, children = moves[pending.pop()]
         steps += made
         pending += reversed(children)
-    return Outcome(tuple(steps), int(meter.work) + 1)
+    return CoverResult(tuple(steps), int(meter.work) + 1)
 
 
 def _fails_at(expr: Expr, hypotheses: Sequence[Expr], box: Box) -> bool:
@@ -69,23 +69,23 @@ def _fails_at(expr: Expr, hypotheses: Sequence[Expr], box: Box) -> bool:
     return all(enclose(h, box, done).lo >= 0 for h in hypotheses) and all(part.is_bounded() for part in done.values())
 
 
-def _advance(meter: Meter, cell: Cell) -> Move:
+def _advance(meter: Meter, cell: Cell) -> Advance:
     """The cheapest move that makes progress on the cell."""
     meter.work += 2
     done: dict[Expr, Interval] = {}
     if cell.accepts(meter.enclose(cell.expr, cell.box, done)):
-        return Move((("range",),))
+        return Advance((("range",),))
     live = []
     for index, hypothesis in enumerate(cell.hypotheses):
         value = meter.enclose(hypothesis, cell.box, done)
         if value.hi < 0:
-            return Move((("outside", index), ("range",)))
+            return Advance((("outside", index), ("range",)))
         if value.lo < 0:
             live.append(index)
     for node in cover.piecewise_nodes(cell.expr):
         if node.op != "floor" or done[node].small_integer(1 << 64) is not None:
             meter.work += 2 * cost(cell.expr)
-            return Move((("cases", node),), cover.cases(cell, node))
+            return Advance((("cases", node),), cover.cases(cell, node))
     constrained = frozenset[str]().union(*(cell.hypotheses[index].free for index in live))
     names = [name for name in sorted(cell.expr.free | constrained) if not cell.box[name].is_point()]
     if not names:

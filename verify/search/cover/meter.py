@@ -27,7 +27,7 @@ _COSTS = {
 }
 
 
-class Move(NamedTuple):
+class Advance(NamedTuple):
     """Steps of a cover, the cells that they leave, and the lowest value seen there."""
 
     steps: tuple[Step, ...]

@@ -7,23 +7,12 @@ from math import isqrt
 
 from flint import arb, arb_poly, ctx
 
-from verify.kernel.ranges.cover import Dyadic
 from verify.kernel.ranges.interval import INF, Interval, floor_of, negated
+from verify.search.sampling.binary import magnitude
 
 # The search does not go on towards 0 or infinity past 2 to this power.
 FARTHEST = 1 << 24
 _0, _1 = arb(0), arb(1)
-
-
-def to_dyadic(point: arb) -> Dyadic:
-    mantissa, exponent = point.man_exp()
-    return int(mantissa), int(exponent)
-
-
-def magnitude(point: arb) -> int:
-    """The floor of log2 of a non-zero exact number's size."""
-    mantissa, exponent = point.man_exp()
-    return int(exponent) + mantissa.bit_length() - 1
 
 
 def is_narrow(span: Interval) -> bool:
@@ -52,19 +41,19 @@ def _split_sizes(span: Interval, integer: bool, touches_singularity: bool) -> ar
     if lo < _1 and hi >= 2:
         return _1
     if not hi.is_finite():
-        level = _farther(magnitude(lo))
+        level = _farther(magnitude(lo) - 1)
         return None if level is None else arb((1, level))
     if lo.is_zero():
         # A smooth function needs only halving, at least until it is very close to 0.
-        depth = -magnitude(hi)
+        depth = 1 - magnitude(hi)
         level = _farther(depth) if depth >= 16 or (touches_singularity and depth >= 1) else depth + 1
         return None if level is None else arb((1, -level))
-    low, high = magnitude(lo), magnitude(hi)
+    low, high = magnitude(lo) - 1, magnitude(hi) - 1
     if high - low >= 3:
         near, far = sorted((abs(low), abs(high)))
         level = isqrt(max(near, 1) * far) * (1 if high > 0 else -1) if far > 4 * near + 4 else (low + high) // 2
         return arb((1, level))
-    scale = magnitude((hi - lo).mid()) - 2
+    scale = magnitude(hi - lo) - 3
     if scale < high + 4 - ctx.prec:
         return None
     scale = max(scale, 0) if integer else scale

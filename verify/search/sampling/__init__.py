@@ -1,1 +1,1 @@
-"""Points of a domain and values there: to steer the search, and to try a claim on a grid."""
+"""Points of a domain, and quick values there. They steer the searches, and prove nothing."""

@@ -3,48 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from operator import add, mul
+from random import Random
 
 from flint import arb
 
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NONE, OF_SYMBOL, Signs, union, within
-from verify.kernel.ranges.enclose import enclose, step
-from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.point.numbers import NoValue, OutOfReach
+from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.interval import precision
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
+from verify.search.sampling.balls import BINDER_PRICE, NAN, BallEvaluator, Exhausted
 from verify.search.work import Work
 
 BITS = 256
-_NAN = arb.nan()
 _NEAR = (0, 1e-12, 1e-6, 1e-3, 0.01, 0.03, 0.0625, 0.125, 0.1875, 0.25, 0.3125, 0.375, 0.4375)
+# A level numbers both a distance from the one end of an unbounded range, and a fraction of a bounded range.
+_MODERATE = (0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.3, 1.7, 2.2, 3, 4, 5.5, 7, 10, 14, 20, 30, 50, 100, 200, 500)
+_FAR = [2**n for n in (10, 12, 14, 17, 20, 30, 50, 100, 230, 700, 3000, 30_000)]
+_DISTANCES = [arb(x) for x in (*_NEAR[:6], *_MODERATE, *_FAR)]
 _FRACTIONS = (*_NEAR, 0.5, *(1 - x for x in reversed(_NEAR)))
-_OFFSETS = (*_NEAR[:6], 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.3, 1.7, 2.2, 3, 4, 5.5, 7, 10, 14, 20, 30, 50, 100, 200, 500)
-_FAR = tuple(arb(2) ** n for n in (10, 12, 14, 17, 20, 30, 50, 100, 230, 700, 3000, 30_000))
-_LADDER = (*map(arb, _OFFSETS), *_FAR)
-_ROWS = len(_LADDER)
+_LEVELS = len(_DISTANCES)
+# Levels at the lower end; at the distances 1/1000, 1, 3, 100, 2^20 and 2^100; and at the upper end, or 50 out.
+_END, _CLOSE, _UNIT, _FEW, _MANY, _LARGE, _HUGE, _TOP = 0, 3, 11, 15, 24, 31, 34, 23
+# The level of one variable, and that of all the others.
+_CORNERS = ((_TOP, _END), (_END, _TOP), (_END, _UNIT), (_HUGE, _UNIT))
+# Each variable goes through the levels in steps of another size, prime to their number.
+_STRIDES = (1, 7, 11, 17, 23, 29, 31)
 _ENOUGH = 8
-# On a bounded range this rung is the upper end, and on an unbounded one it is far out.
-_TOP = 23
-_CORNERS = ((_TOP, 0), (0, _TOP), (0, 11), (34, 11))
 _MOST_TERMS = 8
-
-_UNARY: dict[str, Callable[[arb], arb]] = {
-    "exp": arb.exp,
-    "ln": arb.log,
-    "abs": abs,
-    "floor": arb.floor,
-    "sin": arb.sin,
-    "cos": arb.cos,
-    "atan": arb.atan,
-    "erf": arb.erf,
-    "erfc": arb.erfc,
-    "erfinv": arb.erfinv,
-    "erfcinv": arb.erfcinv,
-    "gamma": arb.gamma,
-    "loggamma": arb.lgamma,
-}
 
 
 def sign_of(value: arb) -> Signs:
@@ -87,43 +77,32 @@ class Samples:
             return self.columns[expr.data]
         Work.done += 1 + self.count * (1 if op in ("num", "add", "mul") else 6) // 40
         if not expr.free and not _is_unwieldy(expr):
-            return [_ball(enclose(expr, {})) if op != "num" else arb(expr.data)] * self.count
+            return [arb(expr.data) if op == "num" else _constant(expr)] * self.count
         if op in ("sum", "product"):
             return self._short_sums(expr)
         if op == "integral" and not any(map(_is_rough, nodes(expr.args[0]))):
             return self._integrals(expr)
         if op in BINDERS:
-            return [_NAN] * self.count
+            return [NAN] * self.count
         if op == "if":
             gaps, then, otherwise = (self._column(part) for part in (sub(*expr.args[:2]), *expr.args[2:]))
             signs = map(sign_of, gaps)
-            return [(a if s & OF_SYMBOL[expr.data] else b) if s else _NAN for s, a, b in zip(signs, then, otherwise)]
+            return [(a if s & OF_SYMBOL[expr.data] else b) if s else NAN for s, a, b in zip(signs, then, otherwise)]
         args = [self._column(argument) for argument in expr.args]
         if op in ("add", "mul"):
             return reduce(lambda left, right: list(map(add if op == "add" else mul, left, right)), args)
-        if op in _UNARY:
-            return list(map(_UNARY[op], args[0]))
-        if op == "pow":
-            return list(map(_power, *args))
-        if op in ("min", "max"):
-            return list(map(arb.min if op == "min" else arb.max, *args))
-        return [_special(expr, row) for row in zip(*args)]
+        return list(map(partial(_or_nan, BallEvaluator(allowance=10**6).operation(op)), *args))
 
     def _short_sums(self, expr: Expr) -> list[arb]:
-        body, name = expr.args[0], expr.data.name
-        owners, indices, results = [], [], [_NAN] * self.count
-        for row, (low, high) in enumerate(zip(*map(self._column, expr.args[1:]))):
-            if high - low < _MOST_TERMS and low.is_integer() and high.is_integer() and abs(low) < 1000:
-                results[row] = arb(expr.op == "product")
-                for index in range(int(low.fmpz()), int(max(high, low - 1).fmpz()) + 1):
-                    if index % 2 != {"even": 1, "odd": 0}.get(expr.data.kind):
-                        owners.append(row)
-                        indices.append(arb(index))
-        terms = self.where(owners)
-        terms.columns[name] = indices
-        for row, term in zip(owners, terms._column(body)):
-            results[row] = results[row] + term if expr.op == "sum" else results[row] * term
-        return results
+        # The allowance is too small for an integral among the terms.
+        evaluate, names = BallEvaluator(most_terms=_MOST_TERMS), sorted(expr.free)
+
+        def total(row: int) -> arb:
+            evaluate.allowance = BINDER_PRICE
+            return evaluate((expr,), {name: self.columns[name][row] for name in names})[0]
+
+        Work.done += self.count
+        return [_or_nan(total, row) for row in range(self.count)]
 
     def _integrals(self, expr: Expr) -> list[arb]:
         """Two Gauss rules, with a multiple of their gap for a radius."""
@@ -136,7 +115,7 @@ class Samples:
         for low, high in zip(lows, highs):
             coarse, fine = (sum((w * next(values) for _, w in rule), arb(0)) * (high - low) / 2 for rule in rules)
             agree = abs(fine - coarse) <= abs(fine) / 100 and high - low < 50
-            results.append(fine + arb(0, 4 * abs(fine - coarse).upper()) if agree else _NAN)
+            results.append(fine + arb(0, 4 * abs(fine - coarse).upper()) if agree else NAN)
         return results
 
 
@@ -144,37 +123,34 @@ def _is_rough(node: Expr) -> bool:
     return node.op in BINDERS or node.op in ("if", "abs", "min", "max", "floor", "He")
 
 
-def _ball(interval: Interval) -> arb:
-    return interval.ball() if interval.is_bounded() else _NAN
+def _constant(expr: Expr) -> arb:
+    return span.ball() if (span := enclose(expr, {})).is_bounded() else NAN
 
 
-def _power(base: arb, exponent: arb) -> arb:
-    if base.is_zero() and exponent > 0:
-        return base
-    return base**exponent
+def _or_nan(function: Callable[..., arb], *arguments: object) -> arb:
+    try:
+        return function(*arguments)
+    except (NoValue, OutOfReach, Exhausted):
+        return NAN
 
 
-def _special(expr: Expr, args: tuple[arb, ...]) -> arb:
-    if not all(value.is_finite() for value in args) or (expr.op == "He" and not args[0] < 100):
-        return _NAN
-    return _ball(step(expr, [Interval.around(value) for value in args]))
-
-
-def _pick(lo: arb | None, hi: arb | None, rung: int, whole: bool) -> arb:
-    """A value between the ends. Over all rungs the values crowd at each end and reach very far."""
-    offset = _LADDER[rung]
-    if lo is None and hi is None:
-        return _LADDER[min(rung // 2 * 2 + 1, _ROWS - 1)] * (1 if rung % 2 else -1) if rung else arb(0)
-    if lo is None or hi is None:
-        end = lo if lo is not None else hi
-        assert end is not None
-        stride = offset * (abs(end) if abs(end) > 8 and rung > 2 else 1) if not whole or rung > 12 else arb(rung // 2)
-        return (end + stride if lo is not None else end - stride).mid() if rung else end
-    width = hi - lo
-    if width > 64 and rung % 3 == 1 and (stride := _LADDER[min(rung + 5, _ROWS - 1)] * (1 + abs(lo))) < width:
-        return (lo + stride).mid()
-    fraction = _FRACTIONS[rung * 7 % len(_FRACTIONS)]
-    return lo if fraction == 0 else hi if fraction == 1 else (lo + width * fraction).mid()
+def _at_level(lo: arb | None, hi: arb | None, level: int, whole: bool) -> arb:
+    """A value between the ends. Over all levels the values crowd at each end and reach very far."""
+    if lo is not None and hi is not None:
+        # In a wide range, every third level stays at a moderate distance from the lower end.
+        distance = _DISTANCES[min(level + 5, _LEVELS - 1)] * (1 + abs(lo))
+        if level % 3 == 1 and hi - lo > 64 and distance < hi - lo:
+            return (lo + distance).mid()
+        # Steps of 7 visit every fraction, and keep neighbouring levels apart.
+        fraction = _FRACTIONS[level * 7 % len(_FRACTIONS)]
+        return lo if fraction == 0 else hi if fraction == 1 else (lo + (hi - lo) * fraction).mid()
+    if (end := hi if lo is None else lo) is None:
+        return _DISTANCES[min(level | 1, _LEVELS - 1)] * (1 if level % 2 else -1) if level else arb(0)
+    if whole and level <= _UNIT + 1:
+        distance = arb(level // 2)
+    else:
+        distance = _DISTANCES[level] * (abs(end) if abs(end) > 8 and level >= _CLOSE else 1)
+    return (end + distance if hi is None else end - distance).mid() if level else end
 
 
 def _rounded(value: arb, kind: str, upper: arb | None) -> arb:
@@ -184,17 +160,15 @@ def _rounded(value: arb, kind: str, upper: arb | None) -> arb:
     return whole - (1 if kind == "integer" else 2) if upper is not None and whole > upper else whole
 
 
-def _rungs(place: int, places: int, count: int) -> list[int]:
-    """The whole ladder in an order that depends on the place; each variable alone at an extreme; then mixed rows."""
-    stride = (1, 7, 11, 17, 23, 29, 31)[place % 7]
-    rungs, state = [(row * stride + 5 * place * bool(row)) % _ROWS for row in range(_ROWS)], 12345 + 977 * place
-    for chosen in range(places if count > _ROWS else 0):
-        rungs += [extreme if chosen == place else rest for extreme, rest in _CORNERS]
-    while len(rungs) < count:
-        state = (state * 1103515245 + 12345) % 2**31
-        draw = state >> 8
-        rungs.append((0, 0, _TOP, 3, 11, 15, 24, 31)[draw // 4 % 8] if draw % 2 else 4 + draw // 4 % 22)
-    return rungs[:count]
+@lru_cache
+def _levels(place: int, places: int, count: int) -> list[int]:
+    """For one of several variables: every level once; each variable alone at an extreme; then random rows."""
+    random, stride = Random(place), _STRIDES[place % len(_STRIDES)]
+    levels = [_END] + [(row * stride + 5 * place) % _LEVELS for row in range(1, _LEVELS)]
+    levels += [alone if chosen == place else rest for chosen in range(places) for alone, rest in _CORNERS]
+    special, moderate = (_END, _END, _TOP, _CLOSE, _UNIT, _FEW, _MANY, _LARGE), range(_CLOSE + 1, _MANY + 2)
+    levels += [random.choice(random.choice((special, moderate))) for _ in range(count)]
+    return levels[:count]
 
 
 def _draw(scope: Context, count: int) -> Samples:
@@ -208,8 +182,8 @@ def _draw(scope: Context, count: int) -> Samples:
                 for side, half, outer in ((0, GE, LT), (1, LE, GT)):
                     if within(bound.signs, half):
                         ends[side] = [_tighter(*pair, outer) for pair in zip(ends[side], drawn.values(bound.end))]
-        rungs = _rungs(place if len(constrained) > 1 or name not in constrained else 0, len(scope.variables), count)
-        column = [_pick(lo, hi, rung, is_integer(kind)) for lo, hi, rung in zip(*ends, rungs)]
+        levels = _levels(place if len(constrained) > 1 or name not in constrained else 0, len(scope.variables), count)
+        column = [_at_level(lo, hi, level, is_integer(kind)) for lo, hi, level in zip(*ends, levels)]
         for bound in scope.bounds if kind == "real" else ():
             if bound.name == name and bound.signs in (LT, GT) and bound.end.free <= drawn.columns.keys():
                 column = [_inside(x, end, bound.signs) for x, end in zip(column, drawn.values(bound.end))]
@@ -257,5 +231,5 @@ def samples(scope: Context) -> Samples:
             if len(rows) >= drawn.count * 0.9:
                 return drawn if len(rows) == drawn.count else drawn.where(rows)
     with precision(BITS):
-        drawn = _draw(scope, _ROWS if len(scope.variables) < 2 else _ROWS + 20 + 4 * len(scope.variables))
+        drawn = _draw(scope, _LEVELS if len(scope.variables) < 2 else _LEVELS + 20 + 4 * len(scope.variables))
         return drawn if drawn.count >= _ENOUGH or any(h.signs == EQ for h in scope.hypotheses) else _draw(scope, 300)

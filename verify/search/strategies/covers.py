@@ -12,9 +12,9 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
 from verify.kernel.term.expr import BINDERS, is_integer, nodes
 from verify.search.cover.bisection import find_cover
-from verify.search.cover.split_points import to_dyadic
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
+from verify.search.sampling.binary import to_dyadic
 
 
 def bits_for(goal: Goal) -> int:

@@ -11,25 +11,35 @@ from verify.kernel.judge.threshold_text import LOGARITHM_DIGITS, MOST_DIGITS, ro
 from verify.kernel.judge.verdict import THRESHOLD_DIGITS, last_place
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num
-from verify.search.witness.axis import Axis
-from verify.search.witness.descent import Depth, Descent, Sample, dips
-from verify.search.witness.gauge import MEASURED, UNKNOWN, Gauge, Position, Value
-from verify.search.witness.numbers import (
+from verify.search.sampling.axis import Axis
+from verify.search.sampling.binary import (
     NOUGHT,
     WRITTEN_BITS,
     absolute,
     binary,
     floor_at,
     geometric_middle,
+    halfway,
     magnitude,
     minus,
     of_kind,
     plus,
+    progression,
     rational,
     times,
 )
+from verify.search.sampling.margin import (
+    ACROSS_ZERO_FAILING,
+    ACROSS_ZERO_HOLDING,
+    MEASURED,
+    UNKNOWN,
+    Margin,
+    Position,
+    Value,
+)
+from verify.search.witness.descent import Descent, Resolution, Trial, dips
 
-LINE = Depth(density=2, towers=12, minima=3, steps=60, sweeps=1)
+LINE = Resolution(density=2, towers=12, minima=3, steps=60, sweeps=1)
 # A real crossing is located to this many bits, well beyond the digits that are printed.
 REAL_BITS = 80
 MOST_STEPS = 3 * WRITTEN_BITS
@@ -42,48 +52,48 @@ class Crossing(NamedTuple):
     threshold: Expr | None
 
 
-def last_crossing(gauge: Gauge, axis: Axis, position: Position, start: arb | None) -> Crossing | None:
+def last_crossing(margin: Margin, axis: Axis, position: Position, start: arb | None) -> Crossing | None:
     """None if the claim holds along the line from `start` on."""
-    descent = Descent(gauge, gauge.read, "ratio", LINE)
-    samples, anchors = descent.scan(position, axis, start=start)
-    samples = [sample for sample in samples if sample.score[0] != UNKNOWN]
+    descent = Descent(margin, margin.at, "ratio", LINE)
+    trials, anchors = descent.scan(position, axis, start=start)
+    trials = [trial for trial in trials if trial.score[0] != UNKNOWN]
 
-    def fails(sample: Sample) -> bool:
-        if sample.score == (MEASURED, NOUGHT):
-            return gauge.read(sample.position).status == "tie" and abs(magnitude(sample.x)) < 64
-        return sample.score < (MEASURED, NOUGHT)
+    def fails(trial: Trial) -> bool:
+        if trial.score == (MEASURED, NOUGHT):
+            return margin.at(trial.position).status == "tie" and abs(magnitude(trial.x)) < 64
+        return trial.score < (MEASURED, NOUGHT)
 
-    # A claim may fail again in a window between two rungs.
-    last = max((index for index, sample in enumerate(samples) if fails(sample)), default=-1)
-    deepest = [index for index in dips(samples) if index > last][: LINE.minima]
-    samples += [descent.refine_dip(samples, index, axis, anchors) for index in deepest]
-    if not (failures := list(filter(fails, samples))):
+    # A claim may fail again in a window between two trials.
+    last = max((index for index, trial in enumerate(trials) if fails(trial)), default=-1)
+    deepest = [index for index in dips(trials) if index > last][: LINE.minima]
+    trials += [descent.refine_dip(trials, index, axis, anchors) for index in deepest]
+    if not (failures := list(filter(fails, trials))):
         return None
-    low = max(failures, key=lambda sample: sample.x)
-    high = min((sample for sample in samples if sample.x > low.x), key=lambda sample: sample.x, default=None)
+    low = max(failures, key=lambda trial: trial.x)
+    high = min((trial for trial in trials if trial.x > low.x), key=lambda trial: trial.x, default=None)
     if high is None:
         return Crossing(low.position, None)
 
-    def at(x: arb) -> Sample:
-        return descent.sample(x, {**position, axis.name: x})
+    def at(x: arb) -> Trial:
+        return descent.trial(x, {**position, axis.name: x})
 
     def fails_at(value: Value) -> bool:
-        reading = gauge.read({**position, axis.name: value})
-        return reading.wrong or reading.status == "tie"
+        measured = margin.at({**position, axis.name: value})
+        return measured.wrong or measured.status == "tie"
 
-    low = _narrow(at, fails, low, high, axis, gauge)
+    low = _narrow(at, fails, low, high, axis, margin)
     threshold, below = _written(low.x, axis, fails_at)
     return Crossing({**low.position, axis.name: below} if fails_at(below) else low.position, threshold)
 
 
 def _narrow(
-    at: Callable[[arb], Sample], fails: Callable[[Sample], bool], low: Sample, high: Sample, axis: Axis, gauge: Gauge
-) -> Sample:
+    at: Callable[[arb], Trial], fails: Callable[[Trial], bool], low: Trial, high: Trial, axis: Axis, margin: Margin
+) -> Trial:
     """The failing end of the bracket, once it is tight. Secant steps, with bisection whenever they stall."""
-    older, newer, accuracy, stalled = low, high, gauge.accuracy, 0
+    older, newer, accuracy, stalled = low, high, margin.accuracy, 0
     try:
         for _ in range(MOST_STEPS):
-            gauge.evaluator.spend(40)
+            margin.evaluator.spend(40)
             width, size = minus(high.x, low.x), magnitude(low.x)
             if size > WRITTEN_BITS:
                 if (magnitude(high.x) - size + 1) << REAL_BITS <= size or magnitude(width) < size - REAL_BITS:
@@ -91,32 +101,32 @@ def _narrow(
             elif axis.kind == "real" and (magnitude(width) < size - REAL_BITS or magnitude(width) < -1000):
                 break
             x = geometric_middle(low.x, high.x, (NOUGHT,))
-            if x is None and stalled < 3 and (step := _secant(older, newer, gauge.accuracy)) is not None:
-                x = _inside(newer.x, step, low.x, high.x, axis, gauge.accuracy)
+            if x is None and stalled < 3 and (step := _secant(older, newer, margin.accuracy)) is not None:
+                x = _inside(newer.x, step, low.x, high.x, axis, margin.accuracy)
             if x is None:
-                x = floor_at(plus(low.x, times(width, binary(1, -1))), magnitude(width) - 4)
+                x = halfway(low.x, high.x)
             x = of_kind(x, axis.kind, upwards=not of_kind(x, axis.kind) > low.x)
             if not low.x < x < high.x:
                 break
             if size <= WRITTEN_BITS:
-                gauge.accuracy = max(accuracy, min(size, size - magnitude(minus(x, newer.x))))
+                margin.accuracy = max(accuracy, min(size, size - magnitude(minus(x, newer.x))))
             older, newer = newer, at(x)
             low, high = (newer, high) if fails(newer) else (low, newer)
             shrunk = magnitude(minus(high.x, low.x)) < magnitude(width) or _much_smaller(newer, older)
             stalled = 0 if shrunk else stalled + 1
     finally:
-        gauge.accuracy = accuracy
+        margin.accuracy = accuracy
     return low
 
 
-def _much_smaller(new: Sample, old: Sample) -> bool:
+def _much_smaller(new: Trial, old: Trial) -> bool:
     return new.score[0] == old.score[0] and times(absolute(new.score[1]), arb(8)) < absolute(old.score[1])
 
 
-def _secant(older: Sample, newer: Sample, bits: int) -> arb | None:
-    if max(abs(older.score[0]), abs(newer.score[0])) > 1 or (older.score[0] == MEASURED) != (
-        newer.score[0] == MEASURED
-    ):
+def _secant(older: Trial, newer: Trial, bits: int) -> arb | None:
+    # Scores measured across zero are gaps, and the others logarithms of ratios: a secant cannot mix the two.
+    ranks = {older.score[0], newer.score[0]}
+    if not (ranks == {MEASURED} or ranks <= {ACROSS_ZERO_FAILING, ACROSS_ZERO_HOLDING}):
         return None
     with precision(bits + 64):
         step = newer.score[1] * minus(older.x, newer.x) / (newer.score[1] - older.score[1])
@@ -128,7 +138,7 @@ def _inside(x: arb, step: arb, low: arb, high: arb, axis: Axis, bits: int) -> ar
     if axis.kind == "real" or magnitude(x) > WRITTEN_BITS:
         least = binary(1, magnitude(x) - REAL_BITS - 2)
     else:
-        least = arb(1 if axis.kind == "integer" else 2)
+        least = arb(progression(axis.kind)[0])
     if absolute(step) < least:
         step = least if x == low else times(least, arb(-1))
     target = floor_at(plus(x, step, WRITTEN_BITS), magnitude(step) - bits)
@@ -143,7 +153,7 @@ def _written(x: arb, axis: Axis, fails_at: Callable[[Value], bool]) -> tuple[Exp
     if value is None or len(str(value.floor())) > MOST_DIGITS:
         return _tower(x, fails_at), x
     if is_integer(axis.kind):
-        return num(value + (1 if axis.kind == "integer" else 2)), x
+        return num(value + progression(axis.kind)[0]), x
     threshold = fmpq(0) if value < 0 and magnitude(x) < -900 else round_up(value)
     if fails_at(num(threshold)):
         threshold = round_up(threshold + last_place(threshold) / (10 if threshold < 0 else 1))

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count
+from math import log2
 
 from flint import arb, fmpq
 
@@ -17,32 +18,32 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.threshold_text import MOST_DIGITS
 from verify.kernel.judge.verdict import NOTHING_KNOWN, last_place
+from verify.kernel.point.values import NoValue, Unknown, value_at
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num, var
 from verify.language.hint import Hint
 from verify.search.prover import find_proof
-from verify.search.stuck import Stuck
-from verify.search.threshold.crossing import last_crossing
-from verify.search.witness.descent import Depth, Descent
-from verify.search.witness.exact import literal
-from verify.search.witness.formula import Exhausted
-from verify.search.witness.gauge import Position
-from verify.search.witness.hunt import DIG, SCAN, Hunt
-from verify.search.witness.numbers import (
+from verify.search.sampling.axis import outermost
+from verify.search.sampling.balls import Exhausted
+from verify.search.sampling.binary import (
     NOUGHT,
     WRITTEN_BITS,
     binary,
-    floor_at,
     geometric_middle,
+    halfway,
+    literal,
     magnitude,
     minus,
     of_kind,
-    plus,
     rational,
-    times,
 )
+from verify.search.sampling.margin import Position
+from verify.search.stuck import Stuck
+from verify.search.threshold.crossing import last_crossing
+from verify.search.witness.descent import Descent, Resolution
+from verify.search.witness.hunt import COARSE, THOROUGH, Hunt
 
-ACROSS = Depth(density=1, towers=0, minima=2, steps=80, sweeps=6)
+ACROSS = Resolution(density=1, towers=0, minima=2, steps=80, sweeps=6)
 # After this many rounds the alternation must be converging fast, or bisection joins in.
 PATIENCE = 8
 NUMERICS = 3_000_000
@@ -58,7 +59,7 @@ class Estimate:
             raise InputError(f"{name} is not a variable of the claim")
         self.hunt = Hunt(claim)
         self.hunt.evaluator.allowance = NUMERICS
-        self.gauge = self.hunt.gauge
+        self.margin = self.hunt.margin
         self.axis = next(axis for axis in self.hunt.axes if axis.name == name)
         self.others = [axis for axis in self.hunt.axes if axis is not self.axis]
         self.value = self._start_of_range()
@@ -78,7 +79,7 @@ class Estimate:
         self.hunt.evaluator.allowance = NUMERICS
         largest, top = None, self._number()
         for constant in constants:
-            if (x := self.gauge.number(constant, {})) is not None and (top is None or x > top):
+            if (x := self.margin.number(constant, {})) is not None and (top is None or x > top):
                 largest, top = constant, x
         return largest
 
@@ -102,7 +103,7 @@ class Estimate:
             return None
         name, claim = self.axis.name, self.hunt.claim
         self.hunt.evaluator.allowance = NUMERICS
-        x = self.gauge.number(self.failing[name], self.failing)
+        x = self.margin.number(self.failing[name], self.failing)
         if self.endless and x is not None and magnitude(x) > 400:
             found = Hunt(claim.starting_at(name, num(10**100))).confirm(self.failing)
         elif self.value is not None and self.value.op == "exp" and not self.endless:
@@ -112,29 +113,27 @@ class Estimate:
         return found.point if found else None
 
     def _start_of_range(self) -> Expr | None:
-        ends = [(self.gauge.number(end, {}), symbol, end) for _, symbol, end in self.axis.bounds if "<" not in symbol]
-        if not (known := [(x, symbol, end) for x, symbol, end in ends if x is not None]):
+        if (low := self.axis.ends(self.margin, {})[0]) is None:
             return None
-        x, symbol, end = max(known, key=lambda each: each[0])
-        if self.axis.kind == "real" or magnitude(x) > MOST_DIGITS * 3.32:
-            return folded if (folded := lower(end)).op == "num" else end
-        x = self.gauge.number(end, {}, max(0, magnitude(x)) + 128) or x
-        first = of_kind(x, self.axis.kind, upwards=True)
-        step = 0 if first != x or "=" in symbol else 1 if self.axis.kind == "integer" else 2
-        return num(literal(first).data + step)
+        if is_integer(self.axis.kind) and magnitude(low.number) <= MOST_DIGITS * log2(10):
+            (first,) = outermost(low.bound, self.axis.kind)
+            with suppress(NoValue, Unknown):
+                if (value := value_at(first, {}, MOST_DIGITS)).is_point():
+                    return literal(value.lo)
+        return folded if (folded := lower(low.bound.right)).op == "num" else low.bound.right
 
     def _number(self) -> arb | None:
-        return None if self.value is None else self.gauge.number(self.value, {})
+        return None if self.value is None else self.margin.number(self.value, {})
 
     def _cross(self, position: Position) -> bool:
         """Moves the threshold past the last failure on the line through a position, if there is one beyond it."""
-        crossing = None if self.endless else last_crossing(self.gauge, self.axis, position, self._number())
+        crossing = None if self.endless else last_crossing(self.margin, self.axis, position, self._number())
         if crossing is None:
             return False
         if crossing.threshold is None:
             self.failing, self.endless = crossing.failing, True
             return True
-        before, after = self._number(), self.gauge.number(crossing.threshold, {})
+        before, after = self._number(), self.margin.number(crossing.threshold, {})
         if after is None or (before is not None and not after > before):
             return False
         stride = magnitude(after if before is None else minus(after, before))
@@ -148,14 +147,12 @@ class Estimate:
             if self._clear is None or self._clear <= x:
                 place = binary(1, 2 * max(2, magnitude(x)))
             else:
-                width = minus(self._clear, x)
-                halfway = floor_at(plus(x, times(width, binary(1, -1))), magnitude(width) - 4)
-                place = of_kind(geometric_middle(x, self._clear, (NOUGHT,)) or halfway, self.axis.kind)
-                if place <= x or magnitude(width) < magnitude(x) - 60:
+                place = of_kind(geometric_middle(x, self._clear, (NOUGHT,)) or halfway(x, self._clear), self.axis.kind)
+                if place <= x or magnitude(minus(self._clear, x)) < magnitude(x) - 60:
                     return
             start = {**self.failing, self.axis.name: place}
-            lowest = Descent(self.gauge, self.gauge.read, "ratio", ACROSS).descend(start, self.others).position
-            if self.gauge.read(lowest).wrong:
+            lowest = Descent(self.margin, self.margin.at, "ratio", ACROSS).descend(start, self.others).position
+            if self.margin.at(lowest).wrong:
                 yield lowest
                 return
             self._clear = place
@@ -165,8 +162,8 @@ class Estimate:
         name, value = self.axis.name, self.start
         x = self._number() or arb(0)
         here = x if is_integer(self.axis.kind) and rational(x) is not None else value
-        self.gauge.accuracy = 28 + (min(magnitude(x), WRITTEN_BITS) // 4 if isinstance(here, arb) and x > 1 else 0)
-        descent = Descent(self.gauge, self.gauge.read, "ratio", ACROSS)
+        self.margin.accuracy = 28 + (min(magnitude(x), WRITTEN_BITS) // 4 if isinstance(here, arb) and x > 1 else 0)
+        descent = Descent(self.margin, self.margin.at, "ratio", ACROSS)
         size = max(2, magnitude(x))
         further = [of_kind(binary(1, exponent), self.axis.kind) for exponent in (size + 1, 4 * size, 64 * size)]
         starts: list[Position] = [{**self.failing, name: here}] if self.failing else []
@@ -174,7 +171,7 @@ class Estimate:
         starts += [start for place in further for start in self.hunt.positions(1, {name: place})]
         for start in starts:
             lowest = descent.descend(start, self.others).position
-            if self.gauge.read(lowest).wrong:
+            if self.margin.at(lowest).wrong:
                 yield lowest
 
 
@@ -187,7 +184,7 @@ def find_threshold(
 
     def certify(value: Expr, share: float) -> Certificate | Stuck:
         tail = claim.starting_at(name, value)
-        if (point := Hunt(tail).domain_point(DIG)) is None:
+        if (point := Hunt(tail).domain_point(THOROUGH)) is None:
             return Stuck(f"large {name}", "No point there was found to meet the hypotheses. Check them.")
         proof = find_proof(tail, hints, known, effort * share)
         if isinstance(proof, Stuck):
@@ -201,14 +198,14 @@ def find_threshold(
         least = certify(estimate.start, STEADY if splits else QUICK)
         return least if isinstance(least, Certificate) else safe
     outcome: Certificate | Stuck = Stuck("", "")
-    for share, work in ((STEADY, 0), (LAST, int(effort * DIG))):
+    for share, work in ((STEADY, 0), (LAST, int(effort * THOROUGH))):
         # Failures that the alternation missed cost less to find than a proof that cannot exist.
         for _ in range(4):
             if estimate.endless:
                 advice = f"The claim still fails at the largest {name} tried, so it seems to have no threshold."
                 return Stuck(f"large {name}", advice, estimate.witness())
             hunt = Hunt(claim if estimate.value is None else claim.starting_at(name, estimate.value))
-            found = hunt.dig(work) if work else hunt.scan(SCAN // 3)
+            found = hunt.thorough(work) if work else hunt.coarse(COARSE // 3)
             if found is None or found.point is None or not estimate.improve(found.point):
                 break
         if isinstance(outcome := certify(estimate.start, share), Certificate):
@@ -218,6 +215,13 @@ def find_threshold(
         return safe
     assert isinstance(outcome, Stuck)
     return outcome._replace(fails_at=estimate.witness())
+
+
+def furthest_failure(claim: Claim, name: str, failing: Point) -> Point:
+    """A failure as far out in one variable as can be reached from a known one."""
+    estimate = Estimate(claim, name)
+    estimate.improve(failing)
+    return estimate.witness() or failing
 
 
 def _thresholds_used(name: str, hints: Sequence[Hint], known: Mapping[str, Claim]) -> Iterator[Expr]:

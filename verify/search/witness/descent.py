@@ -9,10 +9,8 @@ from flint import arb
 
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import Expr, Kind, is_integer
-from verify.search.witness.axis import Axis
-from verify.search.witness.exact import recognise
-from verify.search.witness.gauge import MEASURED, NO_VALUE, UNKNOWN, Gauge, Position, Reading, Scale, Score, Value
-from verify.search.witness.numbers import (
+from verify.search.sampling.axis import Axis, spread
+from verify.search.sampling.binary import (
     NOUGHT,
     absolute,
     binary,
@@ -25,18 +23,33 @@ from verify.search.witness.numbers import (
     shortened,
     times,
 )
+from verify.search.sampling.margin import (
+    MEASURED,
+    NO_VALUE,
+    UNKNOWN,
+    Margin,
+    Measurement,
+    Position,
+    Scale,
+    Score,
+    Value,
+)
+from verify.search.witness.exact import recognise
 
+# The shorter part of the golden section, 0.382.
 GOLDEN = binary(391, -10)
 
 
-class Sample(NamedTuple):
+class Trial(NamedTuple):
     x: arb
     score: Score
     position: Position
 
 
-class Depth(NamedTuple):
-    """How hard to look: ladder density, rungs beyond 2^1024, minima refined on a line, steps for each, and sweeps."""
+class Resolution(NamedTuple):
+    """How hard to look: the density of a line's values, how many lie beyond 2^1024, the minima refined on it, the
+    steps for each, and the sweeps over all variables.
+    """
 
     density: int
     towers: int
@@ -46,18 +59,20 @@ class Depth(NamedTuple):
 
 
 class Descent:
-    def __init__(self, gauge: Gauge, read: Callable[[Position], Reading], scale: Scale, depth: Depth) -> None:
-        self.gauge, self.read, self.scale, self.depth = gauge, read, scale, depth
+    def __init__(
+        self, margin: Margin, measure: Callable[[Position], Measurement], scale: Scale, resolution: Resolution
+    ) -> None:
+        self.margin, self.measure, self.scale, self.resolution = margin, measure, scale, resolution
 
-    def sample(self, x: arb, position: Position) -> Sample:
-        return Sample(x, self.read(position).score(self.scale), position)
+    def trial(self, x: arb, position: Position) -> Trial:
+        return Trial(x, self.measure(position).score(self.scale), position)
 
-    def descend(self, position: Position, axes: Sequence[Axis]) -> Sample:
+    def descend(self, position: Position, axes: Sequence[Axis]) -> Trial:
         """The lowest position found by moving the variables of `axes`."""
-        best = self.sample(NOUGHT, position)
+        best = self.trial(NOUGHT, position)
         directions: list[dict[str, arb]] = []
         unmoved = 0
-        for sweep in range(self.depth.sweeps):
+        for sweep in range(self.resolution.sweeps):
             start = best
             for axis in axes:
                 found = self.along(best.position, axis, whole=sweep < 2)
@@ -74,64 +89,65 @@ class Descent:
             unmoved = 0 if directions else unmoved
         return self._snapped(best)
 
-    def along(self, position: Position, axis: Axis, whole: bool = True) -> Sample:
+    def along(self, position: Position, axis: Axis, whole: bool = True) -> Trial:
         """The lowest point found on the line of one variable: all of it, or only near the present value."""
-        samples, anchors = self.scan(position, axis, whole)
-        refined = [self.refine_dip(samples, index, axis, anchors) for index in dips(samples)[: self.depth.minima]]
-        best = min(refined + samples, key=_lowest, default=Sample(NOUGHT, (UNKNOWN, NOUGHT), position))
+        trials, anchors = self.scan(position, axis, whole)
+        refined = [self.refine_dip(trials, index, axis, anchors) for index in dips(trials)[: self.resolution.minima]]
+        best = min(refined + trials, key=_lowest, default=Trial(NOUGHT, (UNKNOWN, NOUGHT), position))
         # A value on a boundary stays on it when the other variables move; a number as good does not.
-        edges = [each for each in samples if isinstance(x := each.position[axis.name], Expr) and x in axis.boundaries]
+        edges = [each for each in trials if isinstance(x := each.position[axis.name], Expr) and x in axis.boundaries]
         return next((each for each in edges if self._level(each.score, best.score)), best)
 
     def scan(
         self, position: Position, axis: Axis, whole: bool = True, start: arb | None = None
-    ) -> tuple[list[Sample], list[arb]]:
+    ) -> tuple[list[Trial], list[arb]]:
         """Samples along a variable in increasing order, and the points from which its magnitudes are measured."""
-        low, high = axis.ends(self.gauge, position)
+        low, high = axis.span(self.margin, position)
         if start is not None and (low is None or start > low):
             low = start
-        self.gauge.evaluator.spend(600 * self.depth.density)
-        values: dict[arb, Value] = {x: x for x in axis.ladder(low, high, self.depth.density, self.depth.towers)}
-        here = self.gauge.number(position[axis.name], position, 384)
+        self.margin.evaluator.spend(600 * self.resolution.density)
+        numbers = spread(axis.kind, low, high, self.resolution.density, self.resolution.towers)
+        values: dict[arb, Value] = {x: x for x in numbers}
+        here = self.margin.number(position[axis.name], position, 384)
         if here is not None:
             values[here] = position[axis.name]
             if not whole:
-                rungs = sorted(values)
-                index = rungs.index(here)
-                values = {x: values[x] for x in rungs[max(0, index - 3) : index + 4]}
-        values.update(axis.landmarks(self.gauge, position))
+                numbers = sorted(values)
+                index = numbers.index(here)
+                values = {x: values[x] for x in numbers[max(0, index - 3) : index + 4]}
+        values.update(axis.landmarks(self.margin, position))
         # Outwards from 0, so that simple witnesses come first and a run of unreachable values ends its direction.
-        samples, blind = [], {True: 0, False: 0}
+        trials, blind = [], {True: 0, False: 0}
         for x in sorted(values, key=lambda x: (abs(magnitude(x)).bit_length(), x.bits())):
             if abs(magnitude(x)) <= 16 or blind[magnitude(x) > 0] < 3:
-                samples.append(self.sample(x, {**position, axis.name: values[x]}))
+                trials.append(self.trial(x, {**position, axis.name: values[x]}))
                 if abs(magnitude(x)) > 16:
-                    blind[magnitude(x) > 0] += samples[-1].score[0] == UNKNOWN
-        return sorted(samples, key=lambda each: each.x), [NOUGHT, *(end for end in (low, high) if end is not None)]
+                    blind[magnitude(x) > 0] += trials[-1].score[0] == UNKNOWN
+        return sorted(trials, key=lambda each: each.x), [NOUGHT, *(end for end in (low, high) if end is not None)]
 
-    def refine_dip(self, samples: Sequence[Sample], index: int, axis: Axis, anchors: Sequence[arb]) -> Sample:
-        left, middle, right = samples[index - 1 : index + 2]
+    def refine_dip(self, trials: Sequence[Trial], index: int, axis: Axis, anchors: Sequence[arb]) -> Trial:
+        left, middle, right = trials[index - 1 : index + 2]
 
-        def at(x: arb) -> Sample:
-            return self.sample(x, {**middle.position, axis.name: x})
+        def at(x: arb) -> Trial:
+            return self.trial(x, {**middle.position, axis.name: x})
 
         best = self._refine(at, left, middle, right, axis.kind, anchors)
         if axis.kind == "real" and best is not middle and (exact := recognise(best.x)) is not None:
-            return min(self.sample(best.x, {**best.position, axis.name: exact}), best, key=_lowest)
+            return min(self.trial(best.x, {**best.position, axis.name: exact}), best, key=_lowest)
         return best
 
     def _refine(
-        self, at: Callable[[arb], Sample], left: Sample, best: Sample, right: Sample, kind: Kind, anchors: Sequence[arb]
-    ) -> Sample:
+        self, at: Callable[[arb], Trial], left: Trial, best: Trial, right: Trial, kind: Kind, anchors: Sequence[arb]
+    ) -> Trial:
         """Brent's method on a bracket, with geometric steps while its ends differ in magnitude."""
         second, third = sorted((left, right), key=_lowest)
         last = before_last = absolute(minus(right.x, left.x))
         calm = 0
-        for _ in range(self.depth.steps):
-            self.gauge.evaluator.spend(60)
+        for _ in range(self.resolution.steps):
+            self.margin.evaluator.spend(60)
             below, above = minus(best.x, left.x), minus(right.x, best.x)
             x = geometric_middle(best.x, right.x, anchors) or geometric_middle(left.x, best.x, anchors)
-            step = None if x is not None else _vertex(best, second, third, self.gauge.accuracy)
+            step = None if x is not None else _vertex(best, second, third, self.margin.accuracy)
             smooth = step is not None and times(absolute(step), arb(2)) < before_last
             if step is not None and smooth:
                 x = self._moved(best.x, step, kind)
@@ -160,20 +176,20 @@ class Descent:
         return best
 
     def _moved(self, x: arb, step: arb, kind: Kind, bits: int | None = None) -> arb:
-        place = magnitude(step) - (bits or self.gauge.accuracy)
+        place = magnitude(step) - (bits or self.margin.accuracy)
         if is_integer(kind):
             step = plus(step, binary(1, -1 if kind == "integer" else 0))
         return of_kind(floor_at(plus(x, step), place), kind)
 
-    def _onwards(self, start: Sample, direction: dict[str, arb], axes: Sequence[Axis]) -> Sample:
+    def _onwards(self, start: Trial, direction: dict[str, arb], axes: Sequence[Axis]) -> Trial:
         kinds = {axis.name: axis.kind for axis in axes}
 
-        def at(t: arb) -> Sample:
+        def at(t: arb) -> Trial:
             moved = dict(start.position)
             for name, step in direction.items():
                 if isinstance(x := moved[name], arb):
-                    moved[name] = self._moved(x, times(step, t), kinds[name], 16 + self.gauge.accuracy)
-            return self.sample(t, moved)
+                    moved[name] = self._moved(x, times(step, t), kinds[name], 16 + self.margin.accuracy)
+            return self.trial(t, moved)
 
         left, best, right = at(arb(-1)), start._replace(x=NOUGHT), at(arb(1))
         if left.score < right.score:
@@ -188,17 +204,17 @@ class Descent:
     def _displacement(self, start: Position, end: Position) -> dict[str, arb]:
         pairs = {name: (start[name], end[name]) for name in end}
         return {
-            name: shortened(minus(b, a), 16 + self.gauge.accuracy)
+            name: shortened(minus(b, a), 16 + self.margin.accuracy)
             for name, (a, b) in pairs.items()
             if isinstance(a, arb) and isinstance(b, arb) and a != b
         }
 
-    def _snapped(self, best: Sample) -> Sample:
+    def _snapped(self, best: Trial) -> Trial:
         """Points of equality and poles are hit only by exact values."""
         exact = {name: recognise(x) for name, x in best.position.items() if isinstance(x, arb) and x.bits() > 12}
         if not (found := {name: value for name, value in exact.items() if value is not None}):
             return best
-        return min(best, self.sample(best.x, {**best.position, **found}), key=_lowest)
+        return min(best, self.trial(best.x, {**best.position, **found}), key=_lowest)
 
     def _gains(self, new: Score, old: Score) -> bool:
         return new < old and not self._level(new, old)
@@ -206,31 +222,31 @@ class Descent:
     def _level(self, a: Score, b: Score) -> bool:
         """Whether two scores agree about as far as they are known."""
         difference = minus(a[1], b[1])
-        close = difference.is_zero() or magnitude(difference) < magnitude(b[1]) - self.gauge.accuracy + 4
+        close = difference.is_zero() or magnitude(difference) < magnitude(b[1]) - self.margin.accuracy + 4
         return a[0] == b[0] and close and (difference.is_zero() or not b[1].is_zero())
 
 
-def dips(samples: Sequence[Sample]) -> list[int]:
-    """The indices of the samples that lie below their neighbours, the most promising first."""
+def dips(trials: Sequence[Trial]) -> list[int]:
+    """The indices of the trials that lie below their neighbours, the most promising first."""
     found = [
         index
-        for index in range(1, len(samples) - 1)
-        if samples[index].score < samples[index - 1].score and samples[index].score <= samples[index + 1].score
+        for index in range(1, len(trials) - 1)
+        if trials[index].score < trials[index - 1].score and trials[index].score <= trials[index + 1].score
     ]
 
     # A margin that fades towards an end is lowest there, but has no dip to refine.
     def promise(index: int) -> tuple[bool, Score]:
-        return any(samples[each].score[0] > MEASURED + 1 for each in (index - 1, index + 1)), samples[index].score
+        return any(trials[each].score[0] > MEASURED + 1 for each in (index - 1, index + 1)), trials[index].score
 
     return sorted(found, key=promise)
 
 
-def _lowest(sample: Sample) -> Score:
-    return sample.score
+def _lowest(trial: Trial) -> Score:
+    return trial.score
 
 
-def _vertex(best: Sample, second: Sample, third: Sample, bits: int) -> arb | None:
-    """The step from `best` to the lowest point of the parabola through three samples."""
+def _vertex(best: Trial, second: Trial, third: Trial, bits: int) -> arb | None:
+    """The step from `best` to the lowest point of the parabola through three trials."""
     if not best.score[0] == second.score[0] == third.score[0]:
         return None
     u, v = minus(second.x, best.x), minus(third.x, best.x)

@@ -9,20 +9,20 @@ from flint import arb, fmpq
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, is_integer, num
-from verify.search.witness.numbers import absolute, binary, magnitude, minus, parts, rational
+from verify.search.sampling.binary import (
+    absolute,
+    binary,
+    literal,
+    magnitude,
+    minus,
+    power_of_ten,
+    progression,
+    rational,
+    to_dyadic,
+)
 
-TEN = num(10)
 # Larger counts are tried as round numbers first.
 PLAIN_COUNT = 10**9
-
-
-def literal(x: arb) -> Expr:
-    """Exactly x."""
-    if (value := rational(x)) is not None:
-        return num(value)
-    mantissa, exponent = parts(x)
-    scale = apply("pow", TWO, num(exponent))
-    return scale if mantissa == 1 else apply("mul", num(mantissa), scale)
 
 
 def beside_end(x: arb, edge: arb, end: Expr, above: bool, serves: Callable[[Expr], bool]) -> Expr | None:
@@ -32,9 +32,9 @@ def beside_end(x: arb, edge: arb, end: Expr, above: bool, serves: Callable[[Expr
         return None
 
     def value(places: int) -> Expr:
-        return apply("add" if above else "sub", end, apply("pow", TEN, num(-places)))
+        return apply("add" if above else "sub", end, power_of_ten(-places))
 
-    nearest = -magnitude(distance) * 30103 // 100000 + 1
+    nearest = -magnitude(distance) * 30103 // 100000 + 1  # log10(2) = 0.30103
     for last in (nearest, 500, 1500) if not distance.is_zero() and nearest < 150 else (500, 1500):
         if (places := _least_count(last, lambda n: serves(value(n)))) is not None:
             return value(places)
@@ -57,7 +57,7 @@ def recognise(x: arb) -> Expr | None:
     for image, build in forms:
         if not image.is_finite() or (value := rational(image)) is None:
             continue
-        for p, q in _convergents(value):
+        for p, q in convergents(value):
             if (height := max(abs(p), 1) * q) > 1 << 64:
                 break
             if p and abs(fmpq(p, q) / value - 1) * height * 2**32 < 1 and height.bit_length() + 24 < x.bits():
@@ -84,7 +84,7 @@ def simplest(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | None:
 
 def _simplest_written(value: fmpq, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | None:
     if is_integer(kind):
-        step, start = (1, 0) if kind == "integer" else (2, int(kind == "odd"))
+        step, start = progression(kind)
         last = (int(value.floor()) - start) // step
         count = _least_count(last, lambda n: serves(num(start + step * n)))
         return None if count is None else _tidy(fmpq(start + step * count))
@@ -95,17 +95,15 @@ def _simplest_rational(value: fmpq, serves: Callable[[Expr], bool]) -> Expr | No
     """Walks down the Stern-Brocot tree towards `value`, a whole run of turns at a time."""
     if serves(ZERO):
         return ZERO
-    older, newer = (0, 1), (1, 0)
-    for quotient in _quotients(value):
+    for quotient, older, newer in _continued_fraction(value):
 
-        def node(turns: int, a: tuple[int, int] = older, b: tuple[int, int] = newer) -> fmpq:
-            return fmpq(a[0] + turns * b[0], a[1] + turns * b[1])
+        def node(turns: int) -> fmpq:
+            return fmpq(older[0] + turns * newer[0], older[1] + turns * newer[1])
 
         # One turn too many overshoots the value, and may be the first node to serve.
         for last in (quotient, quotient + 1):
             if last and (turns := _least_count(last, lambda n: n > 0 and serves(num(node(n))))) is not None:
                 return _tidy(node(turns))
-        older, newer = newer, (older[0] + quotient * newer[0], older[1] + quotient * newer[1])
     return None
 
 
@@ -148,6 +146,9 @@ def _astronomical(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | 
         value = apply("exp", signed) if base.op == "e" else apply("pow", base, signed)
         return apply("add", value, ONE) if kind == "odd" else value
 
+    def decade(n: int) -> Expr:
+        return power(num(10), _tidy(fmpq(n)))
+
     def tower(n: int) -> Expr:
         if kind == "real":
             return power(Expr("e"), apply("exp", num(n)))
@@ -157,17 +158,17 @@ def _astronomical(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | 
         logarithm = abs(x.log())
         decades = logarithm / arb(10).log()
         height = logarithm.log() if kind == "real" else (logarithm / arb(2).log()).log() / arb(2).log()
-    shapes: list[tuple[arb, Callable[[int], Expr]]] = [(decades, lambda n: power(TEN, _tidy(fmpq(n)))), (height, tower)]
-    if abs(size) > PLAIN_COUNT and not serves(power(TEN, num(PLAIN_COUNT))):
+    shapes = [(decades, decade), (height, tower)]
+    if abs(size) > PLAIN_COUNT and not serves(decade(PLAIN_COUNT)):
         shapes.reverse()
     for count, shape in shapes:
         if (bound := rational(count)) is None:
             continue
         for last in (int(bound.floor()), int(bound.floor()) + 1):
-            if (n := _least_count(last, lambda n, shape=shape: serves(shape(n)))) is not None:  # type: ignore[misc]
+            if (n := _least_count(last, lambda n: serves(shape(n)))) is not None:
                 return shape(n)
     for bits in (1, 4, 16, 64):
-        mantissa, exponent = parts(x)
+        mantissa, exponent = to_dyadic(x)
         drop = max(0, mantissa.bit_length() - bits)
         for leading in (mantissa >> drop, (mantissa >> drop) + 1):
             if abs(size) > 7000 and serves(value := literal(binary(leading, exponent + drop))):
@@ -181,10 +182,10 @@ def _tidy(value: fmpq) -> Expr:
     if q == 1 and p > PLAIN_COUNT:
         zeros = len(text := str(value.p)) - len(text.rstrip("0"))
         if zeros >= 9:
-            scale = apply("pow", TEN, num(zeros))
+            scale = power_of_ten(zeros)
             return scale if p == 10**zeros else apply("mul", num(p // 10**zeros), scale)
     if p == 1 and q > PLAIN_COUNT and q == 10 ** (places := _decimal_places(q)):
-        return apply("pow", TEN, num(-places))
+        return power_of_ten(-places)
     return num(value)
 
 
@@ -196,15 +197,14 @@ def _negative(value: Expr) -> Expr:
     return num(-value.data) if value.op == "num" else apply("neg", value)
 
 
-def _quotients(value: fmpq) -> Iterator[int]:
-    p, q = int(value.p), int(value.q)
+def _continued_fraction(value: fmpq) -> Iterator[tuple[int, tuple[int, int], tuple[int, int]]]:
+    """Each partial quotient, with the two convergents before it."""
+    p, q, older, newer = int(value.p), int(value.q), (0, 1), (1, 0)
     while q:
-        yield p // q
-        p, q = q, p % q
-
-
-def _convergents(value: fmpq) -> Iterator[tuple[int, int]]:
-    older, newer = (0, 1), (1, 0)
-    for quotient in _quotients(value):
+        quotient, p, q = p // q, q, p % q
+        yield quotient, older, newer
         older, newer = newer, (older[0] + quotient * newer[0], older[1] + quotient * newer[1])
-        yield newer
+
+
+def convergents(value: fmpq) -> Iterator[tuple[int, int]]:
+    return ((a + quotient * p, b + quotient * q) for quotient, (a, b), (p, q) in _continued_fraction(value))

@@ -12,9 +12,10 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
-from verify.search.witness.axis import Axis
-from verify.search.witness.exact import TEN
-from verify.search.witness.gauge import Position
+from verify.search.sampling.axis import Axis
+from verify.search.sampling.binary import power_of_ten
+from verify.search.sampling.margin import Position
+from verify.search.witness.exact import convergents
 
 MOST_CORNERS = 1024
 
@@ -37,18 +38,9 @@ def quarter_turns(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
     angles = _arguments(claim, "sin", "cos")
     for axis in axes:
         if is_integer(axis.kind) and any(axis.name in angle.free for angle in angles):
-            yield from ({axis.name: num(n)} for n in _convergent_numerators())
-
-
-def _convergent_numerators() -> list[int]:
-    numerators = [0, 1]
-    with precision(512):
-        rest = arb.pi() / 2
-        for _ in range(80):
-            whole = rest.mid().floor()
-            numerators.append(int(whole.fmpz()) * numerators[-1] + numerators[-2])
-            rest = 1 / (rest - whole)
-    return numerators[2:]
+            with precision(512):
+                quarter = (arb.pi() / 2).mid().fmpq()
+            yield from ({axis.name: num(p)} for p, _ in islice(convergents(quarter), 80))
 
 
 def towers(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
@@ -56,7 +48,7 @@ def towers(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
     inner = [node for argument in _arguments(claim, "ln") for node in nodes(argument) if node.op == "ln"]
     for axis in (axis for axis in axes if any(axis.name in node.free for node in inner)):
         for height, places in product((2, 3, 4), (1, 3, 7, 30)):
-            tower = apply("pow", TEN, num(places))
+            tower = power_of_ten(places)
             for _ in range(height):
                 tower = apply("exp", tower) if axis.kind == "real" else apply("pow", TWO, tower)
             yield {axis.name: tower}

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import product
 from random import Random
-from typing import TypeVar
 
 from flint import arb
 
@@ -16,32 +15,29 @@ from verify.kernel.judge.certificate import Certificate
 from verify.kernel.point.values import Session, claim_at
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Point, Relation
-from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, is_integer, nodes, num, substitute
+from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, Kind, apply, is_integer, nodes, num, substitute
+from verify.search.sampling.axis import Axis, roots, spread
+from verify.search.sampling.balls import KERNEL_PRICE, BallEvaluator, Exhausted
+from verify.search.sampling.binary import literal, magnitude, power_of_ten
+from verify.search.sampling.margin import Margin, Measurement, Position, Scale, Value
 from verify.search.witness import guesses
-from verify.search.witness.axis import Axis, roots
-from verify.search.witness.descent import Depth, Descent
-from verify.search.witness.exact import TEN, beside_end, literal, recognise, simplest
-from verify.search.witness.formula import KERNEL_PRICE, Evaluator, Exhausted
-from verify.search.witness.gauge import Gauge, Position, Reading, Scale, Value
-from verify.search.witness.numbers import magnitude
-
-T = TypeVar("T")
+from verify.search.witness.descent import Descent, Resolution
+from verify.search.witness.exact import beside_end, recognise, simplest
 
 # Work, in units of about a microsecond.
-GLANCE, SCAN, DIG = 2_000, 150_000, 2_500_000
-TIDYING = 200_000
+SIMPLE, COARSE, THOROUGH = 2_000, 150_000, 2_500_000
+SIMPLIFYING = 200_000
 CONFIRMING = 1_500
 # The kernel's work on one point that may be a tie or a pole.
 DOUBTING = 50_000
-SHALLOW = Depth(density=1, towers=0, minima=3, steps=60, sweeps=4)
-FAR = Depth(density=1, towers=12, minima=3, steps=60, sweeps=3)
-DEEP = Depth(density=4, towers=6, minima=12, steps=250, sweeps=12)
-DENSE = Depth(density=32, towers=0, minima=40, steps=100, sweeps=2)
+SHALLOW = Resolution(density=1, towers=0, minima=3, steps=60, sweeps=4)
+FAR = Resolution(density=1, towers=12, minima=3, steps=60, sweeps=3)
+DEEP = Resolution(density=4, towers=6, minima=12, steps=250, sweeps=12)
+DENSE = Resolution(density=32, towers=0, minima=40, steps=100, sweeps=2)
 
 
 class _Found(Exception):
-    def __init__(self, position: Position) -> None:
-        self.position = position
+    """The kernel has agreed to a witness."""
 
 
 class Hunt:
@@ -49,8 +45,8 @@ class Hunt:
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
-        self.evaluator = Evaluator()
-        self.gauge = Gauge(claim, self.evaluator)
+        self.evaluator = BallEvaluator()
+        self.margin = Margin(claim, self.evaluator)
         self.axes = [Axis(claim, declaration) for declaration in claim.declarations]
         self._random = Random(0)
         self._inside: list[Position] = []
@@ -58,11 +54,11 @@ class Hunt:
         self._doubts = 0
         self._certificate: Certificate | None = None
 
-    def glance(self) -> Certificate | None:
+    def simple(self) -> Certificate | None:
         """A handful of simple points."""
-        return self._within(GLANCE, lambda: self._starts(6))
+        return self._within(SIMPLE, lambda: self._starts(6))
 
-    def scan(self, work: int = SCAN) -> Certificate | None:
+    def coarse(self, work: int = COARSE) -> Certificate | None:
         """Every magnitude of each variable, and the zeros of denominators and the like."""
         return (
             self._within(work // 8, lambda: self._starts(40))
@@ -75,8 +71,10 @@ class Hunt:
             or self._within(work // 4, self._towers)
         )
 
-    def dig(self, work: int = DIG) -> Certificate | None:
+    def thorough(self, work: int = THOROUGH) -> Certificate | None:
         """The same, more finely and from many starts."""
+        if all(relation.symbol == "=" for relation in self.claim.relations):
+            work //= 16  # Where an equation holds its margin is flat, so longer descents lead nowhere.
         self.evaluator.most_terms = 2_000
         found = (
             self._within(work // 8, lambda: self._descents(FAR, 100, 3))
@@ -86,12 +84,12 @@ class Hunt:
         )
         self.evaluator.most_terms = 40_000
         sides = [side for each in self.claim.relations for side in (each.left, each.right)]
-        # The dense ladder would run out of work before it reached the long sums.
+        # The dense scan would run out of work before it reached the long sums.
         if found is None and any(node.op in ("sum", "product") for side in sides for node in nodes(side)):
             found = self._within(work // 4, lambda: self._descents(DEEP, 2, 1, ("gap",)))
         return found or self._within(work // 4, lambda: self._descents(DENSE, 20, 1))
 
-    def domain_point(self, work: int = SCAN) -> Point | None:
+    def domain_point(self, work: int = COARSE) -> Point | None:
         """A simple exact point that the kernel agrees is in the domain."""
         domain = self.claim._replace(relations=())
         for position in self._inside[:3]:
@@ -101,22 +99,22 @@ class Hunt:
                     return point
         # A point of the domain is a counterexample to a claim that is always false.
         hunt = Hunt(domain._replace(relations=(Relation(TWO, "<", ZERO),)))
-        found = hunt.scan(min(work, SCAN)) or (hunt.dig(work) if work > SCAN else None)
+        found = hunt.coarse(min(work, COARSE)) or (hunt.thorough(work) if work > COARSE else None)
         return found.point if found is not None and found.kind == "counterexample" else None
 
     def confirm(self, position: Position, frozen: str | None = None) -> Certificate | None:
         """The simplest witness near a failing position that the kernel agrees to. `frozen` keeps its value."""
-        allowance, self.evaluator.allowance = self.evaluator.allowance, TIDYING
+        allowance, self.evaluator.allowance = self.evaluator.allowance, SIMPLIFYING
         tidy = dict(position)
-        if self.gauge.read(position).wrong:
+        if self.margin.at(position).wrong:
             with suppress(Exhausted):
                 self._simplify(tidy, [axis for axis in self.axes if axis.name != frozen])
         self.evaluator.allowance = allowance
         return self._ask_kernel(tidy) or self._ask_kernel(position)
 
     def positions(self, count: int, fixed: Position | None = None) -> Iterator[Position]:
-        """Starting positions: combinations of simple values, then random rungs of each variable's ladder."""
-        ladders: dict[tuple[str, arb | None, arb | None], list[arb]] = {}
+        """Starting positions: combinations of simple values, then random values of every magnitude."""
+        pools: dict[tuple[Kind, arb | None, arb | None], list[arb]] = {}
         simple: dict[str, list[Value]] = {}
         for turn in range(count):
             position = dict(fixed or {})
@@ -124,19 +122,18 @@ class Hunt:
                 if axis.name in position:
                     continue
                 if axis.name not in simple or any(each.free for each in axis.boundaries):
-                    simple[axis.name] = axis.simple_values(self.gauge, position)
+                    simple[axis.name] = axis.simple_values(self.margin, position)
                 values = simple[axis.name]
                 if turn < 4 or (len(self.axes) == 1 and turn < len(values)):
                     position[axis.name] = values[turn % len(values)]
                 elif turn < 12 or self._random.random() < 0.4:
                     position[axis.name] = self._random.choice(values)
                 else:
-                    key = (axis.name, *axis.ends(self.gauge, position, 64))
-                    if key not in ladders:
+                    if (key := (axis.kind, *axis.span(self.margin, position, 64))) not in pools:
                         self.evaluator.spend(600)
-                        rungs = axis.ladder(key[1], key[2], 1, 0)
-                        ladders[key] = rungs + 3 * [x for x in rungs if 0.01 < abs(x) < 100]
-                    position[axis.name] = self._random.choice(ladders[key] or values)
+                        numbers = spread(*key, density=1, towers=0)
+                        pools[key] = numbers + 3 * [x for x in numbers if 0.01 < abs(x) < 100]
+                    position[axis.name] = self._random.choice(pools[key] or values)
             yield position
 
     def _within(self, work: int, search: Callable[[], object]) -> Certificate | None:
@@ -145,26 +142,28 @@ class Hunt:
             search()
         return self._certificate
 
-    def _read(self, position: Position) -> Reading:
-        """A reading. The hunt ends here if it shows a witness."""
-        reading = self.gauge.read(position)
-        if reading.inside and len(self._inside) < 3:
+    def _measure(self, position: Position) -> Measurement:
+        """The hunt ends here if the position is a witness."""
+        measured = self.margin.at(position)
+        if measured.inside and len(self._inside) < 3:
             self._inside.append(position)
         # Only the kernel can tell a true tie or pole from a near one, and only a short value is likely to hit one.
-        exact = reading.status in ("tie", "blurred") and _is_short(position, 64 if reading.status == "tie" else 12)
-        if (reading.wrong or exact) and self._doubts:
+        exact = measured.status in ("tie", "blurred") and _is_short(position, 64 if measured.status == "tie" else 12)
+        if (measured.wrong or exact) and self._doubts:
             self._doubts -= 1
             doubt = Session(DOUBTING)
-            self._certificate = self.confirm(position) if reading.wrong else self._ask_kernel(position, doubt)
+            self._certificate = self.confirm(position) if measured.wrong else self._ask_kernel(position, doubt)
             if self._certificate is not None:
-                raise _Found(position)
+                raise _Found
             self.evaluator.spend(CONFIRMING + KERNEL_PRICE * doubt.work)
-        return reading
+        return measured
 
-    def _starts(self, count: int) -> list[tuple[Position, Reading]]:
-        return [(position, self._read(position)) for position in self.positions(count if self.axes else 1)]
+    def _starts(self, count: int) -> list[tuple[Position, Measurement]]:
+        return [(position, self._measure(position)) for position in self.positions(count if self.axes else 1)]
 
-    def _descents(self, depth: Depth, tries: int, count: int, scales: tuple[Scale, ...] = ("gap", "ratio")) -> None:
+    def _descents(
+        self, resolution: Resolution, tries: int, count: int, scales: tuple[Scale, ...] = ("gap", "ratio")
+    ) -> None:
         starts = self._starts(max(tries, 2) if len(self.axes) > 1 else 2)
         for turn in range(count if len(self.axes) > 1 else 1):
             for scale in scales:
@@ -172,18 +171,18 @@ class Hunt:
                 ranked = sorted(starts, key=lambda start: (start[1].gap[1].is_zero(), start[1].score(scale)))
                 # The lowest starts crowd where the margin fades away, so every other turn takes a plain one.
                 start = starts[turn % len(starts)] if turn % 2 else ranked[turn // 2 % len(ranked)]
-                Descent(self.gauge, self._read, scale, depth).descend(start[0], self.axes)
+                Descent(self.margin, self._measure, scale, resolution).descend(start[0], self.axes)
 
     def _guesses(self, listing: Callable[[Claim, list[Axis]], Iterator[Position]]) -> None:
         for start, guess in product(self._inside[:1] or self.positions(1), listing(self.claim, self.axes)):
-            self._read({**start, **guess})
+            self._measure({**start, **guess})
 
     def _extremes(self) -> None:
         """Values that have no short binary form: very near an open end, and odd numbers very far out."""
         for start in self._inside[:2]:
             for axis in self.axes:
                 values = [
-                    apply("add" if symbol == ">" else "sub", end, apply("pow", TEN, num(-places)))
+                    apply("add" if symbol == ">" else "sub", end, power_of_ten(-places))
                     for _, symbol, end in axis.bounds
                     for places in (120, 500, 1500)
                     if axis.kind == "real" and "=" not in symbol
@@ -191,9 +190,9 @@ class Hunt:
                 if axis.kind == "odd":
                     values += [apply("add", apply("pow", TWO, num(2**height)), ONE) for height in (16, 64, 1024)]
                 for value in values:
-                    if (reading := self.gauge.read(position := {**start, axis.name: value})).wrong:
-                        self._read(position)
-                    elif not reading.inside:
+                    if (measured := self.margin.at(position := {**start, axis.name: value})).wrong:
+                        self._measure(position)
+                    elif not measured.inside:
                         break
 
     def _towers(self) -> None:
@@ -205,17 +204,17 @@ class Hunt:
                 return
             self.evaluator.spend(doubt.work)
 
-    def _features(self, depth: Depth) -> None:
+    def _features(self, resolution: Resolution) -> None:
         """Looks where a subexpression vanishes: there lie poles, edges of domains, kinks and narrow spikes."""
         starts = self._inside[:2] or [position for position, _ in self._starts(1)]
         for feature in guesses.features(self.claim):
-            gauge = Gauge(self.claim._replace(relations=(feature,)), self.evaluator)
+            margin = Margin(self.claim._replace(relations=(feature,)), self.evaluator)
 
-            def read(position: Position, gauge: Gauge = gauge) -> Reading:
-                reading = gauge.read(position)
-                if reading.wrong or reading.status == "tie":
-                    self._read(position)
-                return reading
+            def measure(position: Position, margin: Margin = margin) -> Measurement:
+                measured = margin.at(position)
+                if measured.wrong or measured.status == "tie":
+                    self._measure(position)
+                return measured
 
             axes = [axis for axis in self.axes if axis.name in feature.free]
             vanishing = feature.left.args[0] if feature.left.op == "pow" else feature.left
@@ -223,29 +222,29 @@ class Hunt:
                 for axis in axes:
                     for root in roots(vanishing, axis.name):
                         with suppress(Rejected):
-                            self._read({**start, axis.name: simplify(root)})
-                lowest = Descent(gauge, read, "gap", depth).descend(start, axes).position
-                self._read(lowest)
+                            self._measure({**start, axis.name: simplify(root)})
+                lowest = Descent(margin, measure, "gap", resolution).descend(start, axes).position
+                self._measure(lowest)
                 for axis in axes:
-                    Descent(self.gauge, self._read, "gap", depth).along(lowest, axis, whole=False)
+                    Descent(self.margin, self._measure, "gap", resolution).along(lowest, axis, whole=False)
 
     def _simplify(self, position: dict[str, Value], axes: list[Axis]) -> None:
         """Gives each variable a simple value that shows the same fault. Those that follow others go last."""
-        status = self.gauge.read(position).status
+        status = self.margin.at(position).status
         for axis in sorted(axes, key=lambda axis: isinstance(x := position[axis.name], Expr) and bool(x.free)):
 
             def serves(value: Value, name: str = axis.name) -> bool:
-                return self.gauge.read({**position, name: value}).status == status
+                return self.margin.at({**position, name: value}).status == status
 
-            simple = [x for x in axis.simple_values(self.gauge, position) if isinstance(x, arb) and x.bits() <= 2]
+            simple = [x for x in axis.simple_values(self.margin, position) if isinstance(x, arb) and x.bits() <= 2]
             if (small := next((x for x in simple if abs(x) <= 2 and serves(x)), None)) is not None:
                 position[axis.name] = small
-            else:
-                position[axis.name] = _or(self._simpler(position, axis, serves), position[axis.name])
+            elif (simpler := self._simpler(position, axis, serves)) is not None:
+                position[axis.name] = simpler
 
     def _simpler(self, position: Position, axis: Axis, serves: Callable[[Value], bool]) -> Expr | None:
         present = position[axis.name]
-        if (x := self.gauge.number(present, position, 512)) is None:
+        if (x := self.margin.number(present, position, 512)) is None:
             return None
         if is_integer(axis.kind):
             return simplest(x, axis.kind, serves)
@@ -253,9 +252,10 @@ class Hunt:
         if closed is None or closed.free or not serves(closed):
             closed = None
         for _, symbol, end in axis.bounds:
-            edge = self.gauge.number(end, position, 512)
+            edge = self.margin.number(end, position, 512)
             if edge is not None and not edge.is_zero() and "=" not in symbol:
-                closed = _or(beside_end(x, edge, end, symbol == ">", serves), closed)
+                beside = beside_end(x, edge, end, symbol == ">", serves)
+                closed = closed if beside is None else beside
         if closed is None:
             return simplest(x, "real", serves)
         # Only a short fraction beats a closed form, so the walk to a long one is cut off.
@@ -281,10 +281,6 @@ def exact_point(position: Position) -> Point:
         return lower(substitute(x, {other: value(other) for other in x.free})) if x.free else x
 
     return {name: value(name) for name in position}
-
-
-def _or(first: Expr | None, second: T) -> Expr | T:
-    return second if first is None else first
 
 
 def _is_short(position: Position, bits: int) -> bool:

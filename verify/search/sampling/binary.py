@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from flint import arb, ctx, fmpq
 
-from verify.kernel.term.expr import Kind
+from verify.kernel.ranges.interval import negated
+from verify.kernel.term.expr import TWO, Expr, Kind, apply, num
 
 NOUGHT = arb(0)
 # Beyond this many bits a number is never written out in full.
@@ -17,19 +18,15 @@ def binary(mantissa: int, exponent: int) -> arb:
     return arb((mantissa, exponent))
 
 
-def parts(x: arb) -> tuple[int, int]:
+def to_dyadic(x: arb) -> tuple[int, int]:
     mantissa, exponent = x.mid().man_exp()
     return int(mantissa), int(exponent)
 
 
 def magnitude(x: arb) -> int:
     """The n with 2^(n-1) <= |x| < 2^n; 0 for 0."""
-    mantissa, exponent = parts(x)
+    mantissa, exponent = to_dyadic(x)
     return mantissa.bit_length() + exponent
-
-
-def negated(x: arb) -> arb:
-    return x.neg(exact=True)
 
 
 def absolute(x: arb) -> arb:
@@ -49,13 +46,13 @@ def minus(x: arb, y: arb) -> arb:
 
 
 def times(x: arb, y: arb) -> arb:
-    (m, e), (n, f) = parts(x), parts(y)
+    (m, e), (n, f) = to_dyadic(x), to_dyadic(y)
     return binary(m * n, e + f)
 
 
 def floor_at(x: arb, place: int) -> arb:
     """Rounded down to a multiple of 2^place."""
-    mantissa, exponent = parts(x)
+    mantissa, exponent = to_dyadic(x)
     if exponent >= place:
         return x.mid()
     return binary(mantissa >> min(place - exponent, mantissa.bit_length() + 1), place)
@@ -63,6 +60,11 @@ def floor_at(x: arb, place: int) -> arb:
 
 def shortened(x: arb, bits: int) -> arb:
     return floor_at(x, magnitude(x) - bits)
+
+
+def progression(kind: Kind) -> tuple[int, int]:
+    """The step between the integers of a kind, and the first that is not negative."""
+    return 2 if kind in ("even", "odd") else 1, int(kind == "odd")
 
 
 def of_kind(x: arb, kind: Kind, upwards: bool = False) -> arb:
@@ -79,14 +81,33 @@ def of_kind(x: arb, kind: Kind, upwards: bool = False) -> arb:
 def is_of_kind(x: arb, kind: Kind) -> bool:
     if kind == "real":
         return True
-    return bool(x.is_integer()) and (kind == "integer" or (x.is_zero() or parts(x)[1] > 0) == (kind == "even"))
+    return bool(x.is_integer()) and (kind == "integer" or (x.is_zero() or to_dyadic(x)[1] > 0) == (kind == "even"))
 
 
 def rational(x: arb) -> fmpq | None:
-    mantissa, exponent = parts(x)
+    mantissa, exponent = to_dyadic(x)
     if abs(mantissa.bit_length() + exponent) > WRITTEN_BITS:
         return None
     return fmpq(mantissa << exponent) if exponent >= 0 else fmpq(mantissa, 1 << -exponent)
+
+
+def literal(x: arb) -> Expr:
+    """Exactly the ball's midpoint."""
+    if (value := rational(x)) is not None:
+        return num(value)
+    mantissa, exponent = to_dyadic(x)
+    scale = apply("pow", TWO, num(exponent))
+    return scale if mantissa == 1 else apply("mul", num(mantissa), scale)
+
+
+def power_of_ten(exponent: int) -> Expr:
+    return apply("pow", num(10), num(exponent))
+
+
+def halfway(low: arb, high: arb) -> arb:
+    """A short number near the middle."""
+    width = minus(high, low)
+    return floor_at(plus(low, times(width, binary(1, -1))), magnitude(width) - 4)
 
 
 def geometric_middle(a: arb, b: arb, anchors: Sequence[arb]) -> arb | None:

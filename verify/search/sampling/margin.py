@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from flint import arb, ctx
 
 from verify.kernel.functions.lowering import lower
+from verify.kernel.point.numbers import NoValue, OutOfReach
+from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Expr, is_integer, nodes
-from verify.search.witness.formula import Evaluator, Hole, Unreachable
-from verify.search.witness.numbers import NOUGHT, is_of_kind, magnitude
+from verify.search.sampling.balls import LONGEST_ARGUMENT, BallEvaluator
+from verify.search.sampling.binary import NOUGHT, is_of_kind, magnitude
 
 # An exact binary number, or an expression. One that mentions other variables follows them as they move.
 Value = arb | Expr
@@ -27,7 +30,7 @@ NO_VALUE, ACROSS_ZERO_FAILING, MEASURED, ACROSS_ZERO_HOLDING, OUTSIDE, UNKNOWN =
 MOST_BITS = 20_000
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     """`gap` is the larger side less the smaller; `ratio` is the logarithm of their quotient. Negative is failure."""
 
     status: Status
@@ -55,24 +58,26 @@ class _Blurred(Exception):
     """More bits are needed."""
 
 
-class Gauge:
-    def __init__(self, claim: Claim, evaluator: Evaluator) -> None:
+class Margin:
+    """`accuracy` is how many bits of a gap must be right."""
+
+    def __init__(self, claim: Claim, evaluator: BallEvaluator) -> None:
         self.evaluator = evaluator
         self.accuracy = 28
-        self._kinds = {each.name: each.kind for each in claim.declarations}
+        self._integers = [each for each in claim.declarations if is_integer(each.kind)]
         self._conditions = list(map(_test, claim.conditions))
         self._ends: dict[Expr, arb] = {}  # constants in conditions: most points are plainly within them
         self._relations = list(map(_test, claim.relations))
         numbers = [node for test in self._relations for side in test.sides for node in nodes(side) if node.op == "num"]
         self._constant_bits = max((node.data.height_bits() for node in numbers), default=0)
 
-    def read(self, position: Position) -> Reading:
+    def at(self, position: Position) -> Measurement:
         self.evaluator.spend(15 + 8 * len(position))
         before = ctx.prec
         try:
-            return self._read(position)
-        except Unreachable:
-            return Reading("unknown")
+            return self._measure(position)
+        except OutOfReach:
+            return Measurement("unknown")
         finally:
             ctx.prec = before
 
@@ -80,88 +85,76 @@ class Gauge:
         """A value as a binary number: exact if it is an integer that can be written out, else right to `bits` bits."""
         if isinstance(value, arb):
             return value
-        before = ctx.prec
-        try:
-            ctx.prec = bits + 64
+        with precision(bits + 64), suppress(NoValue, OutOfReach):
             while ctx.prec <= MOST_BITS:
-                known: dict[str, arb] = {}
-                for name in sorted(value.free):
-                    self._resolve(name, position, known, ())
-                (ball,) = self.evaluator((lower(value),), known)
+                ball = self._ball(value, position, {}, ())
                 if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
                     return ball.mid()
                 if ball.contains(0) and ball.rad() < 2.0**-500:
                     return NOUGHT
                 ctx.prec *= 3
-        except (Hole, Unreachable):
-            pass
-        finally:
-            ctx.prec = before
         return None
 
-    def _read(self, position: Position) -> Reading:
-        written = max((_written_bits(value) for value in position.values()), default=0)
+    def _measure(self, position: Position) -> Measurement:
+        written = max(map(_written_bits, position.values()), default=0)
         ctx.prec = _rounded(written + self.accuracy + 20)
-        tie_bits = most_bits = 0
+        ties = last = False
         while True:
             values: dict[str, arb] = {}
             try:
-                for name in position:
-                    self._resolve(name, position, values, ())
-            except Hole:
-                return Reading("outside")
-            if not most_bits or not all(x.is_finite() for x in values.values()):
-                tie_bits, most_bits = self._limits(values, written)
-            try:
-                return self._judge(values, ctx.prec >= tie_bits, ctx.prec >= most_bits)
+                self._resolve(position, position, values, ())
+                return self._judge(values, ties, last)
+            except NoValue:
+                return Measurement("outside")
             except _Blurred:
-                if ctx.prec >= most_bits:
-                    return Reading("blurred")
-                ctx.prec = min(4 * ctx.prec, most_bits)
-                tie_bits, most_bits = self._limits(values, written)
+                if last:
+                    return Measurement("blurred")
+            tie_bits, most_bits = self._limits(values, written)
+            ctx.prec = max(ctx.prec, min(4 * ctx.prec, most_bits))
+            ties, last = ctx.prec >= tie_bits, ctx.prec >= most_bits
 
     def _limits(self, values: Mapping[str, arb], written: int) -> tuple[int, int]:
         """The precision at which equal digits count as a tie, and the one at which to give up."""
         if not all(x.is_finite() for x in values.values()):
             return MOST_BITS, MOST_BITS
+        # Adding 1 to a value of size 2^n takes n bits. Past all precision, there is still its logarithm to get right.
         sizes = [abs(magnitude(x)) for x in values.values()]
-        size = max((size if size <= 8192 else size.bit_length() for size in sizes), default=0)
+        size = max((size if size <= LONGEST_ARGUMENT else size.bit_length() for size in sizes), default=0)
         most = min(MOST_BITS, _rounded(max(2048, 2 * written + self._constant_bits + 256, size + size // 4 + 512)))
         return min(most, _rounded(128 + 2 * (self._constant_bits + written) + 8 * size)), most
 
-    def _resolve(self, name: str, position: Position, known: dict[str, arb], path: tuple[str, ...]) -> None:
-        if name in known:
-            return
-        if name in path or name not in position:
-            raise Unreachable
-        value = position[name]
-        if isinstance(value, Expr):
-            for other in value.free:
-                self._resolve(other, position, known, (*path, name))
-            (value,) = self.evaluator((lower(value),), known)
-        known[name] = value
+    def _ball(self, value: Expr, position: Position, known: dict[str, arb], path: tuple[str, ...]) -> arb:
+        self._resolve(sorted(value.free), position, known, path)
+        return self.evaluator((lower(value),), known)[0]
 
-    def _judge(self, values: Mapping[str, arb], ties: bool, last: bool) -> Reading:
-        for name, kind in self._kinds.items():
-            x = values[name]
-            if not x.is_finite():
-                raise _Blurred
-            if is_integer(kind) and not (is_of_kind(x, kind) if x.is_exact() else x.contains_integer()):
-                return Reading("outside")
+    def _resolve(self, names: Iterable[str], position: Position, known: dict[str, arb], path: tuple[str, ...]) -> None:
+        for name in names:
+            if name in path or name not in position:
+                raise OutOfReach(f"{name} has no place")
+            if name not in known:
+                value = position[name]
+                known[name] = value if isinstance(value, arb) else self._ball(value, position, known, (*path, name))
+
+    def _judge(self, values: Mapping[str, arb], ties: bool, last: bool) -> Measurement:
+        if not all(map(arb.is_finite, values.values())):
+            raise _Blurred
+        for declaration in self._integers:
+            x = values[declaration.name]
+            if not (is_of_kind(x, declaration.kind) if x.is_exact() else x.contains_integer()):
+                return Measurement("outside")
+        for index, test in enumerate(self._conditions):
+            if (miss := self._miss(test, values, ties)) is not None:
+                score = (OUTSIDE + len(self._conditions) - index, miss)
+                return Measurement("outside", score, score)
         try:
-            for index, test in enumerate(self._conditions):
-                if (miss := self._miss(test, values, ties)) is not None:
-                    score = (OUTSIDE + len(self._conditions) - index, miss)
-                    return Reading("outside", score, score)
-        except Hole:
-            return Reading("outside")
-        try:
-            readings = [self._compare(test, values, ties, last) for test in self._relations]
-        except Hole:
-            return Reading("undefined", (NO_VALUE, NOUGHT), (NO_VALUE, NOUGHT))
+            measured = [self._compare(test, values, ties, last) for test in self._relations]
+        except NoValue:
+            return Measurement("undefined", (NO_VALUE, NOUGHT), (NO_VALUE, NOUGHT))
+        if len(measured) == 1:
+            return measured[0]
         # A relation whose sides always agree must not hide the margins of the others.
-        telling = [each for each in readings if each.status != "holds" or not each.gap[1].is_zero()]
-        return min(telling, key=lambda each: each.ratio, default=Reading("holds", *[(MEASURED, NOUGHT)] * 2))
+        telling = [each for each in measured if each.status != "holds" or not each.gap[1].is_zero()]
+        return min(telling, key=lambda each: each.ratio, default=Measurement("holds", *[(MEASURED, NOUGHT)] * 2))
 
     def _miss(self, test: _Test, values: Mapping[str, arb], ties: bool) -> arb | None:
         """By how much a condition is missed; None if it is met."""
@@ -181,7 +174,7 @@ class Gauge:
             raise _Blurred
         return NOUGHT if test.symbol == "<" else None
 
-    def _compare(self, test: _Test, values: Mapping[str, arb], ties: bool, last: bool) -> Reading:
+    def _compare(self, test: _Test, values: Mapping[str, arb], ties: bool, last: bool) -> Measurement:
         small, large = self.evaluator(test.sides, values)
         gap = NOUGHT if small == large else large - small
         if not gap.is_finite():
@@ -189,12 +182,12 @@ class Gauge:
         if gap.contains(0):
             if not gap.is_zero() and not (ties and (_sharp(small, gap) or _sharp(large, gap))):
                 raise _Blurred
-            return Reading("tie" if test.symbol == "<" else "holds", (MEASURED, NOUGHT), (MEASURED, NOUGHT))
+            return Measurement("tie" if test.symbol == "<" else "holds", (MEASURED, NOUGHT), (MEASURED, NOUGHT))
         if gap.rel_accuracy_bits() < self.accuracy and not last:
             raise _Blurred
         if test.symbol == "=" and gap > 0:
             small, large, gap = large, small, -gap
-        return Reading("holds" if gap > 0 else "fails", (MEASURED, gap.mid()), _ratio(small, large, gap))
+        return Measurement("holds" if gap > 0 else "fails", (MEASURED, gap.mid()), _ratio(small, large, gap))
 
 
 def _ratio(small: arb, large: arb, gap: arb) -> Score:
