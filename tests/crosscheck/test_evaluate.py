@@ -6,8 +6,8 @@ from flint import arb
 
 from verify.crosscheck import sampling, wide
 from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.functions import written_out
 from verify.crosscheck.ranges import lowered, read_ranges
-from verify.kernel.functions.lowering import lower
 from verify.kernel.point import values as point
 from verify.kernel.ranges.interval import precision
 from verify.language.parse import parse_claim, parse_expression
@@ -23,6 +23,10 @@ CASES = [
     ("floor(x/2) + ceil(x) + abs(x) + min(x, 1) + max(x, y)", "x real, y real"),
     ("Piecewise((ln(x), x > 1), (x^2, True))", "x real"),
     ("erf(x)", "x real"),
+    ("LambertW(x)", "x in [-1/e, 10^100]"),
+    ("LambertW(x)", "x in [-1/e, 0]"),
+    ("zeta(x)", "x in [-2, 60]"),
+    ("Derivative(asin(x) + acos(x/2) + asinh(x) + acosh(x + 2) + atanh(x) + LambertW(x), (x, 2))", "x in [0, 0.9]"),
     ("erfc(x)", "x in [-30, 1000]"),
     ("1 - erf(x)", "x in [0, 30]"),
     ("erfinv(x)", "x in (-1, 1)"),
@@ -61,17 +65,17 @@ SAMPLES = 40
 def evaluate(text, **values):
     with np.errstate(all="ignore"):
         scope = Scope({name: wide.of(value) for name, value in values.items()}, 1)
-        return scope.value(lower(parse_expression(text, tuple(values))))
+        return scope.value(written_out(parse_expression(text, tuple(values))))
 
 
 @pytest.mark.parametrize(("text", "declarations"), CASES)
 def test_the_bound_holds_the_true_value_and_is_usually_sharp(text, declarations, seed=1):
     claim = parse_claim(f"{text} >= 0", [declarations])
-    side = lower(claim.relations[0].left)
+    side = claim.relations[0].left
     with np.errstate(all="ignore"):
         ranges = read_ranges(claim, list(map(lowered, claim.conditions)), Scope({}, 1))
         samples = sampling.draw(ranges, SAMPLES, np.random.default_rng(seed))
-        values = Scope(samples, SAMPLES).column(side)
+        values = Scope(samples, SAMPLES).column(written_out(side))
     sharp = 0
     for row in np.flatnonzero(values.known):
         try:

@@ -4,6 +4,7 @@ import pytest
 
 from verify.crosscheck import evaluate, wide
 from verify.crosscheck.floats import crosscheck
+from verify.kernel.functions.lowering import ABBREVIATIONS
 from verify.kernel.point import values as point
 from verify.kernel.ranges.interval import Interval
 from verify.language.parse import parse_claim, parse_expression
@@ -20,7 +21,8 @@ def test_a_true_claim_is_evaluated_widely_and_raises_no_alarm():
 
 def test_a_relative_error_planted_in_the_float_path_raises_the_alarm(monkeypatch):
     honest = evaluate.FUNCTIONS["erfc"]
-    monkeypatch.setitem(evaluate.FUNCTIONS, "erfc", lambda x: wide.mul(honest(x), wide.of(1 - 1e-6)))
+    planted = honest._replace(value=lambda x: wide.mul(honest.value(x), wide.of(1 - 1e-6)))
+    monkeypatch.setitem(evaluate.FUNCTIONS, "erfc", planted)
     result = crosscheck(MILLS)
     assert result.disagreements and result.violations == 0
     assert "in floats but" in result.alarms[0]
@@ -82,3 +84,8 @@ def test_unevaluable_samples_are_counted_and_not_passed():
 def test_a_point_is_counted_once():
     assert crosscheck(parse_claim("n^2 >= n", ["integer n in [0, 9]"])).evaluated == 10
     assert crosscheck(parse_claim("pi > 3")).evaluated == 1
+
+
+def test_a_slip_in_the_kernels_formula_for_a_function_raises_the_alarm(monkeypatch):
+    monkeypatch.setitem(ABBREVIATIONS, "sech", ABBREVIATIONS["csch"])
+    assert crosscheck(parse_claim("sech(planted) > 0", ["planted in [1, 2]"])).disagreements

@@ -31,7 +31,7 @@ def _check(tree, point):
         *(f"{name}(x/2)" for name in ("erf", "erfc", "erfinv", "erfcinv", "normal_pdf", "normal_cdf")),
         *("abs(x - 1)", "min(x, x^2)", "max(x, x^2)", "x^x", "x^n", "(-x)^n", "polygamma(n, x)", "uppergamma(5/2, x)"),
         *("He(n, x)", "hermite(n, x)", "Sum(x^i/i, (odd i, 1, n))", "Piecewise((x^2, n < 1), (x^3, True))"),
-        *("Derivative(x*t^3, t = x)", "x*Sum(x, (x, 1, n))"),
+        *("Derivative(x*t^3, t = x)", "x*Sum(x, (x, 1, n))", "binomial(3*x, x)"),
         *("Integral(exp(t^2), (t, -x, x^2))", "Integral(exp(-x^2), (x, x, oo))"),
     ],
 )
@@ -61,7 +61,7 @@ def test_a_whole_power_has_a_slope_at_zero(n, slope):
 @pytest.mark.parametrize(
     "text",
     [
-        *("floor(x)", "Piecewise((0, x < 0), (1, True))", "He(x, 1)", "uppergamma(x, 1)", "binomial(x, 1/2)"),
+        *("floor(x)", "Piecewise((0, x < 0), (1, True))", "He(x, 1)", "uppergamma(x, 1)", "zeta(x)"),
         *("Sum(i, (i, 1, x))", "Sum(x^i, (i, 0, oo))", "Integral(exp(x*t), (t, 0, 1))"),
     ],
 )

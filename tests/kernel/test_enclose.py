@@ -1,12 +1,13 @@
 """Each enclosure contains mpmath's value, at every sampled point where there is one."""
 
-import random
+import itertools
 
 import mpmath
 import pytest
 from flint import arb, fmpq
 
-from verify.kernel.functions import ranges as functions
+from verify.kernel.functions import powers
+from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, precision
 from verify.kernel.term import core
@@ -49,76 +50,13 @@ def random_range(rng):
     return span(NEG_INF if rng.random() < 0.1 else lo, INF if rng.random() < 0.1 else hi), map(mpmath.mpf, members)
 
 
-def natural(n):
-    return n >= 0 and n == int(n)
-
-
-def binomial(n, r):
-    if natural(r):
-        return mpmath.fprod(n - i for i in range(int(r))) / mpmath.factorial(r)
-    if r == int(r):
-        return 0 if natural(n) else None
-    return mpmath.binomial(n, r) if min(n, r, n - r) > -1 else None
-
-
-def hermite(n, x):
-    before, value = 0, 1
-    for i in range(int(n)):
-        before, value = value, x * value - i * before
-    return value if natural(n) else None
-
-
-UNARY = {
-    **{name: getattr(mpmath, name) for name in ("exp", "floor", "sin", "cos", "atan", "erf", "erfc")},
-    "abs": abs,
-    "ln": lambda x: mpmath.log(x) if x > 0 else None,
-    "gamma": lambda x: None if natural(-x) else mpmath.gamma(x),
-    "loggamma": lambda x: mpmath.loggamma(x) if x > 0 else None,
-    "erfinv": lambda x: mpmath.erfinv(x) if -1 < x < 1 else None,
-    "erfcinv": lambda x: mpmath.erfinv(1 - x) if 0 < x < 2 else None,
-}
-BINARY = {
-    "add": lambda x, y: x + y,
-    "mul": lambda x, y: x * y,
-    "min": min,
-    "max": max,
-    "pow": lambda x, y: x**y if x > 0 or (x == 0 and y >= 0) or (x < 0 and y == int(y)) else None,
-    "polygamma": lambda n, x: mpmath.polygamma(int(n), x) if natural(n) and n < 7 and x > 0 else None,
-    "uppergamma": lambda a, x: mpmath.gammainc(a, x) if x > 0 or (x == 0 and a > 0) else None,
-    "binomial": binomial,
-    "He": hermite,
-}
-
-
-@pytest.mark.parametrize("op", UNARY)
-def test_function_of_one_argument_contains_its_values(op):
-    rng = random.Random(op)
-    for _ in range(250):
-        interval, members = random_range(rng)
-        found = enclose(apply(op, X), {"x": interval})
-        for x in members:
-            assert (value := UNARY[op](x)) is None or contains(found, value), (interval, x, found)
-
-
-@pytest.mark.parametrize("op", BINARY)
-def test_function_of_two_arguments_contains_its_values(op):
-    rng = random.Random(op)
-    for _ in range({"uppergamma": 60, "polygamma": 300, "pow": 2000}.get(op, 500)):
-        (first, xs), (second, ys) = random_range(rng), random_range(rng)
-        found = enclose(apply(op, X, Y), {"x": first, "y": second})
-        ys = list(ys)
-        for x in xs:
-            y = rng.choice(ys)
-            assert (value := BINARY[op](x, y)) is None or contains(found, value), (first, second, x, y, found)
-
-
 @pytest.mark.parametrize("radius", [1e-3, 1e-5, 1e-7, 1e-9, 1e-15])
 @pytest.mark.parametrize("op", ["gamma", "loggamma"])
 def test_gamma_around_its_minimum(op, radius):
     lowest = mpmath.findroot(mpmath.digamma, 1.46)
     lo, hi = float(lowest) - radius, float(lowest) + radius
     found = enclose(apply(op, X), {"x": span(lo, hi)})
-    assert all(contains(found, UNARY[op](mpmath.mpf(x))) for x in (lo, lowest, hi))
+    assert all(contains(found, getattr(mpmath, op)(mpmath.mpf(x))) for x in (lo, lowest, hi))
     assert found.hi - found.lo < 2 * radius
 
 
@@ -168,11 +106,10 @@ def test_extreme_magnitudes_keep_their_signs():
     assert enclose(apply("gamma", huge), {}).lo > 10**100
 
 
-@pytest.mark.parametrize("op", [*UNARY, *BINARY])
+@pytest.mark.parametrize("op", [op for op, function in FUNCTIONS.items() if function.arity in (1, 2)])
 def test_extreme_magnitudes_give_intervals(op):
-    sizes = [functions.exp(Interval.of(power)) for power in (10**9, -(10**9), 10**30, -(10**30), 1343)]
+    sizes = [powers.exp(Interval.of(power)) for power in (10**9, -(10**9), 10**30, -(10**30), 1343)]
     sizes += [-size for size in sizes] + [Interval.of(3)]
-    for x in sizes:
-        for y in sizes if op in BINARY else [None]:
-            found = enclose(apply(op, X, Y) if y else apply(op, X), {"x": x, "y": y})
-            assert found.lo <= found.hi and found.lo < INF and found.hi > NEG_INF
+    for args in itertools.product(sizes, repeat=FUNCTIONS[op].arity):
+        found = FUNCTIONS[op].range(*args)
+        assert found.lo <= found.hi and found.lo < INF and found.hi > NEG_INF

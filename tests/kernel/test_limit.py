@@ -6,7 +6,7 @@ import pytest
 from tests.kernel.proving import expr, scope
 from tests.kernel.random_claims import SMOOTH, random_expr, value
 from verify.kernel.algebra.asymptotics import limit
-from verify.kernel.algebra.normal import simplify
+from verify.kernel.algebra.context import simplify
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import ZERO, num

@@ -6,8 +6,9 @@ import pytest
 
 from tests.kernel.proving import accepts, expr, scope
 from tests.kernel.random_claims import allows, random_domain, random_expr, value
+from verify.kernel.algebra.context import simplify
 from verify.kernel.algebra.identities import without_squared_sines
-from verify.kernel.algebra.normal import cancelled, factored_expr, sign_by_factors, simplify
+from verify.kernel.algebra.normal import cancelled, factored_expr, sign_by_factors
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.interval import floor_of

@@ -6,10 +6,11 @@ import mpmath
 import pytest
 from flint import arb, ctx
 
+from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.functions.lowering import lower
 from verify.kernel.ranges.interval import INF, Interval, precision
 from verify.kernel.ranges.series import stays_nonnegative, taylor_coefficients
-from verify.kernel.ranges.slope import NotSmooth, is_convex, slope
+from verify.kernel.ranges.slope import is_convex, slope
 from verify.language.parse import parse_expression
 
 # All are smooth on [0.1, 1.9].

@@ -1,11 +1,15 @@
 """Seeded random trees of every shape that the parser can make."""
 
-from verify.kernel.term.expr import ARITY, BINDERS, INFINITY, PI, SYMBOLS, E, Expr, Variable, apply, num, var
+from verify.kernel.functions.lowering import ARITY
+from verify.kernel.term.expr import BINDERS, INFINITY, PI, SYMBOLS, E, Expr, Variable, apply, num, var
 from verify.language.limits import read_decimal
 
 NAMES = ("x", "k", "d", "theta", "x_1", "theta_k", "lambda", "rate")
 _NUMBERS = ("0", "1", "2", "3", "12", "0.5", "0.996", "1e-9", "2.5e-300", "123456789012345678901234567890")
-_FUNCTIONS = sorted(op for op, count in ARITY.items() if count != 0 and op not in BINDERS and op not in ("add", "mul"))
+_AS_LOG = ("log2", "log10")  # LaTeX writes these as it does log(x, 2), so they read back as that.
+_FUNCTIONS = sorted(
+    op for op, count in ARITY.items() if count != 0 and op not in BINDERS and op not in ("add", "mul", *_AS_LOG)
+)
 _COMMON = ("add", "sub", "mul", "mul", "div", "pow", "neg", "ln", "factorial")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -48,16 +49,12 @@ def linear_near_zero(x: Wide, slope: float, elsewhere: Wide) -> Wide:
     return wide.where(small, wide.mul(x, wide.rounded(slope, 2)), elsewhere) if small.any() else elsewhere
 
 
-def expm1(x: Wide) -> Wide:
-    return linear_near_zero(x, 1, monotone(np.expm1, x, 2))
+def like_identity(function: Callable[[Floats], Floats], x: Wide) -> Wide:
+    """A monotone library function that starts like x."""
+    return linear_near_zero(x, 1, monotone(function, x, 2))
 
 
-def log1p(x: Wide) -> Wide:
-    return linear_near_zero(x, 1, monotone(np.log1p, x, 2))
-
-
-def atan(x: Wide) -> Wide:
-    return linear_near_zero(x, 1, monotone(np.arctan, x, 2))
+expm1, log1p = partial(like_identity, np.expm1), partial(like_identity, np.log1p)
 
 
 def _wave(function: Callable[[Floats], Floats], x: Wide) -> Wide:

@@ -1,89 +1,31 @@
-"""Core expression trees, evaluated at many samples at once."""
+"""Expressions that are written out, evaluated at many samples at once."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache, reduce
 
-import numpy as np
-
 from verify.crosscheck import elementary, quadrature, special, sums, taylor, wide
-from verify.crosscheck.wide import Integers, Wide
+from verify.crosscheck.functions import FUNCTIONS
+from verify.crosscheck.rows import Rows
+from verify.crosscheck.wide import Wide
 from verify.kernel.term import core
 from verify.kernel.term.expr import HALF, Expr, num
 
-FUNCTIONS: dict[str, Callable[..., Wide]] = {
-    "exp": elementary.exp,
-    "abs": wide.absolute,
-    "floor": elementary.floor,
-    "min": elementary.minimum,
-    "max": elementary.maximum,
-    "sin": elementary.sin,
-    "cos": elementary.cos,
-    "atan": elementary.atan,
-    "erf": special.erf,
-    "erfc": special.erfc,
-    "erfcinv": special.erfcinv,
-    "gamma": special.gamma,
-    "loggamma": special.loggamma,
-    "polygamma": special.polygamma,
-    "uppergamma": special.uppergamma,
-    "binomial": special.binomial,
-    "He": special.hermite,
-    "count_indices": special.count_indices,
-    "count_support": special.count_support,
-}
-CONSTANTS = {"pi": wide.rounded(np.pi), "e": wide.rounded(np.e), "oo": wide.UNKNOWN}
 MAX_WHOLE_POWER = 16
 # A difference below 2^CANCELLED of its terms is evaluated again in a form that does not cancel.
 CANCELLED = -8
 
 
-class Scope:
-    """`count` samples, with a value in each for every variable. It remembers what it has evaluated.
-
-    A binder makes an inner scope, with a row for each term or node; `owners` gives the outer row of each.
-    """
-
-    def __init__(self, variables: Mapping[str, Wide], count: int, outer: tuple[Scope, Integers] | None = None):
-        self.variables, self.count, self.outer = variables, count, outer
-        self._values: dict[Expr, Wide] = {}
-        self._logarithms: dict[Expr, Wide] = {}
-
-    def inner(self, name: str, values: Wide, owners: Integers) -> Scope:
-        return Scope({name: values}, len(owners), (self, owners))
-
-    def fixing(self, name: str, value: Wide) -> Scope:
-        return self.inner(name, value, np.arange(self.count))
-
-    def column(self, expr: Expr) -> Wide:
-        """The value, with one entry for each row even if it is constant."""
-        return self.spread(self.value(expr))
-
-    def spread(self, value: Wide) -> Wide:
-        return value if len(value.mantissa) == self.count else value.take(np.zeros(self.count, np.int64))
-
-    def value(self, expr: Expr) -> Wide:
-        if expr not in self._values:
-            if not expr.free:
-                self._values[expr] = _constant(expr)
-            elif self.outer is not None and expr.free.isdisjoint(self.variables):
-                value = self.outer[0].value(expr)
-                self._values[expr] = value if len(value.mantissa) == 1 else value.take(self.outer[1])
-            else:
-                self._values[expr] = self.compute(expr)
-        return self._values[expr]
-
+class Scope(Rows):
     def compute(self, expr: Expr) -> Wide:
-        if expr.op in FUNCTIONS:
-            return FUNCTIONS[expr.op](*map(self.value, expr.args))
-        return _RULES[expr.op](self, expr)
+        return _evaluate(self, expr) if expr.free else _constant(expr)
 
     def log_size(self, expr: Expr) -> Wide:
         """ln |expr|, accurate also where expr is nearly 1, as in (1 - c/k)^k."""
-        if expr not in self._logarithms:
-            self._logarithms[expr] = self._log_size(expr)
-        return self._logarithms[expr]
+        if expr not in self.logarithms:
+            self.logarithms[expr] = self._log_size(expr)
+        return self.logarithms[expr]
 
     def _log_size(self, expr: Expr) -> Wide:
         if expr.op == "exp":
@@ -112,9 +54,13 @@ class Scope:
 
 @lru_cache(maxsize=1 << 12)
 def _constant(expr: Expr) -> Wide:
-    if expr.op == "num":
-        return wide.rational(int(expr.data.p), int(expr.data.q))
-    return CONSTANTS[expr.op] if expr.op in CONSTANTS else Scope({}, 1).compute(expr)
+    return _evaluate(Scope({}, 1), expr)
+
+
+def _evaluate(scope: Scope, expr: Expr) -> Wide:
+    if expr.op in _RULES:
+        return _RULES[expr.op](scope, expr)
+    return FUNCTIONS[expr.op].value(*map(scope.value, expr.args))
 
 
 def _add(scope: Scope, expr: Expr) -> Wide:
@@ -151,7 +97,7 @@ def _ln(scope: Scope, expr: Expr) -> Wide:
 
 def _erfinv(scope: Scope, expr: Expr) -> Wide:
     argument = scope.value(expr.args[0])
-    plain = special.erfinv(argument)
+    plain = FUNCTIONS["erfinv"].value(argument)
     if not (argument.floats()[0] > 0.999).any():
         return plain
     return wide.tighter(plain, special.erfcinv(wide.neg(scope.excess(expr.args[0]))))
@@ -165,6 +111,8 @@ def _branch(scope: Scope, expr: Expr) -> Wide:
 
 
 _RULES: dict[str, Callable[[Scope, Expr], Wide]] = {
+    "num": lambda _, expr: wide.rational(int(expr.data.p), int(expr.data.q)),
+    "oo": lambda *_: wide.UNKNOWN,
     "var": lambda scope, expr: scope.variables[expr.data],
     "add": _add,
     "mul": lambda scope, expr: reduce(wide.mul, map(scope.value, expr.args)),

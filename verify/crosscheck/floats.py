@@ -10,6 +10,7 @@ from flint import arb
 
 from verify.crosscheck import elementary, sampling, wide
 from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.functions import written_out
 from verify.crosscheck.ranges import isolate, lowered, read_ranges
 from verify.crosscheck.sampling import Samples
 from verify.crosscheck.wide import Mask, Wide
@@ -84,7 +85,10 @@ def _judge(left: Wide, symbol: str, right: Wide) -> tuple[Mask, Mask]:
 
 def _evaluate(relations: list[Relation], samples: Samples, count: int, lost: int) -> Batch:
     scope = Scope(samples, count)
-    sides = {side: scope.column(side) for relation in relations for side in (relation.left, relation.right)}
+    # The sides are kept as they were stated, so that the rigorous path gives them its own meaning.
+    sides = {
+        side: scope.column(written_out(side)) for relation in relations for side in (relation.left, relation.right)
+    }
     tested, broken = np.ones(count, bool), np.zeros(count, bool)
     for left, symbol, right in relations:
         usable, false = _judge(sides[left], symbol, sides[right])
@@ -96,7 +100,7 @@ def _evaluate(relations: list[Relation], samples: Samples, count: int, lost: int
 
 def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.random.Generator) -> Iterator[Batch]:
     """Draw until `wanted` distinct points are evaluated. Where few are, later rounds look near the good ones."""
-    relations = list(map(lowered, claim.relations))
+    relations = list(claim.relations)
     ranges = read_ranges(claim, conditions, _probe(claim))
     seen, good = np.zeros(0, np.int64), list[Samples]()
     found, success = 0, 1.0
@@ -160,7 +164,7 @@ def _ball(value: Wide, row: int) -> arb:
 def _compare(batch: Batch, points: int) -> Iterator[str | None]:
     """For each side and shared point that both paths can evaluate: None if they agree, else what each found."""
     for side, values in batch.sides.items():
-        if side.op in ("num", "var"):
+        if written_out(side).op in ("num", "var"):
             continue
         # The rows are in random order. A side that may be 0 would cost the rigorous path its whole precision budget.
         sharp = np.abs(values.mantissa) * 2.0**RESOLUTION > values.radius

@@ -6,18 +6,16 @@ last Legendre coefficients, which is generous: the rule is exact to twice that d
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 
 from verify.crosscheck import wide
+from verify.crosscheck.rows import Rows
 from verify.crosscheck.wide import ULP, Floats, Integers, Mask, Wide
 from verify.kernel.term import core
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, nodes
-
-if TYPE_CHECKING:
-    from verify.crosscheck.evaluate import Scope
 
 ORDER = 40
 NODES, WEIGHTS = legendre.leggauss(ORDER)
@@ -70,14 +68,14 @@ def _switches(body: Expr, name: str) -> list[Expr] | None:
     return found if all(_is_affine(switch, name) for switch in found) else None
 
 
-def _limit(scope: Scope, expr: Expr) -> tuple[Floats, Floats]:
+def _limit(scope: Rows, expr: Expr) -> tuple[Floats, Floats]:
     if expr is INFINITY or expr is core.NEGATIVE_INFINITY:
         return np.full(scope.count, np.inf if expr is INFINITY else -np.inf), np.zeros(scope.count)
     value, error = scope.column(expr).floats()
     return np.where(np.isfinite(value), value, np.nan), error
 
 
-def _root(scope: Scope, switch: Expr, name: str) -> tuple[Floats, Floats]:
+def _root(scope: Rows, switch: Expr, name: str) -> tuple[Floats, Floats]:
     at_zero, at_one = (scope.value(core.put(switch, name, point)) for point in (ZERO, ONE))
     slope = wide.sub(at_zero, at_one)
     return scope.spread(wide.where(slope.zero, wide.ZERO, wide.div(at_zero, slope))).floats()
@@ -98,7 +96,7 @@ def _place(panels: Panels, t: Floats) -> Floats:
     return np.where(direction == 0, t, panels.anchor[:, None] + direction * 4 * t / (1 - t))
 
 
-def _in_support(scope: Scope, expr: Expr, panels: Panels) -> Panels:
+def _in_support(scope: Rows, expr: Expr, panels: Panels) -> Panels:
     """Drop the panels on which an indicator makes the integrand 0. No switch lies inside one, so its middle tells."""
     body, name = expr.args[0], expr.data.name
     middles = _place(panels, (panels.start + panels.stop)[:, None] / 2)[:, 0]
@@ -113,7 +111,7 @@ def _select(panels: Panels, rows: Integers | Mask | slice) -> Panels:
     return Panels(panels.owners[rows], *(field[rows] for field in panels[1:]))
 
 
-def _estimate(scope: Scope, expr: Expr, panels: Panels, drift: Floats) -> tuple[Wide, Wide, Wide]:
+def _estimate(scope: Rows, expr: Expr, panels: Panels, drift: Floats) -> tuple[Wide, Wide, Wide]:
     """For each panel: the integral with its rounding error, the truncation error, and the integral of |f|."""
     start, stop, direction = panels.start[:, None], panels.stop[:, None], panels.direction[:, None]
     half = (stop - start) / 2
@@ -145,7 +143,7 @@ def _halves(panels: Panels, rows: Integers) -> Panels:
     return Panels(np.tile(owners, 2), starts, stops, np.tile(anchor, 2), np.tile(direction, 2))
 
 
-def _adapt(scope: Scope, expr: Expr, panels: Panels, drift: Floats) -> Wide:
+def _adapt(scope: Rows, expr: Expr, panels: Panels, drift: Floats) -> Wide:
     result, settled = wide.ZERO, wide.ZERO
     for depth in range(DEPTH + 1):
         if not len(panels.owners):
@@ -165,7 +163,7 @@ def _adapt(scope: Scope, expr: Expr, panels: Panels, drift: Floats) -> Wide:
     return result
 
 
-def integral(scope: Scope, expr: Expr) -> Wide:
+def integral(scope: Rows, expr: Expr) -> Wide:
     body, name = expr.args[0], expr.data.name
     switches = _switches(body, name)
     if switches is None:

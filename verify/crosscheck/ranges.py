@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from verify.crosscheck.evaluate import Scope
-from verify.kernel.functions.lowering import lower
+from verify.crosscheck.functions import written_out
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import ONE, Expr, Kind, nodes
@@ -28,7 +28,7 @@ class Range(NamedTuple):
 
 
 def lowered(relation: Relation) -> Relation:
-    return Relation(lower(relation.left), relation.symbol, lower(relation.right))
+    return Relation(written_out(relation.left), relation.symbol, written_out(relation.right))
 
 
 def _is_negative(expr: Expr, probe: Scope) -> bool:

@@ -33,6 +33,20 @@ def erfinv(x: Wide) -> Wide:
     return linear_near_zero(x, ROOT_PI / 2, monotone(special.erfinv, x, 16))
 
 
+def lambert_w(x: Wide) -> Wide:
+    """Near -1/e SciPy's error is that of moving x by a few ulps."""
+    moved = mul(x, wide.rounded(1.0, 8))
+    return linear_near_zero(
+        x, 1, monotone(lambda at: np.where(at > -1 / np.e, special.lambertw(at).real, np.nan), moved, 16)
+    )
+
+
+def zeta(s: Wide) -> Wide:
+    """It is monotone on [-2, 1) and on (1, oo)."""
+    low, high = s.ends()
+    return where((low > 1) | ((low >= -2) & (high < 1)), monotone(special.zeta, s, 64, 0.1), UNKNOWN)
+
+
 def _log_abs_gamma(x: Wide) -> Wide:
     low, high = x.ends()
     value, error = x.floats()
@@ -110,10 +124,6 @@ def binomial(n: Wide, r: Wide) -> Wide:
     result = where(whole & ~np.isnan(count), wide.of(count), result)
     result = where(whole & ~n.negative & (r.negative | sub(n, r).negative), wide.ZERO, result)
     return where(reflect, mul(result, elementary.alternating(r)), result) if reflect.any() else result
-
-
-def count_indices(k: Wide, d: Wide) -> Wide:
-    return binomial(add(k, d), d)
 
 
 def count_support(k: Wide, d: Wide, t: Wide, s: Wide) -> Wide:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from verify.crosscheck import elementary, wide
+from verify.crosscheck.rows import Rows
 from verify.crosscheck.wide import Integers, Mask, Wide
 from verify.kernel.term.core import NEGATIVE_INFINITY
 from verify.kernel.term.expr import INFINITY, MINUS_ONE, ZERO, Expr
-
-if TYPE_CHECKING:
-    from verify.crosscheck.evaluate import Scope
 
 # The samples with the longest sums are given up until the rest fit.
 MAX_TERMS = 200_000
@@ -23,7 +21,7 @@ SLOWEST_DECAY = 0.9
 class Terms(NamedTuple):
     """A scope with a row for each term. `positions` counts the terms of each owner from 0."""
 
-    scope: Scope
+    scope: Rows
     owners: Integers
     positions: Integers
     usable: Mask
@@ -33,7 +31,7 @@ def is_finite(expr: Expr) -> bool:
     return expr.args[1] is not NEGATIVE_INFINITY and expr.args[2] is not INFINITY
 
 
-def expand(scope: Scope, expr: Expr) -> Terms:
+def expand(scope: Rows, expr: Expr) -> Terms:
     """The terms in order, counted from the finite limit if the other is infinite."""
     _, lower, upper = expr.args
     direction = -1 if lower is NEGATIVE_INFINITY else 1
@@ -72,7 +70,7 @@ def _add_up(terms: Terms, values: Wide, finite: bool) -> Wide:
     return wide.where(terms.usable, result, wide.UNKNOWN)
 
 
-def total(scope: Scope, expr: Expr) -> Wide:
+def total(scope: Rows, expr: Expr) -> Wide:
     body, lower, upper = expr.args
     if lower is NEGATIVE_INFINITY and upper is INFINITY:
         from_zero = Expr("sum", (body, ZERO, upper), expr.data)
@@ -83,7 +81,7 @@ def total(scope: Scope, expr: Expr) -> Wide:
     return _add_up(terms, terms.scope.column(body), is_finite(expr))
 
 
-def product(scope: Scope, expr: Expr) -> Wide:
+def product(scope: Rows, expr: Expr) -> Wide:
     terms = expand(scope, expr)
     if not terms.scope.count:
         return wide.where(terms.usable, wide.ONE, wide.UNKNOWN)

@@ -2,50 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from verify.crosscheck import elementary, sums, wide
+from verify.crosscheck.functions import FUNCTIONS
+from verify.crosscheck.rows import Rows
 from verify.crosscheck.wide import ONE, UNKNOWN, ZERO, Wide
 from verify.kernel.term import core
 from verify.kernel.term import expr as tree
-from verify.kernel.term.expr import Expr, apply, num
-
-if TYPE_CHECKING:
-    from verify.crosscheck.evaluate import Scope
+from verify.kernel.term.expr import Expr, apply
 
 MAX_ORDER = 20
 # The coefficients from order 0 on. The object ZERO itself marks one that is 0 in every row, and is skipped.
 Series = list[Wide]
-
-
-def _gaussian(u: Expr, sign: int) -> Expr:
-    """The derivative of erf or erfc."""
-    return core.div(core.mul(num(2 * sign), core.exp(core.neg(core.power(u, tree.TWO)))), core.sqrt(tree.PI))
-
-
-def _hermite_slope(_: Expr, n: Expr, u: Expr) -> Expr:
-    return core.mul(n, apply("He", apply("max", core.sub(n, tree.ONE), tree.ZERO), u))
-
-
-# The derivative in the last argument, from the node and its arguments.
-_SLOPES: dict[str, Callable[..., Expr]] = {
-    "sin": lambda _, u: apply("cos", u),
-    "cos": lambda _, u: core.neg(apply("sin", u)),
-    "atan": lambda _, u: core.div(tree.ONE, core.add(core.power(u, tree.TWO), tree.ONE)),
-    "erf": lambda _, u: _gaussian(u, 1),
-    "erfc": lambda _, u: _gaussian(u, -1),
-    "erfinv": lambda node, _: core.div(tree.ONE, _gaussian(node, 1)),
-    "erfcinv": lambda node, _: core.div(tree.ONE, _gaussian(node, -1)),
-    "gamma": lambda node, u: core.mul(node, apply("polygamma", tree.ZERO, u)),
-    "loggamma": lambda _, u: apply("polygamma", tree.ZERO, u),
-    "polygamma": lambda _, n, u: apply("polygamma", core.add(n, tree.ONE), u),
-    "uppergamma": lambda _, a, u: core.neg(core.mul(core.power(u, core.sub(a, tree.ONE)), core.exp(core.neg(u)))),
-    "He": _hermite_slope,
-}
 
 
 def _plus(x: Wide, y: Wide) -> Wide:
@@ -94,7 +65,7 @@ def _tidy(term: Wide) -> Wide:
 class Expansion:
     """Series in the variable `name`, about the value that it has in `scope`."""
 
-    def __init__(self, scope: Scope, name: str):
+    def __init__(self, scope: Rows, name: str):
         self.scope, self.name = scope, name
         self._known: dict[Expr, Series] = {}
 
@@ -119,14 +90,17 @@ class Expansion:
             return _integrate(_relative_rate(self.series(expr.args[0], order)))
         if expr.op == "pow":
             return self._power(expr, order)
-        if expr.op in _SLOPES and not any(self.name in part.free for part in expr.args[:-1]):
-            return self._chain(_SLOPES[expr.op](expr, *expr.args), expr.args[-1], order)
+        if expr.op in tree.BINDERS:
+            return self._binder(expr, order)
         if expr.op in ("if", "abs", "min", "max"):
             return self._branch(expr, order)
         if expr.op == "floor":
             above = wide.sub(self.scope.value(expr.args[0]), self.scope.value(expr)).positive
             return [wide.where(above, ZERO, UNKNOWN)] * order
-        return self._binder(expr, order) if expr.op in tree.BINDERS else [UNKNOWN] * order
+        slope = FUNCTIONS[expr.op].slope
+        if slope is None or any(self.name in part.free for part in expr.args[:-1]):
+            return [UNKNOWN] * order
+        return self._chain(slope(expr, *expr.args), expr.args[-1], order)
 
     def _chain(self, slope: Expr, inner: Expr, order: int) -> Series:
         return _integrate(_multiply(self.series(slope, order - 1), _differentiate(self.series(inner, order))))
@@ -192,23 +166,23 @@ class Expansion:
         return [UNKNOWN] * order
 
 
-def _expand(scope: Scope, expr: Expr, at: Wide, order: int) -> Series:
+def _expand(scope: Rows, expr: Expr, at: Wide, order: int) -> Series:
     return Expansion(scope.fixing(expr.data.name, at), expr.data.name).series(expr.args[0], order)
 
 
-def derivative(scope: Scope, expr: Expr) -> Wide:
+def derivative(scope: Rows, expr: Expr) -> Wide:
     height, slope = _expand(scope, expr, scope.value(expr.args[1]), 1)
     return wide.where(height.known, slope, UNKNOWN)
 
 
-def _maclaurin(scope: Scope, expr: Expr, order: int) -> Series:
+def _maclaurin(scope: Rows, expr: Expr, order: int) -> Series:
     """The body's series, taken once for a whole sum if only the order depends on that sum's index."""
     if scope.outer is not None and (expr.args[0].free - {expr.data.name}).isdisjoint(scope.variables):
         return [term.take(scope.outer[1]) for term in _maclaurin(scope.outer[0], expr, order)]
     return _expand(scope, expr, ZERO, order)
 
 
-def coefficient(scope: Scope, expr: Expr) -> Wide:
+def coefficient(scope: Rows, expr: Expr) -> Wide:
     wanted = scope.value(expr.args[1]).whole()
     series = _maclaurin(scope, expr, int(np.max(wanted[wanted <= MAX_ORDER], initial=0)))
     result = UNKNOWN

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, cast
 
 from verify.errors import InputError
+from verify.kernel.functions.lowering import ARITY
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import ARITY, INFINITY, Definition, Expr, Kind, Variable, apply, num, var
+from verify.kernel.term.expr import INFINITY, Definition, Expr, Kind, Variable, apply, num, var
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
 from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, clean_name
 from verify.language.syntax import Source, Syntax, listed, parts, shape, sign

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr, var
 from verify.language.names import FUNCTION_LETTERS
-from verify.language.notation import GREEK, check_notation, fill, is_compound, is_loose
+from verify.language.notation import GREEK, SPELLINGS, check_notation, fill, is_compound, is_loose
 from verify.language.surface import decimal_parts, surface
 from verify.language.text import Printable, chains, names_in_use, own_use
 
@@ -18,8 +18,8 @@ SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">"}
 # How tightly a piece holds together. A big operator reaches over the factors to its right.
 _LOOSE, _SUM, _PRODUCT, _SIGNED, _BIG, _FACTOR, _ATOM = range(7)
 _POWERED = ("ln", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
-_COMMANDS = {op: "\\" + op for op in (*_POWERED, "exp", "min", "max")} | {"atan": r"\arctan"}
-_LETTERS = {"gamma": "Gamma", "normal_pdf": "varphi", "normal_cdf": "Phi"}
+_COMMANDS = {op: spelling.command for op, spelling in SPELLINGS.items() if spelling.command}
+_BASES = {"log2": "2", "log10": "10"}
 _FENCES = {
     "abs": (r"\left|", r"\right|"),
     "floor": (r"\left\lfloor ", r"\right\rfloor"),
@@ -104,7 +104,7 @@ def _level(expr: Expr) -> int:
     if op in ("sum", "product", "integral", "derivative", "coefficient", "if"):
         return _BIG
     # Gamma(x)^2 has one reading, but ln(x)^2 has two.
-    if op in _COMMANDS or op in ("log", "sech", "csch", "div", "pow", "factorial", "sqrt", "root"):
+    if op in _COMMANDS or op in (*_BASES, "log", "sech", "csch", "div", "pow", "factorial", "sqrt", "root"):
         return _FACTOR
     return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _ATOM)
 
@@ -255,20 +255,22 @@ class _Printer(NamedTuple):
         return f"{self.show(base, _ATOM)}^{{{self.show(exponent)}}}"
 
     def function(self, op: str, arguments: list[str]) -> str:
-        first, last = arguments[0], arguments[-1]
+        letter, name = SPELLINGS[op].letter, rf"\operatorname{{{_escape(op)}}}"
+        if not arguments:
+            return name
+        first, last = arguments[0], _BASES.get(op, arguments[-1])
         if op in _FENCES:
             return first.join(_FENCES[op])
         if op == "root":
             return rf"\sqrt[{last if last.isalnum() else f'{{{last}}}'}]{{{first}}}"
         if op == "binomial":
             return rf"\binom{{{first}}}{{{last}}}"
-        if op == "log":
+        if op == "log" or op in _BASES:
             return rf"\log_{{{last}}}{_bracket(first)}"
         if op == "He":
             return rf"\mathrm{{He}}_{{{first}}}{_bracket(last)}"
-        if op in _LETTERS and _LETTERS[op] not in self.names:
-            return f"\\{_LETTERS[op]}{_bracket(first)}"
-        return _COMMANDS.get(op, rf"\operatorname{{{_escape(op)}}}") + _bracket(", ".join(arguments))
+        head = f"\\{letter}" if letter and letter not in self.names else _COMMANDS.get(op, name)
+        return head + _bracket(", ".join(arguments))
 
     def call(self, expr: Expr) -> str:
         definition = expr.data

@@ -5,28 +5,17 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from verify.kernel.term.expr import ARITY, BINDERS, INFINITY, PI, E
+from verify.kernel.functions.lowering import ARITY
+from verify.kernel.term.expr import INFINITY, PI, E, apply
+from verify.language.notation import SPELLINGS
 
-CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY}
-KEYWORDS = ("in", "real", "integer", "even", "odd", "oo")
-
-_NOT_CALLED = {"num", "var", "pi", "e", "oo", "add", "sub", "mul", "div", "neg", "pow", "if", *BINDERS}
-_ALIASES = {
-    "ln": ("log",),
-    "abs": ("Abs",),
-    "min": ("Min",),
-    "max": ("Max",),
-    "ceil": ("ceiling",),
-    "gamma": ("Gamma",),
-    "loggamma": ("lgamma",),
-    "He": ("hermite_prob",),
-    "atan": ("arctan",),
-    "normal_pdf": ("phi", "npdf"),
-    "normal_cdf": ("Phi", "ncdf"),
-}
 # Each operator's names, the usual one first.
-SPELLINGS = {op: (op, *_ALIASES.get(op, ())) for op in ARITY if op not in _NOT_CALLED}
-FUNCTIONS = {spelling: op for op, spellings in SPELLINGS.items() for spelling in spellings} | {"log": "ln"}
+NAMES = {op: (op, *spelling.aliases) for op, spelling in SPELLINGS.items()}
+_OPERATORS = {name: op for op, names in NAMES.items() for name in names} | {"log": "ln"}
+FUNCTIONS = {name: op for name, op in _OPERATORS.items() if ARITY[op] != 0}
+CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY}
+CONSTANTS |= {name: apply(op) for name, op in _OPERATORS.items() if ARITY[op] == 0}
+KEYWORDS = ("in", "real", "integer", "even", "odd", "oo")
 FORMS = ("Sum", "Product", "Integral", "Derivative", "Coefficient", "Piecewise")
 # Before a bracket, a reader takes these letters for functions.
 FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "O", "o", "Omega", "Theta", "Gamma", "phi", "varphi", "psi", "Phi", "Psi")

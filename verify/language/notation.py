@@ -1,11 +1,53 @@
-"""An author's own LaTeX for a definition. It goes into documents that get compiled, so it must be plain mathematics."""
+"""How each function is written, and an author's own LaTeX for a definition.
+
+The author's goes into documents that get compiled, so it must be plain mathematics.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from verify.errors import InputError
+
+
+class Spelling(NamedTuple):
+    """The ways to write a function beside its own name, which serves in text and in `\\operatorname`."""
+
+    aliases: tuple[str, ...] = ()
+    command: str = ""  # LaTeX's own
+    letter: str = ""  # a Greek letter that stands for it, unless the author has taken that
+    sympy: str | None = ""  # SymPy's name, if that differs; None if SymPy has no such function
+
+
+# A row for each function that a claim may call, and for each constant beyond e and pi.
+SPELLINGS: dict[str, Spelling] = {
+    **{op: Spelling(command="\\" + op) for op in ("exp", "sin", "cos", "tan", "cot", "sec", "csc")},
+    **{op: Spelling(command="\\" + op) for op in ("sinh", "cosh", "tanh", "coth")},
+    **dict.fromkeys(("sech", "csch", "floor", "factorial", "binomial", "uppergamma", "polygamma"), Spelling()),
+    **dict.fromkeys(("hermite", "erf", "erfc", "erfinv", "erfcinv", "EulerGamma"), Spelling()),
+    **dict.fromkeys(("sqrt", "root", "log", "log2", "log10", "xlogy"), Spelling(sympy=None)),
+    **dict.fromkeys(("count_indices", "count_support"), Spelling(sympy=None)),
+    "ln": Spelling(("log",), r"\ln", sympy="log"),
+    "abs": Spelling(("Abs",), sympy="Abs"),
+    "min": Spelling(("Min",), r"\min", sympy="Min"),
+    "max": Spelling(("Max",), r"\max", sympy="Max"),
+    "ceil": Spelling(("ceiling",), sympy="ceiling"),
+    "gamma": Spelling(("Gamma",), letter="Gamma"),
+    "loggamma": Spelling(("lgamma",)),
+    "He": Spelling(("hermite_prob",), sympy="hermite_prob"),
+    "normal_pdf": Spelling(("phi", "npdf"), letter="varphi", sympy=None),
+    "normal_cdf": Spelling(("Phi", "ncdf"), letter="Phi", sympy=None),
+    "asin": Spelling(("arcsin",), r"\arcsin"),
+    "acos": Spelling(("arccos",), r"\arccos"),
+    "atan": Spelling(("arctan",), r"\arctan"),
+    "asinh": Spelling(("arcsinh", "arsinh")),
+    "acosh": Spelling(("arccosh", "arcosh")),
+    "atanh": Spelling(("arctanh", "artanh")),
+    "LambertW": Spelling(("lambertw",)),
+    "zeta": Spelling(("Zeta",), letter="zeta"),
+}
 
 GREEK = frozenset(
     re.findall(

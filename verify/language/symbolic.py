@@ -15,10 +15,11 @@ from typing import Any, NamedTuple
 
 import sympy
 from flint import arb
+from sympy.codegen import cfunctions
 
 from verify.errors import InputError
-from verify.kernel.algebra.normal import simplify
-from verify.kernel.functions.lowering import lower
+from verify.kernel.algebra.context import simplify
+from verify.kernel.functions.lowering import ABBREVIATIONS, ARITY, lower
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.kernel.term.claim import Declaration, Relation
@@ -27,9 +28,7 @@ from verify.kernel.term.expr import (
     BINDERS,
     INFINITY,
     ONE,
-    PI,
     ZERO,
-    E,
     Expr,
     Kind,
     Variable,
@@ -40,18 +39,13 @@ from verify.kernel.term.expr import (
 )
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
 from verify.language.names import KEYWORDS, clean_name
+from verify.language.notation import SPELLINGS
 from verify.language.surface import surface
 
-_SAME_NAME = (
-    *("exp", "floor", "factorial", "gamma", "loggamma", "binomial", "uppergamma", "polygamma", "hermite", "atan"),
-    *("erf", "erfc", "erfinv", "erfcinv", "sin", "cos", "tan", "cot", "sec", "csc"),
-    *("sinh", "cosh", "tanh", "coth", "sech", "csch"),
-)
-_RENAMED = {"add": "Add", "mul": "Mul", "pow": "Pow", "min": "Min", "max": "Max", "abs": "Abs", "ln": "log"}
-_RENAMED |= {"ceil": "ceiling", "He": "hermite_prob"}
-_CLASSES = {op: getattr(sympy, name) for op, name in (dict(zip(_SAME_NAME, _SAME_NAME)) | _RENAMED).items()}
-_OPS = {function: op for op, function in _CLASSES.items()}
-_CONSTANTS = {PI: sympy.pi, E: sympy.E, INFINITY: sympy.oo}
+_NAMES = {op: spelling.sympy or op for op, spelling in SPELLINGS.items() if spelling.sympy is not None}
+_NAMES |= {"add": "Add", "mul": "Mul", "pow": "Pow", "pi": "pi", "e": "E"}
+_CLASSES = {op: getattr(sympy, name) for op, name in _NAMES.items()}
+_OPS = {function: op for op, function in _CLASSES.items()} | {cfunctions.log2: "log2", cfunctions.log10: "log10"}
 _RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, "=": sympy.Eq, ">=": sympy.Ge, ">": sympy.Gt}
 _SYMBOLS = {relation: symbol for symbol, relation in _RELATIONS.items()}
 _RANGED = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}
@@ -79,10 +73,12 @@ def to_sympy(item: Expr | Relation, symbols: Mapping[str, Any] | None = None, *,
             return sympy.Rational(int(node.data.p), int(node.data.q))
         if op == "var":
             return known.get(node.data, sympy.Symbol(node.data, real=True))
-        if node in _CONSTANTS:
-            return _CONSTANTS[node]
+        if not node.args and op != "call":
+            return sympy.oo if op == "oo" else _CLASSES[op]
         if op == "call":
             return visit(substitute(node.data.body, dict(zip(node.data.parameters, node.args))))
+        if op in ABBREVIATIONS and op not in _CLASSES:
+            return visit(ABBREVIATIONS[op](*node.args))
         if op in BINDERS:
             return _binder_to_sympy(node, known, evaluate)
         return _apply_in_sympy(node, [visit(argument) for argument in node.args], evaluate)
@@ -94,36 +90,13 @@ def _apply_in_sympy(node: Expr, args: list[Any], evaluate: bool) -> Any:
     def make(op: str, *parts: Any) -> Any:
         return _CLASSES[op](*parts, evaluate=evaluate)
 
-    def minus(value: Any) -> Any:
-        return -value if value.is_Number else make("mul", -1, value)
-
-    def over(top: Any, bottom: Any) -> Any:
-        exact = top.is_Rational and bottom.is_Rational and bottom != 0
-        return top / bottom if exact else make("mul", top, make("pow", bottom, -1))
-
     first, last = args[0], args[-1]
     match node.op:
-        case "neg":
-            return minus(first)
-        case "sub":
-            return make("add", first, minus(last))
-        case "div":
-            return over(first, last)
-        case "sqrt":
-            return make("pow", first, sympy.S.Half)
-        case "root":
-            return make("pow", first, over(sympy.S.One, last))
-        case "log":
-            return over(make("ln", first), make("ln", last))
-        case "normal_pdf":
-            return over(make("exp", make("mul", -sympy.S.Half, make("pow", first, 2))), sympy.sqrt(2 * sympy.pi))
-        case "normal_cdf":
-            return make("mul", sympy.S.Half, make("erfc", minus(over(first, sympy.sqrt(2)))))
         case "count_indices":
             return make("binomial", make("add", first, last), last)
         case "count_support":
             k, d, t, s = args
-            return make("mul", make("binomial", k, t), make("binomial", make("floor", over(d, s)), t))
+            return make("mul", make("binomial", k, t), make("binomial", make("floor", d / s), t))
         case "if":
             condition = _RELATIONS[node.data](first, args[1], evaluate=False)
             return sympy.Piecewise((args[2], condition), (last, True), evaluate=evaluate)
@@ -198,8 +171,8 @@ def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Ex
         raise InputError(f"expected text, an exact number or a SymPy expression, not {type(value).__name__}")
     if value in (sympy.oo, -sympy.oo) and infinite:
         return INFINITY if value == sympy.oo else apply("neg", INFINITY)
-    if value in (sympy.pi, sympy.E):
-        return PI if value == sympy.pi else E
+    if value in _OPS:
+        return apply(_OPS[value])
     if isinstance(value, sympy.Symbol):
         return var(_name(value))
     if isinstance(value, sympy.UnevaluatedExpr):
@@ -207,7 +180,10 @@ def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Ex
     if value.func in _OPS:
         op = "log" if value.func is sympy.log and len(value.args) == 2 else _OPS[value.func]
         args = tuple([_read(argument, ranges, depth + 1) for argument in value.args])
-        return args[0] if len(args) == 1 and op in ("min", "max") else Expr(op, args)
+        if op == "LambertW" and args[1:] == (ZERO,):  # the principal branch
+            return Expr(op, args[:1])
+        if ARITY[op] in (None, len(args)):
+            return args[0] if len(args) == 1 and ARITY[op] is None else Expr(op, args)
     return _read_form(value, ranges, depth + 1)
 
 

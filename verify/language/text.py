@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import BINDERS, Definition, Expr, nodes, var
-from verify.language.names import SPELLINGS
+from verify.language.names import NAMES
 from verify.language.surface import decimal_parts, surface
 
 Printable = Expr | Relation | Declaration | Claim | Definition
@@ -126,7 +126,7 @@ def _text(expr: Expr, names: frozenset[str], at_least: int = _SUM) -> str:
         changed = ", ".join([f"{name} = {_text(value, names)}" for name, value in settings(expr)])
         return f"{expr.data.name}{written and f'({written})'}{changed and f'[{changed}]'}"
     arguments = ", ".join([_text(argument, names) for argument in args])
-    name = next((spelling for spelling in SPELLINGS[op] if spelling not in names), None)
+    name = next((spelling for spelling in NAMES[op] if spelling not in names), None)
     if name is None and op in ("abs", "sqrt"):
         return f"|{arguments}|" if op == "abs" else f"(√({arguments}))"
     return f"{name or op}({arguments})"
@@ -140,7 +140,9 @@ def _leaf(expr: Expr, names: frozenset[str]) -> str:
         return next((name for name in ("e", "E") if name not in names), "exp(1)")
     if expr.op == "pi" and "pi" in names:
         return "(4*atan(1))"
-    return str(expr.data) if expr.op == "var" else expr.op
+    if expr.op == "EulerGamma" and expr.op in names:
+        return "(-polygamma(0, 1))"
+    return str(expr.data) if expr.op == "var" else expr.op if expr.op in ("pi", "oo") else NAMES[expr.op][0]
 
 
 def _binder(expr: Expr, names: frozenset[str]) -> str:

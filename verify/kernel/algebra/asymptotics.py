@@ -9,6 +9,7 @@ from flint import fmpq
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.domain import is_evident
 from verify.kernel.algebra.polynomial import (
     Exponent,
     Form,
@@ -24,9 +25,12 @@ from verify.kernel.algebra.polynomial import (
 )
 from verify.kernel.algebra.signs import GT, LT, NE
 from verify.kernel.functions.derivative import derivative
+from verify.kernel.functions.record import CONTINUOUS, Region
+from verify.kernel.functions.table import function_of
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, mul, put, sub
-from verify.kernel.term.expr import INFINITY, PI, Expr, apply, num, var
+from verify.kernel.ranges.interval import WHOLE
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, mul, put, sub
+from verify.kernel.term.expr import FORMS, INFINITY, ZERO, Expr, apply, num, var
 
 MAX_DERIVATIVES = 5
 # Stands for "any order": what is o(t^n) for every n is o(t^_FLAT).
@@ -97,7 +101,7 @@ class _Expansion:
                     raise Rejected("a leading term may vanish")
                 factors.append(Growth(normal.power(self.scope, lead, count), order * count, logs * count))
         if exponents:
-            factors.append(self._of_function("exp", self.of_form(total(exponents), fuel)))
+            factors.append(self._of_function(exp(var(self.name)), self.of_form(total(exponents), fuel)))
         lead = reduce(times, (factor.lead for factor in factors), constant(1))
         return Growth(lead, sum(factor.order for factor in factors), sum(factor.logs for factor in factors))
 
@@ -108,14 +112,12 @@ class _Expansion:
             return self.of_form(read(base), fuel)
         if base.op == "integral":
             return self._of_integral(base, fuel)
-        if base.op == "uppergamma" and self.name not in base.args[0].free:
-            return self._of_uppergamma(base.args[0], self.of_form(read(base.args[1]), fuel))
-        if base.op not in ("ln", "sin", "cos", "atan", "erfc", "loggamma"):
+        if base.op in FORMS or any(self.name in argument.free for argument in base.args[:-1]):
             raise Rejected(f"no limit is known for {base.op}")
-        inner = self.of_form(read(base.args[0]), fuel)
-        if base.op in ("sin", "atan") and inner.smallness > (0, 0):
+        inner = self.of_form(read(base.args[-1]), fuel)
+        if base.op in ("sin", "atan", "asin", "LambertW") and inner.smallness > (0, 0):
             return inner
-        found = self._of_function(base.op, inner)
+        found = self._of_function(base, inner)
         if base.op == "ln" and found == Growth({}):
             return self.of_form(total((read(base.args[0]), constant(-1))), fuel)
         return found
@@ -134,30 +136,25 @@ class _Expansion:
                     return Growth({})
         raise Rejected("no limit is known for this integral")
 
-    def _of_uppergamma(self, a: Expr, x: Growth) -> Growth:
-        value = x.limit()
-        if value is None and self.scope.sign(x.lead) == GT:
-            return self._of_function("erfc", x)
-        if value is not None and (self.scope.has(value, GT) or self.scope.has(read(a), GT)):
-            return Growth(self.scope.form(apply("uppergamma", a, write(value))))
-        raise Rejected("no limit is known for uppergamma here")
-
-    def _of_function(self, op: str, inner: Growth) -> Growth:
-        value, sign = inner.limit(), self.scope.sign(inner.lead)
-        if op in ("ln", "loggamma"):
-            if sign == GT and inner.smallness == (0, 0):
-                return Growth(self.scope.form(apply(op, write(inner.lead))))
-            if sign == GT and op == "ln":
-                return Growth(constant(-to_rational(inner.order)), 0, 1)
-        elif value is not None:
-            return Growth(self.scope.form(apply(op, write(value))))
-        elif op in ("sin", "cos"):
-            return Growth({}, 0, 1)
-        elif (op, sign) in (("exp", LT), ("erfc", GT)):
-            # These and uppergamma are O(exp(-|u|/2)), which beats every power of t, or at least of ln(1/t).
+    def _of_function(self, node: Expr, inner: Growth) -> Growth:
+        """The node's function, with `inner` for its last argument."""
+        function, value, sign = function_of(node), inner.limit(), self.scope.sign(inner.lead)
+        if node.op == "ln" and sign == GT and inner.smallness != (0, 0):
+            return Growth(constant(-to_rational(inner.order)), 0, 1)
+        if value is not None:
+            there = apply(node.op, *node.args[:-1], write(value))
+            regions = function.domain(*there.args)
+            if any(self._is_continuous(region, len(node.args) - 1) for region in regions):
+                return Growth(self.scope.form(there))
+        elif sign in (LT, GT) and (end := function.limits[sign == GT]) is not None:
+            if end is not ZERO:
+                return Growth(self.scope.form(end))
+            # O(exp(-|u|/2)) beats every power of t, or at least of ln(1/t).
             return Growth({}, _FLAT) if inner.smallness < (0, -1) else Growth({}, 0, -_FLAT)
-        elif (op, sign) == ("erfc", LT):
-            return Growth(constant(2))
-        elif op == "atan" and sign in (LT, GT):
-            return Growth(scaled(atom(PI), fmpq(1 if sign == GT else -1, 2)))
-        raise Rejected(f"no limit is known for {op} here")
+        elif function.range(*[WHOLE] * function.arity).is_bounded():
+            return Growth({}, 0, 1)
+        raise Rejected(f"no limit is known for {node.op} here")
+
+    def _is_continuous(self, region: Region, place: int) -> bool:
+        is_met = all(is_evident(self.scope, condition) for condition in region.conditions)
+        return is_met and region.regularity >= CONTINUOUS and place not in region.held

@@ -17,7 +17,6 @@ from verify.kernel.algebra import normal, signs
 from verify.kernel.algebra.polynomial import (
     Form,
     atom,
-    constant,
     minus,
     monomial_expr,
     rational_value,
@@ -26,7 +25,9 @@ from verify.kernel.algebra.polynomial import (
     shifted,
     write,
 )
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NONE, OPPOSITE, PLUS, TIMES, Signs, within
+from verify.kernel.algebra.rewriting import form_of
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NONE, PLUS, TIMES, Signs, within
+from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
@@ -55,6 +56,15 @@ def context(variables: tuple[Variable, ...] = (), hypotheses: tuple[Hypothesis, 
     return Context(variables, hypotheses)
 
 
+def simplify(expr: Expr) -> Expr:
+    """An equal expression, wherever this one has a value, with every variable taken to be real."""
+    try:
+        scope = context(tuple(Variable(name) for name in sorted(expr.free)))
+        return write(normal.cancelled(scope, scope.form(expr)))
+    except Rejected:
+        return expr
+
+
 class Context:
     def __init__(self, variables: tuple[Variable, ...], hypotheses: tuple[Hypothesis, ...]) -> None:
         self.variables, self.hypotheses = variables, hypotheses
@@ -81,7 +91,7 @@ class Context:
 
     def form(self, expr: Expr) -> Form:
         if (form := self.forms.get(expr)) is None:
-            form = self.forms[expr] = normal.form_of(self, expr)
+            form = self.forms[expr] = form_of(self, expr)
         return form
 
     @cached_property
@@ -200,7 +210,8 @@ class Context:
         return TIMES[signs.of_number(form[monomial] * power.numerator)][self._plain_sign(read(base.args[0]))]
 
     def _atom_sign(self, base: Expr) -> Signs:
-        if base.op in ("exp", "erfc", "pi", "e"):
+        function = FUNCTIONS.get(base.op)
+        if function is not None and function.positive:
             return GT
         if base.op == "num":
             return signs.of_number(base.data)
@@ -209,11 +220,11 @@ class Context:
             if base.op == "var":
                 for _, end, gap in (bound for bound in self.bounds if bound.name == base.data):
                     found &= PLUS[gap][signs.of_interval(self.range_of(end))]
-            elif base.op in ("ln", "erfcinv"):
-                side = self._inner_sign(minus(read(base.args[0]), constant(1)))
-                found &= side if base.op == "ln" else OPPOSITE[side]
-            elif base.op in ("atan", "abs"):
-                found &= signs.of_power(self._inner_sign(read(base.args[0])), 1 if base.op == "atan" else 2)
+            elif function is not None and function.crossing is not None:
+                root, way = function.crossing
+                found &= TIMES[signs.of_number(way)][self._inner_sign(shifted(read(base.args[0]), -root))]
+            elif base.op == "abs":
+                found &= signs.of_power(self._inner_sign(read(base.args[0])), 2)
             self._atom_signs[base] = found
         return self._atom_signs[base]
 
@@ -253,7 +264,7 @@ class Context:
             return base.args[0] is MINUS_ONE or (whole and self.has(read(base.args[1]), GE))
         if base.op == "exp":
             return self._whole_exponential(read(base.args[0]))
-        return base.op in ("floor", "count_indices", "count_support") or is_whole(base)
+        return FUNCTIONS[base.op].integer if base.op in FUNCTIONS else is_whole(base)
 
     def _whole_exponential(self, exponent: Form) -> bool:
         """exp(loggamma(n)) and exp(m * ln(n)) are integers, for integers n > 0 and m >= 0."""

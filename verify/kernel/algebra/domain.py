@@ -9,20 +9,21 @@ from functools import lru_cache
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.identities import index_context
+from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs
+from verify.kernel.functions.record import CONTINUOUS, DEFINED, SMOOTH, Condition
+from verify.kernel.functions.table import regions
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, sub
-from verify.kernel.term.expr import INFINITY, ONE, PI, TWO, ZERO, Expr, apply, fresh_name, var
+from verify.kernel.term.core import NEGATIVE_INFINITY, mul, put, sub
+from verify.kernel.term.expr import INFINITY, PI, ZERO, Expr, apply, fresh_name, var
 
-Moving = frozenset[str]
-_ENTIRE = frozenset(("num", "pi", "e", "add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"))
+Names = frozenset[str]
 
 
 def requirements(scope: Context, *exprs: Expr, continuous: str = "", smooth: str = "") -> list[Goal]:
     """Goals that together give each expression a value on the whole domain, continuous or smooth in a variable."""
-    moving, gliding = frozenset(filter(None, (continuous, smooth))), frozenset(filter(None, (smooth,)))
-    return list(dict.fromkeys(goal for expr in exprs for goal in _goals(scope, expr, moving, gliding)))
+    names = frozenset(filter(None, (continuous, smooth))), frozenset(filter(None, (smooth,)))
+    return list(dict.fromkeys(goal for expr in exprs for goal in _goals(scope, expr, *names)))
 
 
 def shown(scope: Context, expr: Expr, allowed: Signs) -> bool:
@@ -40,106 +41,84 @@ def require_whole(scope: Context, *exprs: Expr) -> None:
 
 
 @lru_cache(maxsize=1 << 15)
-def _goals(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> tuple[Goal, ...]:
-    """`moving` holds the variables in which expr is to be continuous; `smooth`, those in which it is to be smooth."""
-    if not moving <= expr.free:
-        return _goals(scope, expr, moving & expr.free, smooth & expr.free)
+def _goals(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> tuple[Goal, ...]:
+    """expr is to be continuous in the first variables, and smooth in the second, which are among them."""
+    if not continuous <= expr.free:
+        return _goals(scope, expr, continuous & expr.free, smooth & expr.free)
     op = expr.op
     if op == "var":
         if expr.data not in scope.kinds:
             raise Rejected(f"{expr.data} is not declared")
         return ()
     if op in ("if", "sum", "product", "integral", "derivative", "coefficient"):
-        goals = _scoped(scope, expr, moving, smooth)
+        goals = _scoped(scope, expr, continuous, smooth)
     else:
-        goals = [goal for argument in expr.args for goal in _goals(scope, argument, moving, smooth)]
-        for condition, allowed in conditions(scope, expr, moving, smooth):
+        goals = [goal for argument in expr.args for goal in _goals(scope, argument, continuous, smooth)]
+        for condition, allowed in conditions(scope, expr, continuous, smooth):
             goals += needs(scope, condition, allowed)
     return tuple(dict.fromkeys(goals))
 
 
-def _hold_still(moving: Moving, *exprs: Expr) -> None:
-    if any(moving & expr.free for expr in exprs):
+def _require_fixed(continuous: Names, *exprs: Expr) -> None:
+    if any(continuous & expr.free for expr in exprs):
         raise Rejected("not known to be continuous")
 
 
 def conditions(
-    scope: Context, expr: Expr, moving: Moving = frozenset(), smooth: Moving = frozenset()
+    scope: Context, expr: Expr, continuous: Names = frozenset(), smooth: Names = frozenset()
 ) -> list[tuple[Expr, Signs]]:
-    op, args = expr.op, expr.args
-    if op in _ENTIRE:
+    """What the node itself needs, if its arguments have values: that of the first region that plainly applies."""
+    if expr.op in ("num", "add", "mul"):
         return []
-    if op == "pow":
-        return _power_conditions(scope, args[0], args[1], moving, smooth)
-    if op in ("ln", "loggamma"):
-        return [(args[0], GT)]
-    if op in ("abs", "min", "max"):
-        return [(args[0] if op == "abs" else sub(*args), NE)] if smooth else []
-    if op == "gamma":
-        negative = not smooth and scope.range_of(args[0]).hi <= 0
-        return [(apply("sin", mul(PI, args[0])), NE) if negative else (args[0], GT)]
-    if op in ("erfinv", "erfcinv"):
-        y = args[0] if op == "erfcinv" else sub(ONE, args[0])
-        return [(y, GT), (sub(TWO, y), GT)]
-    if op in ("polygamma", "He", "uppergamma"):
-        _hold_still(moving, args[0])
-        if op == "uppergamma":
-            return [(args[1], GE if not smooth and shown(scope, args[0], GT) else GT)]
-        require_whole(scope, args[0])
-        return [(args[0], GE), (args[1], GT if op == "polygamma" else ANY)]
-    _hold_still(moving, expr)
-    if op == "floor":
-        return []
-    if op == "binomial":
-        n, r = args
-        if scope.is_whole(scope.form(r)):
-            return [] if scope.is_whole(scope.form(n)) and shown(scope, n, GE) else [(r, GE)]
-        return [(add(x, ONE), GT) for x in (n, r, sub(n, r))]
-    if op in ("count_indices", "count_support"):
-        require_whole(scope, *args)
-        return [(argument, GT if place == 3 else GE) for place, argument in enumerate(args)]
-    raise Rejected(f"{op} has no real value")
+    for region in regions(expr, SMOOTH if smooth else CONTINUOUS if continuous else DEFINED, continuous):
+        if all(is_evident(scope, condition) for condition in region.when):
+            require_whole(scope, *(each for each, test in region.needs if test == "integer"))
+            return [_as_signs(condition) for condition in region.needs if condition[1] != "integer"]
+    raise Rejected("not known to be continuous")
 
 
-def _power_conditions(scope: Context, base: Expr, n: Expr, moving: Moving, smooth: Moving) -> list[tuple[Expr, Signs]]:
-    if shown(scope, base, GT):
-        return []
-    if moving & n.free:
-        return [(base, GT)]
-    if scope.is_whole(scope.form(n)):
-        return [] if shown(scope, n, GE) else [(base, NE)]
-    return [(base, GE if not smooth and shown(scope, n, GE) else GT)]
+def _as_signs(condition: Condition) -> tuple[Expr, Signs]:
+    expr, test = condition
+    return (
+        (apply("sin", mul(PI, expr)), NE) if test == "fraction" else (expr, {"> 0": GT, ">= 0": GE, "!= 0": NE}[test])
+    )
 
 
-def _scoped(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> list[Goal]:
+def is_evident(scope: Context, condition: Condition) -> bool:
+    return (
+        scope.is_whole(scope.form(condition[0])) if condition[1] == "integer" else shown(scope, *_as_signs(condition))
+    )
+
+
+def _scoped(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> list[Goal]:
     op, args = expr.op, expr.args
     if op == "if":
-        _hold_still(moving, *args[:2])
+        _require_fixed(continuous, *args[:2])
         gap, holds = sub(*args[:2]), OF_SYMBOL[expr.data]
         goals = requirements(scope, gap)
         for branch, allowed in ((args[2], holds), (args[3], ANY ^ holds)):
             if not shown(scope, gap, ANY ^ allowed):
-                goals += _goals(scope.assume(gap, allowed), branch, moving, smooth)
+                goals += _goals(scope.assume(gap, allowed), branch, continuous, smooth)
         return goals
     name = fresh_name("i", set(scope.kinds) | expr.free)
     body = put(args[0], expr.data.name, var(name))
     if op in ("derivative", "coefficient"):
         place = args[1] if op == "derivative" else ZERO
-        goals = list(_goals(scope, args[1], moving, smooth))
+        goals = list(_goals(scope, args[1], continuous, smooth))
         if op == "coefficient":
-            _hold_still(moving, expr)
+            _require_fixed(continuous, expr)
             require_whole(scope, args[1])
             goals += needs(scope, args[1], GE)
-        return goals + _smooth_at(scope, body, name, place, moving)
+        return goals + _smooth_at(scope, body, name, place, continuous)
     limits = [limit for limit, end in zip(args[1:], (NEGATIVE_INFINITY, INFINITY)) if limit is not end]
     endless = len(limits) < 2
-    _hold_still(moving, *((body,) if op == "integral" else (expr,) if endless else limits))
-    goals = [goal for limit in limits for goal in _goals(scope, limit, moving, smooth)]
+    _require_fixed(continuous, *((body,) if op == "integral" else (expr,) if endless else limits))
+    goals = [goal for limit in limits for goal in _goals(scope, limit, continuous, smooth)]
     if op != "integral":
         require_whole(scope, *limits)
-        if op == "product" and (endless or moving):
+        if op == "product" and (endless or continuous):
             raise Rejected("no rule covers this product")
-        goals += _goals(index_context(scope, expr, name), body, moving, smooth)
+        goals += _goals(index_context(scope, expr, name), body, continuous, smooth)
     else:
         inner = index_context(scope, expr, name)
         if not endless and not shown(scope, sub(args[2], args[1]), GE):
@@ -151,7 +130,7 @@ def _scoped(scope: Context, expr: Expr, moving: Moving, smooth: Moving) -> list[
     return [*goals, Goal(scope, expr, ANY, converges=True)] if endless else goals
 
 
-def _smooth_at(scope: Context, body: Expr, name: str, place: Expr, also_in: Moving = frozenset()) -> list[Goal]:
+def _smooth_at(scope: Context, body: Expr, name: str, place: Expr, also_in: Names = frozenset()) -> list[Goal]:
     inner = scope.declare(name, "real").assume(sub(var(name), place), EQ)
     return list(_goals(inner, body, also_in | {name}, also_in | {name}))
 

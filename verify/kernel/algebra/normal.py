@@ -1,18 +1,15 @@
-"""The normal form: exact algebra with powers, exp and ln.
+"""Exact algebra on forms: factors, powers, exp, ln and abs.
 
-`form_of(context, expr)` has a value, and equals expr, at each point of the context's domain where expr has one. A law
-is applied only where the context shows its side condition; what no law reaches becomes an atom.
+A law is applied only where the context shows its side condition; what no law reaches becomes an atom.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from verify.kernel.algebra import identities
 from verify.kernel.algebra.polynomial import (
     MAX_EXPANDED_POWER,
     Exponent,
@@ -24,6 +21,7 @@ from verify.kernel.algebra.polynomial import (
     factored,
     monomial_expr,
     natural_power,
+    ordered,
     power_expr,
     prime_factors,
     rational_value,
@@ -36,53 +34,22 @@ from verify.kernel.algebra.polynomial import (
     total,
     write,
 )
+from verify.kernel.algebra.scope import Scope
 from verify.kernel.algebra.signs import GE, GT, LE, LT, NE, TIMES, Signs, of_number, of_power, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import exp, ln, mul
 from verify.kernel.term.expr import MINUS_ONE, E, Expr, apply, num
 
-if TYPE_CHECKING:
-    from verify.kernel.algebra.context import Context
 
-
-def simplify(expr: Expr) -> Expr:
-    """An equal expression, wherever this one has a value, with every variable taken to be real."""
-    from verify.kernel.algebra.context import context
-    from verify.kernel.term.expr import Variable
-
-    try:
-        scope = context(tuple(Variable(name) for name in sorted(expr.free)))
-        return write(cancelled(scope, scope.form(expr)))
-    except Rejected:
-        return expr
-
-
-def form_of(scope: Context, expr: Expr) -> Form:
-    op = expr.op
-    if op == "num":
-        return constant(expr.data)
-    if op in ("var", "pi", "e"):
-        return atom(expr)
-    if op in identities.ON_TREES:
-        return identities.ON_TREES[op](scope, expr)
-    args = [scope.form(argument) for argument in expr.args]
-    if op == "add":
-        return total(args)
-    if op == "mul":
-        return reduce(times, args)
-    if op == "pow":
-        return general_power(scope, *args)
-    args = [cancelled(scope, argument) for argument in args]
-    if op in ("exp", "ln", "abs"):
-        return {"exp": exponential, "ln": logarithm, "abs": absolute}[op](scope, args[0])
-    return identities.ON_FORMS[op](scope, *args) if op in identities.ON_FORMS else opaque(op, *args)
+def leads_negative(form: Form) -> bool:
+    return bool(form and form[ordered(form)[0]] < 0)
 
 
 def opaque(op: str, *args: Form) -> Form:
     return atom(apply(op, *map(write, args)))
 
 
-def factors_of(scope: Context, form: Form) -> tuple[fmpq, Factors]:
+def factors_of(scope: Scope, form: Form) -> tuple[fmpq, Factors]:
     """The factored form, with each sum of known sign turned to be non-negative."""
     coefficient, factors = factored(form)
     turned = []
@@ -95,7 +62,7 @@ def factors_of(scope: Context, form: Form) -> tuple[fmpq, Factors]:
     return coefficient, _collected(turned)
 
 
-def sign_by_factors(scope: Context, form: Form) -> Signs:
+def sign_by_factors(scope: Scope, form: Form) -> Signs:
     found = scope.sign(form)
     if found not in (LT, GT):
         coefficient, factors = factors_of(scope, form)
@@ -104,12 +71,12 @@ def sign_by_factors(scope: Context, form: Form) -> Signs:
     return found
 
 
-def factored_expr(scope: Context, form: Form) -> Expr:
+def factored_expr(scope: Scope, form: Form) -> Expr:
     coefficient, factors = factors_of(scope, form)
     return mul(num(coefficient), *(power_expr(base, count) for base, count in factors.items()))
 
 
-def cancelled(scope: Context, form: Form) -> Form:
+def cancelled(scope: Scope, form: Form) -> Form:
     """The form in lowest terms."""
     if len(form) < 2 or not any(base.op == "add" and count < 0 for monomial in form for base, count in monomial):
         return form
@@ -117,7 +84,7 @@ def cancelled(scope: Context, form: Form) -> Form:
     return scaled(expanded(factors), coefficient)
 
 
-def _signed_parts(scope: Context, form: Form, nonzero: bool) -> tuple[Factors, Form | None]:
+def _signed_parts(scope: Scope, form: Form, nonzero: bool) -> tuple[Factors, Form | None]:
     """Write the form as a product of powers of non-negative bases, times a rest of unknown sign (None if that is 1).
 
     With a rest, the bases are positive, so the rest has the form's sign. `nonzero` says that the form is not zero.
@@ -152,7 +119,7 @@ def _collected(powers: Iterable[tuple[Expr, Exponent]]) -> Factors:
     return {base: count for base, count in factors.items() if count}
 
 
-def power(scope: Context, form: Form, exponent: Exponent) -> Form:
+def power(scope: Scope, form: Form, exponent: Exponent) -> Form:
     """(ab)^r = a^r b^r and (a^p)^r = a^(pr), for an integer r or for a, b >= 0."""
     if not form:
         if exponent < 0:
@@ -186,7 +153,7 @@ def _no_value() -> Form:
     raise Rejected("a root or logarithm of a negative number")
 
 
-def general_power(scope: Context, base: Form, exponent: Form) -> Form:
+def general_power(scope: Scope, base: Form, exponent: Form) -> Form:
     """b^u = exp(u ln b) for b > 0, and (-1)^u (-b)^u for b < 0, where u must be an integer."""
     exponent = cancelled(scope, exponent)
     if (value := rational_value(exponent)) is not None:
@@ -199,7 +166,7 @@ def general_power(scope: Context, base: Form, exponent: Form) -> Form:
     return {} if not base and scope.has(exponent, GT) else opaque("pow", base, exponent)
 
 
-def alternating(scope: Context, integer: Form) -> Form:
+def alternating(scope: Scope, integer: Form) -> Form:
     """(-1)^n."""
     if scope.is_of_kind(integer, "even") or scope.is_of_kind(integer, "odd"):
         return constant(1 if scope.is_of_kind(integer, "even") else -1)
@@ -208,37 +175,41 @@ def alternating(scope: Context, integer: Form) -> Form:
     if len(integer) == 1 and scope.is_whole({(m := next(iter(integer))): fmpq(1)}) and integer[m].q == 1:
         return atom(apply("pow", MINUS_ONE, monomial_expr(m))) if integer[m].p % 2 else constant(1)
     # (-1)^n = (-1)^(-n) = -(-1)^(n - 1), so one representative serves them all.
-    if identities.leads_negative(integer):
+    if leads_negative(integer):
         integer = scaled(integer, -1)
     whole = integer.get((), fmpq(0)).floor()
     return scaled(opaque("pow", constant(-1), shifted(integer, -fmpq(whole))), -1 if whole % 2 else 1)
 
 
-def exponential(scope: Context, form: Form) -> Form:
-    """exp(a + b) = exp(a) exp(b), exp(ra) = exp(a)^r and exp(ln a) = a."""
+def exponential(scope: Scope, form: Form) -> Form:
+    """exp(a + b) = exp(a) exp(b), exp(ra) = exp(a)^r, exp(ln a) = a, and exp(W(x)) = x/W(x) for x != 0."""
     result = constant(1)
     for monomial, coefficient in form.items():
         inner, count = monomial_expr(monomial), to_exponent(coefficient)
         if inner.op == "ln":
             result = times(result, power(scope, read(inner.args[0]), count))
+        elif inner.op == "LambertW" and scope.has(x := read(inner.args[0]), NE):
+            result = times(result, power(scope, times(x, expanded({inner: -1})), count))
         else:
             result = times(result, expanded({exp(inner) if monomial else E: count}))
     return result
 
 
-def logarithm(scope: Context, form: Form) -> Form:
-    """ln(ab) = ln a + ln b and ln(a^r) = r ln a for a, b > 0, and ln(exp a) = a."""
+def logarithm(scope: Scope, form: Form) -> Form:
+    """ln(ab) = ln a + ln b and ln(a^r) = r ln a for a, b > 0, ln(exp a) = a, and ln W(x) = ln x - W(x)."""
     known, rest = _signed_parts(scope, form, nonzero=True)
     if rest is not None and rational_value(rest) is not None:
         return _no_value()
     terms = [] if rest is None else [atom(ln(write(rest)))]
     for base, count in known.items():
         inner = constant(1) if base is E else read(base.args[0]) if base.op == "exp" else atom(ln(base))
+        if base.op == "LambertW":
+            inner = total((logarithm(scope, read(base.args[0])), scaled(atom(base), -1)))
         terms.append(scaled(inner, to_rational(count)))
     return total(terms)
 
 
-def absolute(scope: Context, form: Form) -> Form:
+def absolute(scope: Scope, form: Form) -> Form:
     """|ab| = |a| |b|."""
     if scope.has(form, GE) or scope.has(form, LE):
         return form if scope.has(form, GE) else scaled(form, -1)

@@ -1,12 +1,13 @@
-"""From the language that claims are written in to the core language."""
+"""From the language that claims are written in to the core language, which has fewer functions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
 
-from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, sqrt, sub
-from verify.kernel.term.expr import HALF, ONE, PI, TWO, Expr, apply, num, substitute
+from verify.kernel.functions.table import FUNCTIONS, function_of
+from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, rebuilt, sqrt, sub
+from verify.kernel.term.expr import FORMS, HALF, ONE, PI, TWO, ZERO, Expr, apply, num, substitute
 
 
 def _sinh(x: Expr) -> Expr:
@@ -21,25 +22,17 @@ def _tanh(x: Expr) -> Expr:
     return sub(ONE, div(TWO, add(exp(mul(TWO, x)), ONE)))
 
 
-def _pairwise(op: str) -> Callable[..., Expr]:
-    def build(first: Expr, *rest: Expr) -> Expr:
-        return apply(op, first, build(*rest)) if rest else first
-
-    return build
-
-
-_MEANING: dict[str, Callable[..., Expr]] = {
-    "add": add,
-    "mul": mul,
-    "pow": power,
+# A function that a formula defines, with the same values on the same domain, needs no other record.
+ABBREVIATIONS: dict[str, Callable[..., Expr]] = {
     "neg": neg,
     "sub": sub,
     "div": div,
     "sqrt": sqrt,
-    "min": _pairwise("min"),
-    "max": _pairwise("max"),
     "root": lambda x, n: power(x, div(ONE, n)),
     "log": lambda x, base: div(ln(x), ln(base)),
+    "log2": lambda x: div(ln(x), ln(TWO)),
+    "log10": lambda x: div(ln(x), ln(num(10))),
+    "xlogy": lambda x, y: Expr("if", (x, ZERO, ZERO if y is x else mul(ZERO, y), mul(x, ln(y))), "="),
     "ceil": lambda x: neg(apply("floor", neg(x))),
     "factorial": lambda x: apply("gamma", add(x, ONE)),
     "normal_pdf": lambda x: div(exp(mul(num(-1, 2), power(x, TWO))), sqrt(mul(TWO, PI))),
@@ -55,15 +48,28 @@ _MEANING: dict[str, Callable[..., Expr]] = {
     "coth": lambda x: div(ONE, _tanh(x)),
     "sech": lambda x: div(ONE, _cosh(x)),
     "csch": lambda x: div(ONE, _sinh(x)),
+    "acosh": lambda x: ln(add(x, mul(sqrt(sub(x, ONE)), sqrt(add(x, ONE))))),
+    "atanh": lambda x: mul(HALF, sub(ln(add(x, ONE)), ln(sub(ONE, x)))),
+}
+# Each operator's number of arguments; None is two or more. docs/language.md gives each one's meaning.
+ARITY: dict[str, int | None] = {
+    **FORMS,
+    **{name: function.arity for name, function in FUNCTIONS.items()},
+    **{name: formula.__code__.co_argcount for name, formula in ABBREVIATIONS.items()},
+    **dict.fromkeys(("min", "max")),
 }
 
 
 @lru_cache(maxsize=1 << 16)
 def lower(expr: Expr) -> Expr:
     """The same function in the core language. A use of a definition means its body with the arguments put in."""
-    if not expr.args and expr.op != "call":
-        return expr
-    args = tuple(map(lower, expr.args))
-    if expr.op == "call":
+    op, args = expr.op, tuple(map(lower, expr.args))
+    if op == "call":
         return lower(substitute(lower(expr.data.body), dict(zip(expr.data.parameters, args))))
-    return _MEANING[expr.op](*args) if expr.op in _MEANING else Expr(expr.op, args, expr.data)
+    if op in ABBREVIATIONS and len(args) == ARITY[op]:
+        return ABBREVIATIONS[op](*args)
+    if op in ("min", "max") and len(args) > 2:
+        return apply(op, args[0], lower(Expr(op, args[1:])))
+    if op not in FORMS:
+        function_of(expr)
+    return rebuilt(expr, args)

@@ -3,34 +3,27 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from math import comb, prod
-from typing import TYPE_CHECKING, Literal
 
 from flint import fmpq
 
-from verify.kernel.algebra.polynomial import MAX_EXPANDED_POWER
+from verify.kernel.functions import numbers
 from verify.kernel.functions.derivative import derivative
-from verify.kernel.functions.lowering import lower
-from verify.kernel.functions.ranges import hermite_polynomial
-from verify.kernel.point import numbers
+from verify.kernel.functions.gaussian import hermite_polynomial
+from verify.kernel.functions.numbers import Unknown
+from verify.kernel.functions.record import Wholeness
+from verify.kernel.functions.table import function_of
+from verify.kernel.point.evaluator import Evaluator
 from verify.kernel.point.gaussian import gaussian_integral
-from verify.kernel.point.numbers import Unknown
 from verify.kernel.proof import Rejected
 from verify.kernel.term import core
-from verify.kernel.term.expr import BINDERS, INFINITY, ONE, ZERO, Expr, nodes, num, substitute, var
-
-if TYPE_CHECKING:
-    from verify.kernel.point.evaluator import Evaluator
-
-# "integer" is an integer of unknown parity; "fraction" is any real that is certainly not an integer.
-Wholeness = Literal["even", "odd", "integer", "fraction"]
+from verify.kernel.term.expr import BINDERS, FORMS, INFINITY, ONE, ZERO, Expr, num, substitute, var
 
 MAX_UNFOLDED = 256
 MAX_TERMS = 2048
 MAX_DERIVATIVES = 6
 
 
-def exact_form(at: Evaluator, root: Expr) -> Expr:
+def exact_form(at: Evaluator, node: Expr) -> Expr:
     """A constant equal to the node's value, with all that the numbers have settled put in."""
     done: dict[Expr, Expr] = {}
 
@@ -49,16 +42,16 @@ def exact_form(at: Evaluator, root: Expr) -> Expr:
             return _unfolded(at, node)
         if op == "if":
             return visit(args[2] if at.holds(args[0], node.data, args[1]) else args[3])
-        if op == "abs" and (side := numbers.sign(at.value(args[0]))) is not None:
-            return core.mul(num(side), visit(args[0]))
-        if op in ("min", "max") and (side := numbers.sign(at.difference(*args))) is not None:
-            return visit(args[(side > 0) == (op == "min")])
+        if op not in FORMS and (pieces := function_of(node).pieces) is not None:
+            left, right, above, below = pieces(*args)
+            if (side := numbers.sign(at.difference(left, right))) is not None:
+                return visit(above if side >= 0 else below)
         if op == "He" and (degree := at.integer(args[0], "a Hermite index")) <= MAX_UNFOLDED:
             terms = enumerate(hermite_polynomial(degree).coeffs())
             return core.add(*[core.mul(num(c), core.power(visit(args[1]), num(i))) for i, c in terms if c != 0])
-        return lower(Expr(op, tuple(map(visit, args)), node.data))
+        return core.rebuilt(node, tuple(map(visit, args)))
 
-    return visit(root)
+    return visit(node)
 
 
 def _unfolded(at: Evaluator, node: Expr) -> Expr:
@@ -124,7 +117,7 @@ def is_identity(at: Evaluator, difference: Expr, by_signs: bool) -> bool:
 
 @lru_cache(maxsize=1 << 10)
 def _reshaped(expr: Expr, shapes: tuple[tuple[str, Expr], ...]) -> Expr:
-    return lower(substitute(expr, dict(shapes)))
+    return core.folded(substitute(expr, dict(shapes)))
 
 
 def wholeness(at: Evaluator, node: Expr) -> Wholeness:
@@ -166,21 +159,3 @@ def _by_shape(at: Evaluator, node: Expr) -> Wholeness | None:
     if node.op == "pow":
         return parts[0] if at.sign(node.args[1]) > 0 else None
     return "even" if node.op == "gamma" and numbers.ball(at.value(node.args[0])) > 2 else "integer"
-
-
-def algebra_size(expr: Expr) -> tuple[int, int]:
-    """How many nodes there are, and roughly how many terms multiplying them out would add. It only sets a price."""
-    terms: dict[Expr, int] = {}
-    size = added = 0
-    for node in nodes(expr):
-        parts = [terms[argument] for argument in node.args]
-        count = 3 if node.op == "ln" and node.args[0].op == "num" else sum(parts) if node.op == "add" else 1
-        if node.op == "mul":
-            count = prod(parts)
-        elif node.op == "pow" and node.args[1].op == "num" and abs(node.args[1].data) <= MAX_EXPANDED_POWER:
-            degree = int(abs(node.args[1].data).floor())
-            count = comb(parts[0] + degree - 1, degree)
-            added += count * degree if count > 1 else 0
-        terms[node] = min(count, 10**9)
-        size, added = size + 1 + len(parts), added + (count if node.op == "mul" else 0)
-    return size, added

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from flint import arb, fmpq
 
-from verify.kernel.point import numbers
+from verify.kernel.functions import numbers
+from verify.kernel.functions.numbers import Q0, Q1, NoValue, Number, OutOfReach
+from verify.kernel.point.evaluator import Evaluator
 from verify.kernel.point.gaussian import gaussian_integral
 from verify.kernel.point.integrand import Integrand
-from verify.kernel.point.numbers import Q0, Q1, NoValue, Number, OutOfReach
 from verify.kernel.point.quadrature import integral
 from verify.kernel.point.series import coefficient
 from verify.kernel.point.tails import cut_tail
 from verify.kernel.term import core
 from verify.kernel.term.expr import INFINITY, TWO, Expr, num, var
-
-if TYPE_CHECKING:
-    from verify.kernel.point.evaluator import Evaluator
-    from verify.kernel.point.functions import Rule
 
 
 def _terms(at: Evaluator, op: str, body: Expr, name: str, steps: range) -> Number:
@@ -76,7 +73,7 @@ def _coefficient(at: Evaluator, node: Expr) -> Number:
     return coefficient(at, node.args[0], node.data.name, Q0, at.integer(node.args[1], "a Taylor coefficient's index"))
 
 
-BINDER_VALUES: dict[str, Rule] = {
+BINDER_VALUES: dict[str, Callable[[Evaluator, Expr], Number]] = {
     "sum": _sum_or_product,
     "product": _sum_or_product,
     "integral": _integral,

@@ -5,33 +5,28 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from flint import arb, ctx, fmpq
 
-from verify.kernel.algebra.normal import simplify
+from verify.kernel.algebra.context import simplify
+from verify.kernel.functions import numbers
 from verify.kernel.functions.lowering import lower
-from verify.kernel.point import algebra as point_algebra
-from verify.kernel.point import numbers
-from verify.kernel.point.binders import BINDER_VALUES
-from verify.kernel.point.functions import FUNCTION_VALUES
-from verify.kernel.point.numbers import Number, OutOfReach, Unknown
-from verify.kernel.proof import Rejected
+from verify.kernel.functions.numbers import NoValue, Number, OutOfReach, Unknown
+from verify.kernel.functions.record import Condition, Wholeness
+from verify.kernel.functions.table import FUNCTIONS, function_of, regions
+from verify.kernel.point.pricing import ALGEBRA_PRICE, WORK_LIMIT, algebra_size, node_price
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
-from verify.kernel.term.expr import INFINITY, ZERO, Expr, num, substitute
+from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, num, substitute
 
 # Below this precision a ball about 0 more often means rounding than a tie, so algebra is not yet worth its price.
 ALGEBRA_BITS = 256
-# One unit of work is about one node at low precision: two or three microseconds.
-WORK_LIMIT = 1_500_000
-ALGEBRA_PRICE = 8
-
-_VALUES = {**FUNCTION_VALUES, **BINDER_VALUES}
 _CAN_CANCEL = frozenset(("add", "sum", "sin", "cos", "ln", "He", "integral", "derivative", "coefficient"))
-ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
 
 
 class Session:
@@ -43,8 +38,8 @@ class Session:
         self._simplified: dict[Expr, Expr] = {}
         self.integrals: dict[Expr, Expr | None] = {}  # closed forms, which serve every precision
         self._ceiling = limit
-        self._constants: dict[tuple[int, bool], Evaluator] = {}
-        self._coordinates: dict[tuple[Evaluator, str, Expr], Evaluator] = {}
+        self.roots: dict[tuple[int, bool], Evaluator] = {}
+        self.layers: dict[tuple[Evaluator, str, Expr], Evaluator] = {}
         self.met: set[tuple[object, ...]] = set()  # conditions that were seen to hold, each with its variables' values
 
     def begin_question(self) -> None:
@@ -63,46 +58,23 @@ class Session:
     def simplify(self, expr: Expr) -> Expr:
         """Equal to expr wherever that has a value. Long expansions wait until more digits have been tried."""
         if expr.args and expr not in self._simplified:
-            size, terms = point_algebra.algebra_size(expr)
+            size, terms = algebra_size(expr)
             if terms <= size + 2 * ctx.prec:
                 self.spend(ALGEBRA_PRICE * (size + terms))
                 self._simplified[expr] = _simplify(expr)
         return self._simplified.get(expr, expr)
 
-    def constants(self, bits: int, algebra: bool) -> Evaluator:
-        if (bits, algebra) not in self._constants:
-            self._constants[bits, algebra] = Evaluator(self, bits, algebra, {}, None)
-        return self._constants[bits, algebra]
-
-    def evaluator(self, point: Mapping[str, Expr], bits: int) -> Evaluator:
-        """One layer for each coordinate, so that points which begin alike share what depends only on that."""
-        at = self.constants(bits, bits >= ALGEBRA_BITS)
-        coordinates = list(point.items())
-        for name, value in coordinates[:-1]:
-            if (inner := self._coordinates.get((at, name, value))) is None:
-                inner = self._coordinates[at, name, value] = at.bind({name: value})
-            at = inner
-        # No other point shares the last layer, and keeping it would only burden the garbage collector.
-        return at.bind(dict(coordinates[-1:])) if coordinates else at
-
 
 @lru_cache(maxsize=1 << 12)
 def _simplify(expr: Expr) -> Expr:
-    try:
-        with precision(128):
-            return simplify(expr)
-    except Rejected:
-        return expr
+    with precision(128):
+        return simplify(expr)
 
 
-def node_price(bits: int) -> int:
-    return 1 + bits // 256 + (bits // 1024) ** 2 // 2
-
-
-class Evaluator:
+class Evaluator(ABC):
     """Gives each name in `scope` a constant's value, and leaves the other names to `outer`.
 
-    The caller keeps flint's precision at `bits`.
+    The caller keeps flint's precision at `bits`. The abstract methods are built on this class in their own modules.
     """
 
     __slots__ = ("algebra", "bits", "known", "outer", "price", "scope", "session")
@@ -114,12 +86,39 @@ class Evaluator:
         self.price = node_price(bits)
         self.known: dict[Expr, Number] = {}
 
+    @abstractmethod
+    def of_binder(self, node: Expr) -> Number: ...
+
+    @abstractmethod
+    def exact_form(self, node: Expr) -> Expr: ...
+
+    @abstractmethod
+    def kind(self, node: Expr) -> Wholeness: ...
+
+    @classmethod
+    def root(cls, session: Session, bits: int, algebra: bool) -> Evaluator:
+        if (bits, algebra) not in session.roots:
+            session.roots[bits, algebra] = cls(session, bits, algebra, {}, None)
+        return session.roots[bits, algebra]
+
+    @classmethod
+    def at(cls, session: Session, point: Mapping[str, Expr], bits: int) -> Evaluator:
+        """One layer for each coordinate, so that points which begin alike share what depends only on that."""
+        at = cls.root(session, bits, bits >= ALGEBRA_BITS)
+        coordinates = list(point.items())
+        for name, value in coordinates[:-1]:
+            if (inner := session.layers.get((at, name, value))) is None:
+                inner = session.layers[at, name, value] = at.bind({name: value})
+            at = inner
+        # No other point shares the last layer, and keeping it would only burden the garbage collector.
+        return at.bind(dict(coordinates[-1:])) if coordinates else at
+
     def bind(self, scope: Mapping[str, Expr | fmpq]) -> Evaluator:
-        return Evaluator(self.session, self.bits, self.algebra, scope, self)
+        return type(self)(self.session, self.bits, self.algebra, scope, self)
 
     @property
     def constants(self) -> Evaluator:
-        return self.session.constants(self.bits, self.algebra)
+        return self.root(self.session, self.bits, self.algebra)
 
     def spend(self, nodes: int) -> None:
         self.session.spend(nodes * self.price)
@@ -138,15 +137,58 @@ class Evaluator:
             result = self.known[node] = owner.value(node)
             return result
         self.session.work += self.price
-        if op == "var":
-            given = self._given(node.data)
-            result = given if isinstance(given, fmpq) else self.constants.value(given)
-        else:
-            result = _VALUES[op](self, node)
-        self.known[node] = result
+        result = self.known[node] = self._compute(node)
         if self.algebra and op in _CAN_CANCEL and numbers.sign(result) is None:
             result = self.known[node] = self._after_algebra(node, result)
         return result
+
+    def _compute(self, node: Expr) -> Number:
+        op, args = node.op, node.args
+        if op == "mul":
+            return reduce(numbers.times, map(self.value, args))
+        if op == "add":
+            return numbers.total(map(self.value, args))
+        if op == "var":
+            given = self._given(node.data)
+            return given if isinstance(given, fmpq) else self.constants.value(given)
+        if op == "if":
+            return self.value(args[2] if self.holds(args[0], node.data, args[1]) else args[3])
+        if op == "oo":
+            raise NoValue("oo is not a real number")
+        return self.of_binder(node) if op in BINDERS else self._of_function(node)
+
+    def _of_function(self, node: Expr) -> Number:
+        function, values = function_of(node), [self.value(argument) for argument in node.args]
+        self._require_domain(node)
+        result: Number
+        if function.value is not None:
+            result = function.value(self, *node.args)
+        else:
+            result = arb.nan() if function.ball is None else function.ball(*map(numbers.ball, values))
+            if not result.is_finite():  # A ball may reach past the end of the domain.
+                result = function.range(*map(numbers.interval, values)).ball()
+            result = numbers.Q0 if result.is_zero() else result
+        if function.cost > 2 and not isinstance(result, fmpq):
+            self.spend(function.cost)
+        return result
+
+    def _require_domain(self, node: Expr) -> None:
+        reason, doubt = "", None
+        for region in regions(node):
+            try:
+                if all(map(self.meets, region.when)):
+                    if all(map(self.meets, region.needs)):
+                        return
+                    reason = reason or region.outside
+            except Unknown as error:
+                doubt = error
+        raise doubt or NoValue(reason)
+
+    def meets(self, condition: Condition) -> bool:
+        expr, test = condition
+        if test in ("integer", "fraction"):
+            return (self.kind(expr) == "fraction") == (test == "fraction")
+        return self.sign(expr) in ACCEPTED_SIGNS[test.removesuffix(" 0")]
 
     def _given(self, name: str) -> Expr | fmpq:
         if name in self.scope:
@@ -159,14 +201,14 @@ class Evaluator:
     def closed(self, node: Expr) -> Expr:
         """The node with the point put in."""
         values = {name: self._given(name) for name in node.free}
-        return lower(substitute(node, {k: num(v) if isinstance(v, fmpq) else v for k, v in values.items()}))
+        return core.folded(substitute(node, {k: num(v) if isinstance(v, fmpq) else v for k, v in values.items()}))
 
     def _after_algebra(self, node: Expr, rough: Number) -> Number:
         """A better value for a node that has one, if its simplified form has."""
-        simple = self.session.simplify(point_algebra.exact_form(self, node))
+        simple = self.session.simplify(self.exact_form(node))
         try:
-            better = self.session.constants(self.bits, False).value(simple)
-        except (Unknown, numbers.NoValue):
+            better = self.root(self.session, self.bits, False).value(simple)
+        except (Unknown, NoValue):
             return rough
         return rough if numbers.sign(better) is None else better
 
@@ -194,7 +236,7 @@ class Evaluator:
 
     def _sign_by_shape(self, node: Expr) -> int | None:
         """exp(-exp(10^6)) is below every ball's radius, but is positive all the same."""
-        if node.op == "exp" or (node.op == "pow" and self.sign(node.args[0]) > 0) or node.op == "erfc":
+        if (node.op in FUNCTIONS and function_of(node).positive) or (node.op == "pow" and self.sign(node.args[0]) > 0):
             return 1
         if node.op == "var" and isinstance(given := self._given(node.data), Expr):
             return self.constants.sign(given)
@@ -215,16 +257,13 @@ class Evaluator:
     def holds(self, left: Expr, symbol: str, right: Expr) -> bool:
         return self.sign(left, right) in ACCEPTED_SIGNS[symbol]
 
-    def kind(self, node: Expr) -> point_algebra.Wholeness:
-        return point_algebra.wholeness(self, node)
-
     def integer(self, node: Expr, role: str) -> int:
         """The value of a node that must be an integer, and of a size that can be written down."""
         if (n := numbers.whole(self.value(node))) is not None:
             return n
         if self.kind(node) == "fraction":
-            raise numbers.NoValue(f"{role} is not an integer")
-        exact = self.session.simplify(point_algebra.exact_form(self, node))
+            raise NoValue(f"{role} is not an integer")
+        exact = self.session.simplify(self.exact_form(node))
         if core.is_whole(exact):
             return int(exact.data.p)
         raise Unknown(f"{role} is too large")

@@ -9,17 +9,14 @@ from __future__ import annotations
 
 from functools import cmp_to_key, lru_cache, reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_poly
 
-from verify.kernel.functions.ranges import hermite_polynomial
-from verify.kernel.point.numbers import Q0, NoValue, whole
+from verify.kernel.functions.gaussian import hermite_polynomial
+from verify.kernel.functions.numbers import Q0, NoValue, whole
+from verify.kernel.point.evaluator import Evaluator
 from verify.kernel.term import core
 from verify.kernel.term.expr import HALF, INFINITY, ONE, PI, ZERO, Expr, apply, nodes, num, var
-
-if TYPE_CHECKING:
-    from verify.kernel.point.evaluator import Evaluator
 
 # (c, a) -> p. The rational a is kept as a node, since hashing an fmpq is slow.
 Terms = dict[tuple[Expr, Expr], fmpq_poly]

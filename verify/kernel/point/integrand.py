@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flint import fmpq
 
+from verify.kernel.functions import numbers
 from verify.kernel.functions.derivative import derivative
-from verify.kernel.point import numbers
-from verify.kernel.point.numbers import NoValue, OutOfReach
+from verify.kernel.functions.numbers import NoValue, OutOfReach
+from verify.kernel.functions.record import DEFINED, SMOOTH
+from verify.kernel.functions.table import function_of, regions
+from verify.kernel.point.evaluator import Evaluator
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import decide, enclose
 from verify.kernel.ranges.interval import Interval
+from verify.kernel.ranges.slope import is_regular
 from verify.kernel.term import core
-from verify.kernel.term.expr import BINDERS, PI, ZERO, Expr, apply, nodes, num, var
-
-if TYPE_CHECKING:
-    from verify.kernel.point.evaluator import Evaluator
+from verify.kernel.term.expr import BINDERS, FORMS, PI, ZERO, Expr, apply, nodes, num, var
 
 MAX_UNFOLDED = 256
-_ANALYTIC = frozenset(("add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"))
-_ANALYTIC_IF_POSITIVE = frozenset(("ln", "gamma", "loggamma"))
+MAX_INDEX = 2560
 
 
 class Doubt(Exception):
@@ -107,55 +105,41 @@ class Integrand:
         done: dict[Expr, Expr | None] = {}
 
         def visit(node: Expr) -> Expr | None:
-            if not node.args:
-                return node
             if node not in done:
-                spans = [enclose(argument, box, ranges) for argument in node.args]
-                if node.op == "if":
-                    visit(node.args[0]), visit(node.args[1])
-                    truth = decide(spans[0], node.data, spans[1])
-                    if truth is None:
-                        visit(node.args[2]), visit(node.args[3])
-                    done[node] = None if truth is None else visit(node.args[2 if truth else 3])
-                else:
-                    done[node] = _branch(node, [visit(argument) for argument in node.args], spans)
+                done[node] = branch(node) if node.op == "if" else combine(node) if node.args else node
             return done[node]
+
+        def branch(node: Expr) -> Expr | None:
+            left, right, then, otherwise = node.args
+            visit(left), visit(right)
+            if (truth := decide(enclose(left, box, ranges), node.data, enclose(right, box, ranges))) is None:
+                visit(then), visit(otherwise)
+            return None if truth is None else visit(then if truth else otherwise)
+
+        def combine(node: Expr) -> Expr | None:
+            parts = [visit(argument) for argument in node.args]
+            if node.op == "floor":
+                level = enclose(node, box, ranges).small_integer(2**62)
+                return None if level is None else num(level)
+            if node.op not in ("add", "mul"):
+                if (function := function_of(node)).pieces is not None:
+                    left, right, above, below = function.pieces(*node.args)
+                    a, b = enclose(left, box, ranges), enclose(right, box, ranges)
+                    return visit(above) if a.lo >= b.hi else visit(below) if a.hi <= b.lo else None
+                sizes = (node.args[place] for place in function.sizes)
+                if function.continuation is None or not all(n.op == "num" and n.data <= MAX_INDEX for n in sizes):
+                    raise OutOfReach(f"no method for this {node.op} inside an integral or an infinite sum")
+                if not is_regular(node, SMOOTH, self.name, box, ranges):
+                    if is_regular(node, DEFINED, self.name, box, ranges):
+                        return None
+                    raise Doubt
+            smooth = tuple(part for part in parts if part is not None)
+            return Expr(node.op, smooth) if len(smooth) == len(parts) else None
 
         return visit(self.body)
 
 
 def _smooth_where_defined(node: Expr, name: str) -> bool:
-    if node.op == "pow":
-        return core.is_whole(node.args[1]) or (node.args[0].op == "num" and node.args[0].data > 0)
-    if node.op == "He":
-        return name not in node.args[0].free
-    return node.op in _ANALYTIC or node.op in ("var", "ln")
-
-
-def _branch(node: Expr, parts: list[Expr | None], spans: list[Interval]) -> Expr | None:
-    """One node of `formula`, given its arguments' formulas and ranges."""
-    op, first = node.op, spans[0]
-    if op == "abs":
-        return parts[0] if parts[0] is None or first.lo >= 0 else core.neg(parts[0]) if first.hi <= 0 else None
-    if op in ("min", "max"):
-        order = 0 if first.hi <= spans[1].lo else 1 if spans[1].hi <= first.lo else None
-        return None if order is None else parts[order if op == "min" else 1 - order]
-    if op == "floor":
-        level = enclose(apply("floor", var("x")), {"x": first}).small_integer(2**62)
-        return None if level is None else num(level)
-    if op == "pow":
-        whole = core.is_whole(node.args[1])
-        if not (first.lo > 0 or (whole and (node.args[1].data >= 0 or first.hi < 0))):
-            if first.lo >= 0 and spans[1].lo > 0:
-                return None
-            raise Doubt
-    elif op in _ANALYTIC_IF_POSITIVE:
-        if not first.lo > 0:
-            raise Doubt
-    elif op == "He":
-        if not (core.is_whole(node.args[0]) and 0 <= node.args[0].data <= 10 * MAX_UNFOLDED):
-            raise OutOfReach("a Hermite index inside an integral or an infinite sum must be a small constant")
-    elif op not in _ANALYTIC:
-        raise OutOfReach(f"no method for {op} inside an integral or an infinite sum")
-    smooth = tuple(part for part in parts if part is not None)
-    return Expr(op, smooth) if len(smooth) == len(parts) else None
+    if node.op in FORMS:
+        return node.op in ("var", "add", "mul")
+    return regions(node, SMOOTH, frozenset((name,))) == regions(node)

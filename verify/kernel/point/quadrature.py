@@ -11,21 +11,19 @@ from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
 from operator import add, mul
-from typing import TYPE_CHECKING
 
 from flint import acb, arb, fmpq
 
-from verify.kernel.point import numbers
+from verify.kernel.functions import numbers
+from verify.kernel.functions.numbers import Number, OutOfReach, Unknown
+from verify.kernel.functions.table import function_of
+from verify.kernel.point.evaluator import Evaluator
 from verify.kernel.point.integrand import Doubt, Integrand
-from verify.kernel.point.numbers import Number, OutOfReach, Unknown
 from verify.kernel.point.tails import cut_tail
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval, negated
 from verify.kernel.term import core
 from verify.kernel.term.expr import INFINITY, ZERO, Expr, nodes, var
-
-if TYPE_CHECKING:
-    from verify.kernel.point.evaluator import Evaluator
 
 MAX_BITS = 4096
 _ENDLESS = (INFINITY, core.NEGATIVE_INFINITY)
@@ -138,11 +136,11 @@ def _analytic(function: Integrand, formula: Expr, piece: Interval) -> arb:
     fixed = {n: acb(enclose(n, function.constants).ball()) for n in program if function.name not in n.free}
     program = [node for node in program if node not in fixed]
 
-    def evaluate(z: acb, analytic: bool) -> acb:
+    def evaluate(z: acb, _analytic: bool) -> acb:
         at.session.work += len(program) * at.price
         values = dict(fixed)
         for node in program:
-            value = values[node] = _complex(node, [values[a] for a in node.args], analytic) if node.args else z
+            value = values[node] = _complex(node, [values[a] for a in node.args]) if node.args else z
             if not value.is_finite():  # Arb can turn nan back into a number.
                 return _NAN
         return values[formula]
@@ -157,24 +155,9 @@ def _analytic(function: Integrand, formula: Expr, piece: Interval) -> arb:
     return result
 
 
-def _complex(node: Expr, args: list[acb], analytic: bool) -> acb:
-    """With `analytic`, the result is not finite unless the function is analytic on the whole ball."""
-    op, z = node.op, args[-1]
-    if op in ("add", "mul"):
-        return reduce(add if op == "add" else mul, args)
-    if op == "pow":
-        return args[0] ** z if core.is_whole(node.args[1]) else (args[0].log(analytic=analytic) * z).exp()
-    if op == "ln":
-        return z.log(analytic=analytic)
-    if op == "He":
-        root = acb(2).sqrt()
-        return (z / root).hermite_h(args[0]) / root ** args[0]
-    if op == "atan" and analytic and not (abs(z.imag) < 1 or z.real > 0 or z.real < 0):
-        return _NAN
-    if op in ("gamma", "loggamma"):
-        if not z.real > 0:
-            return _NAN
-        logarithm = (z + 2).lgamma() - z.log() - (z + 1).log()  # Shifted, since Arb can miss near gamma's minimum.
-        return logarithm if op == "loggamma" else logarithm.exp()
-    value: acb = getattr(z, op)()  # atan, or an entire function
-    return value
+def _complex(node: Expr, args: list[acb]) -> acb:
+    """Not finite unless the function is analytic on the whole ball."""
+    if node.op in ("add", "mul"):
+        return reduce(add if node.op == "add" else mul, args)
+    continuation = function_of(node).continuation
+    return _NAN if continuation is None else continuation(*args)

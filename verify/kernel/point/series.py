@@ -7,20 +7,19 @@ from __future__ import annotations
 
 from functools import reduce
 from operator import add, mul
-from typing import TYPE_CHECKING
 
-from flint import arb, arb_series, ctx, fmpq, fmpz
+from flint import arb, arb_series, ctx, fmpq
 
-from verify.kernel.point import numbers
-from verify.kernel.point.functions import hermite_value
-from verify.kernel.point.numbers import Number, OutOfReach, Unknown, ball
-from verify.kernel.term.expr import Expr
-
-if TYPE_CHECKING:
-    from verify.kernel.point.evaluator import Evaluator
+from verify.kernel.functions import numbers
+from verify.kernel.functions.analytic import NotSmooth, along, coefficients, length, starting
+from verify.kernel.functions.numbers import Number, OutOfReach, Unknown, ball
+from verify.kernel.functions.record import SMOOTH
+from verify.kernel.functions.table import function_of, regions
+from verify.kernel.point.evaluator import Evaluator
+from verify.kernel.ranges.series import compose
+from verify.kernel.term.expr import FORMS, TWO, Expr
 
 MAX_LENGTH = 20_000
-_PLAIN = ("sin", "cos", "atan", "erf", "erfc")
 
 
 def coefficient(at: Evaluator, body: Expr, name: str, place: Expr | fmpq, order: int) -> Number:
@@ -34,20 +33,17 @@ def coefficient(at: Evaluator, body: Expr, name: str, place: Expr | fmpq, order:
     return _coefficients(inner, body, name, order + 1)[order]
 
 
-def _coefficients(at: Evaluator, body: Expr, name: str, length: int) -> list[arb]:
-    cap, ctx.cap = ctx.cap, length
+def _coefficients(at: Evaluator, body: Expr, name: str, count: int) -> list[arb]:
     try:
-        series = _Expansion(at, name, length).of(body)
-    finally:
-        ctx.cap = cap
-    if series.prec < length:  # Past its precision, a series reads as exactly 0.
-        raise OutOfReach("a Taylor series lost terms")
-    return [series[i] for i in range(length)]
+        with length(count):
+            return coefficients(_Expansion(at, name).of(body))
+    except NotSmooth as error:  # The point is smooth, but a ball about it may not be.
+        raise Unknown(str(error)) from None
 
 
 class _Expansion:
-    def __init__(self, at: Evaluator, name: str, length: int) -> None:
-        self.at, self.name, self.length = at, name, length
+    def __init__(self, at: Evaluator, name: str) -> None:
+        self.at, self.name = at, name
         self.known: dict[Expr, arb_series] = {}
 
     def of(self, node: Expr) -> arb_series:
@@ -56,120 +52,54 @@ class _Expansion:
             if not value.is_finite():
                 raise Unknown("a Taylor series needs more precision")
             if self.name in node.free:
-                self.at.spend(3 + self.length // 8)
-                self.known[node] = self._expand(node, value)
-            else:
-                self.known[node] = self._series([value])
+                self.at.spend(3 + ctx.cap // 8)
+            self.known[node] = starting(value, self._expand(node)) if self.name in node.free else arb_series([value])
         return self.known[node]
 
-    def _series(self, coefficients: list[arb]) -> arb_series:
-        return arb_series(coefficients, prec=self.length)
-
-    def _starting(self, head: arb, series: arb_series) -> arb_series:
-        if series.prec < self.length:
-            raise OutOfReach("a Taylor series lost terms")
-        return self._series([head, *series.coeffs()[1:]])
-
-    def _logarithm(self, node: Expr) -> arb_series:
-        """ln(f/f(0)), where f(0) is not 0."""
-        inverse = self._series([1 / ball(self.at.value(node))])
-        return self._starting(arb(1), self.of(node) * inverse).log()
-
-    def _scaled_exp(self, value: arb, exponent: arb_series) -> arb_series:
-        """The series with this constant term whose logarithm has the other terms of `exponent`."""
-        return self._series([value]) * self._starting(arb(0), exponent).exp()
-
-    def _strict_sign(self, node: Expr, *against: Expr) -> int:
-        if (side := self.at.sign(node, *against)) == 0:
-            raise OutOfReach("a derivative is taken where the formula is not known to be smooth")
-        return side
-
-    def _expand(self, node: Expr, value: arb) -> arb_series:
-        op, args = node.op, node.args
+    def _expand(self, node: Expr) -> arb_series:
+        """Right in all but the constant term."""
+        at, op, args = self.at, node.op, node.args
         if op == "var":
-            return self._series([value, arb(1)])
-        if op == "add":
-            return self._starting(value, reduce(add, map(self.of, args)))
-        if op == "mul":
-            return reduce(mul, map(self.of, args))
-        if op == "pow":
-            return self._power(node, value)
+            return arb_series([0, 1])
+        if op in ("add", "mul"):
+            return compose(node, list(map(self.of, args)))
         if op in ("sum", "product") and not any(self.name in limit.free for limit in args[1:]):
-            scopes = (self.at.bind({node.data.name: fmpq(i)}) for i in self.at.indices(node))
-            parts = (_Expansion(scope, self.name, self.length).of(args[0]) for scope in scopes)
-            empty = self._series([arb(int(op == "product"))])
-            return self._starting(value, reduce(add if op == "sum" else mul, parts, empty))
-        if op == "abs":
-            return self.of(args[0]) * self._strict_sign(args[0])
-        if op in ("min", "max"):
-            # The argument that loses here must be smooth too, or it could jump past the other, or lose its value.
-            return [*map(self.of, args)][(self._strict_sign(*args) > 0) == (op == "min")]
+            parts = (_Expansion(at.bind({node.data.name: fmpq(i)}), self.name).of(args[0]) for i in at.indices(node))
+            return reduce(add if op == "sum" else mul, parts, arb_series([int(op == "product")]))
         if op == "if":
             if self.name in args[0].free | args[1].free:
-                self.of(args[0]), self.of(args[1]), self._strict_sign(args[0], args[1])
-            return self.of(args[2] if self.at.holds(args[0], node.data, args[1]) else args[3])
-        if op == "floor" and self.at.kind(args[0]) == "fraction":
-            self.of(args[0])
-            return self._series([value])
-        self.at.spend(self.length * (2 + self.length // 64))
-        return self._starting(value, self._function(node, value))
-
-    def _power(self, node: Expr, value: arb) -> arb_series:
-        base, exponent = node.args
-        constant = self.name not in exponent.free
-        count = numbers.whole(self.at.value(exponent)) if constant else None
-        if count is not None and count >= 0 and (count <= 2 or not numbers.sign(self.at.value(base))):
-            result, factor = self._series([arb(1)]), self.of(base)
-            for digit in f"{count:b}":
-                self.at.spend(1 + self.length // 16)
-                result = result * result * factor if digit == "1" else result * result
-            return result
-        side = self._strict_sign(base)
-        self.at.spend(self.length * (2 + self.length // 64))
-        logarithm = self._logarithm(base)
-        if not constant:
-            if side < 0:
-                raise OutOfReach("a negative number to a varying power has no derivative")
-            logarithm = self._starting(ball(numbers.ln(self.at.value(base))), logarithm)
-        return self._scaled_exp(value, self.of(exponent) * logarithm)
-
-    def _function(self, node: Expr, value: arb) -> arb_series:
-        """Right in all but the constant term."""
-        op, args = node.op, node.args
-        if op == "exp":
-            return self._scaled_exp(value, self.of(args[0]))
-        if op == "ln":
-            return self._logarithm(args[0])
-        if op in _PLAIN:
-            plain: arb_series = getattr(self.of(args[0]), op)()
-            return plain
-        if op in ("gamma", "loggamma") and ball(self.at.value(args[0])) > 0:
-            x = self.of(args[0])  # Shifted, since Arb can miss near gamma's minimum.
-            logarithm = (x + 2).lgamma() - self._logarithm(args[0]) - (x + 1).log()
-            return logarithm if op == "loggamma" else self._scaled_exp(value, logarithm)
-        if op in ("erfinv", "erfcinv"):
-            # y' = +-(sqrt(pi)/2) exp(y^2) x', and each pass gets one more term right.
-            slope = self.of(args[0]).derivative() * (arb.pi().sqrt() / (2 if op == "erfinv" else -2))
-            inverse = self._series([value])
-            for _ in range(self.length - 1):
-                self.at.spend(self.length * (2 + self.length // 64))
-                inverse = self._starting(value, ((inverse * inverse).exp() * slope).integral())
-            return inverse
-        if op == "He" and self.name not in args[0].free:
-            n, x0 = self.at.integer(args[0], "a Hermite index"), self.at.value(args[1])
-            orders = range(min(n + 1, self.length))
-            self.at.spend(len(orders) * n // 4)
-            return self._composed([ball(hermite_value(n - m, x0)) * fmpz.bin_uiui(n, m) for m in orders], args[1])
+                self.of(args[0]), self.of(args[1])
+                _require_smooth(at.sign(args[0], args[1]) != 0)
+            return self.of(args[2] if at.holds(args[0], node.data, args[1]) else args[3])
         if op == "derivative" and self.name not in args[0].free - {node.data.name}:
-            inner = self.at.bind({node.data.name: self.at.closed(args[1])})
-            terms = _coefficients(inner, args[0], node.data.name, self.length + 1)
-            return self._composed([m * term for m, term in enumerate(terms)][1:], args[1])
-        raise OutOfReach(f"no Taylor series is known for {op} here")
+            terms = _coefficients(at.bind({node.data.name: at.closed(args[1])}), args[0], node.data.name, ctx.cap + 1)
+            at.spend(ctx.cap * (1 + ctx.cap // 8))
+            return along([m * term for m, term in enumerate(terms)][1:], self.of(args[1]))
+        if op in FORMS:
+            raise OutOfReach(f"no Taylor series is known for this {op}")
+        return self._of_function(node)
 
-    def _composed(self, outer: list[arb], argument: Expr) -> arb_series:
-        """`outer` holds the Taylor coefficients about the argument's value."""
-        step, result = self._starting(arb(0), self.of(argument)), self._series([])
-        for term in reversed(outer):
-            self.at.spend(1 + self.length // 8)
-            result = result * step + self._series([term])
-        return result
+    def _of_function(self, node: Expr) -> arb_series:
+        # Even an argument that a piece leaves out must be smooth, or it could jump past the other, or lose its value.
+        at, function, args = self.at, function_of(node), list(map(self.of, node.args))
+        if node.op == "floor":
+            _require_smooth(at.kind(node.args[0]) == "fraction")
+            return arb_series([])
+        smooth = regions(node, SMOOTH, frozenset((self.name,)))
+        _require_smooth(any(all(map(at.meets, region.conditions)) for region in smooth))
+        if function.pieces is not None:
+            left, right, above, below = function.pieces(*node.args)
+            return self.of(above if at.sign(left, right) > 0 else below)
+        at.spend(ctx.cap * (2 + ctx.cap // 64) * (ctx.cap if function.cost >= 20 else 1))
+        at.spend(sum(ctx.cap * at.integer(node.args[place], "an index") // 4 for place in function.sizes))
+        if node.op == "pow" and node.args[1] is not TWO and numbers.sign(base := at.value(node.args[0])):
+            # Taken from the value, so that (1 + x/k)^k loses nothing however large k is.
+            head = ball(numbers.ln(base)) if self.name in node.args[1].free else arb(0)
+            logarithm = starting(arb(1), args[0] * (1 / ball(base))).log() + head
+            return starting(arb(0), args[1] * logarithm).exp() * ball(at.value(node))
+        return compose(node, args)
+
+
+def _require_smooth(is_smooth: bool) -> None:
+    if not is_smooth:
+        raise OutOfReach("a derivative is taken where the formula is not known to be smooth")

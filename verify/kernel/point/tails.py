@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.kernel.functions import ranges as functions
+from verify.kernel.functions import powers
 from verify.kernel.functions.derivative import derivative
+from verify.kernel.functions.gaussian import hermite_polynomial
+from verify.kernel.functions.numbers import NoValue, OutOfReach
+from verify.kernel.functions.piecewise import floor, maximum
 from verify.kernel.point.integrand import Doubt, Integrand
-from verify.kernel.point.numbers import NoValue, OutOfReach
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, WHOLE, Interval, negated
@@ -38,7 +40,7 @@ def cut_tail(function: Integrand, start: arb, reach: int) -> tuple[arb, Interval
 
     The cut is an integer. For a sum, its own term is not in the tail.
     """
-    base = (functions.floor(Interval(start, start)) + _ONE).hi if start > 0 else arb(0)
+    base = (floor(Interval(start, start)) + _ONE).hi if start > 0 else arb(0)
     best: tuple[arb, Interval] | None = None
     target = arb(0)
     for doublings in range(MAX_DOUBLINGS):
@@ -87,7 +89,7 @@ class _Ray:
             return _ZERO
         size, power, rate = self.growth(node)
         # (x/T)^p <= exp(p (x - T)/T) for p >= 0.
-        decay = -(rate + functions.maximum(power, _ZERO) / self.cut)
+        decay = -(rate + maximum(power, _ZERO) / self.cut)
         steepness = -(power + _ONE)
         most, least = INF, arb(0)
         if decay.lo > 0:
@@ -124,9 +126,9 @@ class _Ray:
             return _sum(list(map(self.growth, args)))
         if op == "pow" and name not in args[1].free:
             base, exponent = self.growth(args[0]), enclose(args[1], self.box)
-            return Growth(abs(functions.power(base.size, exponent)), base.power * exponent, base.rate * exponent)
+            return Growth(abs(powers.power(base.size, exponent)), base.power * exponent, base.rate * exponent)
         if op == "He":
-            terms = enumerate(functions.hermite_polynomial(int(args[0].data.p)).coeffs())
+            terms = enumerate(hermite_polynomial(int(args[0].data.p)).coeffs())
             return self.growth(core.add(*[core.mul(num(c), core.power(args[1], num(i))) for i, c in terms if c != 0]))
         if op == "erfc" and enclose(args[0], self.box).lo >= 0:
             above = self.growth(core.exp(core.neg(core.power(args[0], TWO))))  # erfc(y) <= exp(-y^2) for y >= 0
@@ -164,8 +166,8 @@ def _product(first: Growth, second: Growth) -> Growth:
 def _sum(terms: list[Growth]) -> Growth:
     """Above by the triangle inequality; below by a term that outweighs all the others, if there is one."""
     size = reduce(Interval.__add__, (term.size for term in terms)).hull(_ZERO)
-    power = reduce(functions.maximum, (term.power for term in terms))
-    rate = reduce(functions.maximum, (term.rate for term in terms))
+    power = reduce(maximum, (term.power for term in terms))
+    rate = reduce(maximum, (term.rate for term in terms))
     for index, term in enumerate(terms):
         others = terms[:index] + terms[index + 1 :]
         if all(term.power.lo >= other.power.hi and term.rate.lo >= other.rate.hi for other in others):

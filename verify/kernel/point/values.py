@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple
 
 from flint import ctx, fmpq
 
+from verify.kernel.functions import numbers
 from verify.kernel.functions.lowering import lower
-from verify.kernel.point import numbers
-from verify.kernel.point.algebra import is_identity
-from verify.kernel.point.evaluator import ACCEPTED_SIGNS, WORK_LIMIT, Evaluator, Session, node_price
-from verify.kernel.point.numbers import NoValue, OutOfReach, Unknown
+from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
+from verify.kernel.point.algebra import exact_form, is_identity, wholeness
+from verify.kernel.point.binders import BINDER_VALUES
+from verify.kernel.point.evaluator import ACCEPTED_SIGNS, Evaluator, Session
+from verify.kernel.point.pricing import WORK_LIMIT, node_price
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
@@ -22,6 +24,15 @@ __all__ = ["NoValue", "Session", "Unknown", "claim_at", "compare_at", "examine",
 
 FIRST_BITS = 64
 MAX_BITS = 16_384
+
+
+class PointEvaluator(Evaluator):
+    __slots__ = ()
+    exact_form = exact_form
+    kind = wholeness
+
+    def of_binder(self, node: Expr) -> numbers.Number:
+        return BINDER_VALUES[node.op](self, node)
 
 
 class Comparison(NamedTuple):
@@ -147,7 +158,7 @@ class _Site:
         while True:
             ctx.prec = bits
             if bits not in self.evaluators:
-                self.evaluators[bits] = self.session.evaluator(self.point, bits)
+                self.evaluators[bits] = PointEvaluator.at(self.session, self.point, bits)
             yield self.evaluators[bits]
             if bits >= self.max_bits:
                 return

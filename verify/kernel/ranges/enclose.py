@@ -6,50 +6,21 @@ whether it has one.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, reduce
 from operator import add, mul
 
-from flint import arb, ctx
+from flint import ctx
 
-from verify.kernel.functions import ranges as functions
+from verify.kernel.functions.table import function_of
 from verify.kernel.ranges.interval import INF, NEG_INF, NONNEGATIVE, WHOLE, Interval
 from verify.kernel.term.core import NEGATIVE_INFINITY
-from verify.kernel.term.expr import BINDERS, INFINITY, Expr
+from verify.kernel.term.expr import BINDERS, FORMS, INFINITY, Expr
 
 Box = Mapping[str, Interval]
 
 # A longer sum or product gets only its sign.
 MAX_TERMS = 64
-
-_RANGES: dict[str, Callable[..., Interval]] = {
-    "add": lambda *terms: reduce(add, terms),
-    "mul": lambda *factors: reduce(mul, factors),
-    "min": lambda *args: reduce(functions.minimum, args),
-    "max": lambda *args: reduce(functions.maximum, args),
-    "pi": functions.pi,
-    "e": lambda: functions.exp(Interval.of(1)),
-    "pow": functions.power,
-    "abs": abs,
-    "exp": functions.exp,
-    "ln": functions.ln,
-    "floor": functions.floor,
-    "sin": functions.sin,
-    "cos": functions.cos,
-    "atan": functions.atan,
-    "erf": functions.erf,
-    "erfc": functions.erfc,
-    "erfinv": functions.erfinv,
-    "erfcinv": functions.erfcinv,
-    "gamma": functions.gamma,
-    "loggamma": functions.loggamma,
-    "polygamma": functions.polygamma,
-    "uppergamma": functions.uppergamma,
-    "binomial": functions.binomial,
-    "He": functions.hermite,
-    "count_indices": lambda *_: Interval(arb(1), INF),
-    "count_support": lambda *_: NONNEGATIVE,
-}
 
 
 def decide(left: Interval, symbol: str, right: Interval) -> bool | None:
@@ -65,8 +36,10 @@ def decide(left: Interval, symbol: str, right: Interval) -> bool | None:
 
 def step(node: Expr, args: Sequence[Interval]) -> Interval:
     """The range of a node's operator over its arguments' intervals. Variables and binders give WHOLE."""
-    if (function := _RANGES.get(node.op)) is not None:
-        return function(*args)
+    if node.op not in FORMS:
+        return function_of(node).range(*args)
+    if node.op in ("add", "mul"):
+        return reduce(add if node.op == "add" else mul, args)
     if node.op == "num":
         return Interval.of(node.data)
     if node.op == "if":

@@ -5,101 +5,68 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.functions.derivative import derivative
+from verify.kernel.functions.record import CONTINUOUS, SMOOTH, Condition, Regularity
+from verify.kernel.functions.table import function_of, regions
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import Box, enclose
-from verify.kernel.ranges.interval import Interval
-from verify.kernel.term import core
-from verify.kernel.term.expr import BINDERS, ONE, ZERO, Expr, apply, fresh_name, var
-
-_ALWAYS_SMOOTH = frozenset(("add", "mul", "exp", "sin", "cos", "atan", "erf", "erfc"))
-_SOMEWHERE_SMOOTH = _ALWAYS_SMOOTH | {"ln", "gamma", "loggamma", "polygamma", "uppergamma", "erfinv", "erfcinv"}
+from verify.kernel.ranges.interval import Interval, ceiling_of
+from verify.kernel.term.expr import FORMS, Expr
 
 
-class NotSmooth(Rejected):
-    """Some subtree may have a hole, a pole, a jump or a kink in the cell."""
+def _holds(condition: Condition, box: Box, done: dict[Expr, Interval], closure: bool) -> bool:
+    x, test = enclose(condition[0], box, done), condition[1]
+    if test in ("integer", "fraction"):
+        return x.is_point() and x.lo.is_integer() if test == "integer" else ceiling_of(x.lo) > x.hi
+    if test == "!= 0":
+        return x.lo > 0 or x.hi < 0
+    return x.lo >= 0 if closure or test == ">= 0" else x.lo > 0
 
 
-def is_smooth(node: Expr, args: Sequence[Interval], name: str) -> bool:
-    """Whether the operator is certainly analytic, on these intervals, in each argument that mentions the variable."""
-    x = args[-1]
-    if node.op in _ALWAYS_SMOOTH:
-        return True
-    if node.op in ("ln", "gamma", "loggamma"):
-        return x.lo > 0
-    if node.op == "erfinv":
-        return x.lo > -1 and x.hi < 1
-    if node.op == "erfcinv":
-        return x.lo > 0 and x.hi < 2
-    if node.op == "pow":
-        whole = name not in node.args[1].free and x.is_point() and x.lo.is_integer()
-        return args[0].lo > 0 or (whole and (x.lo >= 0 or args[0].hi < 0))
-    if node.op == "binomial":
-        return args[0].lo > -1 and x.lo > -1 and (args[0] - x).lo > -1
-    if node.op in ("polygamma", "uppergamma", "He") and name not in node.args[0].free:
-        return node.op == "He" or x.lo > 0
-    return False
-
-
-def _digamma(*terms: Expr) -> Expr:
-    return apply("polygamma", ZERO, core.add(*terms))
-
-
-def _outer_slope(node: Expr, index: int) -> Expr:
-    """The operator's derivative in one argument.
-
-    `derivative` has no formula for a binomial coefficient, and its forms for a power and for He enclose less tightly.
-    """
-    op, first, last = node.op, node.args[0], node.args[-1]
-    if op == "add":
-        return ONE
-    if op == "mul":
-        return core.mul(*node.args[:index], *node.args[index + 1 :])
-    if op == "pow":
-        return core.mul(node, core.ln(first)) if index else core.mul(last, core.power(first, core.sub(last, ONE)))
-    if op == "binomial":
-        rest = _digamma(first, core.neg(last), ONE)
-        return core.mul(node, core.sub(rest, _digamma(last, ONE)) if index else core.sub(_digamma(first, ONE), rest))
-    if op == "He" and index:
-        return core.mul(first, apply("He", core.sub(first, ONE), last))
-    if index < len(node.args) - 1 or op not in _SOMEWHERE_SMOOTH:
-        raise NotSmooth(f"{op} has no derivative here")
-    place = fresh_name("t", node.free)
-    return core.put(derivative(apply(op, *node.args[:-1], var(place)), place), place, last)
-
-
-@lru_cache(maxsize=1 << 14)
-def partial(expr: Expr, name: str) -> Expr:
-    """The chain rule's formula for the derivative. It means something only where `require_smooth` passes."""
-    if name not in expr.free:
-        return ZERO
-    if expr.op == "var":
-        return ONE
-    moving = [(index, argument) for index, argument in enumerate(expr.args) if name in argument.free]
-    return core.add(*[core.mul(_outer_slope(expr, index), partial(argument, name)) for index, argument in moving])
+def is_regular(
+    node: Expr, regularity: Regularity, name: str, box: Box, done: dict[Expr, Interval], closure: bool = False
+) -> bool:
+    """Whether the box certainly lies in one region of that regularity in `name`; with `closure`, or on its edge."""
+    found = regions(node, regularity, frozenset((name,)))
+    return any(all(_holds(condition, box, done, closure) for condition in region.conditions) for region in found)
 
 
 @lru_cache(maxsize=1 << 14)
 def _restricted(expr: Expr, name: str) -> tuple[Expr, ...]:
-    """The subtrees that mention the variable, and whose operator is not smooth everywhere."""
+    """The subtrees that mention the variable, and whose function is not smooth everywhere."""
     if name not in expr.free or expr.op == "var":
         return ()
-    if expr.op in BINDERS:
-        return (expr,)
     inner = dict.fromkeys(node for argument in expr.args for node in _restricted(argument, name))
-    return tuple(inner) if expr.op in _ALWAYS_SMOOTH else (*inner, expr)
+    if expr.op in ("add", "mul"):
+        return tuple(inner)
+    if expr.op in FORMS or function_of(expr).series is None:
+        raise NotSmooth(f"{expr.op} has no one formula")
+    is_entire = any(not region.conditions for region in regions(expr, SMOOTH, frozenset((name,))))
+    return tuple(inner) if is_entire else (*inner, expr)
 
 
-def require_smooth(expr: Expr, name: str, box: Box, done: dict[Expr, Interval], roots: bool = False) -> None:
+def require_smooth(expr: Expr, name: str, box: Box, done: dict[Expr, Interval], edges: bool = False) -> None:
     """On each line of the box along `name`, expr has no value or is analytic throughout. `done` is as for `enclose`.
 
-    With `roots`, a positive power's base may reach 0, where the power is only continuous.
+    With `edges`, a function's one moving argument may reach an edge where it is only continuous, as a root's does 0.
     """
     for node in _restricted(expr, name):
-        args = [enclose(argument, box, done) for argument in node.args]
-        is_root = node.op == "pow" and name not in node.args[1].free and args[0].lo >= 0 and args[1].lo > 0
-        if not (roots and is_root) and not is_smooth(node, args, name):
+        closure = edges and sum(name in argument.free for argument in node.args) == 1
+        if not is_regular(node, SMOOTH, name, box, done) and not (
+            closure
+            and is_regular(node, CONTINUOUS, name, box, done)
+            and is_regular(node, SMOOTH, name, box, done, True)
+        ):
             raise NotSmooth(f"{node.op} may not be smooth")
+
+
+def partial(expr: Expr, name: str) -> Expr:
+    """The derivative's formula, which means something only where `require_smooth` passes."""
+    try:
+        return derivative(expr, name)
+    except Rejected as error:
+        raise NotSmooth(str(error)) from None
 
 
 def slope(expr: Expr, name: str, box: Box, done: dict[Expr, Interval]) -> Interval:
@@ -108,7 +75,7 @@ def slope(expr: Expr, name: str, box: Box, done: dict[Expr, Interval]) -> Interv
     A node's quotient is its arguments' quotients times its partial derivatives at points strictly between, by the mean
     value theorem. So the chain rule bounds it, even if a root has no derivative at an end.
     """
-    require_smooth(expr, name, box, done, roots=True)
+    require_smooth(expr, name, box, done, edges=True)
     return enclose(partial(expr, name), box, done)
 
 

@@ -6,7 +6,7 @@ from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import needs, require_whole, requirements
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.identities import index_context
+from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, Signs
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import insist

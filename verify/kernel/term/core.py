@@ -84,11 +84,14 @@ def sqrt(expr: Expr) -> Expr:
 _ARITHMETIC: dict[str, Callable[..., Expr]] = {"add": add, "mul": mul, "pow": power}
 
 
+def rebuilt(node: Expr, args: tuple[Expr, ...]) -> Expr:
+    """The node with other arguments."""
+    return _ARITHMETIC[node.op](*args) if node.op in _ARITHMETIC else Expr(node.op, args, node.data)
+
+
 @lru_cache(maxsize=1 << 16)
 def folded(expr: Expr) -> Expr:
-    """A core expression, with its arithmetic built afresh."""
-    args = tuple(map(folded, expr.args))
-    return _ARITHMETIC[expr.op](*args) if expr.op in _ARITHMETIC else Expr(expr.op, args, expr.data)
+    return rebuilt(expr, tuple(map(folded, expr.args)))
 
 
 def put(expr: Expr, name: str, value: Expr) -> Expr:

@@ -38,16 +38,11 @@ class Definition(NamedTuple):
     latex: str | None = None
 
 
-# Operators with their number of arguments; None is two or more. docs/language.md gives each one's meaning.
-ARITY: dict[str, int | None] = {
-    **dict.fromkeys(("num", "var", "pi", "e", "oo"), 0),
-    **dict.fromkeys(("add", "mul", "min", "max"), None),
-    **dict.fromkeys(("sub", "div", "pow", "root", "log", "binomial", "uppergamma", "polygamma", "He", "hermite"), 2),
-    **dict.fromkeys(("neg", "exp", "ln", "sqrt", "abs", "floor", "ceil", "factorial", "gamma", "loggamma"), 1),
-    **dict.fromkeys(("erf", "erfc", "erfinv", "erfcinv", "normal_pdf", "normal_cdf", "atan"), 1),
-    **dict.fromkeys(("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch"), 1),
-    "count_indices": 2,  # (k, d): how many J in N^k have |J| <= d
-    "count_support": 4,  # (k, d, t, s): how many of those have exactly t non-zero entries, all multiples of s
+# The operators that are not functions, with their number of arguments; None is two or more. Any other operator names
+# a function, and has only the meaning that `kernel.functions` gives it.
+FORMS: dict[str, int | None] = {
+    **dict.fromkeys(("num", "var", "oo"), 0),
+    **dict.fromkeys(("add", "mul"), None),
     "if": 4,  # (left, right, then, otherwise); data is the relation's symbol
     **dict.fromkeys(("sum", "product", "integral"), 3),  # (body, lower, upper)
     "derivative": 2,  # (body, the point at which it is taken)
@@ -111,7 +106,7 @@ def _check_shape(op: str, args: tuple[Expr, ...], data: Any) -> None:
     if op == "call":
         sound = type(data) is Definition and len(args) == len(data.parameters) == len(set(data.parameters))
         sound = sound and data.body.free <= set(data.parameters)
-    elif op not in ARITY or (len(args) < 2 if ARITY[op] is None else len(args) != ARITY[op]):
+    elif op in FORMS and (len(args) < 2 if FORMS[op] is None else len(args) != FORMS[op]):
         sound = False
     elif op in BINDERS:
         kinds = ("integer", "even", "odd") if op in ("sum", "product") else ("real",)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from verify.kernel.term.expr import ARITY, Expr, apply
+from verify.kernel.functions.lowering import ARITY
+from verify.kernel.term.expr import Expr, apply
 from verify.language.latex_reader.atoms import Atom, ambiguous, brief, show, split_at
 from verify.language.latex_reader.context import Context
 from verify.language.latex_reader.symbols import name_of, unknown

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from verify.language.notation import GREEK
+from verify.language.notation import GREEK, SPELLINGS
 
 
 def commands(names: str) -> frozenset[str]:
@@ -27,11 +27,12 @@ GROUP = "{}"
 DIGITS = frozenset("0123456789")
 
 # These may go without brackets, as in `\ln k`.
-LOOSE_FUNCTIONS = commands("ln log exp sin cos tan cot sec csc sinh cosh tanh coth sech csch arctan")
+LOOSE_FUNCTIONS = commands("ln log exp sin cos tan cot sec csc sinh cosh tanh coth sech csch arcsin arccos arctan")
 # So may these, but brackets after them always hold the whole argument.
 SPECIAL_FUNCTIONS = commands("erf erfc erfinv erfcinv")
 FUNCTION_COMMANDS = LOOSE_FUNCTIONS | commands("min max erf erfc")
-LETTER_FUNCTIONS = {"Gamma": "gamma", "Phi": "normal_cdf", "phi": "normal_pdf", "varphi": "normal_pdf"}
+LETTER_FUNCTIONS = {spelling.letter: op for op, spelling in SPELLINGS.items() if spelling.letter}
+LETTER_FUNCTIONS["phi"] = "normal_pdf"
 
 _PASTED_GREEK = {
     unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {name.replace('mbda', 'mda')}"): (

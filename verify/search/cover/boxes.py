@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from flint import arb, arb_mat
 
+from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.ranges import cover
 from verify.kernel.ranges.cover import Cell, Step
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval
-from verify.kernel.ranges.slope import NotSmooth, is_concave, is_convex, partial
+from verify.kernel.ranges.slope import is_concave, is_convex, partial
 from verify.kernel.term.expr import Expr
 from verify.search.cover.meter import Advance, Hopeless, Meter, at
 from verify.search.cover.split_points import best_centre, coarseness, is_narrow, middle, split_point, width

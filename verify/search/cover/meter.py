@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from flint import arb, arb_series, ctx
 
+from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.ranges.cover import Cell, Step
 from verify.kernel.ranges.enclose import Box, enclose
 from verify.kernel.ranges.interval import WHOLE, Interval
 from verify.kernel.ranges.series import taylor_coefficients
-from verify.kernel.ranges.slope import NotSmooth, slope
+from verify.kernel.ranges.slope import slope
 from verify.kernel.term.expr import Expr, nodes
 
 # What a node costs beside an addition, roughly.

@@ -12,10 +12,10 @@ from functools import lru_cache, partial, reduce
 
 from flint import arb, ctx, fmpq
 
-from verify.kernel.point import numbers
-from verify.kernel.point.evaluator import Evaluator, Session
-from verify.kernel.point.numbers import NoValue, OutOfReach, Unknown
-from verify.kernel.point.values import value_at
+from verify.kernel.functions import numbers
+from verify.kernel.point.evaluator import Session
+from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
+from verify.kernel.point.values import PointEvaluator, value_at
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.search.sampling.binary import binary, is_of_kind, literal, magnitude
 
@@ -81,7 +81,7 @@ class BallEvaluator:
         node, session = _applied(op, len(arguments)), Session(FUNCTION_WORK)
         # The kernel wants an exact point, but asks for a variable's value only where `known` has none.
         middles = {place.data: _middle(x) for place, x in zip(node.args, arguments)}
-        at = Evaluator(session, ctx.prec, False, middles, None)
+        at = PointEvaluator(session, ctx.prec, False, middles, None)
         at.known.update((place, x) for place, x in zip(node.args, arguments) if not (x.is_exact() and abs(x) < 2**64))
         try:
             value = numbers.ball(at.value(node))

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from flint import arb, ctx
 
 from verify.kernel.functions.lowering import lower
-from verify.kernel.point.numbers import NoValue, OutOfReach
+from verify.kernel.functions.numbers import NoValue, OutOfReach
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Expr, is_integer, nodes

@@ -11,7 +11,7 @@ from flint import arb
 
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NONE, OF_SYMBOL, Signs, union, within
-from verify.kernel.point.numbers import NoValue, OutOfReach
+from verify.kernel.functions.numbers import NoValue, OutOfReach
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.core import sub

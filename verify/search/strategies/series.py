@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.algebra.context import Context
-from verify.kernel.algebra.identities import index_context
+from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import GE, LT
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
 from verify.kernel.term.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var

@@ -8,8 +8,8 @@ from itertools import combinations, product
 
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.identities import index_context
 from verify.kernel.algebra.polynomial import rational_value, write
+from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced

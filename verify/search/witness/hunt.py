@@ -9,7 +9,7 @@ from random import Random
 
 from flint import arb
 
-from verify.kernel.algebra.normal import simplify
+from verify.kernel.algebra.context import simplify
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.point.values import Session, claim_at

@@ -8,19 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from flint import fmpz, fmpz_poly
+from flint import arb, fmpq, fmpz, fmpz_poly
+
+from verify.kernel.functions.record import DEFINED, Function, Region, natural
+from verify.kernel.ranges.interval import INF, Interval
+from verify.kernel.term.expr import Expr
 
 Spend = Callable[[int], None]
 Table = list[fmpz_poly]
 
 
-def count_indices(spend: Spend, k: int, d: int) -> fmpz:
+def _count_indices(spend: Spend, k: int, d: int) -> fmpz:
     """How many J in N^k have |J| <= d. The table has a single entry, as the support is not tracked."""
     spend(_price(k, d, 1))
     return _last_total(_repeated([fmpz_poly([1] * (d + 1))], k, d))
 
 
-def count_support(spend: Spend, k: int, d: int, t: int, s: int) -> fmpz:
+def _count_support(spend: Spend, k: int, d: int, t: int, s: int) -> fmpz:
     """How many of those have exactly t non-zero entries, all multiples of s."""
     if t * s > d or t > k:
         return fmpz(0)
@@ -52,3 +56,22 @@ def _joined(first: Table, second: Table, d: int) -> Table:
 
 def _last_total(table: Table) -> fmpz:
     return sum(table[-1].coeffs(), fmpz(0))
+
+
+def _counting(name: str, arity: int, count: Callable[..., fmpz], least: int) -> Function:
+    def domain(*args: Expr) -> list[Region]:
+        needs = (*(need for size in args for need in natural(size)), *((step, "> 0") for step in args[3:]))
+        return [Region(DEFINED, needs, "a count's argument is not a natural number, or its step is 0")]
+
+    return Function(
+        name,
+        arity,
+        domain,
+        lambda *_: Interval(arb(least), INF),
+        value=lambda at, *args: fmpq(count(at.spend, *(at.integer(size, "a count's argument") for size in args))),
+        integer=True,
+        sizes=tuple(range(arity)),
+    )
+
+
+FUNCTIONS = (_counting("count_indices", 2, _count_indices, 1), _counting("count_support", 4, _count_support, 0))

@@ -10,25 +10,23 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpq
 
 from verify.kernel.ranges.interval import Interval
 
 
-class NoValue(Exception):
+class _Unanswered(Exception):
+    @property
+    def reason(self) -> str:
+        return str(self)
+
+
+class NoValue(_Unanswered):
     """The expression certainly has no real value at the point."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
 
-
-class Unknown(Exception):
+class Unknown(_Unanswered):
     """A question was not settled at this precision."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
 
 
 class OutOfReach(Unknown):
@@ -44,8 +42,8 @@ class Near(NamedTuple):
 
 Number = fmpq | arb | Near
 
-Q0, Q1, Q_MINUS_ONE, Q_HALF = fmpq(0), fmpq(1), fmpq(-1), fmpq(1, 2)
-_SMALL = arb((1, -12))
+Q0, Q1, Q_HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+SMALL = arb((1, -12))
 
 
 def exact_bits() -> int:
@@ -76,11 +74,11 @@ def whole(x: Number) -> int | None:
     return int(x.p) if isinstance(x, fmpq) and x.q == 1 else None
 
 
-def _join(offset: fmpq, rest: arb) -> Number:
+def near(offset: fmpq, rest: arb) -> Number:
     if not offset:
         return rest
     size = arb(offset)
-    if abs(rest) < abs(size) * _SMALL and offset.height_bits() <= exact_bits():
+    if abs(rest) < abs(size) * SMALL and offset.height_bits() <= exact_bits():
         return Near(offset, rest)
     return size + rest
 
@@ -89,7 +87,7 @@ def _capped(x: fmpq) -> Number:
     """A rational that has grown too long becomes a ball, but remembers if it was close to 1."""
     if x.height_bits() <= exact_bits():
         return x
-    return _join(Q1, arb(x - 1)) if Q_HALF < x < 2 else arb(x)
+    return near(Q1, arb(x - 1)) if Q_HALF < x < 2 else arb(x)
 
 
 def total(terms: Iterable[Number]) -> Number:
@@ -102,7 +100,7 @@ def total(terms: Iterable[Number]) -> Number:
             rest = term.rest if rest is None else rest + term.rest
         else:
             offset += term
-    return _capped(offset) if rest is None else _join(offset, rest)
+    return _capped(offset) if rest is None else near(offset, rest)
 
 
 def times(x: Number, y: Number) -> Number:
@@ -115,9 +113,9 @@ def times(x: Number, y: Number) -> Number:
             return _capped(x * y)
         if not x:
             return Q0
-        return y * x if isinstance(y, arb) else _join(x * y.offset, y.rest * x)
+        return y * x if isinstance(y, arb) else near(x * y.offset, y.rest * x)
     if isinstance(x, Near) and isinstance(y, Near):
-        return _join(x.offset * y.offset, x.rest * y.offset + y.rest * x.offset + x.rest * y.rest)
+        return near(x.offset * y.offset, x.rest * y.offset + y.rest * x.offset + x.rest * y.rest)
     return ball(x) * ball(y)
 
 
@@ -137,11 +135,11 @@ def exp(x: Number) -> Number:
     if isinstance(x, fmpq) and x == 0:
         return Q1
     x = ball(x)
-    if not abs(x) < _SMALL:
+    if not abs(x) < SMALL:
         return x.exp()
     if abs(x) < arb((1, -ctx.prec)):  # Arb's expm1 gives up on the smallest numbers; |expm1(x) - x| <= x^2.
-        return _join(Q1, x + arb(0, (x * x).abs_upper()))
-    return _join(Q1, x.expm1())
+        return near(Q1, x + arb(0, (x * x).abs_upper()))
+    return near(Q1, x.expm1())
 
 
 def ln(x: Number) -> Number:
@@ -195,58 +193,3 @@ def positive_power(x: Number, y: Number) -> Number:
 
 def _near_power(x: Near, y: Number) -> Number:
     return times(positive_power(x.offset, y), exp(times(y, (x.rest / x.offset).log1p())))
-
-
-def _tail(x: arb) -> arb:
-    """erfc. Far out, Arb's own error bound swamps the value, so use that it decreases."""
-    return x.lower().erfc().union(x.upper().erfc()) if x > 1024 else x.erfc()
-
-
-def erf(x: Number) -> Number:
-    if isinstance(x, fmpq) and x == 0:
-        return Q0
-    x = ball(x)
-    return _join(Q1, -_tail(x)) if x > 2 else _join(Q_MINUS_ONE, _tail(-x)) if x < -2 else x.erf()
-
-
-def erfc(x: Number) -> Number:
-    return _tail(ball(x)) if ball(x) > Q_HALF else minus(Q1, erf(x))
-
-
-def erfinv(x: Number) -> Number:
-    if isinstance(x, fmpq) and x == 0:
-        return Q0
-    if ball(x) < -Q_HALF:
-        return negative(erfinv(negative(x)))
-    return ball(minus(Q1, x)).erfcinv() if ball(x) > Q_HALF else ball(x).erfinv()
-
-
-def cos(x: Number) -> Number:
-    if isinstance(x, fmpq) and x == 0:
-        return Q1
-    x = ball(x)
-    if abs(x) < _SMALL:
-        half = (x / 2).sin()
-        return _join(Q1, -2 * half * half)
-    return x.cos()
-
-
-def loggamma(x: Number) -> arb:
-    """For x > 0. Arb's balls can miss near gamma's minimum, so it is called only on exact points past 2."""
-    x = ball(x)
-    if not x > 0:
-        return arb.nan()
-    if not x > 2:
-        return loggamma(x + 3) - (x * (x + 1) * (x + 2)).log()
-    return x.lgamma() if x.is_exact() else x.lower().lgamma().union(x.upper().lgamma())
-
-
-def gamma(x: Number) -> Number:
-    """Away from the poles."""
-    n = whole(x)
-    if n is not None and n * n.bit_length() <= exact_bits():
-        return fmpq(fmpz(1).rising(n - 1))
-    if ball(x) > 0:
-        return loggamma(x).exp()
-    sine = arb.sin_pi_fmpq(x) if isinstance(x, fmpq) else ball(x).sin_pi()
-    return arb.pi() / (sine * loggamma(minus(Q1, x)).exp())
