@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError
-from verify.kernel.term.expr import PI, Definition, E, Expr, substitute, var
+from verify.kernel.term.expr import Definition, E, Expr, substitute, var
 from verify.language.build import suggestion
 from verify.language.latex_reader import bindings
 from verify.language.latex_reader.application import looks_applied
@@ -23,7 +23,7 @@ from verify.language.latex_reader.vocabulary import (
     RELATIONS,
     WORD,
 )
-from verify.language.names import FUNCTIONS
+from verify.language.names import CONSTANTS, FUNCTIONS
 from verify.language.parse import parse_expression
 from verify.language.text import to_text
 
@@ -101,8 +101,8 @@ def read_name(atom: Atom, reader: Reader) -> Expr:
     if stem and stem in context.definitions and context.definitions[stem].written and atom.sub:
         plain = atom._replace(sub=None)
         return _call(context.definitions[stem], plain, split_at(atom.sub, ","), plain, reader)
-    if name in ("e", "pi") or (atom.text, atom.word, atom.sub) == (WORD, "e", None):
-        return reader.raised(PI if name == "pi" else E, atom)
+    if name in ("e", "pi", "EulerGamma") or (atom.text, atom.word, atom.sub) == (WORD, "e", None):
+        return reader.raised(CONSTANTS.get(name or "e", E), atom)
     if name is None or not name.isidentifier():
         raise unknown(atom)
     if reader.text() in BRACKETS and looks_applied(atom, reader.atoms[reader.index], context.usage):
