@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from flint import arb
 
+from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.ranges import cover
 from verify.kernel.ranges.cover import Cell, Step
 from verify.kernel.ranges.interval import Interval
-from verify.kernel.functions.analytic import NotSmooth
 from verify.search.cover.meter import Advance, Hopeless, Meter, at
 from verify.search.cover.split_points import is_narrow, lowest_point, middle, split_point, width
 from verify.search.sampling.binary import to_dyadic

@@ -13,8 +13,8 @@ from functools import lru_cache, partial, reduce
 from flint import arb, ctx, fmpq
 
 from verify.kernel.functions import numbers
-from verify.kernel.point.evaluator import Session
 from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
+from verify.kernel.point.evaluator import Session
 from verify.kernel.point.values import PointEvaluator, value_at
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.search.sampling.binary import binary, is_of_kind, literal, magnitude
