@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 Stated: TypeAlias = "str | Basic"
 Exact: TypeAlias = "str | int | Fraction | Decimal | Basic"
+FilePath: TypeAlias = "str | os.PathLike[str]"
 
 _SECONDS = 60.0
 
@@ -64,13 +65,21 @@ def threshold(
     return _settle(Question(*_as_text(claim, domain, assume), _exact(variable, constant=False), effort), timeout)
 
 
-def check(*files: str | os.PathLike[str], jobs: int | None = None, strict: bool = False) -> CheckResult:
-    """Check proof files and marked LaTeX files. Nothing is written. With `strict`, a known erratum is a problem."""
+def check(
+    *files: FilePath, jobs: int | None = None, strict: bool = False, out: FilePath | None = None, fresh: bool = False
+) -> CheckResult:
+    """Check proof files and marked LaTeX files. With `strict`, a known erratum is a problem.
+
+    With `out`, the reports go to that folder, and the work of an earlier run there is reused, unless `fresh`.
+    """
     if not files:
         raise InputError("check needs at least one file")
     if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 0 < int(jobs) <= 256):
         raise InputError(f"jobs is a whole number from 1 to 256, or None for one a core; not {jobs!r}")
-    return CheckResult.of(_result(partial(_check, [os.fspath(file) for file in files], jobs, strict), math.inf))
+    job = partial(
+        _check, [os.fspath(file) for file in files], jobs, strict, None if out is None else os.fspath(out), fresh
+    )
+    return CheckResult.of(*_result(job, math.inf))
 
 
 def theta(k: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Theta:
@@ -97,10 +106,14 @@ def resilience(k: Exact, d: Exact, *, timeout: float = _SECONDS) -> Resilience:
     return Resilience(found["alpha"], found["summary"])
 
 
-def _check(files: list[str], jobs: int | None, strict: bool) -> Iterator[Record]:
-    from verify.run.pipeline import check_files
+def _check(
+    files: list[str], jobs: int | None, strict: bool, out: str | None, fresh: bool
+) -> Iterator[tuple[Record, list[str]]]:
+    from verify.report.publish import publish
+    from verify.run.pipeline import Settings
+    from verify.run.sources import read_sources
 
-    yield check_files(files, jobs, strict).record
+    yield publish(read_sources(files), out, Settings(jobs, strict), fresh)
 
 
 def _several(value: Any) -> list[Any]:

@@ -158,28 +158,29 @@ class StepResult(Result):
 
 @dataclass(frozen=True)
 class CheckResult(Result):
-    """`exit_status` is that of `verify check`, and `data` its record."""
+    """`exit_status` is that of `verify check`, and `data` its record. `remarks` are on the folder of reports."""
 
     exit_status: int
     problems: tuple[str, ...]
     unchecked_displays: int
+    remarks: tuple[str, ...]
     steps: Mapping[str, StepResult] = field(repr=False)
     data: Record = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, data: Record) -> CheckResult:
+    def of(cls, data: Record, remarks: Iterable[str] = ()) -> CheckResult:
         steps = {step["id"]: StepResult.of(step) for statement in data["statements"] for step in statement["steps"]}
         problems = tuple(f"{problem['where']}: {problem['message']}" for problem in data["problems"])
         unchecked = sum(statement["counts"]["unchecked_displays"] for statement in data["statements"])
-        return cls(data["exit_status"], problems, unchecked, MappingProxyType(steps), data)
+        return cls(data["exit_status"], problems, unchecked, tuple(remarks), MappingProxyType(steps), data)
 
     def _remarks(self) -> list[tuple[str, str]]:
-        unchecked = [("not checked", f"unmarked displays: {self.unchecked_displays}")]
-        words = [
-            ("author's word", f"{each['file']}:{each['line']}: {each['text']}") for each in self.data["authors_word"]
+        unchecked = [("not checked", f"unmarked displays: {self.unchecked_displays}")] * bool(self.unchecked_displays)
+        return [
+            *(("problem", each) for each in self.problems),
+            *unchecked,
+            *(("folder", each) for each in self.remarks),
         ]
-        problems = [("problem", problem) for problem in self.problems]
-        return problems + words + (unchecked if self.unchecked_displays else [])
 
     def _rows(self) -> list[tuple[str, str]]:
         return [(name, step.summary) for name, step in self.steps.items()] + self._remarks()

@@ -140,4 +140,4 @@ def test_a_second_run_keeps_what_she_edited_and_says_so(cli, lemma, earlier, tmp
     assert sorted(path.name for path in out.glob("*.new")) == ["appendix.tex.new", "verify.bib.new"]
     for name in ("appendix.tex", "verify.bib"):
         assert (out / name).read_text() == "% mine\n"
-        assert f"{name} was edited" in ran.err
+        assert f"{name} was edited" in ran.out

@@ -2,11 +2,12 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from verify.run import sources
-from verify.run.replay import replay
+from verify.run.folder import MANIFEST
+from verify.run.provenance import claims_and_verdicts, fingerprint
 
 CERTIFICATES = "certificates/lemma1.json"
 
@@ -16,16 +17,35 @@ def copy(reports, tmp_path):
     return shutil.copytree(reports, tmp_path / "moved")
 
 
+@pytest.fixture
+def old(released, tmp_path):
+    return shutil.copytree(released, tmp_path / "old")
+
+
+def with_crlf(folder):
+    for path in filter(Path.is_file, folder.rglob("*")):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+
+
 def edit_json(path, change):
     data = json.loads(path.read_text())
     change(data)
     path.write_text(json.dumps(data))
 
 
-def assert_rejected(folder, reason):
-    result = replay(folder, jobs=1)
-    assert (result["verdict"], result["exit_status"]) == ("rejected", 1)
-    assert reason in " ".join(result["problems"])
+@pytest.fixture
+def replay(cli):
+    return lambda folder: cli("replay", folder, "--jobs", 1, "--json").json
+
+
+@pytest.fixture
+def assert_rejected(replay):
+    def check(folder, reason):
+        result = replay(folder)
+        assert (result["verdict"], result["exit_status"]) == ("rejected", 1)
+        assert reason in " ".join(result["problems"])
+
+    return check
 
 
 def test_replay_confirms_a_moved_run_with_the_search_out_of_reach(copy, request):
@@ -37,13 +57,13 @@ def test_replay_confirms_a_moved_run_with_the_search_out_of_reach(copy, request)
 
 
 @pytest.mark.parametrize("name", [CERTIFICATES, "evidence.json", "proofs/lemma1.proof"])
-def test_a_missing_file(copy, name):
+def test_a_missing_file(assert_rejected, copy, name):
     (copy / name).unlink()
     assert_rejected(copy, name)
 
 
 @pytest.mark.parametrize("name", [CERTIFICATES, "evidence.json", "report.json"])
-def test_a_truncated_file(copy, name):
+def test_a_truncated_file(assert_rejected, copy, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:-20])
     assert_rejected(copy, f"{name} is damaged")
 
@@ -60,7 +80,7 @@ def test_a_truncated_file(copy, name):
         (lambda data: data["lemma1.eventually"].update(below=None), "replays as"),
     ],
 )
-def test_a_changed_certificate(copy, change, reason):
+def test_a_changed_certificate(assert_rejected, copy, change, reason):
     edit_json(copy / CERTIFICATES, change)
     assert_rejected(copy, reason)
 
@@ -76,38 +96,124 @@ def test_a_changed_certificate(copy, change, reason):
         (lambda steps: steps.pop(), "steps"),
     ],
 )
-def test_a_changed_record(copy, change, where):
+def test_a_changed_record(assert_rejected, copy, change, where):
     edit_json(copy / "report.json", lambda record: change(record["statements"][0]["steps"]))
     assert_rejected(copy, where)
 
 
-def test_a_changed_claim_in_the_copy(copy):
+def test_a_changed_claim_in_the_copy(assert_rejected, copy):
     path = copy / "proofs/lemma1.proof"
     path.write_text(path.read_text().replace("bound: n^2 + 1", "bound: n^2 + 2"))
     assert_rejected(copy, "another claim")
 
 
-def test_a_record_cannot_name_files_outside_its_copy(copy):
+def test_a_record_cannot_name_files_outside_its_copy(assert_rejected, copy):
     edit_json(copy / "report.json", lambda record: record.update(files=["../../lemma1.proof"]))
     assert_rejected(copy, "does not list")
 
 
-def test_the_papers_copy_must_match_the_installed_files(cli, lemma, tmp_path, monkeypatch):
+def test_the_papers_copy_must_match_the_installed_files(assert_rejected, cli, lemma, tmp_path, monkeypatch):
     installed = shutil.copy(lemma, tmp_path)
-    for module in (sources, sys.modules[replay.__module__]):
-        monkeypatch.setattr(module, "paper_files", lambda: [tmp_path / lemma.name])
-    monkeypatch.setattr("verify.run.pipeline._extras", dict)
+    for module in ("sources", "replay"):
+        monkeypatch.setattr(f"verify.run.{module}.paper_files", lambda: [tmp_path / lemma.name])
+    monkeypatch.setattr("verify.paper.studies.STUDIES", {})
+    monkeypatch.setattr("verify.paper.curves.CURVES", {})
     assert cli("all", "--out", tmp_path / "out").status == 0
-    assert "confirmed" in cli("replay", tmp_path / "out").out
+    with_crlf(tmp_path / "out")
+    assert cli("replay", tmp_path / "out").out.split()[:2] == ["verdict", "confirmed"]
     with open(installed, "a") as file:
         file.write("# a later edit\n")
     assert_rejected(tmp_path / "out", "differs from the installed")
 
 
-def test_a_latex_paper_replays_with_its_inputs(cli, tmp_path):
+def test_a_latex_paper_replays_with_its_inputs(cli, replay, tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/one.tex").write_text("% verify: x >= 0\n\\[ x \\le x + 1 \\]\n")
     (tmp_path / "paper.tex").write_text("\\begin{document}\n\\input{parts/one}\n\\end{document}\n")
     assert cli("check", tmp_path / "paper.tex", "--out", tmp_path / "out").status == 0
     shutil.rmtree(tmp_path / "parts")
-    assert replay(tmp_path / "out", jobs=1)["steps"] == {"proved": 1}
+    assert replay(tmp_path / "out")["steps"] == {"proved": 1}
+
+
+@pytest.mark.parametrize("which", ["copy", "old"])
+def test_edited_reports_are_named_and_line_ends_are_no_edit(cli, replay, which, request):
+    with_crlf(folder := request.getfixturevalue(which))
+    assert (replay(folder)["verdict"], replay(folder)["edited"]) == ("confirmed", [])
+    for name in ("macros.tex", "lemma1.html"):
+        (folder / name).write_text((folder / name).read_text().replace("11", "10"))
+    assert sorted(replay(folder)["edited"]) == ["lemma1.html", "macros.tex"]
+    assert "macros.tex was edited, and is not confirmed" in cli("replay", folder).out
+
+
+def test_an_edit_is_found_without_the_manifest(replay, copy):
+    (copy / MANIFEST).unlink()
+    (copy / "index.html").write_text("All is proved.")
+    assert replay(copy)["edited"] == ["index.html"]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_a_folder_of_the_first_release(cli, replay, old, listed):
+    if not listed:
+        (old / MANIFEST).unlink()
+    before = {path: path.is_file() and path.read_bytes() for path in old.rglob("*")}
+    result = replay(old)
+    assert (result["verdict"], result["searched"], result["exit_status"]) == ("confirmed", True, 0)
+    assert {(each["id"], each["change"], each["was"], each["now"]) for each in result["changes"]} == {
+        ("lemma2", "withdrawn", "conditional", "assumed"),
+        ("lemma2.words", "withdrawn", "conditional", "assumed"),
+        ("lemma2.used", "renamed", "proved", "conditional"),
+    }
+    printed = cli("replay", old).out
+    assert "searched again" in printed
+    assert "renamed: lemma2.used was proved, and is now conditional" in printed
+    assert {path: path.is_file() and path.read_bytes() for path in old.rglob("*")} == before
+
+
+def promote(record, keys=("as_printed", "verdict")):
+    step = record["statements"][0]["steps"][1]
+    step.update(dict.fromkeys(keys, "proved"))
+    return step
+
+
+def forge(record):
+    """Makes a refuted step proved throughout, with a digest to match."""
+    step = promote(record)
+    step["printed"]["verdict"], step["printed"]["witness"], step["witness"] = "proved", None, None
+    record["digest"] = fingerprint({"format": 1, **claims_and_verdicts(record["statements"], record["assumptions"])})
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "reason"),
+    [
+        ("report.json", promote, "digest"),
+        ("report.json", lambda record: promote(record, ["verdict"]), "contradicts itself"),
+        ("report.json", lambda record: record["statements"][0]["steps"][3].update(threshold="9"), "contradicts itself"),
+        ("report.json", lambda record: record.pop("totals"), "damaged"),
+        ("report.json", forge, "cannot show"),
+        (CERTIFICATES, lambda data: data["lemma1.bound"].update(nodes=[]), "hash"),
+    ],
+)
+def test_a_tampered_folder_of_the_first_release(assert_rejected, old, name, change, reason):
+    edit_json(old / name, change)
+    assert_rejected(old, f"{name} was changed")
+    (old / MANIFEST).unlink()
+    assert_rejected(old, reason)
+
+
+def test_a_forged_proof_in_a_folder_of_the_first_release(assert_rejected, old):
+    (old / MANIFEST).unlink()
+    edit_json(old / CERTIFICATES, lambda data: data.update({"lemma1.1 as printed": data["lemma1.bound"]}))
+    certificates = {
+        key: each for path in old.glob("certificates/*") for key, each in json.loads(path.read_text()).items()
+    }
+    edit_json(old / "report.json", forge)
+    edit_json(old / "report.json", lambda record: record.update(certificate_hash=fingerprint(certificates)))
+    assert_rejected(old, "lemma1.1 is recorded as proved, but is refuted")
+
+
+def test_a_changed_claim_in_a_folder_of_the_first_release(assert_rejected, old):
+    path = old / "proofs/lemma1.proof"
+    path.write_text(path.read_text().replace("bound: n^2 + 1", "bound: n^2 + 2"))
+    assert_rejected(old, "proofs/lemma1.proof was changed")
+    (old / MANIFEST).unlink()
+    assert_rejected(old, "does not say what")

@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             with suppress(OSError):
-                remark(f"could not finish: {error}")
+                remark(f"could not finish: {error}", sys.stderr)
         # Python flushes both streams once more as it exits.
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

@@ -73,11 +73,16 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "help": "read this file, not the paper's proof files",
     },
 }
+_FLAGS = {"--strict": "also fail on known errata", "--fresh": "reuse nothing of an earlier run in the folder"}
 _POOL = "--jobs --step-timeout"
 # For each command: its module, its arguments, and what it does.
 _COMMANDS = {
-    "all": ("runs", f"--out --strict {_POOL}", "check the paper and write the reports (by default to reports/)"),
-    "check": ("runs", f"files --out --strict {_POOL}", "check your own proof files or LaTeX"),
+    "all": (
+        "runs",
+        f"--out --fresh --strict {_POOL}",
+        "check the paper and write the reports (by default to reports/)",
+    ),
+    "check": ("runs", f"files --out --fresh --strict {_POOL}", "check your own proof files or LaTeX"),
     "show": ("runs", f"id --file {_POOL}", "show one statement, step by step"),
     "errata": ("runs", f"--file {_POOL}", "list each mistake, with its witness and repair"),
     "thresholds": ("runs", f"--file {_POOL}", "give a number for each 'sufficiently large'"),
@@ -102,8 +107,8 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         command.set_defaults(module=module)
         for argument in arguments.split():
-            if argument == "--strict":
-                command.add_argument(argument, action="store_true", help="also fail on known errata")
+            if argument in _FLAGS:
+                command.add_argument(argument, action="store_true", help=_FLAGS[argument])
             else:
                 command.add_argument(argument, **{"type": _text, **_ARGUMENTS[argument]})
         command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")

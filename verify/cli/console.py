@@ -6,7 +6,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
 
 from verify.run.isolation import Job, isolated
 
@@ -20,14 +20,14 @@ def print_json(data: Any) -> None:
     print(json.dumps(data, indent=2))
 
 
-def remark(message: str) -> None:
+def remark(message: str, stream: TextIO) -> None:
     from verify.report.text import printable
 
-    print("verify: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    print("verify: " + "\n".join(map(printable, message.split("\n"))), file=stream)
 
 
 def complain(message: str, as_json: bool) -> None:
-    remark(message)
+    remark(message, sys.stderr)
     if as_json:
         print_json({"error": message})
 

@@ -1,24 +1,51 @@
-"""`replay`. It has a module to itself so that the search is never imported."""
+"""`replay`. It has a module to itself so that the search is not imported."""
 
 from argparse import Namespace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from verify.cli.console import print_json
+from verify.errors import InputError
+from verify.report.files import differing_reports
 from verify.report.plain import print_fields, printable
-from verify.run.replay import replay
+from verify.run.archive import RECORD
+from verify.run.folder import edited_files
+from verify.run.replay import Refusal, Replay, load, rejected, replay
 
 
 def run_replay(options: Namespace) -> int:
-    result = replay(Path(options.folder), options.jobs, options.step_timeout)
-    if options.json:
-        print_json(result)
-        return result["exit_status"]
+    folder = Path(options.folder)
+    if not (folder / RECORD).is_file():
+        raise InputError(f"there is no {RECORD} here; name a folder that `all` or `check --out` wrote", str(folder))
+    try:
+        stored = load(folder, RECORD)
+        if stored.get("format") == 1:
+            from verify.run.earlier_format import replay_by_search
+
+            result = replay_by_search(folder, stored, options.jobs, options.step_timeout)
+        else:
+            result = replay(folder, stored, options.jobs, options.step_timeout)
+            result["edited"] = sorted({*edited_files(folder), *differing_reports(folder, stored)})
+    except Refusal as refusal:
+        result = rejected(*refusal.args)
+    (print_json if options.json else _print)(result)
+    return result["exit_status"]
+
+
+def _print(result: Replay) -> None:
     fields: dict[str, object] = {"verdict": result["verdict"]}
+    if result["searched"]:
+        fields["method"] = "an earlier version wrote this folder, so its stored proof files were searched again"
     if result["verdict"] == "confirmed":
-        fields["steps"] = ", ".join(f"{count} {verdict}" for verdict, count in result["steps"].items())
-        fields["certificates"] = result["certificates"]
+        fields["steps as recorded"] = ", ".join(f"{count} {verdict}" for verdict, count in result["steps"].items())
+        fields["certificates"] = None if result["searched"] else result["certificates"]
         fields["digest"] = result["digest"]
     print_fields(fields)
-    for problem in result["problems"]:
-        print(printable(problem))
-    return result["exit_status"]
+    lines = [f"{name} was edited, and is not confirmed" for name in result["edited"]]
+    for (name, change, was, now), keys in groupby(result["changes"], itemgetter("id", "change", "was", "now")):
+        lines.append(
+            f"{change}: {name} was {was}, and is now {now or 'none'} ({', '.join(each['key'] for each in keys)})"
+        )
+    for line in (*lines, *result["problems"]):
+        print(printable(line))

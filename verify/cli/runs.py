@@ -1,36 +1,41 @@
-"""The commands that check files: `all`, `check`, `show`, `errata` and `thresholds`. None reads an earlier run."""
+"""The commands that check files: `all`, `check`, `show`, `errata` and `thresholds`."""
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 from verify.cli.console import print_json, remark
-from verify.language.statement import Statement, Step
+from verify.language.statement import Step
 from verify.report import extracts, terminal
 from verify.report.progress import progress
-from verify.run.archive import archive_files, planned_files
-from verify.run.folder import check_writable, write_folder
-from verify.run.pipeline import Run, Settings, run
+from verify.report.publish import publish
+from verify.run.pipeline import Settings, run
 from verify.run.plan import has_additions
 from verify.run.record import Record
 from verify.run.sources import Sources, read_sources
 
+_PROGRESS = partial(progress, label="checking")
+
 
 def run_all(options: Namespace) -> int:
-    return _check(read_sources(), Path(options.out or "reports"), options)
+    from verify.paper.curves import CURVES
+    from verify.paper.studies import STUDIES
+
+    return _check(read_sources(), options.out or "reports", options, studies=STUDIES, curves=CURVES)
 
 
 def run_check(options: Namespace) -> int:
-    return _check(read_sources(options.files), Path(options.out) if options.out else None, options)
+    return _check(read_sources(options.files), options.out, options)
 
 
 def run_show(options: Namespace) -> int:
     sources = read_sources(options.files)
-    record = _run(sources, [sources.statement(options.id)], options, Settings()).record
+    record = run(sources, [sources.statement(options.id)], _settings(options), _PROGRESS).record
     if options.json:
         print_json({**record["statements"][0], "problems": record["problems"]})
     else:
@@ -62,23 +67,16 @@ def run_thresholds(options: Namespace) -> int:
     return record["exit_status"]
 
 
-def _check(sources: Sources, folder: Path | None, options: Namespace) -> int:
-    if folder is not None:
-        check_writable(folder, planned_files(sources))
-    done = _run(sources, sources.statements, options, Settings(strict=options.strict, studies=sources.is_paper))
-    remarks = []
-    if folder is not None:
-        from verify.report.files import render_files
-
-        pages = {name: text.encode() for name, text in render_files(done.record).items()}
-        remarks = write_folder(folder, pages, archive_files(*done))
+def _check(sources: Sources, folder: str | None, options: Namespace, **computations: Any) -> int:
+    settings = _settings(options, strict=options.strict, **computations)
+    record, remarks = publish(sources, folder, settings, options.fresh, _PROGRESS)
     if options.json:
-        print_json(done.record)
+        print_json(record)
     else:
-        terminal.print_summary(done.record, folder)
+        terminal.print_summary(record, folder or None)
     for each in remarks:
-        remark(each)
-    return done.record["exit_status"]
+        remark(each, sys.stderr if options.json else sys.stdout)
+    return record["exit_status"]
 
 
 def _extract(options: Namespace, matters: Callable[[Step], bool]) -> Record:
@@ -86,9 +84,8 @@ def _extract(options: Namespace, matters: Callable[[Step], bool]) -> Record:
     sources = read_sources(options.files)
     parts = [replace(statement, steps=tuple(filter(matters, statement.steps))) for statement in sources.statements]
     wanted = [part for part in parts if part.steps]
-    return _run(sources, wanted, options, Settings(sample_all=False)).record
+    return run(sources, wanted, _settings(options, sample_all=False), _PROGRESS).record
 
 
-def _run(sources: Sources, wanted: Sequence[Statement], options: Namespace, settings: Settings) -> Run:
-    settings = settings._replace(jobs=options.jobs, job_seconds=options.step_timeout)
-    return run(sources, wanted, settings, partial(progress, label="checking"))
+def _settings(options: Namespace, **others: Any) -> Settings:
+    return Settings(jobs=options.jobs, job_seconds=options.step_timeout, **others)

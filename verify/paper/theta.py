@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.crosscheck import second_opinion
 from verify.kernel.term.expr import Expr
-from verify.paper import balls
+from verify.paper import balls, second_opinion
 
 SECOND_OPINION_DIGITS = 100
 DEEP = 10**12

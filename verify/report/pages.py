@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -19,6 +19,8 @@ _MARGIN_PLOTS, _MARGIN_PLOTS_A_PAGE = 24, 4  # each costs a tenth of a second
 _SHORT = 16  # characters in a formula that certainly fits a phone's line
 _NAME = 22  # characters that fit a box of the graph
 
+Draw = Callable[[Mapping[str, Any], str], Markup]
+
 
 class Figure(NamedTuple):
     title: str
@@ -26,7 +28,7 @@ class Figure(NamedTuple):
     svg: Markup
 
 
-def render_pages(record: Record) -> dict[str, str]:
+def render_pages(record: Record, draw: Draw = plots.draw) -> dict[str, str]:
     environment = _environment(record)
     statements = record["statements"]
     layout = graph.lay_out({statement["id"]: statement["uses"] for statement in statements})
@@ -41,7 +43,7 @@ def render_pages(record: Record) -> dict[str, str]:
             users=[other["id"] for other in statements if statement["id"] in other["uses"]],
             definitions=_definitions(statement),
             studies=[study for study in record["studies"].values() if study.get("statement") == statement["id"]],
-            figures=[_figure(curve, number) for number, curve in enumerate(curves + margins.get(statement["id"], []))],
+            figures=[_figure(*each, draw) for each in enumerate(curves + margins.get(statement["id"], []))],
         )
     return pages
 
@@ -148,5 +150,5 @@ def _margin_plots(record: Record) -> dict[str, list[dict[str, Any]]]:
     return chosen
 
 
-def _figure(curve: Mapping[str, Any], number: int) -> Figure:
-    return Figure(curve["title"], curve.get("caption", ""), plots.draw(curve, f"figure{number}"))
+def _figure(number: int, curve: Mapping[str, Any], draw: Draw) -> Figure:
+    return Figure(curve["title"], curve.get("caption", ""), draw(curve, f"figure{number}"))

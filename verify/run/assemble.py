@@ -6,10 +6,11 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from verify.paper.source import CITATION, TITLE, TRANSCRIPTION
 from verify.run.expectation import problems_of
 from verify.run.formulas import conclusion
 from verify.run.plan import Plan, is_trusted, printed_key
-from verify.run.provenance import PAPER, digest, fingerprint
+from verify.run.provenance import digest, fingerprint
 from verify.run.record import (
     FEWEST_FLOATS,
     FORMAT,
@@ -49,7 +50,7 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
         "digest": digest(statements, assumptions, authors_word),
         "certificate_hash": fingerprint({key: result.certificate for key, result in results.items()}),
         "versions": evidence["versions"],
-        "paper": PAPER if sources.is_paper else None,
+        "paper": {"title": TITLE, "citation": CITATION, "text": TRANSCRIPTION} if sources.is_paper else None,
         "left_out": _left_out(statements),
         "files": list(sources.named),
         "statements": statements,
@@ -83,7 +84,11 @@ def _mark_surprises(statements: Sequence[StatementRecord], facts: Facts, strict:
 
 
 def _alarms(plan: Plan, evidence: Evidence) -> list[Problem]:
-    problems = [each for key in plan.readings for each in evidence["readings"].get(key, {}).get("problems", [])]
+    problems: list[Problem] = [
+        {"where": reading.step.id, "status": status, "message": message}
+        for key, reading in plan.readings.items()
+        for status, message in evidence["readings"].get(key, {}).get("problems", [])
+    ]
     for name, study in evidence["studies"].items():
         if not study["agrees"]:
             problems.append({"where": name, "status": FAILED, "message": "two independent computations disagree"})

@@ -22,6 +22,7 @@ class Attempt(NamedTuple):
     certificate: Certificate | None = None
     finding: Finding = UNDECIDED
     stuck: StuckRecord | None = None
+    ended_early: bool = False
 
     @property
     def explanation(self) -> list[str]:
@@ -78,4 +79,4 @@ def attempt_at(claim: Claim, large: str | None, point: Point) -> Attempt:
 
 def stopped(reason: str) -> Attempt:
     advice = f"the search ended early: {reason}. Narrow the ranges, or split the claim"
-    return Attempt(stuck={"region": "the whole domain", "advice": advice})
+    return Attempt(stuck={"region": "the whole domain", "advice": advice}, ended_early=True)

@@ -50,6 +50,11 @@ def is_as_written(path: Path, digest: str) -> bool:
     return digest in (sha256(each).hexdigest() for each in (content, plain, plain.replace(b"\n", b"\r\n")))
 
 
+def edited_files(folder: Path) -> list[str]:
+    listed = written_files(folder).items()
+    return [name for name, digest in listed if (folder / name).is_file() and not is_as_written(folder / name, digest)]
+
+
 def check_writable(folder: Path, planned: Mapping[str, bytes | None]) -> None:
     """Raise now, before the work, what `write_folder` would raise after it. None stands for content not yet known."""
     with _complaining(folder):

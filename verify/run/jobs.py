@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
-from zlib import crc32
+from typing import Any, NamedTuple
 
 from verify.crosscheck.floats import crosscheck
 from verify.kernel.judge.certificate import Certificate, encode
 from verify.kernel.judge.verdict import Finding, Verdict, judge
+from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import var
+from verify.kernel.term.expr import Expr, var
+from verify.language.hint import Hint
+from verify.language.statement import Version
 from verify.run.attempt import Attempt, attempt, attempt_at
 from verify.run.expectation import wants_verdict
 from verify.run.formulas import point_text
-from verify.run.judging import judged_version
+from verify.run.judging import judge_stored, judged_version
 from verify.run.margin import margin_curve
 from verify.run.plan import Reading
 from verify.run.record import FEWEST_FLOATS, GridRecord
@@ -33,41 +35,71 @@ GRID_POINTS_BELOW = 60
 FLOAT_SAMPLES = 4500
 
 
-class Sample(NamedTuple):
-    """`result` is what the grid shows by itself: a failure, or that the claim holds at its points."""
+class Task(NamedTuple):
+    """All that a job may know of a reading. It has no name or place, so that a step which only moved is reused."""
+
+    version: Version
+    hints: tuple[Hint, ...]
+    known: Mapping[str, Claim]
+    effort: float
+    grid: Mapping[str, tuple[Expr, ...]]
+    is_trusted: bool
+    is_cited: bool
+    has_added_words: bool
+
+    @classmethod
+    def of(cls, reading: Reading, known: Mapping[str, Claim]) -> Task:
+        step, effort = reading.step, FULL_EFFORT if wants_verdict(reading) else SMALL_EFFORT
+        hints = tuple(hint for hint in step.hints if hint.kind != "by" or hint.name in known)
+        flags = reading.is_trusted, step.role == "cited", bool(step.added_words)
+        return cls(reading.version, hints, known, effort, step.grid, *flags)
+
+
+class Outcome(NamedTuple):
+    """A sample's `result` is what the grid shows by itself: a failure, or that the claim holds at its points."""
 
     result: Result
     observations: Observations
+    is_repeatable: bool = True
 
 
-def settle_reading(reading: Reading, known: Mapping[str, Claim]) -> tuple[Result, Observations]:
-    hints = [hint for hint in reading.step.hints if hint.kind != "by" or hint.name in known]
-    effort = FULL_EFFORT if wants_verdict(reading) else SMALL_EFFORT
-    for version in filter(None, (reading.version, reading.version.in_force)):
-        found = attempt(version.claim, version.large, effort, hints, known, reading.is_trusted)
+def settle_task(task: Task) -> Outcome:
+    is_repeatable = True
+    for version in filter(None, (task.version, task.version.in_force)):
+        found = attempt(version.claim, version.large, task.effort, task.hints, task.known, task.is_trusted)
+        is_repeatable &= not found.ended_early
         if found.finding.established is not None:
             break
-    return _result(version.claim, found), {"explanation": found.explanation, "stuck": found.stuck}
+    observations: Observations = {"explanation": found.explanation, "stuck": found.stuck}
+    return Outcome(_result(version.claim, found), observations, is_repeatable)
 
 
-def sample_reading(reading: Reading, finding: Finding) -> Sample:
+def judge_again(task: Task, certificate: Any, observations: Observations) -> Outcome | None:
+    """A stored outcome, if the kernel accepts its certificate."""
+    try:
+        return Outcome(Result(certificate, judge_stored(task.version, certificate, task.known)), observations)
+    except Rejected:
+        return None
+
+
+def sample_task(task: Task, finding: Finding) -> Outcome:
     """A grid and the float path, on the claim as established if it was."""
-    version = judged_version(reading.version, finding)
+    version = judged_version(task.version, finding)
     stated, large = version.claim, version.large
     claim = finding.established or stated
     near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
     work = GRID_WORK if finding.verdict is Verdict.UNDECIDED else GRID_WORK_SETTLED
-    grid = check_grid(claim, reading.step.grid, GRID_POINTS, near, work)
+    grid = check_grid(claim, task.grid, GRID_POINTS, near, work)
     result = Result()
     if grid.failure is not None:
         failure = grid.failure if large is None else furthest_failure(claim, large, grid.failure)
         result = _result(stated, attempt_at(stated, large, failure))
-    elif grid.held and finding.verdict is Verdict.UNDECIDED and not reading.is_trusted:
+    elif grid.held and finding.verdict is Verdict.UNDECIDED and not task.is_trusted:
         certificate = Certificate("points", points=grid.held)
         result = Result(encode(claim, certificate), judge(claim, certificate))
-    believed = reading.is_trusted and large is None and finding.failure is None and not reading.step.added_words
+    believed = task.is_trusted and large is None and finding.failure is None and not task.has_added_words
     holds = grid.failure is None and (finding.established is not None or believed)
-    floats = crosscheck(claim, FLOAT_SAMPLES, crc32(reading.key.encode()), holds)
+    floats = crosscheck(claim, FLOAT_SAMPLES, 0, holds)
     is_sampled = finding.verdict is not Verdict.VACUOUS and any(each.kind == "real" for each in claim.declarations)
     observations: Observations = {
         "grid": _grid_record(grid),
@@ -79,18 +111,18 @@ def sample_reading(reading: Reading, finding: Finding) -> Sample:
             "disagreements": floats.disagreements,
             "too_few": is_sampled and floats.evaluated < FEWEST_FLOATS,
         },
-        "problems": [{"where": reading.step.id, "status": FAILED, "message": alarm} for alarm in floats.alarms],
+        "problems": [(FAILED, alarm) for alarm in floats.alarms],
     }
-    if reading.step.role == "cited" and (finding.failure or grid.failure) is None and not grid.held:
+    if task.is_cited and (finding.failure or grid.failure) is None and not grid.held:
         message = "a cited fact must pass a grid, but no point of its grid was decided"
-        observations["problems"].append({"where": reading.step.id, "status": UNSETTLED, "message": message})
+        observations["problems"].append((UNSETTLED, message))
     if finding.threshold is not None and finding.failure is not None:
         below = Relation(var(finding.threshold.variable), "<", finding.threshold.value)
         claim_below = stated._replace(hypotheses=(below, *stated.hypotheses))
-        grid = check_grid(claim_below, reading.step.grid, GRID_POINTS_BELOW, near, work)
+        grid = check_grid(claim_below, task.grid, GRID_POINTS_BELOW, near, work)
         observations["grid_below"] = _grid_record(grid)
         observations["margin_curve"] = margin_curve(stated, finding.threshold, finding.failure)
-    return Sample(result, observations)
+    return Outcome(result, observations)
 
 
 def _result(claim: Claim, found: Attempt) -> Result:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
-from verify.kernel.judge.certificate import Certificate
+from verify.kernel.judge.certificate import decode
 from verify.kernel.judge.verdict import Finding, judge
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim
@@ -18,8 +19,9 @@ def judged_version(version: Version, finding: Finding) -> Version:
     return version.in_force or version
 
 
-def judge_stored(version: Version, claim: Claim, certificate: Certificate, known: Mapping[str, Claim]) -> Finding:
-    """The finding for a certificate that was stored with `claim`. Raises Rejected if it earns none for this version."""
+def judge_stored(version: Version, stored: Any, known: Mapping[str, Claim]) -> Finding:
+    """The finding for a certificate as it was encoded. Raises Rejected if it earns none for this version."""
+    claim, certificate = decode(stored)
     for stated in filter(None, (version, version.in_force)):
         if claim == stated.claim:
             finding = judge(claim, certificate, known, stated.large)

@@ -1,4 +1,4 @@
-"""What identifies a run: the paper, the versions, the digest and the certificates' hash."""
+"""What identifies a run: the versions, the digest and the certificates' hash."""
 
 from __future__ import annotations
 
@@ -11,16 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from verify.run.record import FORMAT, Assumption, AuthorsWord, Paper, StatementRecord, StepRecord, VersionRecord
+from verify.run.record import FORMAT, Assumption, AuthorsWord, StatementRecord, StepRecord, VersionRecord
 
-PAPER: Paper = {
-    "title": "Near-Optimal Statistical Query Lower Bounds for Agnostically Learning Intersections of Halfspaces "
-    "with Gaussian Marginals",
-    "citation": "Proceedings of Thirty Fifth Conference on Learning Theory, PMLR 178:283-312, 2022",
-    "text": "The transcription is model-labelled. It was made from a plain-text copy of the paper with its formulas in "
-    "LaTeX (SHA-256 92d4a622b46c2248), which bears no page numbers or version mark and was not compared with the "
-    "PMLR typesetting.",
-}
 _LIBRARIES = ("python-flint", "sympy", "mpmath", "numpy", "scipy")
 
 
@@ -45,14 +37,16 @@ def digest(
     statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption], words: Sequence[AuthorsWord]
 ) -> str:
     """A hash of what was claimed, on what ranges, given what, and with what verdict; and of nothing else."""
-    return fingerprint(
-        {
-            "format": FORMAT,
-            "statements": {each["id"]: _statement(each) for each in statements},
-            "assumptions": {name: [each["kind"], each["words"], each["reason"]] for name, each in assumptions.items()},
-            "authors_word": [[each["kind"], each["text"]] for each in words if each["kind"] != "skipped"],
-        }
-    )
+    taken = [[each["kind"], each["text"]] for each in words if each["kind"] != "skipped"]
+    return fingerprint({"format": FORMAT, **claims_and_verdicts(statements, assumptions), "authors_word": taken})
+
+
+def claims_and_verdicts(statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption]) -> dict[str, Any]:
+    """The part of the digest that format 1 has too."""
+    return {
+        "statements": {each["id"]: _statement(each) for each in statements},
+        "assumptions": {name: [each["kind"], each["words"], each["reason"]] for name, each in assumptions.items()},
+    }
 
 
 def _statement(statement: StatementRecord) -> list[Any]:

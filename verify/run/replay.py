@@ -10,23 +10,33 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from verify.errors import InputError
-from verify.kernel.judge.certificate import decode
 from verify.kernel.judge.verdict import UNDECIDED, Finding
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim
 from verify.language.statement import Version
+from verify.paper.source import paper_files
 from verify.run.archive import COPIES, EVIDENCE, RECORD, certificate_files
 from verify.run.assemble import assemble
-from verify.run.folder import is_inside
+from verify.run.folder import as_saved_anywhere, is_inside
 from verify.run.judging import judge_stored
 from verify.run.plan import Plan, Reading
-from verify.run.pool import JOB_SECONDS, Pool
-from verify.run.record import FORMAT, Record
+from verify.run.pool import Pool
+from verify.run.record import FORMAT
 from verify.run.result import Result
-from verify.run.sources import Sources, paper_files, read_files
-from verify.run.status import FAILED, Stopped
+from verify.run.sources import Sources, read_files
+from verify.run.status import FAILED, Stopped, gravest
 
 _DIFFERENCES_SHOWN = 10
+
+
+class Change(TypedDict):
+    """What an earlier version recorded under `key` for a step or a statement, and what stands there today."""
+
+    id: str
+    key: str
+    change: Literal["renamed", "withdrawn", "replaced", "read differently"]
+    was: str
+    now: str | None
 
 
 class Replay(TypedDict):
@@ -37,89 +47,100 @@ class Replay(TypedDict):
     certificate_hash: str | None
     certificates: int
     steps: dict[str, int]
+    searched: bool
+    changes: list[Change]
+    edited: list[str]
     problems: list[str]
     exit_status: int
 
 
-class _Refusal(Exception):
+class Refusal(Exception):
     """Each argument is one reason."""
 
 
-def replay(folder: Path, jobs: int | None = None, job_seconds: float = JOB_SECONDS) -> Replay:
-    if not (folder / RECORD).is_file():
-        raise InputError(f"there is no {RECORD} here; name a folder that `all` or `check --out` wrote", str(folder))
-    try:
-        record, count = _rebuild(folder, jobs, job_seconds)
-    except _Refusal as refusal:
-        return {
-            "verdict": "rejected",
-            "digest": None,
-            "certificate_hash": None,
-            "certificates": 0,
-            "steps": {},
-            "problems": list(refusal.args),
-            "exit_status": FAILED,
-        }
+def rejected(*reasons: str) -> Replay:
     return {
-        "verdict": "confirmed",
-        "digest": record["digest"],
-        "certificate_hash": record["certificate_hash"],
-        "certificates": count,
-        "steps": record["totals"]["verdicts"],
-        "problems": [f"as recorded, {each['where']}: {each['message']}" for each in record["problems"]],
-        "exit_status": record["exit_status"],
+        "verdict": "rejected",
+        "digest": None,
+        "certificate_hash": None,
+        "certificates": 0,
+        "steps": {},
+        "searched": False,
+        "changes": [],
+        "edited": [],
+        "problems": list(reasons),
+        "exit_status": FAILED,
     }
 
 
-def _rebuild(folder: Path, jobs: int | None, job_seconds: float) -> tuple[Record, int]:
-    stored = _load(folder, RECORD)
+def confirmed(record: Mapping[str, Any], certificates: int) -> Replay:
+    return {
+        **rejected(),
+        "verdict": "confirmed",
+        "digest": record["digest"],
+        "certificate_hash": record["certificate_hash"],
+        "certificates": certificates,
+        "steps": dict(record["totals"]["verdicts"]),
+        "problems": [f"as recorded, {each['where']}: {each['message']}" for each in record["problems"]],
+        "exit_status": gravest(each["status"] for each in record["problems"]),
+    }
+
+
+def replay(folder: Path, stored: Mapping[str, Any], jobs: int | None, job_seconds: float) -> Replay:
+    """Raises Refusal unless the `stored` record is what the folder's certificates show."""
     if stored.get("format") != FORMAT:
-        raise _Refusal(f"{RECORD} is not a record of format {FORMAT}")
+        raise Refusal(f"{RECORD} is not a record of format {FORMAT}")
     sources = _read_copy(folder / COPIES, stored)
     plan = Plan(sources.statements, sources.statements)
     certificates: dict[str, Any] = {}
     for name, keys in certificate_files(plan).items():
-        if set(content := _load(folder, name)) != set(keys):
-            raise _Refusal(f"{name} lacks or adds a certificate: {', '.join(sorted(set(content) ^ set(keys)))}")
+        if set(content := load(folder, name)) != set(keys):
+            raise Refusal(f"{name} lacks or adds a certificate: {', '.join(sorted(set(content) ^ set(keys)))}")
         certificates |= content
-    evidence: Any = _load(folder, EVIDENCE)
+    evidence: Any = load(folder, EVIDENCE)
     findings = _judge_all(plan, certificates, Pool(jobs, job_seconds))
     results = {key: Result(certificates[key], findings[key]) for key in plan.readings}
     try:
         record = assemble(sources, plan, results, evidence, stored.get("strict") is True)
-    except (KeyError, TypeError, AttributeError):
-        raise _Refusal(f"{EVIDENCE} is damaged") from None
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise Refusal(f"{EVIDENCE} is damaged") from None
     if differences := list(islice(_differences(stored, record, "record"), _DIFFERENCES_SHOWN)):
-        raise _Refusal(*differences)
-    return record, sum(certificate is not None for certificate in certificates.values())
+        raise Refusal(*differences)
+    return confirmed(record, sum(certificate is not None for certificate in certificates.values()))
 
 
-def _load(folder: Path, name: str) -> dict[str, Any]:
+def load(folder: Path, name: str) -> dict[str, Any]:
     try:
         data = json.loads((folder / name).read_bytes())
     except OSError:
-        raise _Refusal(f"{name} is missing") from None
+        raise Refusal(f"{name} is missing") from None
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict):
-        raise _Refusal(f"{name} is damaged")
+        raise Refusal(f"{name} is damaged")
     return data
 
 
+def listed_files(stored: Mapping[str, Any]) -> list[str]:
+    if not isinstance(names := stored.get("files"), list) or not names or not all(map(is_inside, names)):
+        raise Refusal(f"{RECORD} does not list its proof files")
+    return names
+
+
 def _read_copy(copies: Path, stored: Mapping[str, Any]) -> Sources:
-    names, is_paper = stored.get("files"), stored.get("command") == "all"
-    if not isinstance(names, list) or not names or not all(map(is_inside, names)):
-        raise _Refusal(f"{RECORD} does not list its proof files")
+    names, is_paper = listed_files(stored), stored.get("command") == "all"
     if is_paper:
-        installed = {path.name: path.read_bytes() for path in paper_files()}
-        copied = {path.name: path.read_bytes() for path in copies.glob("*.proof") if path.is_file()}
+        installed, copied = (
+            {path.name: as_saved_anywhere(path.read_bytes()) for path in paths if path.is_file()}
+            for paths in (paper_files(), copies.glob("*.proof"))
+        )
         if changed := sorted({name for name, _ in installed.items() ^ copied.items()}):
-            raise _Refusal(*(f"{COPIES}/{name} differs from the installed proof files" for name in changed))
+            raise Refusal(*(f"{COPIES}/{name} differs from the installed proof files" for name in changed))
         names = list(installed)
     try:
         return read_files([copies / name for name in names], is_paper, copies)
     except InputError as error:
-        raise _Refusal(f"the copy of the proof files cannot be read: {error}") from None
+        raise Refusal(f"the copy of the proof files cannot be read: {error}") from None
 
 
 def _judge_all(plan: Plan, certificates: Mapping[str, Any], pool: Pool) -> dict[str, Finding]:
@@ -141,13 +162,13 @@ def _judge_all(plan: Plan, certificates: Mapping[str, Any], pool: Pool) -> dict[
     with pool:
         plan.work_through(pool, findings, start)
     if refusals:
-        raise _Refusal(*(refusals[key] for key in sorted(refusals)))
+        raise Refusal(*(refusals[key] for key in sorted(refusals)))
     return findings
 
 
 def _judge(version: Version, data: Any, known: Mapping[str, Claim]) -> Finding | str:
     try:
-        return judge_stored(version, *decode(data), known)
+        return judge_stored(version, data, known)
     except Rejected as error:
         return str(error)
 

@@ -22,7 +22,7 @@ class Observations(TypedDict, total=False):
     grid_below: GridRecord
     floats: FloatRecord
     margin_curve: MarginCurve | None
-    problems: list[Problem]
+    problems: list[tuple[int, str]]  # exit status, message
 
 
 class Evidence(TypedDict):

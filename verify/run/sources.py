@@ -16,6 +16,7 @@ from verify.errors import InputError
 from verify.language.names import identifier
 from verify.language.proof_file import read_proof_files
 from verify.language.statement import Statement, Step
+from verify.paper.source import paper_files
 
 T = TypeVar("T")
 
@@ -42,15 +43,6 @@ class Sources:
 
     def relative(self, file: str) -> str:
         return _relative(file, self.root)
-
-
-def paper_files() -> list[Path]:
-    """The paper's proof files: inside the package in a wheel, and beside it in a checkout."""
-    package = Path(__file__).resolve().parent.parent
-    folder = package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
-    if not (files := sorted(folder.glob("*.proof"))):
-        raise InputError("the paper's proof files are missing; install the package again", str(folder))
-    return files
 
 
 def read_sources(files: Iterable[str | Path] = (), root: Path | None = None) -> Sources:
