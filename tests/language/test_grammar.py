@@ -6,9 +6,10 @@ import lark
 
 from tests.language.trees import random_tree
 from verify.errors import InputError
-from verify.language import grammar
-from verify.language.syntax import Source, Token, read_tree
+from verify.language.syntax import Node, Source
 from verify.language.text import to_text
+from verify.language.text_reader import grammar
+from verify.language.text_reader.parser import read_items
 
 
 def test_the_stored_tables_are_those_of_the_grammar():
@@ -16,9 +17,11 @@ def test_the_stored_tables_are_those_of_the_grammar():
 
 
 def plain(node):
-    if isinstance(node, Token | lark.Token):
-        return node.type, str(node)
-    return node.data if isinstance(node, lark.Tree) else node.rule, [plain(child) for child in node.children]
+    """Each rule with its children, and each token as its place."""
+    if isinstance(node, Node | lark.Token):
+        return node.at.offset if isinstance(node, Node) else node.start_pos
+    rule, children = (node.data, node.children) if isinstance(node, lark.Tree) else node
+    return rule, [plain(child) for child in children]
 
 
 def test_the_tables_read_what_lark_reads():
@@ -34,7 +37,7 @@ def test_the_tables_read_what_lark_reads():
         text = to_text(random_tree(rng, 2))
         start = rng.randint(0, len(text))
         text = text[:start] + rng.choice(scraps) + text[start + rng.randint(0, 1) :]
-        tree = outcome(lambda text: read_tree(Source(text)), text)
+        tree = outcome(lambda text: read_items(Source(text), lambda *branch: branch), text)
         assert tree == outcome(reference.parse, text), text
         accepted += tree is not None
     assert 300 < accepted < 1200

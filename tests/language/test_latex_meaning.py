@@ -57,6 +57,31 @@ def test_reads(latex, text):
     assert parse_latex_expression(latex, NAMES) is parse_expression(text, NAMES)
 
 
+@pytest.mark.parametrize(
+    ("latex", "declared", "text"),
+    [
+        (r"\arcsin x + \arccos(x) + \operatorname{arsinh} x", "", "asin(x) + acos(x) + asinh(x)"),
+        (r"\mathrm{arcosh}(x)^2 + \operatorname{artanh}\frac{x}{2}", "", "acosh(x)^2 + atanh(x/2)"),
+        (r"\log_2 x + \log_{10} x + \operatorname{xlogy}(x, x)", "", "log(x, 2) + log(x, 10) + xlogy(x, x)"),
+        (r"\zeta(x+1)^2 + \operatorname{W}(x) + \mathrm{W}_0(x)", "", "zeta(x+1)^2 + LambertW(x) + LambertW(x)"),
+        (r"\zeta(x+1) + W(x+1) + \gamma(x+1)", "zeta W gamma", "zeta*(x+1) + W*(x+1) + gamma*(x+1)"),
+        (r"\operatorname{zeta}(\zeta) + \operatorname{W}(W)", "zeta W", "Zeta(zeta) + LambertW(W)"),
+        (r"\gamma + \operatorname{EulerGamma} \cdot (x+1)", "gamma", "gamma + EulerGamma*(x+1)"),
+    ],
+)
+def test_a_function_takes_no_letter_from_the_author(latex, declared, text):
+    names = ["x", *declared.split()]
+    expr = parse_expression(text, names)
+    assert parse_latex_expression(latex, names) is expr
+    assert parse_latex_expression(to_latex(expr, names), names) is expr
+
+
+@pytest.mark.parametrize("latex", [r"\gamma", r"\gamma(x)", "W(x)", r"\zeta", r"\zeta(x, 2)", r"\mathrm{W}_{-1}(x)", "E"])
+def test_an_undeclared_letter_is_not_guessed(latex):
+    with pytest.raises(InputError):
+        parse_latex_expression(latex, ["x"])
+
+
 @pytest.mark.parametrize("text", ["f*(x+1)", "f^2*(x+1)", "-f_k*(-x)", "p*(2*x)", "p^2*(-x)"])
 def test_a_printed_product_reads_back(text):
     expr = parse_expression(text, NAMES)
@@ -107,6 +132,12 @@ def test_the_base_of_the_logarithm_reaches_every_clause(read, opening):
     )
     others = statement.definitions[0].body, step.hints[0].relation.right, step.grid["n"][0]
     assert list(map(to_text, others)) == ["log(n, 2)", "log(k, 2)", "log(9, 2)"]
+
+
+def test_a_link_is_read_in_its_own_scope(read):
+    first, second = read("% verify: integer n >= 1; [2] for n >= 1\n\\[ 0 < \\sum_{0 \\le i < n} 1 \\le n \\]").steps
+    assert to_text(first.printed.claim.relations[0].right) == "Sum(1, (i, 0, n - 1))"
+    assert to_text(second.printed.claim.relations[0].left) == "Sum(1, (i, 0, ceil(n) - 1))"
 
 
 def test_a_general_mark_keeps_the_base_that_it_was_written_under(read):

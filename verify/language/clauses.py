@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.language.build import suggestion
 from verify.language.limits import MAX_FILE_BYTES
+from verify.language.names import suggestion
 from verify.language.syntax import Source
 
 ID = r"[A-Za-z0-9_]+"

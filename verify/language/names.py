@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from verify.kernel.functions.lowering import ARITY
 from verify.kernel.term.expr import INFINITY, PI, E, apply
@@ -43,3 +44,10 @@ def identifier(text: str) -> str:
     """What is left of a label or a file's name in an id."""
     unaccented = "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
     return re.sub(r"[^A-Za-z0-9_]+", "_", unaccented).strip("_")[:80]
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, sorted(known), n=1)
+    return f"; did you mean `{close[0]}`?" if close else ""

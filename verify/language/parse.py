@@ -6,52 +6,30 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr
-from verify.language.build import Builder
 from verify.language.declarations import read_declarations
-from verify.language.syntax import Source, read_items
+from verify.language.elaborate import Elaborator
+from verify.language.syntax import Node, Source
+from verify.language.text_reader.parser import read_items, read_one
 
 Definitions = Mapping[str, Definition] | None
 
 
-def _builder(
-    text: str | Source, variables: Iterable[str], definitions: Definitions, log_base: Expr | None = None
-) -> Builder:
-    source = Source(text) if isinstance(text, str) else text
-    return Builder(source, frozenset(variables), definitions or {}, log_base=log_base)
+def parse_expression(text: str, variables: Iterable[str] = (), definitions: Definitions = None) -> Expr:
+    elaborator = Elaborator({}, definitions or {}).having(variables)
+    return elaborator._replace(constant=not elaborator.variables).expression(read_one(Source(text)))
 
 
-def parse_expression(
-    text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None, log_base: Expr | None = None
-) -> Expr:
-    builder = _builder(text, variables, definitions, log_base)
-    return _only_expression(builder._replace(constant=not builder.variables))
-
-
-def _only_expression(builder: Builder) -> Expr:
-    first, *rest = read_items(builder.source)
-    if rest:
-        raise builder.source.error("expected one expression, not a list", rest[0])
-    return builder.expression(first)
-
-
-def parse_relations(
-    text: str | Source, variables: Iterable[str] = (), definitions: Definitions = None, log_base: Expr | None = None
-) -> tuple[Relation, ...]:
+def parse_relations(text: str, variables: Iterable[str] = (), definitions: Definitions = None) -> tuple[Relation, ...]:
     """Each link of each comma-separated chain."""
-    builder = _builder(text, variables, definitions, log_base)
-    return tuple(relation for item in read_items(builder.source) for relation in builder.relations(item))
+    return Elaborator({}, definitions or {}).having(variables).relations(*read_items(Source(text)))
 
 
-def parse_declarations(
-    text: str | Source, earlier: Sequence[Declaration] = (), definitions: Definitions = None
-) -> tuple[Declaration, ...]:
-    """The declarations in `text`, without the `earlier` ones that their ends may mention."""
-    names = [declaration.name for declaration in earlier]
-    return read_declarations([_builder(text, names, definitions)], names)
+def parse_declarations(*texts: str) -> tuple[Declaration, ...]:
+    return read_declarations(list(map(Source, texts)), Elaborator())
 
 
 def parse_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
-    declared = read_declarations([_builder(entry, (), None) for entry in declarations])
+    declared = parse_declarations(*declarations)
     names = [declaration.name for declaration in declared]
     hypotheses = tuple(relation for entry in assumptions for relation in parse_relations(entry, names))
     return Claim(declared, hypotheses, parse_relations(text, names))
@@ -64,11 +42,12 @@ def parse_definition(
     variables: Iterable[str] = (),
     definitions: Definitions = None,
     latex: str | None = None,
-    log_base: Expr | None = None,
+    log_base: Node | None = None,
 ) -> Definition:
     """A named expression. Its other free names become parameters that each use takes from its surroundings."""
-    builder = _builder(body, (*variables, *written), definitions, log_base)._replace(open=True)
-    expr = _only_expression(builder)
-    if name in expr.free and name not in builder.variables:
-        raise builder.source.error(f"`{name}` cannot be defined in terms of itself")
+    tree = read_one(Source(body) if isinstance(body, str) else body)
+    elaborator = Elaborator({}, definitions or {}, log_base, open=True).having((*variables, *written))
+    expr = elaborator.expression(tree)
+    if name in expr.free and name not in elaborator.variables:
+        raise tree.error(f"`{name}` cannot be defined in terms of itself")
     return Definition(name, (*written, *sorted(expr.free - set(written))), len(written), expr, latex)

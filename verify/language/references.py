@@ -8,14 +8,14 @@ from dataclasses import replace
 
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import Expr
-from verify.language.build import links, name_of, suggestion
 from verify.language.clauses import HINTS, ID, Clause
 from verify.language.hint import Hint
-from verify.language.names import KEYWORDS, clean_name
+from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.scope import NAME, Scope
 from verify.language.statement import Step
 from verify.language.steps import Draft, variables_of
-from verify.language.syntax import Source, read_items
+from verify.language.syntax import Source, links
+from verify.language.text_reader.parser import read_items
 
 # For each statement in reach, the steps behind each of its names: a step's own, or a chain's.
 Targets = Mapping[str, Mapping[str, list[Step]]]
@@ -126,10 +126,10 @@ def _by(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[
 
 def _values(source: Source, scope: Scope) -> dict[str, Expr]:
     values = {}
-    for item in read_items(source):
+    for item in read_items(scope.vetted(source)):
         sides, symbols = links(item)
-        name = name_of(sides[0])
+        name = sides[0].name
         if symbols != ["="] or name is None or name in values:
-            raise source.error("write NAME = EXPRESSION, once for each name", item)
-        values[name] = scope.builder(scope.vetted(source)).expression(sides[1])
+            raise item.error("write NAME = EXPRESSION, once for each name")
+        values[name] = scope.elaborator.expression(sides[1])
     return values

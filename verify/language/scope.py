@@ -9,13 +9,14 @@ from typing import NamedTuple
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr
-from verify.language.build import Builder
 from verify.language.clauses import STRING, Block, unquote
 from verify.language.declarations import declared_names, read_declarations
+from verify.language.elaborate import Elaborator
 from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
 from verify.language.notation import check_notation
-from verify.language.parse import parse_definition, parse_expression, parse_relations
-from verify.language.syntax import Source
+from verify.language.parse import parse_definition
+from verify.language.syntax import Node, Source
+from verify.language.text_reader.parser import read_items, read_one
 
 NAME = r"[^\W\d]\w*"
 
@@ -36,7 +37,7 @@ class Scope(NamedTuple):
     declarations: Mapping[str, Declaration]
     general: tuple[Relation, ...] = ()
     hypotheses: tuple[Relation, ...] = ()
-    log_base: Expr | None = None
+    log_base: Node | None = None
 
     def vetted(self, source: Source) -> Source:
         for word in re.finditer(NAME, source.text) if self.clashes else ():
@@ -45,19 +46,21 @@ class Scope(NamedTuple):
                 raise source.error(f"`{name}` is defined in both {self.clashes[name]}; define it here", word.start())
         return source
 
+    @property
+    def elaborator(self) -> Elaborator:
+        kinds = {name: declaration.kind for name, declaration in self.declarations.items()}
+        return Elaborator(kinds, self.definitions, self.log_base)
+
     def expression(self, source: Source) -> Expr:
-        return parse_expression(self.vetted(source), self.declarations, self.definitions, self.log_base)
+        return self.elaborator.expression(read_one(self.vetted(source)))
 
     def relations(self, source: Source) -> tuple[Relation, ...]:
-        return parse_relations(self.vetted(source), self.declarations, self.definitions, self.log_base)
-
-    def builder(self, source: Source) -> Builder:
-        return Builder(source, frozenset(self.declarations), self.definitions, log_base=self.log_base)
+        return self.elaborator.relations(*read_items(self.vetted(source)))
 
     def inside(self, block: Block) -> Scope:
         """This scope with the block's `for` and `given`."""
         clauses = block.all("for")
-        declared = read_declarations([self.builder(clause.rest) for clause in clauses])
+        declared = read_declarations([clause.rest for clause in clauses], self.elaborator)
         scope = self._replace(declarations={**self.declarations, **{entry.name: entry for entry in declared}})
         for clause in clauses:
             scope.vetted(clause.rest)

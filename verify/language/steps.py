@@ -16,8 +16,10 @@ from verify.language.limits import MAX_GRID_VALUES
 from verify.language.names import clean_name
 from verify.language.scope import NAME, Scope
 from verify.language.statement import Erratum, Role, Step, Version
-from verify.language.syntax import Source, parts, read_items, shape, sign
+from verify.language.syntax import Source
 from verify.language.text import to_text
+from verify.language.text_reader.nodes import sign
+from verify.language.text_reader.parser import read_items
 
 VERDICTS = ("proved", "conditional", "checked", "refuted", "undefined", "vacuous", "undecided", "assumed")
 _SYMBOL = r"([<>]=?|=|[≤≥⩽⩾≦≧])"
@@ -217,18 +219,18 @@ def _grid(draft: Draft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]
 
 
 def _grid_values(source: Source, scope: Scope) -> tuple[Expr, ...]:
-    builder = scope.builder(scope.vetted(source))
+    expression = scope.elaborator.expression
     values: list[Expr] = []
-    for item in read_items(source):
-        if shape(item) == "run":
-            first, last = (lower(builder.expression(end)) for end in parts(item)[::2])
+    for item in read_items(scope.vetted(source)):
+        if item.form == "run":
+            first, last = (lower(expression(end)) for end in item.parts)
             if not (is_whole(first) and is_whole(last) and first.data <= last.data):
-                raise source.error("a run goes from an integer up to an integer, as in 2..10", item)
+                raise item.error("a run goes from an integer up to an integer, as in 2..10")
             values += map(num, range(int(first.data.p), int(last.data.p) + 1)[: MAX_GRID_VALUES + 1])
         else:
-            values.append(builder.expression(item))
+            values.append(expression(item))
             if values[-1].free:
-                raise source.error(f"a grid value is a constant, and `{to_text(values[-1])}` is not", item)
+                raise item.error(f"a grid value is a constant, and `{to_text(values[-1])}` is not")
         if len(values) > MAX_GRID_VALUES:
-            raise source.error(f"a grid has at most {MAX_GRID_VALUES:,} values for one variable", item)
+            raise item.error(f"a grid has at most {MAX_GRID_VALUES:,} values for one variable")
     return tuple(dict.fromkeys(values))

@@ -1,46 +1,76 @@
-"""Runs the compiled grammar: text in, a syntax tree with positions out. Names get their meaning in `build`."""
+"""The syntax tree that the text parser and the LaTeX parser both make. Its names get their meaning in `elaborate`."""
 
 from __future__ import annotations
 
-import json
-import os
-import re
-from collections.abc import Collection, Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from verify.errors import InputError
-from verify.language.limits import MAX_FORMULA_CHARACTERS
+
+# Beside each form: what its `text` is; what its `parts` are.
+Form = Literal[
+    "number",  # the digits
+    "name",  # the name
+    "call",  # a name; its arguments, then any settings
+    "operation",  # an operator that a sign or a command fixes; its arguments
+    "binder",  # sum, product, integral, derivative or coefficient; the variable, the body, the limits
+    "integer end",  # <, <=, >= or >; the bound. It is the nearest integer that stands so to the bound
+    "if",  # ; the value, the value otherwise, the conditions
+    "at",  # ; an expression, and settings for its variables
+    "between",  # ; an expression, and two settings. It is the value at the second less that at the first
+    "setting",  # a name; its value
+    "shown",  # the definition whose notation this is; settings for the parameters that it shows
+    "read",  # ; what the author's notation stands for, and settings for its arguments
+    "log base",  # ; the base of a plain log, and the expression in which it holds
+    "after sum",  # the index of an earlier sum with no brackets; a term, which must not depend on it
+    "opaque",  # a piece that was not understood
+    "group",  # a pair of brackets; the entries
+    "relation",  # its symbol; the sides, of which the left may be a relation
+    "member",  # ; an expression, and a group for its interval
+    "kind before",  # real, integer, even or odd; what is declared so
+    "kind after",
+    "run",  # ; the first and the last of a run of integers
+    "sign",  # a token of the text language that is neither a name nor a number
+]
 
 
-class Token(str):
-    type: str
-    offset: int
+class Place(Protocol):
+    def error(self, message: str) -> InputError: ...
 
 
-class Tree(NamedTuple):
-    rule: str
-    children: list[Syntax]
+class Node(NamedTuple):
+    """A name or a notation from LaTeX has its `latex`, and the names that it `shows`, as `x_i` shows i.
+
+    `refusal` is the parser's message for the case that the names turn out not to fit the node.
+    """
+
+    form: Form
+    at: Place
+    text: str = ""
+    parts: tuple[Node, ...] = ()
+    latex: str = ""
+    shows: frozenset[str] = frozenset()
+    refusal: str = ""
+
+    @property
+    def name(self) -> str | None:
+        return self.text if self.form == "name" else None
+
+    def error(self, message: str) -> InputError:
+        return self.at.error(message)
 
 
-Syntax = Tree | Token
+def operation(op: str, at: Place, *arguments: Node) -> Node:
+    return Node("operation", at, op, arguments)
 
-_PASTED = str.maketrans(
-    dict.fromkeys("≤⩽≦", "<=")
-    | dict.fromkeys("≥⩾≧", ">=")
-    | dict.fromkeys("−–‐‑⁻", "-")
-    | dict.fromkeys("·⋅×∗", "*")
-    | dict.fromkeys("÷∕⁄", "/")
-    | dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
-)
-_ADVICE = {
-    "==": "write `=` for equality, not `==`",
-    "!=": "`!=` is not a relation here: use < or >, or write `n! = ...` with a space",
-    "≠": "`≠` is not a relation here: use < or >",
-    '"': "words in quotes stand alone, with no formula or other text beside them",
-    "{": "braces do not group here: use ( )",
-    "\\": "LaTeX cannot be mixed with plain text here",
-}
+
+def links(node: Node) -> tuple[list[Node], list[str]]:
+    """The sides and symbols of a chain of relations."""
+    sides, symbols = [], []
+    while node.form == "relation":
+        sides.append(node.parts[1])
+        symbols.append(node.text)
+        node = node.parts[0]
+    return [node, *reversed(sides)], symbols[::-1]
 
 
 class Source(NamedTuple):
@@ -56,98 +86,8 @@ class Source(NamedTuple):
         column = offset - before.rfind("\n") if "\n" in before else self.column + offset
         return Source(self.text[offset:end], self.file, self.line + before.count("\n"), column)
 
-    def error(self, message: str, at: Syntax | int = 0) -> InputError:
-        while isinstance(at, Tree):
-            at = at.children[0]
-        place = self.after(at if isinstance(at, int) else at.offset)
+    def error(self, message: str, offset: int = 0) -> InputError:
+        place = self.after(offset)
         if self.file is None and 0 < len(self.text) <= 200:
             message = f"{message} (in `{' '.join(self.text.split())}`)"
         return InputError(message, self.file, place.line, place.column)
-
-
-def sign(token: Syntax | str) -> str:
-    """A token as it would be typed."""
-    return str(token).translate(_PASTED)
-
-
-def shape(node: Syntax) -> str:
-    return node.type if isinstance(node, Token) else node.rule
-
-
-def parts(node: Syntax) -> list[Syntax]:
-    return [] if isinstance(node, Token) else node.children
-
-
-def listed(items: Syntax) -> list[Syntax]:
-    """The entries of a comma-separated list, or of a bracketed one."""
-    if shape(items) == "group":
-        items = parts(items)[1]
-    found = []
-    while len(parts(items)) == 3:
-        items, _, last = parts(items)
-        found.append(last)
-    return [parts(items)[0], *reversed(found)]
-
-
-@cache
-def _tables() -> dict[str, Any]:
-    with open(os.path.join(os.path.dirname(__file__), "grammar.json"), "rb") as file:
-        tables: dict[str, Any] = json.load(file)
-    return tables | {"lexer": re.compile("|".join([*tables["terminals"], r"(?P<END>\Z)", "(?P<STRAY>.)"]))}
-
-
-def _tokens(source: Source) -> Iterator[Token]:
-    for found in _tables()["lexer"].finditer(source.text):
-        if found.lastgroup == "STRAY":
-            pair = source.text[found.start() : found.end() + 1]
-            advice = _ADVICE.get(pair) or _ADVICE.get(found[0]) or f"unexpected character {found[0]!r}"
-            raise source.error(advice, found.start())
-        if found.lastgroup != "SPACE":
-            token = Token(found[0])
-            token.type, token.offset = "$END" if found.lastgroup == "END" else found.lastgroup, found.start()
-            yield token
-
-
-def read_tree(source: Source) -> Syntax:
-    """The usual LR loop. It does not recurse, so no nesting can overflow it."""
-    if len(source.text) > MAX_FORMULA_CHARACTERS:
-        raise source.error(f"this formula is longer than {MAX_FORMULA_CHARACTERS:,} characters")
-    actions, rules, accept = (_tables()[name] for name in ("states", "rules", "accept"))
-    states = [0]
-    values: list[Syntax] = []
-    for token in _tokens(source):
-        while (action := actions[states[-1]].get(token.type)) is not None and action < 0:
-            origin, length, label = rules[-1 - action]
-            if label is not None:
-                values[-length:] = [Tree(label, values[-length:])]
-            states[-length:] = [actions[states[-1 - length]][origin]]
-        if action is None and not (token.type == "$END" and states[-1] in accept):
-            raise _explain(source, token, actions[states[-1]])
-        states.append(action)
-        values.append(token)
-    return values[0]
-
-
-def read_items(source: Source) -> list[Syntax]:
-    """The comma-separated entries of a text."""
-    return listed(read_tree(source))
-
-
-def _explain(source: Source, token: Token, expected: Collection[str]) -> InputError:
-    if token.type == "$END":
-        unclosed = []
-        for offset, character in enumerate(source.text):
-            if character in "([":
-                unclosed.append(offset)
-            elif character in ")]":
-                unclosed.pop()
-        if unclosed:
-            return source.error("this bracket is never closed", unclosed[-1])
-        ending = "the formula ends too early" if source.text.strip() else "a formula is missing"
-        return source.error(ending, len(source.text.rstrip()))
-    before = source.text[: token.offset].rstrip()
-    if token.type == "BANG" and before.endswith("!"):
-        return source.error("`!!` is ambiguous: write (n!)!, or the double factorial as a product", token)
-    if token.type in ("NAME", "NUMBER", "OPEN", "ROOT") and "NAME" not in expected:
-        return source.error(f"an operator is missing before `{token}`: write products with `*`, as in 2*x", token)
-    return source.error(f"unexpected `{token}`", token)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from verify.kernel.term.expr import Definition, Expr
+from verify.kernel.term.expr import Definition
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, show
 from verify.language.latex_reader.cleaning import clean
 from verify.language.latex_reader.grouping import build_atoms
@@ -13,7 +13,7 @@ from verify.language.latex_reader.tex.expansion import expand_text
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, DIGITS, GAPS, SIGNS, TIMES
-from verify.language.syntax import Source
+from verify.language.syntax import Node, Source
 
 Arguments = dict[int, Atoms]
 # Stands for `#` in a meaning, so that an argument is a name and columns in errors stay true.
@@ -21,11 +21,10 @@ SLOT = "þ"
 
 
 class Binding(NamedTuple):
-    """`meaning` is a definition with this notation, or text in which #1, #2, ... are the arguments."""
+    """`meaning` is a definition with this notation, or a tree in which `SLOT` and a digit name each argument."""
 
     pattern: Atoms
-    meaning: Definition | Source = Source("")
-    log_base: Expr | None = None
+    meaning: Definition | Node
 
 
 class Match(NamedTuple):

@@ -5,24 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Definition, Expr
-from verify.language.build import Builder
 from verify.language.declarations import read_declarations
-from verify.language.latex_reader.atoms import Atom, Atoms
+from verify.language.elaborate import Elaborator
+from verify.language.latex_reader.atoms import Atom, Atoms, without_gaps
 from verify.language.latex_reader.bindings import Binding, objection, read_pattern
 from verify.language.latex_reader.cleaning import clean
 from verify.language.latex_reader.context import Context, Log
-from verify.language.latex_reader.expressions import read_expression
+from verify.language.latex_reader.expressions import Parser
 from verify.language.latex_reader.grouping import build_atoms
+from verify.language.latex_reader.remarks import Stated
 from verify.language.latex_reader.rows import read_links
 from verify.language.latex_reader.tex.expansion import expand_text
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import RELATIONS, SYNONYMS
 from verify.language.notation import GREEK
-from verify.language.parse import parse_relations
 from verify.language.syntax import Source
+from verify.language.text_reader.parser import read_items
 
 _IN_DECLARATIONS = {**RELATIONS, r"\in": "in", r"\infty": "oo", r"\cdot": "*", r"\left": "", r"\right": ""}
 _IN_DECLARATIONS |= {"\\" + name: name for name in GREEK} | dict.fromkeys((r"\,", r"\;", "\\ ", r"\quad"), "")
@@ -48,19 +49,16 @@ def _atoms(source: Source, macros: Macros) -> Atoms:
     return build_atoms(clean(tokens).tokens, [])
 
 
-def latex_relations(
-    source: Source, context: Context, macros: Macros, stated: Sequence[Relation] = ()
-) -> tuple[Relation, ...]:
-    links = read_links(_atoms(source, macros), context, stated=stated)
-    if not links:
-        raise source.error("a formula is missing")
+def latex_relations(source: Source, context: Context, macros: Macros, stated: Stated) -> tuple[Relation, ...]:
     relations = []
-    for link in links:
-        if link.relation is None:
-            raise link.faults[0]
-        relations.append(link.relation)
+    for link in read_links(_atoms(source, macros), context, stated):
+        if not isinstance(meaning := link.meaning(stated.names), Relation):
+            raise meaning[0]
         if link.condition.relations or link.condition.kinds:
             raise link.sign.error(r"here, the last case must be `\text{otherwise}`")
+        relations.append(meaning)
+    if not relations:
+        raise source.error("a formula is missing")
     return tuple(relations)
 
 
@@ -81,18 +79,18 @@ def parse_latex_claim(
     text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = (), as_text: bool = False
 ) -> Claim:
     """Each assumption may be text or LaTeX. With `as_text`, the claim itself is text."""
-    declared = read_declarations(
-        [Builder(plain_declarations(Source(entry)), frozenset(), {}) for entry in declarations]
-    )
-    context = Context({declaration.name: declaration for declaration in declared}, {}, Log())
-    claim = Claim(declared, (), ())
+    declared = read_declarations([plain_declarations(Source(entry)) for entry in declarations], Elaborator())
+    names, claim = Elaborator({entry.name: entry.kind for entry in declared}), Claim(declared, (), ())
+    context = Context(frozenset(names.variables), {}, Log())
+
+    def read(source: Source, is_text: bool, stated: Sequence[Relation] = ()) -> tuple[Relation, ...]:
+        if is_text:
+            return names.relations(*read_items(source))
+        return latex_relations(source, context, Macros(), Stated(names, stated))
+
     for source in map(Source, assumptions):
-        is_text = not is_latex(source)
-        read = parse_relations(source, context.declarations) if is_text else latex_relations(source, context, Macros())
-        claim = claim.given(*read)
-    if as_text:
-        return claim._replace(relations=parse_relations(text, context.declarations))
-    return claim._replace(relations=latex_relations(Source(text), context, Macros(), claim.conditions))
+        claim = claim.given(*read(source, not is_latex(source)))
+    return claim._replace(relations=read(Source(text), as_text, claim.conditions))
 
 
 def notation_of(definition: Definition, macros: Macros) -> tuple[Binding, ...]:
@@ -106,6 +104,6 @@ def notation_of(definition: Definition, macros: Macros) -> tuple[Binding, ...]:
 def parse_latex_expression(text: str, variables: Iterable[str] = (), definitions: Iterable[Definition] = ()) -> Expr:
     known = {definition.name: definition for definition in definitions}
     bindings = tuple(binding for definition in known.values() for binding in notation_of(definition, Macros()))
-    context = Context({name: Declaration(name) for name in variables}, known, Log(), bindings)
-    atoms = _atoms(Source(text), Macros())
-    return read_expression(atoms, Atom("the start", Token("", None, 1, 1)), context.of(atoms))
+    names, atoms = Elaborator({}, known).having(variables), without_gaps(_atoms(Source(text), Macros()))
+    context = Context(frozenset(names.variables), known, Log(), bindings).of(atoms)
+    return names.expression(Parser(atoms, Atom("the start", Token("", None, 1, 1)), context).whole())

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
-from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import ONE, ZERO, Expr, Kind
+from verify.kernel.term.expr import Kind
 from verify.language.latex_reader.atoms import (
     Atom,
     Atoms,
@@ -17,11 +16,10 @@ from verify.language.latex_reader.atoms import (
     split_at,
     without_gaps,
 )
-from verify.language.latex_reader.symbols import name_of
+from verify.language.latex_reader.context import only_name
+from verify.language.latex_reader.cursor import Cursor
 from verify.language.latex_reader.vocabulary import BRACKETS, BREAK, GAPS, PUNCTUATION, RELATIONS, WORD
-
-if TYPE_CHECKING:
-    from verify.language.latex_reader.expressions import Reader
+from verify.language.syntax import Node
 
 _FILLERS = frozenset(("if", "for", "all", "every", "any", "each", "when", "whenever", "provided", "that", "is", "an"))
 _JOINERS = frozenset(("and", "given", "with"))
@@ -31,7 +29,7 @@ _OTHERWISE = ("otherwise", "else", "elsewhere")
 
 
 class Condition(NamedTuple):
-    relations: tuple[Relation, ...] = ()
+    relations: tuple[Node, ...] = ()
     kinds: tuple[tuple[str, Kind], ...] = ()
 
 
@@ -57,8 +55,8 @@ def _word_by_word(atoms: Atoms) -> Atoms:
     )
 
 
-def read_condition(atoms: Atoms, at: Atom, reader: Reader) -> Condition:
-    relations: list[Relation] = []
+def read_condition(atoms: Atoms, at: Atom, reader: Cursor) -> Condition:
+    relations: list[Node] = []
     kinds: list[tuple[str, Kind]] = []
     words = [atom for atom in _word_by_word(trimmed(atoms)) if atom.word not in _FILLERS and atom.text != r"\forall"]
     for item in split(words, lambda atom: atom.text in (",", ";", *GAPS) or atom.word in _JOINERS)[0]:
@@ -68,14 +66,13 @@ def read_condition(atoms: Atoms, at: Atom, reader: Reader) -> Condition:
         if len(member) == 1 and show(member[0]) in _SETS:
             named.append(_SETS[show(member[0])])
         elif len(member) == 1:
-            relations += _interval(reader.read(subject, at), member[0], at, reader)
+            relations.append(Node("member", at, "", (reader.read(subject, at), _interval(member[0], at, reader))))
         elif item and not (named and len(item) == 1):
-            relations += read_chain(item, at, reader)
+            relations.append(_chain(item, at, reader))
         if named:
             sides = split(subject, is_relation)[0]
-            side = sides[len(sides) == 3]
-            name = name_of(side[0], reader.context) if len(side) == 1 and side[0].sup is None else None
-            if name is None or name not in reader.context.declarations:
+            name = only_name(sides[len(sides) == 3], reader.context)
+            if name is None or name not in reader.context.variables:
                 raise at.error(f"`{named[0]}` needs a declared variable")
             kinds += [(name, kind) for kind in named]
     if not relations and not kinds:
@@ -83,31 +80,26 @@ def read_condition(atoms: Atoms, at: Atom, reader: Reader) -> Condition:
     return Condition(tuple(relations), tuple(kinds))
 
 
-def read_chain(atoms: Atoms, at: Atom, reader: Reader) -> list[Relation]:
+def _chain(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
     sides, signs = split(atoms, is_relation)
     if not signs or any(sign.scripted for sign in signs):
         raise (atoms[0] if atoms else at).error(f"expected a relation, not `{brief(atoms)}`")
     check_links(sides)
-    exprs = [reader.read(side, sign) for side, sign in zip(sides, [signs[0], *signs])]
-    return list(map(Relation, exprs, [RELATIONS[sign.text] for sign in signs], exprs[1:]))
+    chain = reader.read(sides[0], signs[0])
+    for sign, side in zip(signs, sides[1:]):
+        chain = Node("relation", chain.at, RELATIONS[sign.text], (chain, reader.read(side, sign)))
+    return chain
 
 
-def _interval(subject: Expr, atoms: Atoms, at: Atom, reader: Reader) -> list[Relation]:
-    is_interval = len(atoms) == 1 and atoms[0].text in ("()", "(]", "[)", "[]") and not atoms[0].scripted
-    if not is_interval or len(ends := split_at(atoms[0].body, ",")) != 2:
+def _interval(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
+    if len(atoms) != 1 or atoms[0].text not in ("()", "(]", "[)", "[]") or atoms[0].scripted:
         raise at.error(f"expected an interval, such as (0, 1], not `{brief(atoms)}`")
-    symbols = (">" if atoms[0].text[0] == "(" else ">=", "<" if atoms[0].text[1] == ")" else "<=")
-    unbounded = ((r"-\infty",), (r"\infty", r"+\infty"))
-    return [
-        Relation(subject, symbol, reader.read(end, at))
-        for end, symbol, infinite in zip(ends, symbols, unbounded)
-        if show(end) not in infinite
-    ]
+    return Node("group", atoms[0], atoms[0].text, tuple(reader.limit(end, at) for end in split_at(atoms[0].body, ",")))
 
 
-def read_branches(cases: Atom, reader: Reader) -> list[tuple[Expr, Condition | None]]:
+def read_branches(cases: Atom, reader: Cursor) -> list[tuple[Node, Condition | None]]:
     """Each value with its condition; None is "otherwise"."""
-    branches: list[tuple[Expr, Condition | None]] = []
+    branches: list[tuple[Node, Condition | None]] = []
     for row in filter(None, split_at(cases.body, BREAK)):
         cells = split_at(row, "&")
         if len(cells) != 2 or (branches and branches[-1][1] is None):
@@ -120,24 +112,22 @@ def read_branches(cases: Atom, reader: Reader) -> list[tuple[Expr, Condition | N
     return branches
 
 
-def _choose(condition: Condition, then: Expr, otherwise: Expr, at: Atom) -> Expr:
+def _choose(condition: Condition, then: Node, otherwise: Node, at: Atom) -> Node:
     if condition.kinds:
         raise at.error("a condition on parity works only where the cases are a whole side and have no `otherwise`")
-    for left, symbol, right in reversed(condition.relations):
-        then = Expr("if", (left, right, then, otherwise), symbol)
-    return then
+    return Node("if", at, "", (then, otherwise, *condition.relations))
 
 
-def read_cases(cases: Atom, reader: Reader) -> Expr:
-    *branches, (expr, last) = read_branches(cases, reader)
+def read_cases(cases: Atom, reader: Cursor) -> Node:
+    *branches, (node, last) = read_branches(cases, reader)
     if last is not None:
         raise cases.error(r"inside a formula, the last case must be `\text{otherwise}`")
     for value, condition in reversed(branches):
-        expr = _choose(condition or Condition(), value, expr, cases)
-    return expr
+        node = _choose(condition or Condition(), value, node, cases)
+    return node
 
 
-def read_indicator(reader: Reader) -> Expr | None:
+def read_indicator(reader: Cursor) -> Node | None:
     head = reader.atoms[reader.index]
     if head.text not in (r"\mathbb", r"\mathbf") or head.sup is not None:
         return None
@@ -152,4 +142,5 @@ def read_indicator(reader: Reader) -> Expr | None:
         inside = inside[0].body
     if head.sub is not None and reader.text() == "()":
         raise head.error(r"write an indicator with its condition alone, as in `\mathbb{1}\{x \le 1\}`")
-    return reader.raised(_choose(read_condition(inside, head, reader), ONE, ZERO, head), last)
+    one, zero = Node("number", head, "1"), Node("number", head, "0")
+    return reader.raised(_choose(read_condition(inside, head, reader), one, zero, head), last)

@@ -1,18 +1,16 @@
-"""What the names in a formula mean at one place."""
+"""What the parser must know to cut a formula into factors: which names are taken, and which take arguments."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import Definition, Expr, is_integer, nodes
+from verify.kernel.term.expr import Definition
 from verify.language.latex_reader.application import Usage, usage_in
-from verify.language.latex_reader.atoms import Atoms
+from verify.language.latex_reader.atoms import Atom, Atoms, everything
 from verify.language.latex_reader.bindings import Binding
-
-_KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")
+from verify.language.latex_reader.vocabulary import DIGITS, WORD
 
 
 @dataclass
@@ -26,44 +24,59 @@ class Log:
 
 
 class Context(NamedTuple):
-    """`bound` names belong to an operator around this place; `dummies` are those of a sum, product or integral."""
+    """`bound` names belong to an operator around this place."""
 
-    declarations: Mapping[str, Declaration]
+    variables: frozenset[str]
     definitions: Mapping[str, Definition]
     log: Log
     bindings: tuple[Binding, ...] = ()
-    log_base: Expr | None = None
     bound: frozenset[str] = frozenset()
-    dummies: frozenset[str] = frozenset()
     depth: int = 0
     usage: Usage = Usage()
-    large: str | None = None  # the variable that the mark says is large
 
     def of(self, formula: Atoms) -> Context:
         return self._replace(usage=usage_in(formula, *[binding.pattern for binding in self.bindings]))
 
     def is_variable(self, name: str | None) -> bool:
-        return name in self.bound or name in self.declarations
+        return name in self.bound or name in self.variables
 
     def knows(self, name: str) -> bool:
         return self.is_variable(name) or name in self.definitions
 
-    def binding(self, name: str, dummy: bool = False) -> Context:
-        dummies = self.dummies | {name} if dummy else self.dummies - {name}
-        return self._replace(bound=self.bound | {name}, dummies=dummies)
+    def binding(self, *names: str) -> Context:
+        return self._replace(bound=self.bound.union(names))
 
-    def is_integer(self, expr: Expr) -> bool:
-        """Certainly an integer, by its form alone."""
-        if expr.op in ("floor", "ceil"):
-            return True
-        return all(
-            (node.op == "num" and node.data.q == 1)
-            or node.op in _KEEPS_INTEGERS
-            or (node.op == "var" and self._is_integer_variable(node.data))
-            for node in nodes(expr)
-        )
 
-    def _is_integer_variable(self, name: str) -> bool:
-        if name in self.bound:
-            return name in self.log.summed and name not in self.log.integrated and name in self.dummies
-        return is_integer(self.declarations[name].kind)
+def stem_of(atom: Atom, context: Context) -> str | None:
+    """A name without its subscript. An upright single letter is not the italic one."""
+    if atom.text == r"\mathit" or (atom.text == WORD and len(atom.word) > 1):
+        return atom.word or None
+    if atom.letter in ("epsilon", "varepsilon"):
+        context.log.epsilons.add(atom.letter)
+        if len(context.log.epsilons) > 1 and not context.knows("varepsilon"):
+            raise atom.error("both `\\epsilon` and `\\varepsilon` are used; declare `epsilon` and `varepsilon`")
+        if not any(name.startswith("varepsilon") for name in (*context.variables, *context.definitions)):
+            return "epsilon"
+    return atom.letter
+
+
+def name_of(atom: Atom, context: Context) -> str | None:
+    r"""`\theta_k` is `theta_k`. None if the atom is no name, or its subscript is more than letters and digits."""
+    stem = stem_of(atom, context)
+    if stem is None or atom.sub is None:
+        return stem
+    pieces = [
+        "" if each.scripted else each.word or each.letter or (each.text if each.text in DIGITS else "")
+        for each in atom.sub
+    ]
+    if len(atom.sub) == 1 and atom.sub[0].text in (r"\min", r"\max") and not atom.sub[0].scripted:
+        pieces = [atom.sub[0].text[1:]]
+    return f"{stem}_{''.join(pieces)}" if pieces and all(map(str.isalnum, pieces)) else None
+
+
+def only_name(atoms: Atoms, context: Context) -> str | None:
+    return name_of(atoms[0], context) if len(atoms) == 1 and atoms[0].sup is None else None
+
+
+def names_shown(atoms: Iterable[Atom], context: Context) -> frozenset[str]:
+    return frozenset(name for atom in everything(atoms) for name in (atom.letter, name_of(atom, context)) if name)

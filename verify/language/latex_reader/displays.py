@@ -10,10 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from verify.errors import InputError
+from verify.kernel.term.claim import Relation
 from verify.language.clauses import HINTS, Block, Clause
 from verify.language.latex_reader.cleaning import Cleaned, clean
 from verify.language.latex_reader.grouping import build_atoms
 from verify.language.latex_reader.marks import OF_ONE_RELATION, Setting
+from verify.language.latex_reader.remarks import Stated
 from verify.language.latex_reader.rows import Link, read_links
 from verify.language.latex_reader.tex.document import Display
 from verify.language.latex_reader.tex.macros import Macros
@@ -60,8 +62,8 @@ class Displays:
         if (single := shared.all(*OF_ONE_RELATION)) and len(links) > 1:
             raise single[0].error(f"say which relation this is for, as in `% verify: [2] {single[0].keyword} ...`")
         drafts: list[Draft] = []
-        faults: dict[InputError, None] = {}
-        excused: set[InputError] = set()
+        faults: dict[str, InputError] = {}
+        excused: set[str] = set()
         before: str | None = None
         for number, (link, step) in enumerate(zip(links, self._blanks(display, cleaned, links)), 1):
             own, before = blocks.get(number, Block(head)), before if link.follows else None
@@ -69,19 +71,24 @@ class Displays:
             shared.links[:] = shared.links or [own]
             block, chain = (Block(head, shared.clauses + own.clauses), None) if len(links) == 1 else (own, shared)
             try:
-                draft = Draft(replace(step, follows=before), _scope(link, own, setting, macros), block, chain)
-                if link.faults and (block.one("repair") or not draft.last("assumed")):
-                    faults |= dict.fromkeys(link.faults)
-                    self._incomplete.add(step.chain)
-                    continue
-                excused.update(link.faults)
-                drafts.append(_finished(draft, link, cleaned.remarks if number == 1 else []))
+                scope, notes = _scope(link, own, setting, macros), list[str]()
+                draft = Draft(replace(step, follows=before), scope, block, chain)
+                meaning = link.meaning(scope.elaborator._replace(notes=notes))
+                if not isinstance(meaning, Relation):
+                    if block.one("repair") or not draft.last("assumed"):
+                        faults |= {str(fault): fault for fault in meaning}
+                        self._incomplete.add(step.chain)
+                        continue
+                    excused.update(map(str, meaning))
+                    notes = [f"It is not read as a formula: {fault.message}." for fault in meaning]
+                notes += [*link.notes, *(cleaned.remarks if number == 1 else ())]
+                drafts.append(_finished(draft, meaning if isinstance(meaning, Relation) else link.written, notes))
                 before = step.id
             except InputError as error:
-                faults[error] = None
+                faults[str(error)] = error
         if keep and excused.issuperset(faults):
             self._drafts += drafts
-        return list({str(fault): fault for fault in faults}.values())
+        return list(faults.values())
 
     def resolved(self) -> tuple[tuple[Step, ...], list[InputError]]:
         """A step that rests on a lost one is lost too. A bad hint costs only the hints of its step."""
@@ -146,27 +153,28 @@ def _links(display: Display, cleaned: Cleaned, setting: Setting, shared: Block, 
     """Unless the marks number its relations, a display that cannot be split into links is one that cannot be read."""
     scope, large = setting.scope, next(iter(shared.all("large")), None)
     bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
-    stated = (*bounds, *scope.general, *scope.hypotheses)
-    context = setting.context()._replace(large=large and clean_name(large.rest.text.strip()))
+    conditions = (*bounds, *scope.general, *scope.hypotheses)
+    stated = Stated(scope.elaborator, conditions, large and clean_name(large.rest.text.strip()), setting.ignored)
     try:
         atoms = build_atoms(cleaned.tokens, cleaned.remarks)
-        links = read_links(atoms, context, display.environment == "multline", setting.ignored, stated)
+        links = read_links(atoms, setting.context(), stated, display.environment == "multline")
     except InputError as fault:
         if divisible:
             raise
-        return [Link(None, display.opening, spell(display.tokens), faults=(fault,))]
+        return [Link(fault, fault, fault, display.opening, spell(display.tokens))]
     if not links:
         raise display.opening.error("this marked display holds no relation")
     return links
 
 
-def _finished(draft: Draft, link: Link, remarks: list[str]) -> Draft:
+def _finished(draft: Draft, claimed: Relation | str, notes: list[str]) -> Draft:
     """An assumed link that cannot be read is a step in words."""
     repair = draft.block.one("repair")
-    draft = finish(draft, link.relation and (link.relation,), draft.scope.relations(repair.rest) if repair else None)
-    unread = [f"It is not read as a formula: {fault.message}." for fault in link.faults]
-    notes = tuple(dict.fromkeys((*draft.step.notes, *link.notes, *unread, *remarks)))
-    return draft._replace(step=replace(draft.step, notes=notes, words=link.written if link.faults else None))
+    relations, words = (None, claimed) if isinstance(claimed, str) else ((claimed,), None)
+    draft = finish(draft, relations, draft.scope.relations(repair.rest) if repair else None)
+    return draft._replace(
+        step=replace(draft.step, notes=tuple(dict.fromkeys((*draft.step.notes, *notes))), words=words)
+    )
 
 
 def _without_hints(draft: Draft) -> Draft:
@@ -196,4 +204,5 @@ def _scope(link: Link, own: Block, setting: Setting, macros: Macros) -> Scope:
         if declared.kind not in (kind, "integer") or kind == "real":
             raise link.sign.error(f"a case has `{name}` {kind}, but the mark has it {declared.kind}")
         declarations = {**declarations, name: declared._replace(kind=kind)}
-    return scope._replace(declarations=declarations, hypotheses=(*scope.hypotheses, *link.condition.relations))
+    conditions = scope.elaborator.relations(*link.condition.relations)
+    return scope._replace(declarations=declarations, hypotheses=(*scope.hypotheses, *conditions))

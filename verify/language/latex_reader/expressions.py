@@ -1,100 +1,42 @@
-"""Reads atoms as an expression: sums, products, numbers and brackets."""
+"""Parses atoms as an expression: sums, products, numbers and brackets."""
 
 from __future__ import annotations
 
 from itertools import pairwise
 
 from verify.errors import InputError
-from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, num
 from verify.language.latex_reader import bindings, functions, operators, symbols
 from verify.language.latex_reader.application import looks_applied
-from verify.language.latex_reader.atoms import (
-    CASES,
-    Atom,
-    Atoms,
-    ambiguous,
-    brief,
-    is_numeral,
-    show,
-    split,
-    without_gaps,
-)
+from verify.language.latex_reader.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split, split_at
 from verify.language.latex_reader.conditions import read_cases, read_indicator
-from verify.language.latex_reader.context import Context
+from verify.language.latex_reader.cursor import Cursor
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
+from verify.language.latex_reader.refusals import unknown
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, DIGITS, GROUP, LATTICE, SIGNS, TIMES, WORD
-from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
+from verify.language.limits import MAX_DEPTH, TOO_DEEP
+from verify.language.syntax import Node, operation
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 
 
-def read_expression(atoms: Atoms, at: Atom, context: Context) -> Expr:
-    """`at` is blamed if there are no atoms."""
-    expr = Reader(without_gaps(atoms), at, context).whole()
-    try:
-        return check_extent(expr)
-    except InputError as error:
-        raise atoms[0].error(error.message) from None
-
-
-class Reader:
-    """A cursor over one list of atoms. `reaching` holds the sums and products whose terms have no brackets."""
-
-    def __init__(self, atoms: Atoms, at: Atom, context: Context):
-        self.atoms, self.at, self.context, self.index = atoms, at, context, 0
-        self.reaching: list[tuple[str, int]] = []
-
-    def peek(self, ahead: int = 0) -> Atom | None:
-        position = self.index + ahead
-        return self.atoms[position] if 0 <= position < len(self.atoms) else None
-
-    def text(self, ahead: int = 0) -> str:
-        return atom.text if (atom := self.peek(ahead)) else ""
-
-    def take(self) -> Atom:
-        if (atom := self.peek()) is None:
-            last = self.peek(-1) or self.at
-            raise last.error(f"a formula is missing {'after' if self.atoms else 'at'} `{brief([last])}`")
-        self.index += 1
-        return atom
-
-    def since(self, start: int) -> str:
-        return brief(self.atoms[start : self.index])
-
-    def rest_of_term(self) -> Atoms:
-        ends = (at for at in range(self.index, len(self.atoms)) if self.atoms[at].text in SIGNS)
-        return self.atoms[self.index : next(ends, len(self.atoms))]
-
-    def inner(self, atoms: Atoms, at: Atom, context: Context | None = None) -> Reader:
-        return Reader(atoms, at, context or self.context)
-
-    def read(self, atoms: Atoms, at: Atom, context: Context | None = None) -> Expr:
-        return self.inner(atoms, at, context).whole()
-
-    def limit(self, atoms: Atoms, at: Atom) -> Expr:
-        """An end of a sum or an integral, which may be infinite."""
-        infinite = {r"\infty": INFINITY, r"+\infty": INFINITY, r"-\infty": apply("neg", INFINITY)}
-        written = show(atoms) if len(atoms) < 3 else ""
-        return infinite[written] if written in infinite else self.read(atoms, at)
-
-    def whole(self) -> Expr:
+class Parser(Cursor):
+    def whole(self) -> Node:
         if any(atom.text in LATTICE for atom in self.atoms):
             return self._lattice()
-        expr = self.signed_term()
+        node = self.signed_term()
         for _ in range(MAX_DEPTH):
             if self.peek() is None:
-                return expr
-            sign, earlier = self._sign(), list(self.reaching)
+                return node
+            sign, earlier = self._sign(), dict(self.reaching)
             term = self.term()
-            for name, start in earlier:
-                if name in term.free:
-                    head, body = brief(self.atoms[start : start + 1]), brief(self.atoms[start + 1 : self.index])
-                    readings = f"{head}({body})", f"({head} ...) {sign.text} ..."
-                    raise ambiguous(self.atoms[start], self.since(start), *readings)
-            expr = apply("add" if sign.text == "+" else "sub", expr, term)
+            for name, start in earlier.items():
+                head, body = brief(self.atoms[start : start + 1]), brief(self.atoms[start + 1 : self.index])
+                doubt = ambiguous(sign, self.since(start), f"{head}({body})", f"({head} ...) {sign.text} ...")
+                term = Node("after sum", self.atoms[start], name, (term,), refusal=doubt.message)
+            node = operation("add" if sign.text == "+" else "sub", node.at, node, term)
         raise self.atoms[0].error(TOO_DEEP)
 
-    def _lattice(self) -> Expr:
+    def _lattice(self) -> Node:
         r"""`a \wedge b` is the minimum. Authors differ on how it binds beside anything but a product."""
         operands, signs = split(self.atoms, lambda atom: atom.text in LATTICE)
         sign, op = signs[0], LATTICE[signs[0].text]
@@ -106,54 +48,49 @@ class Reader:
         if looser:
             inside, outside = f"`{brief(looser[:1])}` inside the {op}", "outside it"
             raise sign.error(f"`{brief(self.atoms)}` has two readings, with {inside} and {outside}; add brackets")
-        expr = apply(op, *[self.read(operand, sign) for operand in operands])
+        node = operation(op, self.atoms[0], *[self.read(operand, sign) for operand in operands])
         self.context.log.notes.append(f"{sign.text} is read as the {op}imum.")
         self.index = len(self.atoms)
-        return expr
+        return node
 
     def _sign(self) -> Atom:
         if (sign := self.take()).scripted:
-            raise symbols.unknown(sign)
+            raise unknown(sign)
         return sign
 
-    def signed_term(self) -> Expr:
+    def signed_term(self) -> Node:
         return self.term(negative=self.text() in SIGNS and self._sign().text == "-")
 
-    def term(self, negative: bool = False) -> Expr:
+    def term(self, negative: bool = False) -> Node:
         start = self.index
-        expr = apply("neg", self.factor()) if negative else self.factor()
+        node = operation("neg", self.atoms[start - 1], self.factor()) if negative else self.factor()
         for _ in range(MAX_DEPTH):
             if self.text() in ("", *SIGNS):
-                return expr
+                return node
             if self.text() == "/":
-                expr = apply("div", expr, self._divisor(start))
+                node = operation("div", node.at, node, self._divisor(start))
                 continue
             if self.text() == TIMES:
                 self._sign()
             else:
                 self._check_side_by_side(start)
-            expr = apply("mul", expr, self.factor())
+            node = operation("mul", node.at, node, self.factor())
         raise self.atoms[start].error(TOO_DEEP)
 
-    def _divisor(self, start: int) -> Expr:
+    def _divisor(self, start: int) -> Node:
         slash, middle = self._sign(), self.index
         divisor = self.factor(tight=True)
         top, bottom = self.atoms[start : middle - 1], self.atoms[middle : self.index]
         plain_fraction = self.text() == TIMES and is_numeral(top) and is_numeral(bottom)
         if (rest := self.rest_of_term()) and not plain_fraction:
             if not (rest[0].starts_operand or rest[0].text in (TIMES, "/")):
-                raise symbols.unknown(rest[0])
+                raise unknown(rest[0])
             a, b, c = brief(top), brief(bottom), brief(rest)
             raise ambiguous(slash, f"{a}/{brief(bottom + rest)}", f"({a}/{b}){c}", f"{a}/({brief(bottom + rest)})")
         return divisor
 
     def _check_side_by_side(self, start: int) -> None:
         before, after = self.atoms[self.index - 1], self.atoms[self.index]
-        applied = after.text in BRACKETS and looks_applied(before, after, self.context.usage)
-        if applied and not bindings.find(self.context.bindings, self.atoms, self.index):
-            head, tail = brief([before]), brief([after])
-            advice = "write `\\cdot` for a product, define a function with `let`, or bind the notation with `read`"
-            raise ambiguous(before, head + tail, rf"{head}\cdot{tail}", "a function's value", advice)
         if after.text == ".":
             raise after.error("this point stands between two factors; write `\\cdot` for a product")
         if before.bare and after.text in DIGITS and not (after.spaced or after.parted):
@@ -167,43 +104,44 @@ class Reader:
                 a, b = self.since(start), after.text
                 raise ambiguous(after, f"{a} {b}", a + b, rf"{a}\cdot {b}")
 
-    def factor(self, tight: bool = False) -> Expr:
-        """`tight`: it stands after `/` or a function's name, which take one factor only."""
+    def factor(self, tight: bool = False) -> Node:
         start, outer = self.index, self.context
         if outer.depth > MAX_NESTING:
             raise (self.peek() or self.at).error(TOO_NESTED)
         self.context = outer._replace(depth=outer.depth + 1)
-        expr = self._primary(tight)
+        node = self._applied(self._primary(tight))
         if self.text() == "!":
-            expr = self._factorial(expr, start)
+            node = self._factorial(node, start)
         self.context = outer
-        return expr
+        return node
 
-    def _factorial(self, expr: Expr, start: int) -> Expr:
+    def _applied(self, head: Node) -> Node:
+        """With the brackets after it, if they look like its arguments."""
+        last, brackets, context = self.atoms[self.index - 1], self.peek(), self.context
+        if brackets is None or brackets.text not in BRACKETS or not looks_applied(last, brackets, context.usage):
+            return head
+        if bindings.find(context.bindings, self.atoms, self.index):
+            return head
+        name, tail = brief([last]), brief([brackets])
+        advice = "write `\\cdot` for a product, define a function with `let`, or bind the notation with `read`"
+        doubt = ambiguous(last, name + tail, rf"{name}\cdot{tail}", "a function's value", advice)
+        if head.form != "name" or brackets.sub is not None:
+            raise doubt
+        try:
+            arguments = tuple(self.read(argument, brackets) for argument in split_at(brackets.body, ","))
+        except InputError as error:
+            arguments = (Node("opaque", brackets, latex=tail, refusal=error.message),)
+        return self.raised(head._replace(form="call", parts=arguments, refusal=doubt.message), self.take())
+
+    def _factorial(self, node: Node, start: int) -> Node:
         last, written, bang = self.atoms[self.index - 1], self.since(start), self.take()
         if self.text() == "!":
             raise ambiguous(bang, f"{written}!!", f"({written}!)!", "the double factorial", "write it out")
         if last.sup is not None or last.text == r"\frac":
             raise ambiguous(bang, f"{written}!", f"({written})!", "a factorial of its last part")
-        return self.raised(apply("factorial", expr), bang)
+        return self.raised(operation("factorial", node.at, node), bang)
 
-    def raised(self, expr: Expr, atom: Atom) -> Expr:
-        """With the atom's exponent, if it has one. Any subscript has been used or is refused."""
-        if atom.sub is not None:
-            raise symbols.unknown(atom)
-        if atom.sup is None:
-            return expr
-        if show(atom.sup) in (TIMES, r"\star", r"\prime", r"\dagger", r"\top", *SIGNS):
-            raise symbols.unbound(atom, brief([atom]).replace(TIMES + "}", "*}"))
-        if len(atom.sup) == 1 and atom.sup[0].text in BRACKETS and not atom.sup[0].scripted:
-            inside = atom.sup[0].body
-            if len(inside) == 1 and not inside[0].parts and not inside[0].scripted:
-                plain = brief([atom._replace(sup=inside)])
-                advice = "drop the brackets, or bind the notation with `read`"
-                raise ambiguous(atom, brief([atom]), plain, "an upper index or a derivative", advice)
-        return apply("pow", expr, self.read(atom.sup, atom))
-
-    def _primary(self, tight: bool) -> Expr:
+    def _primary(self, tight: bool) -> Node:
         if self.peek() is None:
             self.take()
         for attempt in (symbols.read_bound, operators.read_operator, functions.read_function, read_indicator):
@@ -219,29 +157,29 @@ class Reader:
         if atom.text in BRACKETS and "+" in (show(atom.sub or ()), show(atom.sup or ())):
             self.context.log.notes.append(f"The + on `{brief([atom])}` is read as the positive part.")
             rest = atom._replace(sub=None) if show(atom.sub or ()) == "+" else atom._replace(sup=None)
-            return self.raised(apply("max", self.read(atom.body, atom), ZERO), rest)
+            return self.raised(operation("max", atom, self.read(atom.body, atom), Node("number", atom, "0")), rest)
         if atom.text in BRACKETS:
             return self.raised(self.read(atom.body, atom), atom)
         if atom.text in _FENCES:
-            return self.raised(apply(_FENCES[atom.text], self.read(atom.body, atom)), atom)
+            return self.raised(operation(_FENCES[atom.text], atom, self.read(atom.body, atom)), atom)
         if atom.text == r"\frac" and atom.sup is not None:
             top, bottom, power = brief(atom.parts[0]), brief(atom.parts[1]), brief(atom.sup)
             raise ambiguous(atom, brief([atom]), f"({top}/{bottom})^{{{power}}}", f"{top}^{{{power}}}/{bottom}")
         if atom.text in (r"\frac", r"\binom", r"\sqrt"):
             op = {r"\frac": "div", r"\binom": "binomial"}.get(atom.text, "root" if atom.parts[1:] else "sqrt")
-            return self.raised(apply(op, *[self.read(part, atom) for part in atom.parts]), atom)
+            return self.raised(operation(op, atom, *[self.read(part, atom) for part in atom.parts]), atom)
         if atom.text == CASES and not atom.scripted:
             return read_cases(atom, self)
         return symbols.read_name(atom, self)
 
-    def _group(self, atom: Atom, tight: bool) -> Expr:
+    def _group(self, atom: Atom, tight: bool) -> Node:
         """Braces do not print, so they must not change the meaning."""
-        inside = self.inner(atom.body, atom)
+        inside = Parser(atom.body, atom, self.context)
         if atom.scripted:
-            expr = inside.factor()
+            node = inside.factor()
             harmless = inside.peek() is None and not functions.is_loose(atom.body[0]) and not inside.reaching
         else:
-            expr, texts = inside.whole(), {each.text for each in atom.body}
+            node, texts = inside.whole(), {each.text for each in atom.body}
             before = ("", "+") if texts & {*SIGNS} else ("", *SIGNS)
             alone = self.text(-2) in before and self.text() in ("", *SIGNS)
             alone = alone and (texts.isdisjoint(LATTICE) or len(self.atoms) == 1)
@@ -251,9 +189,9 @@ class Reader:
             body, scripts = brief(atom.body), brief([atom._replace(parts=((),))])[2:]
             advice = "braces do not print, so write brackets or nothing"
             raise ambiguous(atom, brief([atom]), f"({body}){scripts}", body + scripts, advice)
-        return self.raised(expr, atom)
+        return self.raised(node, atom)
 
-    def _number(self) -> Expr:
+    def _number(self) -> Node:
         start, last = self.index, self.take()
         digits = [last.text]
         while not last.scripted and (atom := self.peek()):
@@ -274,11 +212,7 @@ class Reader:
             raise self.take().error("this point stands between two numbers; write `\\cdot` for a product")
         if not last.scripted:
             text += self._power_of_ten(text)
-        try:
-            value = num(read_decimal(text)) if text != "1" else ONE
-        except InputError as error:
-            raise self.atoms[start].error(error.message) from None
-        return self.raised(value, last)
+        return self.raised(Node("number", self.atoms[start], text), last)
 
     def _joins_digit(self, ahead: int) -> bool:
         atom = self.peek(ahead)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from verify.kernel.functions.lowering import ARITY
-from verify.kernel.term.expr import Expr, apply
 from verify.language.latex_reader.atoms import Atom, ambiguous, brief, show, split_at
-from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.symbols import name_of, unknown
+from verify.language.latex_reader.context import Context, name_of
+from verify.language.latex_reader.cursor import Cursor
+from verify.language.latex_reader.refusals import unknown
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
     BRACKETS,
@@ -22,13 +19,13 @@ from verify.language.latex_reader.vocabulary import (
     WORD,
 )
 from verify.language.names import FUNCTIONS
-
-if TYPE_CHECKING:
-    from verify.language.latex_reader.expressions import Reader
+from verify.language.syntax import Node, operation
 
 _ASSUMED = {
     "normal_pdf": "the standard normal density",
     "normal_cdf": "the standard normal distribution function",
+    "zeta": "Riemann's zeta function",
+    "LambertW": "the principal branch of Lambert's W",
 }
 
 
@@ -41,18 +38,20 @@ def function_of(atom: Atom, context: Context) -> str | None:
     if atom.text in FUNCTION_COMMANDS:
         return FUNCTIONS[atom.text[1:]]
     if atom.text == WORD and atom.word not in context.definitions:
-        return FUNCTIONS.get(atom.word)
+        return "LambertW" if atom.word == "W" else FUNCTIONS.get(atom.word)
     if atom.letter in LETTER_FUNCTIONS and atom.sub is None and not context.knows(atom.letter):
         return LETTER_FUNCTIONS[atom.letter]
     return None
 
 
-def read_function(reader: Reader) -> Expr | None:
+def read_function(reader: Cursor) -> Node | None:
     head, context, start = reader.atoms[reader.index], reader.context, reader.index
     op, bracketed = function_of(head, context), reader.text(1) in BRACKETS
     if op is None or not (bracketed or is_loose(head) or head.text in FUNCTION_COMMANDS):
         return None
     reader.take()
+    if op == "LambertW" and show(head.sub or ()) == "0":
+        head = head._replace(sub=None)
     lower = [] if head.sub is None else [reader.read(head.sub, head)] if op in ("He", "hermite", "ln") else None
     is_log = "log" in (head.text[1:], head.word)
     if lower is None or (op == "ln" and lower and not is_log):
@@ -66,20 +65,14 @@ def read_function(reader: Reader) -> Expr | None:
         last, arguments = head._replace(sub=None, sup=None), [_loose_argument(head, reader)]
     else:
         raise head.error(f"`{brief([head])}` needs its arguments in brackets")
-    if is_log and len(arguments) == 1:
-        lower = lower or ([] if context.log_base is None else [context.log_base])
-        op, arguments = "log" if lower else "ln", arguments + lower
-        if not lower:
-            context.log.notes.append("\\log is read as the natural logarithm.")
-    elif not lower and len(arguments) == 2 and (is_log or op == "gamma"):
-        op = "log" if is_log else "uppergamma"
+    if is_log or (op == "gamma" and len(arguments) == 2):
+        op, arguments = "log" if is_log else "uppergamma", arguments + lower
     else:
         arguments = lower + arguments
-    if len(arguments) < 2 if ARITY[op] is None else len(arguments) != ARITY[op]:
-        raise head.error(f"`{brief([head])}` takes {ARITY[op] or '2 or more'} arguments, not {len(arguments)}")
-    if head.letter and op in _ASSUMED:
-        context.log.notes.append(f"{head.text} is read as {_ASSUMED[op]}.")
-    return reader.raised(reader.raised(apply(op, *arguments), head._replace(sub=None)), last)
+    if (head.letter or head.word == "W") and op in _ASSUMED:
+        context.log.notes.append(f"{head.word or head.text} is read as {_ASSUMED[op]}.")
+    node = Node("operation", head, op, tuple(arguments), brief([head]))
+    return reader.raised(reader.raised(node, head._replace(sub=None)), last)
 
 
 def _check_power(head: Atom) -> None:
@@ -92,7 +85,7 @@ def _check_power(head: Atom) -> None:
         raise ambiguous(head, brief([head]), f"({name}(...))^{{{brief(head.sup)}}}", "an iterate or a derivative")
 
 
-def _check_after_brackets(head: Atom, brackets: Atom, reader: Reader, start: int) -> None:
+def _check_after_brackets(head: Atom, brackets: Atom, reader: Cursor, start: int) -> None:
     r"""Where the brackets could be left out, they may be only the start of the argument: `\ln(x)^2`."""
     name, inside, after = brief([head]), brief([brackets._replace(sup=None)]), reader.peek()
     # The physics package prints `\sin[2](x)` as a square.
@@ -112,17 +105,21 @@ def _check_after_brackets(head: Atom, brackets: Atom, reader: Reader, start: int
         )
 
 
-def _loose_argument(head: Atom, reader: Reader) -> Expr:
+def _is_pi(node: Node, context: Context) -> bool:
+    return node.name == "pi" and not context.knows("pi")
+
+
+def _loose_argument(head: Atom, reader: Cursor) -> Node:
     r"""One factor, or a number and \pi run together with one symbol: `\ln k`, `\ln 3k`, `\sin 2\pi x`."""
     start, context = reader.index, reader.context
     argument = reader.factor(tight=True)
     last = argument
-    while (last.op == "pi" or (last is argument and last.op == "num")) and (after := reader.peek()):
+    while (_is_pi(last, context) or (last is argument and last.form == "number")) and (after := reader.peek()):
         is_symbol = name_of(after, context) is not None and function_of(after, context) is None
         if not is_symbol or after.spaced or after.parted or after.text == WORD:
             break
         last = reader.factor(tight=True)
-        argument = apply("mul", argument, last)
+        argument = operation("mul", argument.at, argument, last)
     after = reader.peek()
     if after is None or after.text in (*SIGNS, TIMES, *BIG_OPERATORS) or after.text in FUNCTION_COMMANDS:
         return argument

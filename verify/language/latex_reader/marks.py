@@ -8,19 +8,21 @@ from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import Definition, E, Expr
-from verify.language.build import links, name_of, suggestion
+from verify.kernel.term.expr import Definition, E
 from verify.language.clauses import HINTS, STRING, Block, Clause
 from verify.language.declarations import declared_names
+from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.atoms import Atoms
 from verify.language.latex_reader.bindings import SLOT, Binding, objection, read_pattern, slots
 from verify.language.latex_reader.claims import is_latex, latex_relations, notation_of, plain_declarations
 from verify.language.latex_reader.context import Context, Log
+from verify.language.latex_reader.remarks import Stated
 from verify.language.latex_reader.tex.macros import Macros
-from verify.language.parse import parse_expression
+from verify.language.names import suggestion
 from verify.language.scope import Scope, read_definitions
-from verify.language.syntax import Source, parts, read_items, shape
+from verify.language.syntax import Node, Source, links
 from verify.language.text import to_text
+from verify.language.text_reader.parser import read_items, read_one
 
 GENERAL = ("for", "given", "let", "read", "ignore", "log")
 OF_ONE_RELATION = ("erratum", "effect", "repair", "replacement")
@@ -97,14 +99,14 @@ def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration
         if is_latex(entry):
             return False
         raise
-    if shape(item) in ("relation", "member"):
-        sides = links(item)[0] if shape(item) == "relation" else parts(item)[:1]
-        names = [name_of(side) for side in (sides[1:2] if len(sides) == 3 else sides)]
+    if item.form in ("relation", "member"):
+        sides = links(item)[0] if item.form == "relation" else item.parts[:1]
+        names = [side.name for side in (sides[1:2] if len(sides) == 3 else sides)]
         # After `x > 0`, the `y` in `x <= y` may come from `% verify all:`.
         if (name := next(filter(None, names), None)) is None or name in declared:
             return False
-        if (old := outer.get(name)) and (old.kind != "real" or (old.bounds and shape(item) == "relation")):
-            raise entry.error(f"`{name}` has a range already; write `for` to replace it, or `given` to narrow it", item)
+        if (old := outer.get(name)) and (old.kind != "real" or (old.bounds and item.form == "relation")):
+            raise item.error(f"`{name}` has a range already; write `for` to replace it, or `given` to narrow it")
     declared |= declared_names([plain_declarations(entry)], ())
     return True
 
@@ -118,7 +120,7 @@ class Setting(NamedTuple):
     natural: Clause | None = None
 
     def context(self) -> Context:
-        return Context(self.scope.declarations, self.scope.definitions, Log(), self.bindings, self.scope.log_base)
+        return Context(frozenset(self.scope.declarations), self.scope.definitions, Log(), self.bindings)
 
     def inside(self, block: Block, macros: Macros) -> Setting:
         """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
@@ -134,8 +136,8 @@ class Setting(NamedTuple):
 
     def _with_log_base(self, block: Block) -> Setting:
         if clause := block.one("log"):
-            base = parse_expression(clause.part(clause.match("base(.*)", "log base 2"), 1))
-            if self.natural and base is not E:
+            base = read_one(clause.part(clause.match("base(.*)", "log base 2"), 1))
+            if Elaborator(constant=True).expression(base) is not E and self.natural:
                 raise clause.error(
                     f"the mark on line {self.natural.rest.line} has a `log` that comes before this base; state the "
                     "base first, or write `ln` there"
@@ -167,17 +169,17 @@ class Setting(NamedTuple):
         in_words = clause.rest.text.lstrip()[:1] in ('"', "“")
         if clause.keyword not in ("given", "add", "have", "cases", "repair") or in_words or not is_latex(clause.rest):
             return clause
-        relations = latex_relations(clause.rest, self.context(), macros)
+        relations = latex_relations(clause.rest, self.context(), macros, Stated(self.scope.elaborator))
         text = ", ".join(to_text(relation, self.scope.declarations) for relation in relations)
         return clause._replace(rest=clause.rest._replace(text=text))
 
 
-def _binding(clause: Clause, macros: Macros, log_base: Expr | None) -> Binding:
+def _binding(clause: Clause, macros: Macros, log_base: Node | None) -> Binding:
     found = clause.match(r"\$(.*)\$\s*as\s(.*)", "read $LATEX$ as EXPRESSION")
     pattern, meaning = read_pattern(clause.part(found, 1), macros), clause.part(found, 2)
     if problem := objection(pattern):
         raise clause.error(problem)
     if {int(digit) for digit in re.findall("#([1-9])", meaning.text)} != slots(pattern):
         raise clause.error("a notation and its meaning must use the same arguments, #1, #2, ...")
-    read_items(meaning._replace(text=meaning.text.replace("#", SLOT)))
-    return Binding(pattern, meaning, log_base)
+    tree = read_one(meaning._replace(text=meaning.text.replace("#", SLOT)))
+    return Binding(pattern, Node("log base", tree.at, "", (log_base, tree)) if log_base else tree)

@@ -3,32 +3,27 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
-from verify.kernel.term.expr import INFINITY, ONE, Expr, Kind, Variable, apply, substitute, var
 from verify.language.latex_reader.atoms import (
     EVALUATED,
     Atom,
     Atoms,
     ambiguous,
     brief,
-    everything,
     is_relation,
     show,
     split,
     split_at,
 )
-from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.symbols import name_of
-from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, BREAK, SIGNS, TIMES, WORD
+from verify.language.latex_reader.context import Context, name_of, names_shown, only_name
+from verify.language.latex_reader.cursor import Cursor
+from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, BREAK, RELATIONS, SIGNS, TIMES, WORD
+from verify.language.syntax import Node, operation
 
-if TYPE_CHECKING:
-    from verify.language.latex_reader.expressions import Reader
-
-_PARITIES: dict[str, Kind] = {"odd": "odd", "even": "even", "is odd": "odd", "is even": "even"}
+_PARITIES = {"odd": "odd", "even": "even", "is odd": "odd", "is even": "even"}
 
 
-def read_operator(reader: Reader) -> Expr | None:
+def read_operator(reader: Cursor) -> Node | None:
     atom = reader.atoms[reader.index]
     if atom.text in (r"\sum", r"\prod"):
         return _sum(reader)
@@ -45,42 +40,34 @@ def read_operator(reader: Reader) -> Expr | None:
     return _coefficient(reader)
 
 
-def _only_name(atoms: Atoms, context: Context) -> str | None:
-    return name_of(atoms[0], context) if len(atoms) == 1 and atoms[0].sup is None else None
-
-
-def _mentions(atoms: Atoms, name: str, context: Context) -> bool:
-    return any(name in (atom.letter, name_of(atom, context)) for atom in everything(atoms))
-
-
-def _sum(reader: Reader) -> Expr:
+def _sum(reader: Cursor) -> Node:
     start, head, outer = reader.index, reader.take(), reader.context
-    bound, lower, upper = _range(head, reader)
-    outer.log.summed.add(bound.name)
-    reader.context = outer.binding(bound.name, dummy=True)
+    name, kind, lower, upper = _range(head, reader)
+    outer.log.summed.add(name)
+    reader.context = outer.binding(name)
     if head.text == r"\prod":
-        _check_reach_of_product(head, bound.name, reader)
+        _check_reach_of_product(head, name, reader)
     body = reader.signed_term()
     reader.context = outer
-    reader.reaching.append((bound.name, start))
-    if head.text == r"\prod" and (upper is INFINITY or lower is apply("neg", INFINITY)):
-        raise head.error("an infinite product cannot be checked")
-    return Expr("sum" if head.text == r"\sum" else "product", (body, lower, upper), bound)
+    reader.reaching.setdefault(name, start)
+    index = Node("kind before", head, kind, (Node("name", head, name),))
+    return Node("binder", head, "sum" if head.text == r"\sum" else "product", (index, body, lower, upper))
 
 
-def _check_reach_of_product(head: Atom, name: str, reader: Reader) -> None:
+def _check_reach_of_product(head: Atom, name: str, reader: Cursor) -> None:
     """A constant factor may be taken out of a sum, but not out of a product."""
     term = reader.rest_of_term()
     cuts = [index for index, atom in enumerate(term) if index and atom.text in (TIMES, "/", *BIG_OPERATORS)]
     for cut in cuts:
         rest = term[cut:]
-        starts_again = rest[0].text in BIG_OPERATORS and _mentions((rest[0].sub or ())[:1], name, reader.context)
-        if starts_again or not _mentions(rest, name, reader.context):
+        starts_again = rest[0].text in BIG_OPERATORS and name in names_shown((rest[0].sub or ())[:1], reader.context)
+        if starts_again or name not in names_shown(rest, reader.context):
             sign, first, second = brief([head]), brief(term[:cut]), brief(rest)
             raise ambiguous(head, f"{sign} {brief(term)}", f"({sign} {first}){second}", f"{sign}({brief(term)})")
 
 
-def _range(head: Atom, reader: Reader) -> tuple[Variable, Expr, Expr]:
+def _range(head: Atom, reader: Cursor) -> tuple[str, str, Node, Node]:
+    """The index, its kind, and its first and last values."""
     context, below = reader.context, head.sub or ()
     usage = head.error(
         rf"write the range as `{head.text}_{{i=a}}^{{b}}` or `{head.text}_{{a \le i \le b}}`, or bind it"
@@ -94,37 +81,33 @@ def _range(head: Atom, reader: Reader) -> tuple[Variable, Expr, Expr]:
     symbols = [sign.text for sign in signs]
     if not signs and len(member := split_at(lines[0], r"\in")) == 2:
         sides, symbols = member, [r"\in"]
-    name = _only_name(sides[len(sides) == 3], context)
-    restated = [_only_name(line, context) for line in lines[1:]]
+    name = only_name(sides[len(sides) == 3], context)
+    restated = [only_name(line, context) for line in lines[1:]]
     if name is None or len(words) > 1 or restated not in ([], [name] * len(words)) or any(s.scripted for s in signs):
         raise usage
-    bound = Variable(name, _PARITIES[words[0]] if words else "integer")
+    kind = _PARITIES[words[0]] if words else "integer"
     if symbols == [r"\in"] and head.sup is None and [(a.text, a.scripted) for a in sides[1]] == [("[]", False)]:
         if len(split_at(sides[1][0].body, ",", ":")) > 1:
             raise usage
         context.log.notes.append(f"{brief(sides[1])} is read as the integers from 1 to {brief(sides[1][0].body)}.")
-        return bound, ONE, reader.read(sides[1][0].body, head)
+        return name, kind, Node("number", head, "1"), reader.read(sides[1][0].body, head)
     if symbols == ["="] and head.sup is not None:
-        return bound, reader.limit(sides[1], head), reader.limit(head.sup, head)
+        return name, kind, reader.limit(sides[1], head), reader.limit(head.sup, head)
     if symbols in ([r"\ge"], [">"]) and head.sup is None:
-        return bound, _first(reader.read(sides[1], head), symbols == [">"], context), INFINITY
+        return name, kind, _integer_end(RELATIONS[symbols[0]], reader.read(sides[1], head)), Node("name", head, "oo")
     if len(symbols) == 2 and {*symbols} <= {"<", r"\le"} and head.sup is None:
         lower, upper = reader.read(sides[0], head), reader.limit(sides[2], head)
-        return bound, _first(lower, symbols[0] == "<", context), _last(upper, symbols[1] == "<", context)
+        first, last = (RELATIONS[symbol] for symbol in symbols)
+        return name, kind, _integer_end(first.replace("<", ">"), lower), _integer_end(last, upper)
     raise usage
 
 
-def _first(end: Expr, strict: bool, context: Context) -> Expr:
-    """The least integer from `end` on, or past it."""
-    whole = end if context.is_integer(end) else apply("floor" if strict else "ceil", end)
-    return apply("add", whole, ONE) if strict else whole
+def _integer_end(symbol: str, bound: Node) -> Node:
+    return bound if bound.name == "oo" else Node("integer end", bound.at, symbol, (bound,))
 
 
-def _last(end: Expr, strict: bool, context: Context) -> Expr:
-    if end is INFINITY:
-        return end
-    whole = end if context.is_integer(end) else apply("ceil" if strict else "floor", end)
-    return apply("sub", whole, ONE) if strict else whole
+def _binder(op: str, at: Atom, name: str, body: Node, *limits: Node) -> Node:
+    return Node("binder", at, op, (Node("name", at, name), body, *limits))
 
 
 def _is_d(atom: Atom, upright: bool) -> bool:
@@ -137,11 +120,11 @@ def _differential(atoms: Atoms, index: int, upright: bool, context: Context) -> 
     pair = atom.body[-2:] if atom.text == r"\frac" and not atom.scripted else atoms[index : index + 2]
     if len(pair) == 2 and _is_d(pair[0], upright) and not pair[0].scripted and not _is_d(pair[1], upright):
         is_quotient = atom.text == r"\frac" and bool(atom.parts[1]) and _is_d(atom.parts[1][0], upright)
-        return None if is_quotient or pair[1].text == WORD else _only_name(pair[1:], context)
+        return None if is_quotient or pair[1].text == WORD else only_name(pair[1:], context)
     return None
 
 
-def _integral(reader: Reader) -> Expr:
+def _integral(reader: Cursor) -> Node:
     head, context, atoms = reader.take(), reader.context, reader.atoms
     whole_line = show(head.sub or ()) == r"\mathbb{R}" and head.sup is None
     if not whole_line and (head.sub is None or head.sup is None):
@@ -166,17 +149,19 @@ def _integral(reader: Reader) -> Expr:
         body += (closing._replace(parts=(top, closing.parts[1])),)
     reader.index = end + (1 if closing.text == r"\frac" else 2)
     rest = reader.rest_of_term()
-    if rest and (not body or (_mentions(rest, names[end], context) and not any(a.text in BIG_OPERATORS for a in rest))):
+    if rest and (
+        not body or (names[end] in names_shown(rest, context) and not any(a.text in BIG_OPERATORS for a in rest))
+    ):
         raise rest[0].error(f"`{brief(rest)}` may or may not be integrated; write the differential last")
-    limits = apply("neg", INFINITY), INFINITY
+    limits = operation("neg", head, Node("name", head, "oo")), Node("name", head, "oo")
     if not whole_line:
         limits = reader.limit(head.sub or (), head), reader.limit(head.sup or (), head)
     context.log.integrated.add(names[end])
-    integrand = reader.read(body, head, context.binding(names[end], dummy=True)) if body else ONE
-    return Expr("integral", (integrand, *limits), Variable(names[end]))
+    integrand = reader.read(body, head, context.binding(names[end])) if body else Node("number", head, "1")
+    return _binder("integral", head, names[end], integrand, *limits)
 
 
-def _derivative(reader: Reader) -> Expr | None:
+def _derivative(reader: Cursor) -> Node | None:
     head, outer = reader.atoms[reader.index], reader.context
     top, bottom = (
         tuple(atom._replace(text=WORD, word="d") if atom.text == r"\partial" else atom for atom in part)
@@ -196,18 +181,18 @@ def _derivative(reader: Reader) -> Expr | None:
         raise head.error("a derivative needs a declared variable, and an order from 1 to 20")
     reader.take()
     start, reader.context = reader.index, outer.binding(name)
-    expr = reader.factor(tight=True)
+    body = reader.factor(tight=True)
     reader.context = outer
     fenced = reader.atoms[start].text in BRACKETS[1:] and not reader.atoms[start].scripted
     if not fenced and (rest := reader.rest_of_term()):
         sign, first, second = brief([head]), reader.since(start), brief(rest)
         raise ambiguous(head, f"{sign}{first} {second}", f"{sign}[{first}] {second}", f"{sign}[{first} {second}]")
     for _ in range(int(order)):
-        expr = Expr("derivative", (expr, var(name)), Variable(name))
-    return expr
+        body = _binder("derivative", head, name, body, Node("name", head, name))
+    return body
 
 
-def _coefficient(reader: Reader) -> Expr | None:
+def _coefficient(reader: Cursor) -> Node | None:
     """`[z^n](f)` where z is not a variable, and else `\\operatorname{coeff}_{z^n}(f)`."""
     head, after, context = reader.atoms[reader.index], reader.peek(1), reader.context
     named = (head.text, head.word) == (WORD, "coeff")
@@ -229,35 +214,31 @@ def _coefficient(reader: Reader) -> Expr | None:
     if rest := reader.rest_of_term():
         sign, first, second = brief([head]), reader.since(start), brief(rest)
         raise ambiguous(head, f"{sign}{first} {second}", f"({sign}{first}) {second}", f"{sign}({first} {second})")
-    return Expr("coefficient", (body, reader.read(power[0].sup, head)), Variable(name))
+    return _binder("coefficient", head, name, body, reader.read(power[0].sup, head))
 
 
-def _evaluated(reader: Reader, bar_follows: bool) -> Expr:
+def _evaluated(reader: Cursor, bar_follows: bool) -> Node:
     r"""`\left. f \right|_{x=a}`, or with two ends their difference. After an integral, `x=` may be left out."""
     start, brackets, context = reader.index, reader.take(), reader.context
     bar = reader.take() if bar_follows else brackets
     usage = bar.error(r"say which variable is set, as in `\right|_{x=a}` or `\right|_{x=a}^{b}`")
     lower = [split_at(setting, "=") for setting in split_at(bar.sub or (), ",")]
     if bar.sup is not None and len(lower) == 1 and len(lower[0]) == 1:
-        running = [name for name in sorted(context.log.integrated) if _mentions(brackets.body, name, context)]
+        running = [name for name in sorted(context.log.integrated) if name in names_shown(brackets.body, context)]
         if len(running) != 1 or running[0] in context.bound:
             raise usage
         settings = {running[0]: lower[0][0]}
     else:
-        settings = {_only_name(sides[0], context) or "": sides[-1] for sides in lower if len(sides) == 2}
+        settings = {only_name(sides[0], context) or "": sides[-1] for sides in lower if len(sides) == 2}
     upper = split_at(bar.sup or (), "=")
     if "" in settings or len(settings) != len(lower) or (bar.sup is not None and len(settings) > 1):
         raise usage
-    if len(upper) > 2 or (len(upper) == 2 and _only_name(upper[0], context) not in settings):
+    if len(upper) > 2 or (len(upper) == 2 and only_name(upper[0], context) not in settings):
         raise usage
-    inside = context
-    for name in settings:
-        inside = inside.binding(name)
-        earlier = reader.atoms[:start]
-        if bar_follows and context.is_variable(name) and _mentions(earlier, name, context):
-            raise bar.error(r"this bar may cover more than the last brackets; write `\left. ... \right|`")
+    inside = context.binding(*settings)
+    if bar_follows and any(map(context.is_variable, names_shown(reader.atoms[:start], context) & settings.keys())):
+        raise bar.error(r"this bar may cover more than the last brackets; write `\left. ... \right|`")
+    ends = [*settings.items(), *[(name, upper[-1]) for name in settings if bar.sup is not None]]
+    values = [Node("setting", bar, name, (reader.read(atoms, bar),)) for name, atoms in ends]
     body = reader.read(brackets.body, brackets, inside)
-    value = substitute(body, {name: reader.read(atoms, bar) for name, atoms in settings.items()})
-    if bar.sup is None:
-        return value
-    return apply("sub", substitute(body, dict.fromkeys(settings, reader.read(upper[-1], bar))), value)
+    return Node("at" if bar.sup is None else "between", brackets, "", (body, *values))

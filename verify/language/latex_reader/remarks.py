@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import is_integer
+from verify.language.elaborate import Elaborator
 from verify.language.latex_reader import bindings
 from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, prose
 from verify.language.latex_reader.conditions import read_condition, trimmed
-from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.expressions import Reader
+from verify.language.latex_reader.context import Context, name_of
+from verify.language.latex_reader.expressions import Parser
 from verify.language.latex_reader.functions import function_of
-from verify.language.latex_reader.symbols import name_of
 from verify.language.latex_reader.vocabulary import GAPS, PUNCTUATION, WIDE, WORD
+from verify.language.syntax import Node
 
 _LINKS = re.compile(r"(?i)[,;]? ?(and|so|hence|thus|therefore|and so|and hence|and thus),?")
 _REASON = re.compile(r"(?i)[(\[,;\s]*(by|since|because|using|from|via|see|cf)\b")
@@ -29,6 +31,15 @@ _LARGE = re.compile(
     r"(?:(?:sufficiently large|large enough|large) (\S+)|(\S+) (?:is )?(?:sufficiently large|large enough|large))"
 )
 _MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
+
+
+class Stated(NamedTuple):
+    """What the marks say: the conditions that a display may repeat, and the text to pass over."""
+
+    names: Elaborator
+    conditions: Sequence[Relation] = ()
+    large: str | None = None
+    ignored: Sequence[Atoms] = ()
 
 
 def _is_words(row: Sequence[Atom], index: int, context: Context) -> bool:
@@ -48,10 +59,9 @@ def _is_words(row: Sequence[Atom], index: int, context: Context) -> bool:
     return not (len(atom.word) == 1 or context.knows(name_of(atom, context) or "") or function_of(atom, context))
 
 
-def without_remarks(row: Atoms, context: Context, ignored: Sequence[Atoms], stated: Sequence[Relation]) -> Atoms:
-    """The row's formula. `stated` are the conditions in the mark, and `ignored` what it says to pass over."""
+def without_remarks(row: Atoms, context: Context, stated: Stated) -> Atoms:
     kept: list[Atom] = []
-    passed_over = [bindings.Binding(pattern) for pattern in ignored]
+    passed_over = [bindings.Binding(pattern, Node("opaque", pattern[0])) for pattern in stated.ignored]
     index = 0
     while index < len(row):
         atom = row[index]
@@ -82,7 +92,7 @@ def _awaits_operand(kept: list[Atom]) -> bool:
     return last is not None and not last.ends_operand
 
 
-def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Sequence[Relation]) -> None:
+def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Stated) -> None:
     words, head = prose(tail), tail[0]
     # What follows a bracketed reason, or starts with an operator, may be more of the formula.
     goes_on = len(tail) > 1 and (bool(head.closing) or not (tail[1].starts_operand or tail[1].text in (*GAPS, ",")))
@@ -106,16 +116,17 @@ def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Sequence
         )
 
 
-def _is_stated(tail: Atoms, context: Context, stated: Sequence[Relation]) -> bool:
+def _is_stated(tail: Atoms, context: Context, stated: Stated) -> bool:
     inside = tail[0].body if len(tail) == 1 and tail[0].text in ("()", "[]") else tail
     if large := _LARGE.fullmatch(prose(inside).strip("().,; ")):
         named = [name_of(atom, context) for atom in inside if prose([atom]) in large.groups()]
-        return context.large is not None and context.large in (*named, *large.groups())
+        return stated.large is not None and stated.large in (*named, *large.groups())
     try:
-        condition = read_condition(inside, tail[0], Reader((), tail[0], context))
+        condition = read_condition(inside, tail[0], Parser((), tail[0], context))
+        relations = stated.names.relations(*condition.relations)
     except InputError:
         return False
-    known = {*stated, *(Relation(right, _MIRRORED[symbol], left) for left, symbol, right in stated)}
-    kinds = [(wanted, context.declarations[name].kind) for name, wanted in condition.kinds]
+    known = {*stated.conditions, *(Relation(right, _MIRRORED[sign], left) for left, sign, right in stated.conditions)}
+    kinds = [(wanted, stated.names.variables[name]) for name, wanted in condition.kinds]
     kinds_agree = all(wanted == kind or (wanted == "integer" and is_integer(kind)) for wanted, kind in kinds)
-    return kinds_agree and known.issuperset(condition.relations)
+    return kinds_agree and known.issuperset(relations)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr
+from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.atoms import (
     CASES,
     Atom,
@@ -18,12 +19,13 @@ from verify.language.latex_reader.atoms import (
     is_relation,
     show,
     split,
+    without_gaps,
 )
 from verify.language.latex_reader.conditions import Condition, read_branches, trimmed
 from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.expressions import Reader, read_expression
-from verify.language.latex_reader.remarks import without_remarks
-from verify.language.latex_reader.symbols import unknown
+from verify.language.latex_reader.expressions import Parser
+from verify.language.latex_reader.refusals import unknown
+from verify.language.latex_reader.remarks import Stated, without_remarks
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import (
     BREAK,
@@ -35,22 +37,38 @@ from verify.language.latex_reader.vocabulary import (
     RELATIONS,
     WIDE,
 )
+from verify.language.syntax import Node
 
 
 class Link(NamedTuple):
     """One relation, at its sign. One case of a `cases` side comes with its `condition`.
 
-    If a side or the sign cannot be read, there is no `relation`, and `faults` say why. A link that `follows` starts
-    from the right side of the link before it.
+    `symbol` is an error for a sign that cannot be checked, and a side that cannot be parsed is one too. A link that
+    `follows` starts from the right side of the link before it.
     """
 
-    relation: Relation | None
+    left: Node | InputError
+    symbol: str | InputError
+    right: Node | InputError
     sign: Token
     written: str
     notes: tuple[str, ...] = ()
-    faults: tuple[InputError, ...] = ()
     follows: bool = False
     condition: Condition = Condition()
+
+    def meaning(self, names: Elaborator) -> Relation | list[InputError]:
+        """The relation, or each reason why there is none."""
+        left, right = (_elaborated(side, names) for side in (self.left, self.right))
+        if isinstance(left, Expr) and isinstance(self.symbol, str) and isinstance(right, Expr):
+            return Relation(left, self.symbol, right)
+        return [part for part in (left, self.symbol, right) if isinstance(part, InputError)]
+
+
+def _elaborated(side: Node | InputError, names: Elaborator) -> Expr | InputError:
+    try:
+        return side if isinstance(side, InputError) else names.expression(side)
+    except InputError as fault:
+        return fault
 
 
 class _Piece(NamedTuple):
@@ -60,20 +78,14 @@ class _Piece(NamedTuple):
     atoms: Atoms
 
 
-def read_links(
-    atoms: Atoms,
-    context: Context,
-    one_formula: bool = False,
-    ignored: Sequence[Atoms] = (),
-    stated: Sequence[Relation] = (),
-) -> list[Link]:
+def read_links(atoms: Atoms, context: Context, stated: Stated, one_formula: bool = False) -> list[Link]:
     """`one_formula`: the rows are those of a `multline`."""
     context = context.of(atoms)
     rows, breaks = split(atoms, lambda atom: atom.text == BREAK)
     kept: list[Atom] = []
     remarks: dict[int, list[str]] = {}
     for index, row in enumerate(rows):
-        kept += [*without_remarks(row, context, ignored, stated), *breaks[index : index + 1]]
+        kept += [*without_remarks(row, context, stated), *breaks[index : index + 1]]
         if row:
             remarks.setdefault(row[0].token.row, []).extend(_take_notes(context))
     links = [link for chain in _chains(trimmed(tuple(kept)), one_formula) for link in _read_chain(chain, context)]
@@ -188,29 +200,24 @@ def _read_chain(chain: list[Atom], context: Context) -> Iterator[Link]:
     if refused := [atom for atom in chain if atom.text in CONNECTIVES or (not signs and atom.text in (r"\to", r"\in"))]:
         raise unknown(refused[0])
     if not signs:
-        read_expression(tuple(chain), chain[0], context)
+        Parser(without_gaps(chain), chain[0], context).whole()
         raise chain[0].error(rf"`{brief(chain)}` is not a relation: it has no <, \le, =, \ge or >")
     if not sides[0]:
         raise signs[0].error("this relation has no left side; a chain must stand in one display")
     check_links(sides)
     left, left_notes = _read_side(sides[0], signs[0], context)
     for sign, before, side in zip(signs, sides, sides[1:]):
-        link = Link(None, sign.token, show((*before, sign, *side)), follows=sign is not signs[0])
         branches = _separate_cases(side, context) if sign is signs[-1] else []
         right, right_notes = (branches[0][0], _take_notes(context)) if branches else _read_side(side, sign, context)
-        symbol = _read_sign(sign, before)
-        if isinstance(left, Expr) and isinstance(symbol, str) and isinstance(right, Expr):
-            link = link._replace(notes=(*left_notes, *right_notes))
-            for value, condition in branches or [(right, Condition())]:
-                yield link._replace(relation=Relation(left, symbol, value), condition=condition)
-        else:
-            yield link._replace(faults=tuple(part for part in (left, symbol, right) if isinstance(part, InputError)))
+        symbol, written, notes = _read_sign(sign, before), show((*before, sign, *side)), (*left_notes, *right_notes)
+        link = Link(left, symbol, right, sign.token, written, notes, follows=sign is not signs[0])
+        yield from [link._replace(right=value, condition=condition) for value, condition in branches] or [link]
         left, left_notes = right, right_notes
 
 
-def _read_side(side: Atoms, sign: Atom, context: Context) -> tuple[Expr | InputError, list[str]]:
+def _read_side(side: Atoms, sign: Atom, context: Context) -> tuple[Node | InputError, list[str]]:
     try:
-        return read_expression(side, sign, context), _take_notes(context)
+        return Parser(without_gaps(side), sign, context).whole(), _take_notes(context)
     except InputError as fault:
         return fault, _take_notes(context)
 
@@ -225,12 +232,12 @@ def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
     return RELATIONS[sign.text]
 
 
-def _separate_cases(side: Atoms, context: Context) -> list[tuple[Expr, Condition]]:
+def _separate_cases(side: Atoms, context: Context) -> list[tuple[Node, Condition]]:
     """Cases with no "otherwise" claim each value under its own condition, and nothing elsewhere."""
     if len(side) != 1 or side[0].text != CASES or side[0].scripted:
         return []
     try:
-        branches = read_branches(side[0], Reader((), side[0], context))
+        branches = read_branches(side[0], Parser((), side[0], context))
     except InputError:
         return []
     if branches[-1][1] is None:

@@ -29,7 +29,7 @@ DIGITS = frozenset("0123456789")
 # These may go without brackets, as in `\ln k`.
 LOOSE_FUNCTIONS = commands("ln log exp sin cos tan cot sec csc sinh cosh tanh coth sech csch arcsin arccos arctan")
 # So may these, but brackets after them always hold the whole argument.
-SPECIAL_FUNCTIONS = commands("erf erfc erfinv erfcinv")
+SPECIAL_FUNCTIONS = commands("erf erfc erfinv erfcinv asinh acosh atanh arsinh arcosh artanh arcsinh arccosh arctanh")
 FUNCTION_COMMANDS = LOOSE_FUNCTIONS | commands("min max erf erfc")
 LETTER_FUNCTIONS = {spelling.letter: op for op, spelling in SPELLINGS.items() if spelling.letter}
 LETTER_FUNCTIONS["phi"] = "normal_pdf"

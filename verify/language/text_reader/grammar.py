@@ -1,7 +1,7 @@
 """The grammar of formulas, declarations and grids, and its compilation by lark into `grammar.json`.
 
 Importing lark and building the tables takes longer than most proofs do, so the tables are kept beside this file.
-After changing the grammar, run `python -m verify.language.grammar`; a test fails until you do.
+After changing the grammar, run `python -m verify.language.text_reader.grammar`; a test fails until you do.
 """
 
 from __future__ import annotations

@@ -1,0 +1,297 @@
+"""Gives a syntax tree its meaning: looks names up, binds variables, counts arguments, and makes expressions.
+
+A new construct is one form in `syntax` and one case in `Elaborator._build`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, cast
+
+from verify.errors import InputError
+from verify.kernel.functions.lowering import ARITY
+from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import (
+    INFINITY,
+    ONE,
+    Definition,
+    Expr,
+    Kind,
+    Variable,
+    apply,
+    is_integer,
+    nodes,
+    num,
+    substitute,
+    var,
+)
+from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
+from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, suggestion
+from verify.language.syntax import Node, links
+from verify.language.text import to_text
+
+MINUS_INFINITY = apply("neg", INFINITY)
+_KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")
+
+
+def new_name(node: Node) -> str:
+    if node.name in (None, "oo"):
+        raise node.error("expected the name of a variable")
+    return node.text
+
+
+class Elaborator(NamedTuple):
+    """The names in scope. In a definition's body (`open`), any other name is a variable of its surroundings.
+
+    `bound` variables belong to an operator around this place, and `hiding` are the indices among them that have the
+    name of a declared variable. `notes` receives what the reader of a report should know of how LaTeX was taken.
+    """
+
+    variables: Mapping[str, Kind] = {}
+    definitions: Mapping[str, Definition] = {}
+    log_base: Node | None = None
+    open: bool = False
+    constant: bool = False
+    later: frozenset[str] = frozenset()
+    bound: frozenset[str] = frozenset()
+    hiding: frozenset[str] = frozenset()
+    notes: list[str] | None = None
+
+    def having(self, names: Iterable[str], kind: Kind = "real") -> Elaborator:
+        return self._replace(variables={**self.variables, **dict.fromkeys(names, kind)})
+
+    def expression(self, node: Node, depth: int = 0) -> Expr:
+        expr = self._build(node, depth)
+        try:
+            return check_extent(expr)
+        except InputError as error:
+            raise node.error(error.message) from None
+
+    def relations(self, *chains: Node, depth: int = 0) -> tuple[Relation, ...]:
+        """Each link of each chain."""
+        return tuple(relation for chain in chains for relation in self._links(chain, depth))
+
+    def _links(self, chain: Node, depth: int) -> list[Relation]:
+        if chain.form == "member":
+            subject = self.expression(chain.parts[0], depth)
+            lower, upper, lower_open, upper_open = self.interval(chain.parts[1], depth)
+            ends = ((">" if lower_open else ">=", lower), ("<" if upper_open else "<=", upper))
+            if found := [Relation(subject, symbol, end) for symbol, end in ends if end is not None]:
+                return found
+        sides, symbols = links(chain)
+        if not symbols:
+            raise chain.error("expected a relation: two sides joined by <, <=, =, >= or >")
+        exprs = [self.expression(side, depth) for side in sides]
+        return list(map(Relation, exprs, symbols, exprs[1:]))
+
+    def interval(self, node: Node, depth: int = 0) -> tuple[Expr | None, Expr | None, bool, bool]:
+        if node.form != "group" or len(node.parts) != 2:
+            raise node.error("expected an interval, such as (0, 1] or [1, oo)")
+        lower, upper = self.end(node.parts[0], MINUS_INFINITY, depth), self.end(node.parts[1], INFINITY, depth)
+        return lower, upper, lower is not None and node.text[0] == "(", upper is not None and node.text[1] == ")"
+
+    def end(self, node: Node, unbounded: Expr, depth: int = 0) -> Expr | None:
+        """An end of a range; None if it is the infinity that belongs on that side."""
+        if (infinity := _infinity(node)) is None:
+            return self.expression(node, depth)
+        if infinity is not unbounded:
+            raise node.error("a range cannot start at oo or end at -oo")
+        return None
+
+    def _build(self, node: Node, depth: int) -> Expr:
+        # Brackets count here and not in the finished tree, so there is room for a pair at every second level.
+        if depth > MAX_DEPTH * 3 // 2:
+            raise node.error(TOO_DEEP)
+        depth += 1
+        match node.form, node.parts:
+            case "number", _:
+                return _number(node)
+            case "name", _:
+                return self._name(node)
+            case "call", _:
+                return self._call(node, depth + 1)
+            case "operation", _:
+                return self._apply(node.text, node, depth)
+            case "binder", _:
+                return self._bind(node, depth + 1)
+            case "integer end", [bound]:
+                return self._integer_end(node.text, self._build(bound, depth))
+            case "if", [then, otherwise, *conditions]:
+                expr, rest = self._build(then, depth), self._build(otherwise, depth)
+                for left, symbol, right in reversed(self.relations(*conditions, depth=depth + 3)):
+                    expr = Expr("if", (left, right, expr, rest), symbol)
+                return expr
+            case "at", [body, *settings]:
+                values = self._settings(settings, depth)
+                return substitute(self._binding(values)._build(body, depth), values)
+            case "between", [body, lower, upper]:
+                expr = self._binding([lower.text])._build(body, depth)
+                return apply("sub", *[substitute(expr, self._settings([end], depth)) for end in (upper, lower)])
+            case "shown", settings:
+                return self._use(node, self.definitions[node.text], self._settings(settings, depth))
+            case "read", [meaning, *settings]:
+                return self._read(node, meaning, self._settings(settings, depth), depth)
+            case "log base", [base, inside]:
+                return self._replace(log_base=base)._build(inside, depth)
+            case "after sum", [term]:
+                if node.text not in (expr := self._build(term, depth)).free:
+                    return expr
+            case "group", [inside] if node.text in ("()", "[]"):
+                return self._build(inside, depth)
+            case "group", _:
+                raise node.error("expected one expression in ( ) or [ ] here, not a list or an interval")
+            case "relation", _:
+                raise node.error("expected an expression here, not a relation")
+        raise node.error(node.refusal or "expected an expression")
+
+    def _note(self, note: str) -> None:
+        if self.notes is not None:
+            self.notes.append(note)
+
+    def _name(self, node: Node) -> Expr:
+        name = node.text
+        if name in self.variables:
+            if name not in self.bound:
+                self._check_indices(node, {name})
+            return var(name)
+        if name in self.later:
+            raise node.error(f"a range may mention only earlier variables, and `{name}` is not one")
+        if name in self.definitions and not (self.open and self.definitions[name].written):
+            return self._call(node, 0)
+        if name == "oo":
+            raise node.error("`oo` can only end a range, a sum or an integral")
+        # In print, an italic E is never Euler's number.
+        if name in CONSTANTS and not (node.latex and name == "E"):
+            return CONSTANTS[name]
+        if self.open:
+            return var(name)
+        if not node.latex and (name in FUNCTIONS or name in FORMS):
+            raise node.error(f"`{name}` is not declared; as a function it needs brackets: {name}(...)")
+        advice = suggestion(name, {*self.variables, *self.definitions, *(() if node.latex else CONSTANTS)})
+        if self.constant:
+            raise node.error(f"a number is needed here, and `{name}` is not one{advice}")
+        advice = advice or f"; give its range, such as `{name} > 0`{node.latex and ', or bind it'}"
+        raise node.error(node.refusal or f"`{name}` is not declared{advice}")
+
+    def _call(self, node: Node, depth: int) -> Expr:
+        """What is written as an application is never taken for a product."""
+        name, definition = node.text, self.definitions.get(node.text)
+        is_number = name in self.variables or (name in CONSTANTS and definition is None)
+        if definition is not None and (definition.written or not (is_number or node.refusal)):
+            arguments = [part for part in node.parts if part.form != "setting"]
+            if len(arguments) != definition.written:
+                raise _miscounted(node, definition.written, len(arguments))
+            settings = [Node("setting", part.at, name, (part,)) for name, part in zip(definition.parameters, arguments)]
+            return self._use(node, definition, self._settings([*settings, *node.parts[len(arguments) :]], depth))
+        if node.refusal and (is_number or definition):
+            raise node.error(node.refusal)
+        if is_number:
+            what = "declared as a variable" if name in self.variables else "a constant"
+            others = [other for other, op in FUNCTIONS.items() if op == FUNCTIONS.get(name) and other != name]
+            advice = f", or {others[0]}(...) for the function" if others else ""
+            raise node.error(f"`{name}` is {what}: write {name}*(...) for a product{advice}")
+        if node.latex:
+            raise node.error(f"`{name}` is not a known function; define it with `let {name}(x) = ...`, or bind it")
+        if name not in FUNCTIONS:
+            advice = suggestion(name, {*FUNCTIONS, *FORMS, *self.definitions})
+            raise node.error(f"`{name}` is not a known function{advice}")
+        return self._apply("log" if name == "log" else FUNCTIONS[name], node, depth)
+
+    def _apply(self, op: str, node: Node, depth: int) -> Expr:
+        arguments = []
+        for part in node.parts:
+            arguments.append(self._build(part, depth))
+        if op == "log" and len(arguments) == 1:
+            if self.log_base is not None:
+                return apply("log", *arguments, Elaborator().expression(self.log_base))
+            op = "ln"
+            if node.latex:
+                self._note("\\log is read as the natural logarithm.")
+        if len(arguments) < 2 if ARITY[op] is None else len(arguments) != ARITY[op]:
+            raise _miscounted(node, ARITY[op], len(arguments))
+        return apply(op, *arguments)
+
+    def _settings(self, settings: Sequence[Node], depth: int) -> dict[str, Expr]:
+        values = {}
+        for setting in settings:
+            if setting.text in values:
+                raise setting.error(f"`{setting.text}` has a value already")
+            values[setting.text] = self._build(setting.parts[0], depth + 1)
+        return values
+
+    def _use(self, node: Node, definition: Definition, values: Mapping[str, Expr]) -> Expr:
+        """A parameter that is given no value is the variable of that name."""
+        if stray := sorted(values.keys() - set(definition.parameters)):
+            raise node.error(f"expected `name = value` for a variable that `{node.text}` depends on, not `{stray[0]}`")
+        taken = set(definition.parameters) - values.keys()
+        if (missing := sorted(taken - self.variables.keys())) and not self.open:
+            raise node.error(f"`{node.text}` depends on `{missing[0]}`, which is not declared before it")
+        self._check_indices(node, taken)
+        return Expr("call", tuple(values.get(name, var(name)) for name in definition.parameters), definition)
+
+    def _read(self, node: Node, meaning: Node, arguments: Mapping[str, Expr], depth: int) -> Expr:
+        expr = self.having(arguments).expression(meaning, depth)
+        self._check_indices(node, expr.free - arguments.keys())
+        expr = substitute(expr, arguments)
+        self._note(f"{node.latex} is read as {to_text(expr, self.variables.keys() - self.bound)}.")
+        return expr
+
+    def _check_indices(self, node: Node, depends: set[str] | frozenset[str]) -> None:
+        r"""In `\sum_i x_i`, a fixed `x_i` would be a silent constant. The reverse slip would silently vary."""
+        for name in sorted(self.bound) if node.latex else ():
+            if name in node.shows and name not in depends:
+                advice = f"define it as a function of `{name}` with `let`"
+                raise node.error(
+                    f"`{node.latex}` shows `{name}`, which varies here, but does not depend on it; {advice}"
+                )
+            if name in depends and name not in node.shows and name in self.hiding:
+                readings = f"`at the declared {name}` and `at the running {name}`"
+                raise node.error(f"`{node.latex}` has two readings, {readings}; rename the latter")
+
+    def _binding(self, names: Iterable[str], kind: Kind = "real", running: bool = False) -> Elaborator:
+        new = frozenset(names)
+        hidden = new & (self.hiding | (self.variables.keys() - self.bound)) if running else frozenset()
+        return self.having(new, kind)._replace(bound=self.bound | new, hiding=(self.hiding - new) | hidden)
+
+    def _bind(self, node: Node, depth: int) -> Expr:
+        op, (index, body, *limits) = node.text, node.parts
+        kind: Kind = "integer" if op in ("sum", "product") else "real"
+        if index.form == "kind before" and kind == "integer" and index.text != "real":
+            kind, index = cast(Kind, index.text), index.parts[0]
+        bound = Variable(new_name(index), kind)
+        parts = [self._binding([bound.name], kind, running=len(limits) == 2)._build(body, depth)]
+        for limit in limits:
+            if (infinity := _infinity(limit)) is not None and op == "product":
+                raise limit.error("an infinite product cannot be checked")
+            parts.append(infinity if infinity is not None and len(limits) == 2 else self._build(limit, depth))
+        return Expr(op, tuple(parts), bound)
+
+    def _integer_end(self, symbol: str, bound: Expr) -> Expr:
+        is_whole = bound.op in ("floor", "ceil") or all(
+            (part.op == "num" and part.data.q == 1)
+            or part.op in _KEEPS_INTEGERS
+            or (part.op == "var" and is_integer(self.variables[part.data]))
+            for part in nodes(bound)
+        )
+        whole = bound if is_whole else apply("floor" if symbol in (">", "<=") else "ceil", bound)
+        return whole if "=" in symbol else apply("add" if symbol == ">" else "sub", whole, ONE)
+
+
+def _number(node: Node) -> Expr:
+    try:
+        return num(read_decimal(node.text))
+    except InputError as error:
+        raise node.error(error.message) from None
+
+
+def _infinity(node: Node) -> Expr | None:
+    """The value of `oo`, `+oo` or `-oo`."""
+    signed = (node.form, node.text) in (("operation", "neg"), ("group", "()")) and len(node.parts) == 1
+    if (node.parts[0] if signed else node).name != "oo":
+        return None
+    return MINUS_INFINITY if node.text == "neg" else INFINITY
+
+
+def _miscounted(node: Node, wanted: int | None, given: int) -> InputError:
+    count = {None: "2 or more arguments", 0: "no arguments", 1: "1 argument"}.get(wanted, f"{wanted} arguments")
+    return node.error(f"`{node.latex or node.text}` takes {count}, not {given}")
