@@ -40,6 +40,7 @@ e^{-x^2/2} + \mathrm{e}^x + {\rm e}^2 + \exp\left\{x\right\} ::: e^(-x^2/2) + e^
 \sum_{i=1}^n i^2 + 1 ::: Sum(i^2, (i, 1, n)) + 1
 \sum_{i=1}^n \sum_{j=1}^i ij - \sum_{i\ge0} x^i ::: Sum(Sum(i*j, (j, 1, i)), (i, 1, n)) - Sum(x^i, (i, 0, oo))
 \sum_{0 \le i < n} i + \sum_{0 < i \le x} i ::: Sum(i, (i, 0, n - 1)) + Sum(i, (i, 0 + 1, floor(x)))
+\sum_{j > \sum_{i=1}^n i} x^j ::: Sum(x^j, (j, floor(Sum(i, (i, 1, n))) + 1, oo))
 \sum_{\text{odd}\ i=1}^{n} i + \sum_{i=0,\ i\text{ even}}^n i ::: Sum(i, (odd i, 1, n)) + Sum(i, (even i, 0, n))
 2\prod\limits_{i=1}^k (1+x/i) - 1 ::: 2*Product(1 + x/i, (i, 1, k)) - 1
 \int_0^\infty e^{-t} + t\,dt + 1 ::: Integral(e^-t + t, (t, 0, oo)) + 1

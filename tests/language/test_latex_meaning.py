@@ -76,7 +76,9 @@ def test_a_function_takes_no_letter_from_the_author(latex, declared, text):
     assert parse_latex_expression(to_latex(expr, names), names) is expr
 
 
-@pytest.mark.parametrize("latex", [r"\gamma", r"\gamma(x)", "W(x)", r"\zeta", r"\zeta(x, 2)", r"\mathrm{W}_{-1}(x)", "E"])
+@pytest.mark.parametrize(
+    "latex", [r"\gamma", r"\gamma(x)", "W(x)", r"\zeta", r"\zeta(x, 2)", r"\mathrm{W}_{-1}(x)", "E"]
+)
 def test_an_undeclared_letter_is_not_guessed(latex):
     with pytest.raises(InputError):
         parse_latex_expression(latex, ["x"])

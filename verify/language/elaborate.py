@@ -270,7 +270,7 @@ class Elaborator(NamedTuple):
         is_whole = bound.op in ("floor", "ceil") or all(
             (part.op == "num" and part.data.q == 1)
             or part.op in _KEEPS_INTEGERS
-            or (part.op == "var" and is_integer(self.variables[part.data]))
+            or (part.op == "var" and is_integer(self.variables.get(part.data, "real")))
             for part in nodes(bound)
         )
         whole = bound if is_whole else apply("floor" if symbol in (">", "<=") else "ceil", bound)
