@@ -1,9 +1,12 @@
 """Proofs written by hand, with no search."""
 
 from verify.kernel.functions.lowering import lower
-from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, domain_of, goals_of
+from verify.kernel.judge.certificate import SIGNS
+from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, domain_of, goal_of, goals_of
 from verify.kernel.proof import Proof, Rejected
+from verify.kernel.rules.algebra import evident_form
 from verify.language.parse import parse_claim, parse_expression
+from verify.language.text import to_text
 
 
 def claim(text):
@@ -44,10 +47,27 @@ def proof_of(stated, *steps, tails=(), known=None):
     return Proof(ROOT, (), (*proofs, follow(main, steps, known or {})))
 
 
-def accepts(text, *steps, tails=(), known=None):
+def refusal(text, *steps, tails=(), known=None):
+    """Why the checker refuses this proof, or None. A goal that is not evident is named."""
     stated = claim(text)
     try:
-        check_proof(stated, proof_of(stated, *steps, tails=tails, known=known), known or {})
-    except Rejected:
-        return False
-    return True
+        proof = proof_of(stated, *steps, tails=tails, known=known)
+        check_proof(stated, proof, known or {})
+    except Rejected as error:
+        return f"needs {_first_gap(proof)}" if str(error).endswith("not evident") else str(error)
+    return None
+
+
+def _first_gap(proof):
+    if proof.rule == "evident":
+        goal = goal_of(proof)
+        return None if evident_form(goal) is not None else goal_text(goal)
+    return next(filter(None, map(_first_gap, proof.premises)), None)
+
+
+def goal_text(goal):
+    return f"{to_text(goal.expr, fractions=True)} {'converges' if goal.converges else f'{SIGNS[goal.signs]} 0'}"
+
+
+def accepts(text, *steps, tails=(), known=None):
+    return refusal(text, *steps, tails=tails, known=known) is None

@@ -17,7 +17,7 @@ from verify.kernel.term.expr import INFINITY, MINUS_ONE, ONE, ZERO, Expr, num, v
 (ONE_IS_POSITIVE,) = goals_of(claim("1 > 0"))
 ODD_ARGUMENTS = (None, True, False, -1, 0, 1, 2, 4, 6, 7, 8, "", "x", "t", (), ZERO, ONE, MINUS_ONE, INFINITY, var("x"))
 PROVED = [(use[0], use[1:]) for rule, uses in SOUND.items() for use in uses if rule not in ("converges", "absurd")]
-FALSE = [(use[0], use[1:]) for rule, uses in UNSOUND.items() for use in uses if rule != "converges" and use[1:]]
+FALSE = [(use[0], use[2:]) for rule, uses in UNSOUND.items() for use in uses if rule != "converges" and use[2:]]
 
 
 def _is_accepted(stated, proof):

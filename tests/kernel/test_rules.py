@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.kernel.proving import accepts, claim, expr
+from tests.kernel.proving import claim, expr, refusal
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE
 from verify.kernel.rules import RULES
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, num, var
@@ -94,137 +94,218 @@ SOUND = {
     "converges": [(f"{HALVES} >= 0", ("converges", "t", ((ZERO, expr("2^(1 - t)")),)))],
 }
 
-# The claims here are false, or lack a value somewhere.
+# rule: [(claim, the reason for refusal, step, ...)]. The claims here are false, or lack a value somewhere.
 UNSOUND = {
-    "evident": [("x^2 - 2*x + 1 > 0 | x real",), ("sqrt(x^2) = x | x real",), ("x/x = 1 | x real",)],
-    "normalise": [("(x^2)^(1/2) - x = 0 | x real", ("normalise", False)), ("x^3 >= x | x >= 0", ("normalise", True))],
-    "restate": [("x > 0 | x real | ln(x^2 + 1) > 0", ("restate",))],
+    "evident": [
+        ("x^2 - 2*x + 1 > 0 | x real", "needs x^2 - 2*x + 1 > 0"),
+        ("sqrt(x^2) = x | x real", "needs sqrt(x^2) - x = 0"),
+        ("x/x = 1 | x real", "needs x != 0"),
+    ],
+    "normalise": [
+        ("(x^2)^(1/2) - x = 0 | x real", "needs abs(x) - x = 0", ("normalise", False)),
+        ("x^3 >= x | x >= 0", "needs x*(x - 1)*(x + 1) >= 0", ("normalise", True)),
+    ],
+    "restate": [("x > 0 | x real | ln(x^2 + 1) > 0", "needs x > 0", ("restate",))],
     "replace": [
-        ("x >= y | x real; y real", ("replace", X, Y)),
-        ("x >= 0 | x real", ("replace", X, expr("sqrt(x)^2")), ("product", ())),
+        ("x >= y | x real; y real", "needs x - y = 0", ("replace", X, Y)),
+        ("x >= 0 | x real", "needs x >= 0", ("replace", X, expr("sqrt(x)^2")), ("product", ())),
         (
             "Integral(x, (x, 0, 1)) = 0 | x in [0, 0]",
+            "needs Integral(x, (x, 0, 1)) = 0",
             ("replace", X, ZERO),
         ),
     ],
     "product": [
-        ("x^3*y^2 < 0 | x < 0; y real", ("product", ((MINUS_ONE, LT), (X, LT)))),
-        ("x*y > 0 | x > 0; y real", ("product", ((X, GT),))),
+        (
+            "x^3*y^2 < 0 | x < 0; y real",
+            "the factors' signs do not give the product's",
+            ("product", ((MINUS_ONE, LT), (X, LT))),
+        ),
+        ("x*y > 0 | x > 0; y real", "the factors' signs do not give the product's", ("product", ((X, GT),))),
     ],
     "sum": [
-        ("x >= 0 | x real", ("sum", ((expr("sqrt(x)^2"), GE),), GE)),
-        ("x^2 > 0 | x real", ("sum", ((expr("x^2"), GE),), GE)),
+        ("x >= 0 | x real", "needs x >= 0", ("sum", ((expr("sqrt(x)^2"), GE),), GE)),
+        ("x^2 > 0 | x real", "the terms' signs do not give the sum's", ("sum", ((expr("x^2"), GE),), GE)),
     ],
-    "both": [("x = 0 | x >= 0", ("both", GE, LE)), ("x > 0 | x >= 0", ("both", GE, ANY))],
+    "both": [
+        ("x = 0 | x >= 0", "needs x <= 0", ("both", GE, LE)),
+        ("x > 0 | x >= 0", "the two sets leave other signs", ("both", GE, ANY)),
+    ],
     "scale": [
-        ("x >= 0 | x real", ("scale", ZERO, GE)),
-        ("x >= 0 | x < 0", ("scale", X, GT)),
-        ("x >= 0 | x real", ("scale", expr("1/sqrt(x)"), GT)),
+        ("x >= 0 | x real", "the factor must be positive or negative", ("scale", ZERO, GE)),
+        ("x >= 0 | x < 0", "needs x > 0", ("scale", X, GT)),
+        ("x >= 0 | x real", "needs x >= 0", ("scale", expr("1/sqrt(x)"), GT)),
     ],
     "increasing": [
-        ("x >= 0 | x real", ("increasing", TWO, X, ZERO)),
-        ("1 > 2", ("increasing", MINUS_ONE, ONE, TWO)),
-        ("1 > 2", ("increasing", "erfc", ONE, TWO)),
-        ("1 > 2", ("increasing", "cos", ONE, TWO)),
-        ("1 > 2", ("increasing", "exp", TWO, ONE)),
+        ("x >= 0 | x real", "needs x >= 0", ("increasing", TWO, X, ZERO)),
+        ("1 > 2", "the exponent must be a positive rational", ("increasing", MINUS_ONE, ONE, TWO)),
+        ("1 > 2", "needs erfc(1) - erfc(2) < 0", ("increasing", "erfc", ONE, TWO)),
+        ("1 > 2", "not a monotone function", ("increasing", "cos", ONE, TWO)),
+        ("1 > 2", "needs -2 = 0", ("increasing", "exp", TWO, ONE)),
     ],
     "powers": [
-        ("x^z >= 1 | x >= 1; z real", ("powers", X, ONE, var("z"))),
-        ("x^z > 1 | x > 1; z >= 0", ("powers", X, ONE, var("z"))),
-        ("x^2 >= 1 | x >= -1", ("powers", X, MINUS_ONE, TWO)),
+        ("x^z >= 1 | x >= 1; z real", "needs z >= 0", ("powers", X, ONE, var("z"))),
+        ("x^z > 1 | x > 1; z >= 0", "needs z > 0", ("powers", X, ONE, var("z"))),
+        ("x^2 >= 1 | x >= -1", "needs -1 >= 0", ("powers", X, MINUS_ONE, TWO)),
     ],
-    "have": [("x >= 0 | x real", ("have", X, GE)), ("x >= 0 | x real", ("have", expr("sqrt(x)^2"), GE))],
+    "have": [
+        ("x >= 0 | x real", "needs x >= 0", ("have", X, GE)),
+        ("x >= 0 | x real", "needs x >= 0", ("have", expr("sqrt(x)^2"), GE)),
+    ],
     "use": [
-        ("x^2 >= x | x real", ("use", "gap", (X,))),
-        ("x >= 1 | x real", ("use", "tangent", (expr("exp(sqrt(x - 1)^2)"),))),
-        ("x > 0 | x real", ("use", "tangent", (X,))),
-        ("x > 0 | x real", ("use", "unheard of", (X,))),
+        ("x^2 >= x | x real", "t must be integer", ("use", "gap", (X,))),
+        ("x >= 1 | x real", "needs x - 1 >= 0", ("use", "tangent", (expr("exp(sqrt(x - 1)^2)"),))),
+        ("x > 0 | x real", "needs x > 0", ("use", "tangent", (X,))),
+        ("x > 0 | x real", "unheard of is not known", ("use", "unheard of", (X,))),
     ],
     "cases": [
-        ("x^2 > 0 | x real", ("cases", X, (LT, GT))),
-        ("x > 0 | x real", ("cases", expr("1/sqrt(x)"), (ANY,)), ("cases", X, ())),
-        ("x^2 > 0 | x real", ("cases", expr("x^2/x"), (NE, EQ))),
+        ("x^2 > 0 | x real", "the cases do not cover the domain", ("cases", X, (LT, GT))),
+        ("x > 0 | x real", "the cases do not cover the domain", ("cases", expr("1/sqrt(x)"), (ANY,)), ("cases", X, ())),
+        ("x^2 > 0 | x real", "needs x != 0", ("cases", expr("x^2/x"), (NE, EQ))),
     ],
-    "parity": [("floor(x) = x | x real", ("parity", "x"))],
-    "keep": [("x > 0 | x >= 0", ("keep", ((X, GE), (X, GE)))), ("x > 0 | x >= 0", ("keep", ((X, GT),)))],
-    "absurd": [("y > 0 | x real; y real | x^2 - 2*x + 1 <= 0", ("absurd", expr("0 - (x^2 - 2*x + 1)"), GE))],
+    "parity": [("floor(x) = x | x real", "x is not an integer", ("parity", "x"))],
+    "keep": [
+        ("x > 0 | x >= 0", "needs x > 0", ("keep", ((X, GE), (X, GE)))),
+        ("x > 0 | x >= 0", "there is no such hypothesis", ("keep", ((X, GT),))),
+    ],
+    "absurd": [
+        (
+            "y > 0 | x real; y real | x^2 - 2*x + 1 <= 0",
+            "needs -(x^2 - 2*x + 1) < 0",
+            ("absurd", expr("0 - (x^2 - 2*x + 1)"), GE),
+        )
+    ],
     "name": [
-        ("x = 0 | x real", ("name", "x", "real", ZERO)),
-        ("x = 0 | x in (0, 1)", ("name", "k", "integer", X)),
-        ("x >= 0 | x real", ("name", "t", "real", expr("sqrt(x)^2")), ("have", expr("t"), GE)),
+        ("x = 0 | x real", "'x' is not a new name", ("name", "x", "real", ZERO)),
+        ("x = 0 | x in (0, 1)", "k is not known to be integer", ("name", "k", "integer", X)),
+        ("x >= 0 | x real", "needs x >= 0", ("name", "t", "real", expr("sqrt(x)^2")), ("have", expr("t"), GE)),
     ],
-    "substitute": [("x = y | x real; y real | x >= y", ("substitute", "x", Y))],
+    "substitute": [("x = y | x real; y real | x >= y", "needs x - y = 0", ("substitute", "x", Y))],
     "induction": [
-        ("n >= 1 | integer n >= 0", ("induction", "n", ONE, None)),
-        ("n >= 1 | integer n >= 0", ("induction", "n", ZERO, None)),
-        ("cos(2*pi*x) = 1 | x >= 0", ("induction", "x", ZERO, None)),
-        ("n <= 0 | integer n in [0, 1]", ("induction", "n", ZERO, ZERO)),
+        ("n >= 1 | integer n >= 0", "needs n - 1 >= 0", ("induction", "n", ONE, None)),
+        ("n >= 1 | integer n >= 0", "needs -1 >= 0", ("induction", "n", ZERO, None)),
+        (
+            "cos(2*pi*x) = 1 | x >= 0",
+            "an index or a limit is not known to be an integer",
+            ("induction", "x", ZERO, None),
+        ),
+        ("n <= 0 | integer n in [0, 1]", "needs -n >= 0", ("induction", "n", ZERO, ZERO)),
     ],
-    "cover": [("exp(x) > 1 | x in [0, 1]", cover(("range",))), ("x > 0 | x real", cover(box=()))],
+    "cover": [
+        ("exp(x) > 1 | x in [0, 1]", "an enclosure does not have the sign", cover(("range",))),
+        ("x > 0 | x real", "a cell is not covered", cover(box=())),
+    ],
     "monotone": [
-        ("exp(x) > 1 + x | x >= 0", rising(ZERO, (GE, GE, GT))),
-        ("x >= 0 | x >= -1", rising(ZERO)),
-        ("-1/x >= 1 | x in [1, 2]", rising(MINUS_ONE)),
-        ("floor(x) <= 0 | x >= 0", rising(ZERO)),
-        ("(x - 1)^2 >= 1 | x in [1, 2]", rising(ZERO)),
-        ("x*(2 - x) >= 0 | x >= 0", rising(ZERO, far_ends=((ONE, GE),))),
-        ("atan(x) >= 0 | x real", rising(None, (GE, GT, GT), by_limit=True)),
+        ("exp(x) > 1 + x | x >= 0", "the signs do not add up to the goal's", rising(ZERO, (GE, GE, GT))),
+        ("x >= 0 | x >= -1", "needs x >= 0", rising(ZERO)),
+        ("-1/x >= 1 | x in [1, 2]", "needs x != 0", rising(MINUS_ONE)),
+        ("floor(x) <= 0 | x >= 0", "not known to be continuous", rising(ZERO)),
+        ("(x - 1)^2 >= 1 | x in [1, 2]", "needs 2*(x - 1) >= 0", rising(ZERO)),
+        ("x*(2 - x) >= 0 | x >= 0", "needs -x + 1 >= 0", rising(ZERO, far_ends=((ONE, GE),))),
+        ("atan(x) >= 0 | x real", "needs -pi/2 >= 0", rising(None, (GE, GT, GT), by_limit=True)),
     ],
     "concave": [
-        ("abs(x) >= 1 | x in [-1, 1]", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
-        ("x^2 >= 1 | x in [-1, 1]", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
-        ("x^2 < 1 | x in [-1, 1]", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GT))),
-        ("x^2 <= 1 | x in [-1, 2]", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
+        ("abs(x) >= 1 | x in [-1, 1]", "needs x != 0", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
+        ("x^2 >= 1 | x in [-1, 1]", "needs -2 >= 0", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
+        (
+            "x^2 < 1 | x in [-1, 1]",
+            "the signs do not add up to the goal's",
+            ("concave", "x", MINUS_ONE, ONE, (GE, GE, GT)),
+        ),
+        ("x^2 <= 1 | x in [-1, 2]", "needs -x + 1 >= 0", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
     ],
-    "floor": [("floor(x) < x | x real", ("floor", X))],
+    "floor": [("floor(x) < x | x real", "needs x - floor(x) > 0", ("floor", X))],
     "stirling": [
-        ("loggamma(x) > (x - 1/2)*ln(x) - x + ln(2*pi)/2 + 1/(12*x) | x > 0", ("stirling", X, 1, 0)),
-        ("polygamma(0, x) > ln(x) - 1/(2*x) | x > 0", ("stirling", X, 0, 1)),
-        ("loggamma(x) < (x - 1/2)*ln(x) - x + ln(2*pi)/2 | x > 0", ("stirling", X, -1, 0)),
+        (
+            "loggamma(x) > (x - 1/2)*ln(x) - x + ln(2*pi)/2 + 1/(12*x) | x > 0",
+            "needs loggamma(x) - ((x - 1/2)*ln(x) - x + ln(2*pi)/2 + 1/(12*x)) > 0",
+            ("stirling", X, 1, 0),
+        ),
+        (
+            "polygamma(0, x) > ln(x) - 1/(2*x) | x > 0",
+            "needs polygamma(0, x) - (ln(x) - 1/(2*x)) > 0",
+            ("stirling", X, 0, 1),
+        ),
+        ("loggamma(x) < (x - 1/2)*ln(x) - x + ln(2*pi)/2 | x > 0", "too many terms", ("stirling", X, -1, 0)),
     ],
     "termwise": [
-        (f"{SQUARES} > 0 | integer n >= 0", termwise(GT, (1, SQUARES))),
-        (f"{BELL} >= 0 | x real", termwise(GE, (1, BELL))),
-        (f"{BELL} > 0 | x >= 0", termwise(GT, (1, BELL))),
+        (f"{SQUARES} > 0 | integer n >= 0", "needs n > 0", termwise(GT, (1, SQUARES))),
+        (f"{BELL} >= 0 | x real", "needs x >= 0", termwise(GE, (1, BELL))),
+        (f"{BELL} > 0 | x >= 0", "needs x > 0", termwise(GT, (1, BELL))),
         (
             f"{SQUARES} >= Sum(i^2, (i, 1, n + 1)) | integer n >= 0",
+            "needs n - n + 1 = 0",
             termwise(GE, (1, SQUARES), (-1, "Sum(i^2, (i, 1, n + 1))")),
         ),
     ],
     "reindex": [
-        (f"{SINES} = Sum(sin(i + 1), (i, 1, n)) | integer n >= 0", ("reindex", expr(SINES), 1, ONE)),
-        (f"{SINES} = Sum(sin(2*i), (i, -n, -1)) | integer n >= 0", ("reindex", expr(SINES), 2, ZERO)),
-        ("Sum(i, (i, 1, 1)) = 3/2", ("reindex", expr("Sum(i, (i, 1, 1))"), 1, HALF), ("have", ONE, EQ)),
+        (
+            f"{SINES} = Sum(sin(i + 1), (i, 1, n)) | integer n >= 0",
+            "needs Sum(sin(__ + 1), (__, 0, n - 1)) - Sum(sin(i + 1), (i, 1, n)) = 0",
+            ("reindex", expr(SINES), 1, ONE),
+        ),
+        (
+            f"{SINES} = Sum(sin(2*i), (i, -n, -1)) | integer n >= 0",
+            "a direction is 1 or -1",
+            ("reindex", expr(SINES), 2, ZERO),
+        ),
+        (
+            "Sum(i, (i, 1, 1)) = 3/2",
+            "an index or a limit is not known to be an integer",
+            ("reindex", expr("Sum(i, (i, 1, 1))"), 1, HALF),
+            ("have", ONE, EQ),
+        ),
     ],
-    "divide": [(f"{SINES} = sin(1) + Sum(sin(i), (i, 2, n)) | integer n >= 0", ("divide", expr(SINES), ONE))],
+    "divide": [
+        (
+            f"{SINES} = sin(1) + Sum(sin(i), (i, 2, n)) | integer n >= 0",
+            "needs n - 1 >= 0",
+            ("divide", expr(SINES), ONE),
+        )
+    ],
     "evaluate": [
-        ("Integral(sin(t)/t, (t, 1, 3)) > 0.9026", ("evaluate",)),
-        ("Integral(sin(t), (t, -1, 1)) > 0", ("evaluate",)),
-        ("Integral(sin(t), (t, 0, 1)) = 0", ("evaluate",)),
-        ("Integral(sin(t), (t, 0, x)) > 0 | x >= 0", ("evaluate",)),
+        ("Integral(sin(t)/t, (t, 1, 3)) > 0.9026", "evaluation does not show the sign", ("evaluate",)),
+        ("Integral(sin(t), (t, -1, 1)) > 0", "evaluation does not show the sign", ("evaluate",)),
+        ("Integral(sin(t), (t, 0, 1)) = 0", "only a constant's sign can be evaluated", ("evaluate",)),
+        ("Integral(sin(t), (t, 0, x)) > 0 | x >= 0", "only a constant's sign can be evaluated", ("evaluate",)),
     ],
     "interleave": [
         (
             "Sum(1, (odd i, 1, 4)) = 4",
+            "not a plain sum or integral",
             ("interleave", expr("Sum(1, (odd i, 1, 4))")),
         )
     ],
     "antiderivative": [
         (
             f"{SQUARES} = n*(n + 1)*(2*n + 1)/6 | integer n >= -2",
+            "needs n >= 0",
             ("antiderivative", expr(SQUARES), "t", SQUARES_SO_FAR),
         ),
-        (f"{BELL} = erf(x) | x >= 0", ("antiderivative", expr(BELL), "t", expr("erf(t)"))),
+        (
+            f"{BELL} = erf(x) | x >= 0",
+            "needs 2*exp(-t^2)/sqrt(pi) - exp(-t^2) = 0",
+            ("antiderivative", expr(BELL), "t", expr("erf(t)")),
+        ),
         (
             "Integral(1/(1 + x^2), (x, -1, 1)) = -pi/2",
+            "needs t != 0",
             ("antiderivative", expr("Integral(1/(1 + x^2), (x, -1, 1))"), "t", expr("-atan(1/t)")),
         ),
     ],
     "converges": [
-        ("Sum(1, (i, 0, oo)) >= 0", ("converges", "t", ((ZERO, expr("-t")),))),
-        ("Sum((-1)^i/i, (i, 1, oo))^2 >= 0", ("converges", "t", ((ZERO, expr("1/t")),))),
-        ("Integral(exp(-x), (x, -oo, oo)) >= 0", ("converges", "t", ((ZERO, expr("exp(-t)")),))),
-        ("Integral(1/x, (x, 1, oo)) >= 0", ("converges", "t", ((ONE, expr("-ln(t)")),))),
+        ("Sum(1, (i, 0, oo)) >= 0", "needs -t >= 0", ("converges", "t", ((ZERO, expr("-t")),))),
+        (
+            "Sum((-1)^i/i, (i, 1, oo))^2 >= 0",
+            "needs 1/t - 1/(t + 1) - abs((-1)^t/t) >= 0",
+            ("converges", "t", ((ZERO, expr("1/t")),)),
+        ),
+        (
+            "Integral(exp(-x), (x, -oo, oo)) >= 0",
+            "one tail is needed for each infinite end",
+            ("converges", "t", ((ZERO, expr("exp(-t)")),)),
+        ),
+        ("Integral(1/x, (x, 1, oo)) >= 0", "needs -ln(t) >= 0", ("converges", "t", ((ONE, expr("-ln(t)")),))),
     ],
 }
 
@@ -233,22 +314,22 @@ def _uses(table):
     return [pytest.param(rule, use[0], use[1:], id=f"{rule}: {use[0]}") for rule in table for use in table[rule]]
 
 
-def _accepts(rule, text, steps):
-    return accepts(text, tails=steps) if rule == "converges" else accepts(text, *steps, known=KNOWN)
+def _refusal(rule, text, steps):
+    return refusal(text, tails=steps) if rule == "converges" else refusal(text, *steps, known=KNOWN)
 
 
 @pytest.mark.parametrize(("rule", "text", "steps"), _uses(SOUND))
 def test_a_sound_use_is_accepted(rule, text, steps):
-    assert _accepts(rule, text, steps)
+    assert _refusal(rule, text, steps) is None
 
 
-@pytest.mark.parametrize(("rule", "text", "steps"), _uses(UNSOUND))
-def test_an_unsound_use_is_refused(rule, text, steps):
-    assert not _accepts(rule, text, steps)
+@pytest.mark.parametrize(("rule", "text", "rest"), _uses(UNSOUND))
+def test_an_unsound_use_is_refused_for_its_fault(rule, text, rest):
+    assert _refusal(rule, text, rest[1:]) == rest[0]
 
 
-@pytest.mark.parametrize("table", [SOUND, UNSOUND])
-def test_no_rule_lacks_its_uses(table):
+@pytest.mark.parametrize(("table", "first_step"), [(SOUND, 1), (UNSOUND, 2)])
+def test_no_rule_lacks_its_uses(table, first_step):
     assert set(table) == set(RULES)
     for rule, uses in table.items():
-        assert uses and all(rule == "evident" or rule in [step[0] for step in use[1:]] for use in uses)
+        assert uses and all(rule == "evident" or rule in [step[0] for step in use[first_step:]] for use in uses)

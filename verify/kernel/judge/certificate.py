@@ -17,7 +17,7 @@ FORMAT = 2
 CertificateKind = Literal["proof", "counterexample", "no value", "empty", "threshold", "points"]
 T = TypeVar("T")
 _TABLES = ("nodes", "contexts", "steps")
-_SIGNS = ("none", "<", "=", "<=", ">", "!=", ">=", "any")
+SIGNS = ("none", "<", "=", "<=", ">", "!=", ">=", "any")
 
 
 class Certificate(NamedTuple):
@@ -100,7 +100,7 @@ class _Writer:
         if isinstance(value, Expr):
             return {"node": self.node(value)}
         if isinstance(value, Signs):
-            return {"signs": _SIGNS[value]}
+            return {"signs": SIGNS[value]}
         if isinstance(value, tuple):
             return [self.value(part) for part in value]
         if type(value) is int and abs(value) >= 2**53:
@@ -111,10 +111,10 @@ class _Writer:
 
     def goal(self, goal: Sequent) -> list[Any]:
         def write() -> list[Any]:
-            return [self.value(goal.variables), [[self.node(e), _SIGNS[signs]] for e, signs in goal.hypotheses]]
+            return [self.value(goal.variables), [[self.node(e), SIGNS[signs]] for e, signs in goal.hypotheses]]
 
         row = self._row("contexts", (goal.variables, goal.hypotheses), write)
-        return [row, self.node(goal.expr), "converges" if goal.converges else _SIGNS[goal.signs]]
+        return [row, self.node(goal.expr), "converges" if goal.converges else SIGNS[goal.signs]]
 
     def proof(self, step: Proof) -> int:
         def write() -> list[Any]:
@@ -189,7 +189,7 @@ class _Reader:
 
 
 def _signs(symbol: Any) -> Signs:
-    return Signs(_SIGNS.index(_one_of(symbol, _SIGNS)))
+    return Signs(SIGNS.index(_one_of(symbol, SIGNS)))
 
 
 def _variable(data: Any) -> Variable:

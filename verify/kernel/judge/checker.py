@@ -95,7 +95,7 @@ def _check(goals: list[Goal], proof: Proof, known: Mapping[str, Claim]) -> froze
     for step in steps_of(proof):
         try:
             if step is not proof:
-                goals = apply_rule(_goal(step), step.rule, step.arguments, known)
+                goals = apply_rule(goal_of(step), step.rule, step.arguments, known)
             _require_premises(goals, step)
         except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError) as error:
             raise Rejected(f"a use of {step.rule} is malformed") from error
@@ -104,7 +104,7 @@ def _check(goals: list[Goal], proof: Proof, known: Mapping[str, Claim]) -> froze
     return frozenset(uses)
 
 
-def _goal(step: Proof) -> Goal:
+def goal_of(step: Proof) -> Goal:
     if step.goal is None:
         raise Rejected(f"a use of {step.rule} records no goal")
     variables, hypotheses, expr, signs, converges = step.goal

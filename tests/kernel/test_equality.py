@@ -1,0 +1,72 @@
+import pytest
+
+from tests.kernel.proving import expr, scope
+from verify.kernel.algebra.equality import stands_for
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, neg
+from verify.kernel.term.expr import INFINITY, apply, var
+
+SCOPE = scope("x real; y real; integer n >= 0")
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("y + x", "x + y"),
+        ("-1/(y - x)", "1/(x - y)"),
+        ("ln(2) + ln(x/2 + y)", "ln(x + 2*y)"),
+        ("sqrt(2)*sqrt(x/2 + y)", "sqrt(x + 2*y)"),
+        ("sqrt(x)/x", "x^(-1/2)"),
+        ("exp(ln(x)/2)", "sqrt(x) + 0*ln(x)"),
+        ("abs(y - x)", "abs(x - y)"),
+        ("x", "sqrt(x)^2"),
+        ("ln(abs(x))", "ln(x)"),
+        ("erfcinv(y + x)", "erfcinv(x + y)"),
+        ("Sum(1/(x + i), (i, 0, oo))", "Sum(1/(i + x), (i, 0, oo))"),
+        ("Sum(x + j, (j, 0, n))", "Sum(i + x, (i, 0, n))"),
+        ("Piecewise((ln(x), y*x > 0), (0, True))", "Piecewise((ln(x), x*y > 0), (0, True))"),
+    ],
+)
+def test_another_writing_stands_for_an_expression(new, old):
+    assert stands_for(SCOPE, expr(new), expr(old))
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("x + 1", "x"),
+        ("x/x", "1"),
+        ("sqrt(x)^2", "x"),
+        ("x + z - z", "x"),
+        ("0*ln(x)", "0*sqrt(x)"),
+        ("0/x", "0*sqrt(x)"),
+        ("0/x", "0*x^2"),
+        ("0*sqrt(x)", "0*x^2"),
+        ("0*sqrt(x)", "0/x"),
+        ("0*sqrt(x)", "0*x^n"),
+        ("0*ln(x)", "0*exp(x)"),
+        ("0*erfcinv(x)", "0*erfcinv(y)"),
+        ("0*ln(x)", "0*Piecewise((ln(x), x > 0), (0, True))"),
+        ("0*Piecewise((ln(x), x < 0), (0, True))", "0*Piecewise((ln(x), x > 0), (0, True))"),
+        ("0*ln(x)", "0*Sum(ln(x), (i, 1, n))"),
+        ("0*Sum(ln(x), (i, 0, n))", "0*Sum(ln(x), (i, 1, n))"),
+        ("0*Sum(1, (i, 0, oo))", "0"),
+        ("0*Sum(1/x, (x, 0, 1))", "0*Sum(1/x^2, (x, 1, 2))"),
+    ],
+)
+def test_what_differs_or_may_lack_a_value_does_not(new, old):
+    assert not stands_for(SCOPE, expr(new), expr(old))
+
+
+def test_a_hypothesis_says_nothing_of_a_bound_variable_of_the_same_name():
+    old, new = expr("0*Sum(x + y^(-1), (x, -1, 1))"), expr("0*Sum(sqrt(x)^2 + y^(-1), (x, -1, 1))")
+    assert not stands_for(scope("x > 0; y real"), new, old)
+
+
+def test_infinity_is_no_number_to_cancel():
+    assert not stands_for(SCOPE, add(NEGATIVE_INFINITY, INFINITY, neg(INFINITY)), NEGATIVE_INFINITY)
+    assert not stands_for(SCOPE, add(var("x"), INFINITY, neg(INFINITY)), var("x"))
+
+
+def test_an_operator_outside_the_core_language_is_refused():
+    outside = apply("sqrt", var("x"))
+    assert not stands_for(SCOPE, add(var("x"), outside, neg(outside)), var("x"))
