@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import num
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 from verify.notebook import CheckResult, ClaimResult, Coefficient, Resilience, Theta, Weight
 from verify.paper import quantities
 from verify.run.answer import read_claim

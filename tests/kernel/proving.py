@@ -6,7 +6,7 @@ from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, domain_of
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules.algebra import evident_form
 from verify.language.parse import parse_claim, parse_expression
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 
 
 def claim(text):

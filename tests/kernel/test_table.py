@@ -33,13 +33,13 @@ from verify.kernel.ranges.series import taylor_coefficients
 from verify.kernel.ranges.slope import slope
 from verify.kernel.term.core import add, mul, put, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, num, var
-from verify.language.latex import to_latex
 from verify.language.latex_reader import parse_latex_expression
 from verify.language.names import NAMES
 from verify.language.notation import SPELLINGS
 from verify.language.parse import parse_expression
+from verify.language.printers.latex import to_latex
+from verify.language.printers.text import to_text
 from verify.language.symbolic import from_sympy, to_sympy
-from verify.language.text import to_text
 
 OPS = sorted({*FUNCTIONS, *SPELLINGS})
 PLACES = "abcd"

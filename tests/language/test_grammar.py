@@ -6,8 +6,8 @@ import lark
 
 from tests.language.trees import random_tree
 from verify.errors import InputError
+from verify.language.printers.text import to_text
 from verify.language.syntax import Node, Source
-from verify.language.text import to_text
 from verify.language.text_reader import grammar
 from verify.language.text_reader.parser import read_items
 

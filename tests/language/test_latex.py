@@ -7,9 +7,9 @@ import pytest
 from tests.language.trees import random_tree
 from verify.errors import InputError
 from verify.kernel.term.expr import Definition, Expr, num
-from verify.language.latex import name_to_latex, to_latex, to_latex_lines
 from verify.language.notation import check_notation
 from verify.language.parse import parse_claim, parse_definition, parse_expression
+from verify.language.printers.latex import name_to_latex, to_latex, to_latex_lines
 
 
 @pytest.mark.parametrize(

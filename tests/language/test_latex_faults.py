@@ -3,7 +3,7 @@
 import pytest
 
 from verify.language.latex_reader import read_paper
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 
 GOOD = "% verify: x > 0\n\\[ x < 2x \\label{good} \\]\n"
 

@@ -3,10 +3,10 @@
 import pytest
 
 from verify.errors import InputError
-from verify.language.latex import to_latex
 from verify.language.latex_reader import parse_latex_expression, read_paper
 from verify.language.parse import parse_expression
-from verify.language.text import to_text
+from verify.language.printers.latex import to_latex
+from verify.language.printers.text import to_text
 
 NAMES = ["a", "d", "f", "g", "p", "x", "y", "i", "n", "O", "E", "T", "Var", "Theta", "f_k"]
 

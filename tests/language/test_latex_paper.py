@@ -7,7 +7,7 @@ import pytest
 
 from verify.errors import InputError
 from verify.language.latex_reader import files_read, read_paper
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 
 MARK = "% verify: x > 0\n"
 

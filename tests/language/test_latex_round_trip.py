@@ -7,9 +7,9 @@ import pytest
 
 from tests.language.trees import NAMES, random_tree
 from verify.kernel.term.expr import nodes
-from verify.language.latex import to_latex, to_latex_lines
 from verify.language.latex_reader import parse_latex_claim, parse_latex_expression
 from verify.language.parse import parse_claim
+from verify.language.printers.latex import to_latex, to_latex_lines
 from verify.language.proof_file import read_proof_files
 
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from verify.errors import InputError
+from verify.language.printers.text import to_text
 from verify.language.proof_file import read_proof_files
-from verify.language.text import to_text
 
 SAMPLE = """\
 lemma 3 "A ""small"" bound,

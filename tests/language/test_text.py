@@ -7,7 +7,7 @@ from tests.language.trees import NAMES, random_tree
 from verify.kernel.functions.lowering import lower
 from verify.kernel.term.expr import BINDERS, Expr, Variable, nodes, num, substitute, var
 from verify.language.parse import parse_claim, parse_declarations, parse_definition, parse_expression
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 
 
 @pytest.mark.parametrize("names", [NAMES, ("e", "pi", "gamma", "ln", "abs", "x")])

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from verify.language.latex import to_latex
 from verify.language.parse import parse_expression
+from verify.language.printers.latex import to_latex
 from verify.report.mathml import to_mathml
 
 

@@ -2,7 +2,7 @@ import pickle
 
 from verify.kernel.point.values import claim_at, rational_at
 from verify.language.parse import parse_claim, parse_expression
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 from verify.search.grid.check import check_grid
 from verify.search.threshold.least import furthest_failure
 

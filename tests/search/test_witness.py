@@ -6,7 +6,7 @@ from flint import ctx
 from verify.kernel.judge.verdict import Verdict, judge
 from verify.kernel.point.values import claim_at
 from verify.language.parse import parse_claim
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 from verify.search.witness.hunt import Hunt
 
 

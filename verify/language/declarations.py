@@ -15,7 +15,7 @@ from verify.language.text_reader.parser import read_items
 _USAGE = "expected a declaration, such as `x in (0, 1]`, `x >= 0`, `integer n >= 1` or `x real`"
 
 
-class _Entry(NamedTuple):
+class _Declared(NamedTuple):
     """One comma-separated entry. Its variable is side number `position` of `phrase`."""
 
     name: str
@@ -31,7 +31,7 @@ class _Entry(NamedTuple):
 
 def read_declarations(sources: Sequence[Source], outer: Elaborator) -> tuple[Declaration, ...]:
     """The declarations in these texts. Their ends may mention the `outer` variables."""
-    entries: list[_Entry] = []
+    entries: list[_Declared] = []
     seen: set[str] = set()
     for source in sources:
         found = []
@@ -59,7 +59,7 @@ def declared_names(sources: Sequence[Source], defined: Collection[str]) -> set[s
     return seen
 
 
-def _entry(item: Node, seen: set[str], defined: Collection[str]) -> _Entry:
+def _entry(item: Node, seen: set[str], defined: Collection[str]) -> _Declared:
     kind, phrase = (item.text, item.parts[0]) if item.form in ("kind before", "kind after") else (None, item)
     sides, symbols = links(phrase.parts[0] if phrase.form == "member" else phrase)
 
@@ -72,10 +72,10 @@ def _entry(item: Node, seen: set[str], defined: Collection[str]) -> _Entry:
     position = 1 if len(sides) == 3 else max(range(len(sides)), key=claim_to_be_new)
     if len(symbols) > 2 or not claim_to_be_new(position):
         raise item.error(_USAGE)
-    return _Entry(new_name(sides[position]), kind, phrase, position, item.form == "kind before")
+    return _Declared(new_name(sides[position]), kind, phrase, position, item.form == "kind before")
 
 
-def _share_ranges(entries: list[_Entry]) -> list[_Entry]:
+def _share_ranges(entries: list[_Declared]) -> list[_Declared]:
     """In `x, y > 0` the bare name takes the next range. A list that a reader could take two ways is refused."""
     shared = entries[-1:]
     for entry, following in zip(entries[-2::-1], entries[:0:-1]):
@@ -98,7 +98,7 @@ def _share_ranges(entries: list[_Entry]) -> list[_Entry]:
     return shared[::-1]
 
 
-def _declare(entry: _Entry, known: Elaborator) -> Declaration:
+def _declare(entry: _Declared, known: Elaborator) -> Declaration:
     kind = cast(Kind, entry.kind or "real")
     if entry.phrase.form == "member":
         return Declaration(entry.name, kind, *known.interval(entry.phrase.parts[1]))

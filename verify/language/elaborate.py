@@ -27,8 +27,8 @@ from verify.kernel.term.expr import (
 )
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
 from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, suggestion
+from verify.language.printers.text import to_text
 from verify.language.syntax import Node, links
-from verify.language.text import to_text
 
 MINUS_INFINITY = apply("neg", INFINITY)
 _KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")

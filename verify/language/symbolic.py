@@ -40,7 +40,7 @@ from verify.kernel.term.expr import (
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
 from verify.language.names import KEYWORDS, clean_name
 from verify.language.notation import SPELLINGS
-from verify.language.surface import surface
+from verify.language.printers.surface import surface
 
 _NAMES = {op: spelling.sympy or op for op, spelling in SPELLINGS.items() if spelling.sympy is not None}
 _NAMES |= {"add": "Add", "mul": "Mul", "pow": "Pow", "pi": "pi", "e": "E"}

@@ -10,8 +10,8 @@ from verify.kernel.judge.verdict import Failure, Threshold
 from verify.kernel.point.decimals import short_fraction
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.expr import Definition, Expr, nodes, substitute, var
-from verify.language.latex import to_latex
-from verify.language.text import to_text
+from verify.language.printers.latex import to_latex
+from verify.language.printers.text import to_text
 
 if TYPE_CHECKING:
     from verify.run.record import DefinitionRecord, Formula, PointText, Sides, ThresholdRecord

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from verify.kernel.judge.ledger import Entry, Standing, resolve
 from verify.kernel.judge.verdict import UNDECIDED, Finding
+from verify.language.printers.text import to_text
 from verify.language.statement import Step
-from verify.language.text import to_text
 from verify.run.plan import Plan, is_trusted, printed_key
 from verify.run.record import FloatRecord, GridRecord, MarginCurve, Problem, StuckRecord
 

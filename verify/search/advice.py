@@ -9,7 +9,7 @@ from verify.kernel.algebra.signs import EQ, GE, GT, NE
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import BINDERS, nodes, var
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 from verify.search.engine.draft import Notes
 from verify.search.stuck import Stuck
 

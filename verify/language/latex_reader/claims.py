@@ -9,14 +9,14 @@ from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Definition, Expr
 from verify.language.declarations import read_declarations
 from verify.language.elaborate import Elaborator
-from verify.language.latex_reader.atoms import Atom, Atoms, without_gaps
-from verify.language.latex_reader.bindings import Binding, objection, read_pattern
-from verify.language.latex_reader.cleaning import clean
-from verify.language.latex_reader.context import Context, Log
-from verify.language.latex_reader.expressions import Parser
-from verify.language.latex_reader.grouping import build_atoms
-from verify.language.latex_reader.remarks import Stated
-from verify.language.latex_reader.rows import read_links
+from verify.language.latex_reader.formula.bindings import Binding, objection, read_pattern
+from verify.language.latex_reader.formula.context import FormulaContext, Sightings
+from verify.language.latex_reader.formula.expressions import ExpressionParser
+from verify.language.latex_reader.formula.remarks import Stated
+from verify.language.latex_reader.formula.rows import read_links
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, without_gaps
+from verify.language.latex_reader.layout.cleaning import clean
+from verify.language.latex_reader.layout.grouping import build_atoms
 from verify.language.latex_reader.tex.expansion import expand_text
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import Token
@@ -49,7 +49,7 @@ def _atoms(source: Source, macros: Macros) -> Atoms:
     return build_atoms(clean(tokens).tokens, [])
 
 
-def latex_relations(source: Source, context: Context, macros: Macros, stated: Stated) -> tuple[Relation, ...]:
+def latex_relations(source: Source, context: FormulaContext, macros: Macros, stated: Stated) -> tuple[Relation, ...]:
     relations = []
     for link in read_links(_atoms(source, macros), context, stated):
         if not isinstance(meaning := link.meaning(stated.names), Relation):
@@ -81,7 +81,7 @@ def parse_latex_claim(
     """Each assumption may be text or LaTeX. With `as_text`, the claim itself is text."""
     declared = read_declarations([plain_declarations(Source(entry)) for entry in declarations], Elaborator())
     names, claim = Elaborator({entry.name: entry.kind for entry in declared}), Claim(declared, (), ())
-    context = Context(frozenset(names.variables), {}, Log())
+    context = FormulaContext(frozenset(names.variables), {}, Sightings())
 
     def read(source: Source, is_text: bool, stated: Sequence[Relation] = ()) -> tuple[Relation, ...]:
         if is_text:
@@ -105,5 +105,5 @@ def parse_latex_expression(text: str, variables: Iterable[str] = (), definitions
     known = {definition.name: definition for definition in definitions}
     bindings = tuple(binding for definition in known.values() for binding in notation_of(definition, Macros()))
     names, atoms = Elaborator({}, known).having(variables), without_gaps(_atoms(Source(text), Macros()))
-    context = Context(frozenset(names.variables), known, Log(), bindings).of(atoms)
-    return names.expression(Parser(atoms, Atom("the start", Token("", None, 1, 1)), context).whole())
+    context = FormulaContext(frozenset(names.variables), known, Sightings(), bindings).of(atoms)
+    return names.expression(ExpressionParser(atoms, Atom("the start", Token("", None, 1, 1)), context).whole())

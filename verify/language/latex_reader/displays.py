@@ -11,20 +11,20 @@ from pathlib import Path
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
-from verify.language.clauses import HINTS, Block, Clause
-from verify.language.latex_reader.cleaning import Cleaned, clean
-from verify.language.latex_reader.grouping import build_atoms
-from verify.language.latex_reader.marks import OF_ONE_RELATION, Setting
-from verify.language.latex_reader.remarks import Stated
-from verify.language.latex_reader.rows import Link, read_links
+from verify.language.latex_reader.formula.remarks import Stated
+from verify.language.latex_reader.formula.rows import Link, read_links
+from verify.language.latex_reader.layout.cleaning import Cleaned, clean
+from verify.language.latex_reader.layout.grouping import build_atoms
+from verify.language.latex_reader.marks import OF_ONE_RELATION, MarksInForce
 from verify.language.latex_reader.tex.document import Display
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import spell
 from verify.language.names import clean_name, identifier
-from verify.language.references import resolve
-from verify.language.scope import Scope
+from verify.language.proof_file.clauses import HINTS, Block, Clause
+from verify.language.proof_file.references import resolve
+from verify.language.proof_file.scope import Scope
+from verify.language.proof_file.steps import Draft, finish
 from verify.language.statement import Step
-from verify.language.steps import Draft, finish
 
 _ONE_NUMBER = ("", "equation", "multline", "displaymath", "dmath")
 
@@ -48,7 +48,12 @@ class Displays:
         self._taken: dict[str, int] = {}
 
     def add(
-        self, display: Display, clauses: dict[int | None, list[Clause]], setting: Setting, macros: Macros, keep: bool
+        self,
+        display: Display,
+        clauses: dict[int | None, list[Clause]],
+        setting: MarksInForce,
+        macros: Macros,
+        keep: bool,
     ) -> list[InputError]:
         """Returns the faults. One costs the whole display, unless it is in a side of an assumed link."""
         head = Clause("", display.marks[0].source)
@@ -149,7 +154,7 @@ class Displays:
         return name
 
 
-def _links(display: Display, cleaned: Cleaned, setting: Setting, shared: Block, divisible: bool) -> list[Link]:
+def _links(display: Display, cleaned: Cleaned, setting: MarksInForce, shared: Block, divisible: bool) -> list[Link]:
     """Unless the marks number its relations, a display that cannot be split into links is one that cannot be read."""
     scope, large = setting.scope, next(iter(shared.all("large")), None)
     bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
@@ -193,7 +198,7 @@ def _label(display: Display, cleaned: Cleaned, row: int) -> str:
     return cleaned.labels.get(row, "")
 
 
-def _scope(link: Link, own: Block, setting: Setting, macros: Macros) -> Scope:
+def _scope(link: Link, own: Block, setting: MarksInForce, macros: Macros) -> Scope:
     """The link's own clauses count. A case's condition is a hypothesis, and its parity narrows the variable's kind."""
     if late := own.all("let", "read", "ignore", "log"):
         raise late[0].error(f"`{late[0].keyword}` holds for a whole display, so it takes no number")

@@ -9,19 +9,19 @@ from typing import NamedTuple
 from verify.errors import InputError
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import Definition, E
-from verify.language.clauses import HINTS, STRING, Block, Clause
 from verify.language.declarations import declared_names
 from verify.language.elaborate import Elaborator
-from verify.language.latex_reader.atoms import Atoms
-from verify.language.latex_reader.bindings import SLOT, Binding, objection, read_pattern, slots
 from verify.language.latex_reader.claims import is_latex, latex_relations, notation_of, plain_declarations
-from verify.language.latex_reader.context import Context, Log
-from verify.language.latex_reader.remarks import Stated
+from verify.language.latex_reader.formula.bindings import SLOT, Binding, objection, read_pattern, slots
+from verify.language.latex_reader.formula.context import FormulaContext, Sightings
+from verify.language.latex_reader.formula.remarks import Stated
+from verify.language.latex_reader.layout.atoms import Atoms
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.names import suggestion
-from verify.language.scope import Scope, read_definitions
+from verify.language.printers.text import to_text
+from verify.language.proof_file.clauses import HINTS, STRING, Block, Clause
+from verify.language.proof_file.scope import Scope, read_definitions
 from verify.language.syntax import Node, Source, links
-from verify.language.text import to_text
 from verify.language.text_reader.parser import read_items, read_one
 
 GENERAL = ("for", "given", "let", "read", "ignore", "log")
@@ -111,7 +111,7 @@ def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration
     return True
 
 
-class Setting(NamedTuple):
+class MarksInForce(NamedTuple):
     """What the marks so far have declared, defined and bound. `natural` is a clause whose `log` was taken as ln."""
 
     scope: Scope = Scope({}, {}, {})
@@ -119,10 +119,10 @@ class Setting(NamedTuple):
     ignored: tuple[Atoms, ...] = ()
     natural: Clause | None = None
 
-    def context(self) -> Context:
-        return Context(frozenset(self.scope.declarations), self.scope.definitions, Log(), self.bindings)
+    def context(self) -> FormulaContext:
+        return FormulaContext(frozenset(self.scope.declarations), self.scope.definitions, Sightings(), self.bindings)
 
-    def inside(self, block: Block, macros: Macros) -> Setting:
+    def inside(self, block: Block, macros: Macros) -> MarksInForce:
         """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
         setting = self._with_log_base(block)._with_definitions(block, macros)
         for clause in block.all("read"):
@@ -134,7 +134,7 @@ class Setting(NamedTuple):
         block.clauses[:] = [setting._as_text(clause, macros) for clause in block.clauses]
         return setting._replace(scope=setting.scope.inside(Block(block.head, block.all("given"))))
 
-    def _with_log_base(self, block: Block) -> Setting:
+    def _with_log_base(self, block: Block) -> MarksInForce:
         if clause := block.one("log"):
             base = read_one(clause.part(clause.match("base(.*)", "log base 2"), 1))
             if Elaborator(constant=True).expression(base) is not E and self.natural:
@@ -146,7 +146,7 @@ class Setting(NamedTuple):
         plain = [each for each in block.clauses if self.scope.log_base is None and _PLAIN_LOG.search(each.rest.text)]
         return self._replace(natural=self.natural or next(iter(plain), None))
 
-    def _with_definitions(self, block: Block, macros: Macros) -> Setting:
+    def _with_definitions(self, block: Block, macros: Macros) -> MarksInForce:
         if not (lets := [Block(clause) for clause in block.all("let")]):
             return self
         # A definition's body must see every variable, or it would take a declared `e` for Euler's number.

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.language.clauses import Block, Clause
 from verify.language.latex_reader.displays import Displays
-from verify.language.latex_reader.marks import GENERAL, Setting, read_clauses
+from verify.language.latex_reader.marks import GENERAL, MarksInForce, read_clauses
 from verify.language.latex_reader.tex.document import Display, Document, Mark
 from verify.language.latex_reader.tex.macros import Macros
-from verify.language.proof_file import definitions_shown
+from verify.language.proof_file.clauses import Block, Clause
+from verify.language.proof_file.files import definitions_shown
 from verify.language.statement import AuthorsWord, Statement
 
 
@@ -31,7 +31,7 @@ def files_read(path: str | os.PathLike[str], root: Path | None = None) -> tuple[
 
 def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper") -> Paper:
     path = Path(path)
-    document, setting, displays = Document(path, root), Setting(), Displays(path, statement_id)
+    document, setting, displays = Document(path, root), MarksInForce(), Displays(path, statement_id)
     errors: list[InputError] = []
     words: list[AuthorsWord] = []
     broken: Mark | None = None
@@ -87,7 +87,9 @@ def _behind(broken: Mark, found: Mark | Display, faults: list[InputError]) -> li
     return [InputError(f"{fault.message} (perhaps since {mark} cannot be read)", *fault.args[1:]) for fault in faults]
 
 
-def _with_general(mark: Mark, clauses: dict[int | None, list[Clause]], setting: Setting, macros: Macros) -> Setting:
+def _with_general(
+    mark: Mark, clauses: dict[int | None, list[Clause]], setting: MarksInForce, macros: Macros
+) -> MarksInForce:
     if len(clauses) > 1 or any(clause.keyword not in GENERAL for clause in clauses[None]):
         raise mark.source.error(f"`% verify all:` takes only declarations and {', '.join(GENERAL[1:])}")
     setting = setting.inside(Block(Clause("", mark.source), clauses[None]), macros)

@@ -7,7 +7,7 @@ from collections import Counter
 from verify.kernel.judge.checker import steps_of
 from verify.kernel.proof import Proof
 from verify.kernel.term.expr import Expr
-from verify.language.text import to_text
+from verify.language.printers.text import to_text
 from verify.search.engine.draft import size
 
 MAX_LINES = 7

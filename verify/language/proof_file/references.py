@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import Expr
-from verify.language.clauses import HINTS, ID, Clause
 from verify.language.hint import Hint
 from verify.language.names import KEYWORDS, clean_name, suggestion
-from verify.language.scope import NAME, Scope
+from verify.language.proof_file.clauses import HINTS, ID, Clause
+from verify.language.proof_file.scope import NAME, Scope
+from verify.language.proof_file.steps import Draft, variables_of
 from verify.language.statement import Step
-from verify.language.steps import Draft, variables_of
 from verify.language.syntax import Source, links
 from verify.language.text_reader.parser import read_items
 

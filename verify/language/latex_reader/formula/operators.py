@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-from verify.language.latex_reader.atoms import (
+from verify.language.latex_reader.formula.context import FormulaContext, name_of, names_shown, only_name
+from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.layout.atoms import (
     EVALUATED,
     Atom,
     Atoms,
@@ -15,8 +17,6 @@ from verify.language.latex_reader.atoms import (
     split,
     split_at,
 )
-from verify.language.latex_reader.context import Context, name_of, names_shown, only_name
-from verify.language.latex_reader.cursor import Cursor
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, BREAK, RELATIONS, SIGNS, TIMES, WORD
 from verify.language.syntax import Node, operation
 
@@ -114,7 +114,7 @@ def _is_d(atom: Atom, upright: bool) -> bool:
     return (atom.text, atom.word) == ((WORD, "d") if upright else ("d", "")) and atom.sub is None
 
 
-def _differential(atoms: Atoms, index: int, upright: bool, context: Context) -> str | None:
+def _differential(atoms: Atoms, index: int, upright: bool, context: FormulaContext) -> str | None:
     r"""The variable, if `dx` starts at this index, or ends the numerator of a `\frac` there."""
     atom = atoms[index]
     pair = atom.body[-2:] if atom.text == r"\frac" and not atom.scripted else atoms[index : index + 2]

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.expr import Definition, nodes
-from verify.language.clauses import ID, Clause, Outline, read_outline, read_text
 from verify.language.limits import MAX_FILES
-from verify.language.references import Targets, name_steps, resolve
-from verify.language.scope import Scope, read_definitions
+from verify.language.proof_file.clauses import ID, Clause, Outline, read_outline, read_text
+from verify.language.proof_file.references import Targets, name_steps, resolve
+from verify.language.proof_file.scope import Scope, read_definitions
+from verify.language.proof_file.steps import read_drafts
 from verify.language.statement import Statement, Step
-from verify.language.steps import read_drafts
 
 
 class _Loaded(NamedTuple):

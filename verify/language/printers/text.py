@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import BINDERS, Definition, Expr, nodes, var
 from verify.language.names import NAMES
-from verify.language.surface import decimal_parts, surface
+from verify.language.printers.surface import decimal_parts, surface
 
 Printable = Expr | Relation | Declaration | Claim | Definition
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from verify.language.latex_reader.atoms import (
+from verify.language.latex_reader.layout.atoms import (
     CASES,
     EVALUATED,
     Atom,
@@ -17,7 +17,7 @@ from verify.language.latex_reader.atoms import (
     show,
     without_gaps,
 )
-from verify.language.latex_reader.cleaning import CLOSES, OPENS, TEXT
+from verify.language.latex_reader.layout.cleaning import CLOSES, OPENS, TEXT
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import (
@@ -63,10 +63,10 @@ class _Open:
 
 def build_atoms(tokens: list[Token], remarks: list[str]) -> Atoms:
     """Gaps stay in at the outermost level, where they may part two relations."""
-    return _Builder(tokens, remarks).sequence(None, "")
+    return _AtomBuilder(tokens, remarks).sequence(None, "")
 
 
-class _Builder:
+class _AtomBuilder:
     def __init__(self, tokens: list[Token], remarks: list[str]):
         self._tokens, self._remarks, self._depth = tokens[::-1], remarks, 0
 

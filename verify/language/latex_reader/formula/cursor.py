@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-from verify.language.latex_reader.atoms import Atom, Atoms, ambiguous, brief, show
-from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.refusals import unbound, unknown
+from verify.language.latex_reader.formula.context import FormulaContext
+from verify.language.latex_reader.formula.refusals import unbound, unknown
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, show
 from verify.language.latex_reader.vocabulary import BRACKETS, SIGNS, TIMES
 from verify.language.syntax import Node, operation
 
@@ -14,7 +14,7 @@ from verify.language.syntax import Node, operation
 class Cursor(ABC):
     """`reaching` holds the sums and products whose terms have no brackets: where each starts, by its index."""
 
-    def __init__(self, atoms: Atoms, at: Atom, context: Context):
+    def __init__(self, atoms: Atoms, at: Atom, context: FormulaContext):
         self.atoms, self.at, self.context, self.index = atoms, at, context, 0
         self.reaching: dict[str, int] = {}
 
@@ -49,7 +49,7 @@ class Cursor(ABC):
         ends = (at for at in range(self.index, len(self.atoms)) if self.atoms[at].text in SIGNS)
         return self.atoms[self.index : next(ends, len(self.atoms))]
 
-    def read(self, atoms: Atoms, at: Atom, context: Context | None = None) -> Node:
+    def read(self, atoms: Atoms, at: Atom, context: FormulaContext | None = None) -> Node:
         """`at` is blamed if there are no atoms."""
         return type(self)(atoms, at, context or self.context).whole()
 

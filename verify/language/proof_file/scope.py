@@ -9,12 +9,12 @@ from typing import NamedTuple
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr
-from verify.language.clauses import STRING, Block, unquote
 from verify.language.declarations import declared_names, read_declarations
 from verify.language.elaborate import Elaborator
 from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
 from verify.language.notation import check_notation
 from verify.language.parse import parse_definition
+from verify.language.proof_file.clauses import STRING, Block, unquote
 from verify.language.syntax import Node, Source
 from verify.language.text_reader.parser import read_items, read_one
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from verify.kernel.term.expr import Definition
-from verify.language.latex_reader.application import Usage, usage_in
-from verify.language.latex_reader.atoms import Atom, Atoms, everything
-from verify.language.latex_reader.bindings import Binding
+from verify.language.latex_reader.formula.application import Usage, usage_in
+from verify.language.latex_reader.formula.bindings import Binding
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything
 from verify.language.latex_reader.vocabulary import DIGITS, WORD
 
 
 @dataclass
-class Log:
+class Sightings:
     """What has been met so far in one display. `notes` tell the reader of the report how notation was taken."""
 
     notes: list[str] = field(default_factory=list)
@@ -23,18 +23,18 @@ class Log:
     epsilons: set[str] = field(default_factory=set)
 
 
-class Context(NamedTuple):
+class FormulaContext(NamedTuple):
     """`bound` names belong to an operator around this place."""
 
     variables: frozenset[str]
     definitions: Mapping[str, Definition]
-    log: Log
+    log: Sightings
     bindings: tuple[Binding, ...] = ()
     bound: frozenset[str] = frozenset()
     depth: int = 0
     usage: Usage = Usage()
 
-    def of(self, formula: Atoms) -> Context:
+    def of(self, formula: Atoms) -> FormulaContext:
         return self._replace(usage=usage_in(formula, *[binding.pattern for binding in self.bindings]))
 
     def is_variable(self, name: str | None) -> bool:
@@ -43,11 +43,11 @@ class Context(NamedTuple):
     def knows(self, name: str) -> bool:
         return self.is_variable(name) or name in self.definitions
 
-    def binding(self, *names: str) -> Context:
+    def binding(self, *names: str) -> FormulaContext:
         return self._replace(bound=self.bound.union(names))
 
 
-def stem_of(atom: Atom, context: Context) -> str | None:
+def stem_of(atom: Atom, context: FormulaContext) -> str | None:
     """A name without its subscript. An upright single letter is not the italic one."""
     if atom.text == r"\mathit" or (atom.text == WORD and len(atom.word) > 1):
         return atom.word or None
@@ -60,7 +60,7 @@ def stem_of(atom: Atom, context: Context) -> str | None:
     return atom.letter
 
 
-def name_of(atom: Atom, context: Context) -> str | None:
+def name_of(atom: Atom, context: FormulaContext) -> str | None:
     r"""`\theta_k` is `theta_k`. None if the atom is no name, or its subscript is more than letters and digits."""
     stem = stem_of(atom, context)
     if stem is None or atom.sub is None:
@@ -74,9 +74,9 @@ def name_of(atom: Atom, context: Context) -> str | None:
     return f"{stem}_{''.join(pieces)}" if pieces and all(map(str.isalnum, pieces)) else None
 
 
-def only_name(atoms: Atoms, context: Context) -> str | None:
+def only_name(atoms: Atoms, context: FormulaContext) -> str | None:
     return name_of(atoms[0], context) if len(atoms) == 1 and atoms[0].sup is None else None
 
 
-def names_shown(atoms: Iterable[Atom], context: Context) -> frozenset[str]:
+def names_shown(atoms: Iterable[Atom], context: FormulaContext) -> frozenset[str]:
     return frozenset(name for atom in everything(atoms) for name in (atom.letter, name_of(atom, context)) if name)

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple, cast
 
 from verify.kernel.term.expr import Kind
-from verify.language.latex_reader.atoms import (
+from verify.language.latex_reader.formula.context import only_name
+from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.layout.atoms import (
     Atom,
     Atoms,
     brief,
@@ -16,8 +18,6 @@ from verify.language.latex_reader.atoms import (
     split_at,
     without_gaps,
 )
-from verify.language.latex_reader.context import only_name
-from verify.language.latex_reader.cursor import Cursor
 from verify.language.latex_reader.vocabulary import BRACKETS, BREAK, GAPS, PUNCTUATION, RELATIONS, WORD
 from verify.language.syntax import Node
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from verify.language.latex_reader.atoms import Atom, ambiguous, brief, show, split_at
-from verify.language.latex_reader.context import Context, name_of
-from verify.language.latex_reader.cursor import Cursor
-from verify.language.latex_reader.refusals import unknown
+from verify.language.latex_reader.formula.context import FormulaContext, name_of
+from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.formula.refusals import unknown
+from verify.language.latex_reader.layout.atoms import Atom, ambiguous, brief, show, split_at
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
     BRACKETS,
@@ -33,7 +33,7 @@ def is_loose(atom: Atom, among: frozenset[str] = LOOSE_FUNCTIONS | SPECIAL_FUNCT
     return ("\\" + atom.word if atom.text == WORD else atom.text) in among
 
 
-def function_of(atom: Atom, context: Context) -> str | None:
+def function_of(atom: Atom, context: FormulaContext) -> str | None:
     """The operator that this atom names, unless the author has taken the name for herself."""
     if atom.text in FUNCTION_COMMANDS:
         return FUNCTIONS[atom.text[1:]]
@@ -105,7 +105,7 @@ def _check_after_brackets(head: Atom, brackets: Atom, reader: Cursor, start: int
         )
 
 
-def _is_pi(node: Node, context: Context) -> bool:
+def _is_pi(node: Node, context: FormulaContext) -> bool:
     return node.name == "pi" and not context.knows("pi")
 
 

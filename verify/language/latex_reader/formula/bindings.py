@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verify.kernel.term.expr import Definition
-from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, show
-from verify.language.latex_reader.cleaning import clean
-from verify.language.latex_reader.grouping import build_atoms
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_relation, show
+from verify.language.latex_reader.layout.cleaning import clean
+from verify.language.latex_reader.layout.grouping import build_atoms
 from verify.language.latex_reader.tex.expansion import expand_text
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import Token

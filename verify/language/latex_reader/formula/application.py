@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_numeral, show
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_numeral, show
 from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, SIGNS, WORD
 from verify.language.names import FUNCTION_LETTERS
 

@@ -9,7 +9,12 @@ from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr
 from verify.language.elaborate import Elaborator
-from verify.language.latex_reader.atoms import (
+from verify.language.latex_reader.formula.conditions import Condition, read_branches, trimmed
+from verify.language.latex_reader.formula.context import FormulaContext
+from verify.language.latex_reader.formula.expressions import ExpressionParser
+from verify.language.latex_reader.formula.refusals import unknown
+from verify.language.latex_reader.formula.remarks import Stated, without_remarks
+from verify.language.latex_reader.layout.atoms import (
     CASES,
     Atom,
     Atoms,
@@ -21,11 +26,6 @@ from verify.language.latex_reader.atoms import (
     split,
     without_gaps,
 )
-from verify.language.latex_reader.conditions import Condition, read_branches, trimmed
-from verify.language.latex_reader.context import Context
-from verify.language.latex_reader.expressions import Parser
-from verify.language.latex_reader.refusals import unknown
-from verify.language.latex_reader.remarks import Stated, without_remarks
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import (
     BREAK,
@@ -78,7 +78,7 @@ class _Piece(NamedTuple):
     atoms: Atoms
 
 
-def read_links(atoms: Atoms, context: Context, stated: Stated, one_formula: bool = False) -> list[Link]:
+def read_links(atoms: Atoms, context: FormulaContext, stated: Stated, one_formula: bool = False) -> list[Link]:
     """`one_formula`: the rows are those of a `multline`."""
     context = context.of(atoms)
     rows, breaks = split(atoms, lambda atom: atom.text == BREAK)
@@ -98,7 +98,7 @@ def read_links(atoms: Atoms, context: Context, stated: Stated, one_formula: bool
     return links
 
 
-def _take_notes(context: Context) -> list[str]:
+def _take_notes(context: FormulaContext) -> list[str]:
     notes, context.log.notes = context.log.notes, []
     return notes
 
@@ -194,13 +194,13 @@ def _check_comma(chain: list[Atom], piece: _Piece) -> None:
         raise ambiguous(comma, f"{start}, {end}", both, rf"{start},\quad {end}")
 
 
-def _read_chain(chain: list[Atom], context: Context) -> Iterator[Link]:
+def _read_chain(chain: list[Atom], context: FormulaContext) -> Iterator[Link]:
     sides, signs = split(chain, _is_sign)
     # These change what the other links claim.
     if refused := [atom for atom in chain if atom.text in CONNECTIVES or (not signs and atom.text in (r"\to", r"\in"))]:
         raise unknown(refused[0])
     if not signs:
-        Parser(without_gaps(chain), chain[0], context).whole()
+        ExpressionParser(without_gaps(chain), chain[0], context).whole()
         raise chain[0].error(rf"`{brief(chain)}` is not a relation: it has no <, \le, =, \ge or >")
     if not sides[0]:
         raise signs[0].error("this relation has no left side; a chain must stand in one display")
@@ -215,9 +215,9 @@ def _read_chain(chain: list[Atom], context: Context) -> Iterator[Link]:
         left, left_notes = right, right_notes
 
 
-def _read_side(side: Atoms, sign: Atom, context: Context) -> tuple[Node | InputError, list[str]]:
+def _read_side(side: Atoms, sign: Atom, context: FormulaContext) -> tuple[Node | InputError, list[str]]:
     try:
-        return Parser(without_gaps(side), sign, context).whole(), _take_notes(context)
+        return ExpressionParser(without_gaps(side), sign, context).whole(), _take_notes(context)
     except InputError as fault:
         return fault, _take_notes(context)
 
@@ -232,12 +232,12 @@ def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
     return RELATIONS[sign.text]
 
 
-def _separate_cases(side: Atoms, context: Context) -> list[tuple[Node, Condition]]:
+def _separate_cases(side: Atoms, context: FormulaContext) -> list[tuple[Node, Condition]]:
     """Cases with no "otherwise" claim each value under its own condition, and nothing elsewhere."""
     if len(side) != 1 or side[0].text != CASES or side[0].scripted:
         return []
     try:
-        branches = read_branches(side[0], Parser((), side[0], context))
+        branches = read_branches(side[0], ExpressionParser((), side[0], context))
     except InputError:
         return []
     if branches[-1][1] is None:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from verify.kernel.term.expr import Definition
-from verify.language.latex_reader import bindings
-from verify.language.latex_reader.atoms import Atom, Atoms, ambiguous, brief, split_at
-from verify.language.latex_reader.context import name_of, names_shown, stem_of
-from verify.language.latex_reader.cursor import Cursor
-from verify.language.latex_reader.refusals import unbound, unknown
+from verify.language.latex_reader.formula import bindings
+from verify.language.latex_reader.formula.context import name_of, names_shown, stem_of
+from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.formula.refusals import unbound, unknown
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, split_at
 from verify.language.latex_reader.vocabulary import WORD
 from verify.language.names import FUNCTIONS
 from verify.language.syntax import Node, operation

@@ -5,13 +5,13 @@ from __future__ import annotations
 from itertools import pairwise
 
 from verify.errors import InputError
-from verify.language.latex_reader import bindings, functions, operators, symbols
-from verify.language.latex_reader.application import looks_applied
-from verify.language.latex_reader.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split, split_at
-from verify.language.latex_reader.conditions import read_cases, read_indicator
-from verify.language.latex_reader.cursor import Cursor
+from verify.language.latex_reader.formula import bindings, functions, operators, symbols
+from verify.language.latex_reader.formula.application import looks_applied
+from verify.language.latex_reader.formula.conditions import read_cases, read_indicator
+from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.formula.refusals import unknown
+from verify.language.latex_reader.layout.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split, split_at
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
-from verify.language.latex_reader.refusals import unknown
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, DIGITS, GROUP, LATTICE, SIGNS, TIMES, WORD
 from verify.language.limits import MAX_DEPTH, TOO_DEEP
 from verify.language.syntax import Node, operation
@@ -19,7 +19,7 @@ from verify.language.syntax import Node, operation
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 
 
-class Parser(Cursor):
+class ExpressionParser(Cursor):
     def whole(self) -> Node:
         if any(atom.text in LATTICE for atom in self.atoms):
             return self._lattice()
@@ -174,7 +174,7 @@ class Parser(Cursor):
 
     def _group(self, atom: Atom, tight: bool) -> Node:
         """Braces do not print, so they must not change the meaning."""
-        inside = Parser(atom.body, atom, self.context)
+        inside = ExpressionParser(atom.body, atom, self.context)
         if atom.scripted:
             node = inside.factor()
             harmless = inside.peek() is None and not functions.is_loose(atom.body[0]) and not inside.reaching

@@ -10,12 +10,12 @@ from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import is_integer
 from verify.language.elaborate import Elaborator
-from verify.language.latex_reader import bindings
-from verify.language.latex_reader.atoms import Atom, Atoms, everything, is_relation, prose
-from verify.language.latex_reader.conditions import read_condition, trimmed
-from verify.language.latex_reader.context import Context, name_of
-from verify.language.latex_reader.expressions import Parser
-from verify.language.latex_reader.functions import function_of
+from verify.language.latex_reader.formula import bindings
+from verify.language.latex_reader.formula.conditions import read_condition, trimmed
+from verify.language.latex_reader.formula.context import FormulaContext, name_of
+from verify.language.latex_reader.formula.expressions import ExpressionParser
+from verify.language.latex_reader.formula.functions import function_of
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_relation, prose
 from verify.language.latex_reader.vocabulary import GAPS, PUNCTUATION, WIDE, WORD
 from verify.language.syntax import Node
 
@@ -42,7 +42,7 @@ class Stated(NamedTuple):
     ignored: Sequence[Atoms] = ()
 
 
-def _is_words(row: Sequence[Atom], index: int, context: Context) -> bool:
+def _is_words(row: Sequence[Atom], index: int, context: FormulaContext) -> bool:
     atom = row[index]
     if bindings.find(context.bindings, row, index):
         return False
@@ -59,7 +59,7 @@ def _is_words(row: Sequence[Atom], index: int, context: Context) -> bool:
     return not (len(atom.word) == 1 or context.knows(name_of(atom, context) or "") or function_of(atom, context))
 
 
-def without_remarks(row: Atoms, context: Context, stated: Stated) -> Atoms:
+def without_remarks(row: Atoms, context: FormulaContext, stated: Stated) -> Atoms:
     kept: list[Atom] = []
     passed_over = [bindings.Binding(pattern, Node("opaque", pattern[0])) for pattern in stated.ignored]
     index = 0
@@ -92,7 +92,7 @@ def _awaits_operand(kept: list[Atom]) -> bool:
     return last is not None and not last.ends_operand
 
 
-def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Stated) -> None:
+def _check_remark(tail: Atoms, set_off: bool, context: FormulaContext, stated: Stated) -> None:
     words, head = prose(tail), tail[0]
     # What follows a bracketed reason, or starts with an operator, may be more of the formula.
     goes_on = len(tail) > 1 and (bool(head.closing) or not (tail[1].starts_operand or tail[1].text in (*GAPS, ",")))
@@ -116,13 +116,13 @@ def _check_remark(tail: Atoms, set_off: bool, context: Context, stated: Stated) 
         )
 
 
-def _is_stated(tail: Atoms, context: Context, stated: Stated) -> bool:
+def _is_stated(tail: Atoms, context: FormulaContext, stated: Stated) -> bool:
     inside = tail[0].body if len(tail) == 1 and tail[0].text in ("()", "[]") else tail
     if large := _LARGE.fullmatch(prose(inside).strip("().,; ")):
         named = [name_of(atom, context) for atom in inside if prose([atom]) in large.groups()]
         return stated.large is not None and stated.large in (*named, *large.groups())
     try:
-        condition = read_condition(inside, tail[0], Parser((), tail[0], context))
+        condition = read_condition(inside, tail[0], ExpressionParser((), tail[0], context))
         relations = stated.names.relations(*condition.relations)
     except InputError:
         return False

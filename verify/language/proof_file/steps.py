@@ -11,13 +11,13 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.core import is_whole
 from verify.kernel.term.expr import Expr, num
-from verify.language.clauses import ID, STRING, Block, Clause, Outline, unquote
 from verify.language.limits import MAX_GRID_VALUES
 from verify.language.names import clean_name
-from verify.language.scope import NAME, Scope
+from verify.language.printers.text import to_text
+from verify.language.proof_file.clauses import ID, STRING, Block, Clause, Outline, unquote
+from verify.language.proof_file.scope import NAME, Scope
 from verify.language.statement import Erratum, Role, Step, Version
 from verify.language.syntax import Source
-from verify.language.text import to_text
 from verify.language.text_reader.nodes import sign
 from verify.language.text_reader.parser import read_items
 

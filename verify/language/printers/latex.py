@@ -10,8 +10,8 @@ from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr, var
 from verify.language.names import FUNCTION_LETTERS
 from verify.language.notation import GREEK, SPELLINGS, check_notation, fill, is_compound, is_loose
-from verify.language.surface import decimal_parts, surface
-from verify.language.text import Printable, chains, names_in_use, own_use
+from verify.language.printers.surface import decimal_parts, surface
+from verify.language.printers.text import Printable, chains, names_in_use, own_use
 
 SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">"}
 

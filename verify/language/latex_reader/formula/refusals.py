@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verify.errors import InputError
-from verify.language.latex_reader.atoms import Atom, brief
+from verify.language.latex_reader.layout.atoms import Atom, brief
 from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.vocabulary import ACCENTS, ADVICE, DIGITS, FUNCTION_COMMANDS, RELATIONS
 

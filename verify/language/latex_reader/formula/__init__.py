@@ -1,0 +1,1 @@
+"""Parses atoms to syntax trees: `rows` splits a display into relations, and `expressions` reads their sides."""
