@@ -6,10 +6,12 @@ import resource
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Callable
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,14 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 SCRATCH = tempfile.TemporaryDirectory()
 REPORTS = Path(SCRATCH.name, "reports")
+RELEASED = "0e5c960"
+# Both versions run from cached bytecode, as installed ones do.
+ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path(SCRATCH.name, "bytecode"))}
+PROVE = ("-m", "verify", "prove", "ln(x) <= x - 1", "--for", "x > 0")
 
 
 def report(what: str, measured: str, target: str) -> None:
-    print(f"{what:<46}{measured:>14}   target: {target}", flush=True)
+    print(f"{what:<46}{measured:>24}   target: {target}", flush=True)
 
 
 def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[float, Any]:
@@ -29,11 +35,42 @@ def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tupl
     return time.perf_counter() - start, result
 
 
-def python(*words: object) -> float:
-    seconds, done = timed(subprocess.run, [sys.executable, *map(str, words)], cwd=ROOT, capture_output=True)
+def python(*words: object, checkout: Path = ROOT) -> float:
+    command = [sys.executable, *map(str, words)]
+    seconds, done = timed(subprocess.run, command, cwd=checkout, env=ENVIRONMENT, capture_output=True)
     if done.returncode:
         print(f"(exit status {done.returncode} from {' '.join(map(str, words))})")
     return seconds
+
+
+def warm_up(checkout: Path) -> Path:
+    python("-m", "compileall", "-q", "verify", checkout=checkout)
+    python(
+        "-m",
+        "verify",
+        "check",
+        "tests/run/lemma1.proof",
+        "--out",
+        tempfile.mkdtemp(dir=SCRATCH.name),
+        checkout=checkout,
+    )
+    python("-c", "import verify.paper.studies", checkout=checkout)
+    return checkout
+
+
+@cache
+def released() -> Path:
+    archive = subprocess.run(["git", "archive", RELEASED], cwd=ROOT, capture_output=True, check=True).stdout
+    with tarfile.open(fileobj=BytesIO(archive)) as files:
+        files.extractall(checkout := Path(SCRATCH.name, "released"), filter="data")
+    return warm_up(checkout)
+
+
+def against_released(what: str, target: str, rounds: int, *words: object) -> None:
+    """The two take turns, so that a change in the machine's load falls on both."""
+    pairs = [(python(*words, checkout=released()), python(*words)) for _ in range(rounds)]
+    old, new = map(statistics.median, zip(*pairs))
+    report(f"{what}, over the released commit's time", f"{new:.3g} / {old:.3g} s = {new / old:.2f}", target)
 
 
 @cache
@@ -48,17 +85,26 @@ def whole_paper() -> None:
     report("all: its largest process, times three", f"{3 * largest:.0f} MB", "1,000 MB")
 
 
+def second_run() -> None:
+    first, second = time_of_all(), python("-m", "verify", "all", "--out", REPORTS, "--jobs", 2)
+    report("a second all, over the first", f"{second:.3g} / {first:.3g} s = {second / first:.2f}", "0.25")
+
+
+def released_proofs() -> None:
+    against_released(
+        "check", "0.7", 2, "-m", "verify", "check", *sorted(released().glob("proofs/*.proof")), "--jobs", 2
+    )
+
+
 def replay() -> None:
     whole = time_of_all()
     report("replay, as a share of all", f"{python('-m', 'verify', 'replay', REPORTS, '--jobs', 2) / whole:.2f}", "0.33")
 
 
 def startup() -> None:
-    def median(*words: str) -> str:
-        return f"{statistics.median(python(*words) for _ in range(9)):.3f} s"
-
-    report("python with flint alone", median("-c", "import flint"), "none")
-    report("prove ln(x) <= x - 1", median("-m", "verify", "prove", "ln(x) <= x - 1", "--for", "x > 0"), "0.5 s")
+    alone = statistics.median(python("-c", "import flint") for _ in range(9))
+    report("python with flint alone", f"{alone:.3f} s", "none")
+    against_released("prove", "1", 21, *PROVE)
 
 
 def evaluation() -> None:
@@ -124,6 +170,8 @@ def scaling() -> None:
 
 BENCHMARKS = {
     "all": whole_paper,
+    "again": second_run,
+    "check": released_proofs,
     "replay": replay,
     "startup": startup,
     "evaluation": evaluation,
@@ -139,5 +187,6 @@ if __name__ == "__main__":
         parser.error(f"there is no benchmark {min(unknown)}")
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     with SCRATCH:
+        warm_up(ROOT)
         for name in names:
             BENCHMARKS[name]()
