@@ -22,6 +22,8 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 GUARDED = ("verify/kernel/rules/*.py", "verify/kernel/judge/*.py", "verify/kernel/algebra/equality.py")
 TESTS = ("rules", "side_conditions", "checker", "equality", "certificate", "verdict", "ledger")
+# The tests that try changes at random assert no reason, so they may not take the credit.
+ASSERTING_REASONS = "not random and not nearby"
 SECONDS = 60
 # Calls that refuse, that list side conditions, and that pass their first argument on if it has the right shape.
 REFUSING = ("insist", "free_of", "valid_", "require_", "_require_", "_check_", "check_")
@@ -157,7 +159,7 @@ def main() -> int:
     paths = [Path(name).resolve() for name in sys.argv[1:]]
     run = MutationRun(paths or sorted(path for pattern in GUARDED for path in ROOT.glob(pattern)))
     tests = [str(ROOT / "tests" / "kernel" / f"test_{name}.py") for name in TESTS]
-    if status := pytest.main(["-q", "-s", "-p", "no:cacheprovider", *tests], [run]):
+    if status := pytest.main(["-q", "-s", "-p", "no:cacheprovider", "-k", ASSERTING_REASONS, *tests], [run]):
         return status
     for mutant in run.survivors:
         print(f"{mutant.path.name}:{mutant.line} {mutant.name}\n    {EQUIVALENT.get(mutant.name, 'UNEXPLAINED')}")

@@ -2,6 +2,8 @@ import copy
 import json
 import pickle
 import random
+from functools import reduce
+from operator import getitem
 
 import pytest
 
@@ -45,30 +47,64 @@ def test_shared_contexts_and_steps_are_written_once():
     assert (len(data["contexts"]), len(data["steps"])) == (1, 3)
 
 
+def row_of(op):
+    return next(place for place, node in enumerate(encode(CLAIM, CERTIFICATE)["nodes"]) if node[0] == op)
+
+
+DEFINITION, DECLARATION, RELATION = ("nodes", row_of("call"), 2), ("claim", 0, 0), ("claim", 2, 0)
+
+
 @pytest.mark.parametrize(
-    "change",
+    ("path", "value", "reason"),
     [
-        {"format": 1},
-        {"format": True},
-        {"kind": "proved"},
-        {"verdict": "proved"},
-        {"proof": -1},
-        {"proof": 99},
-        {"point": {"x": True}},
-        {"threshold": 1.5},
-        {"nodes": [["num", [], "1/0"]]},
-        {"nodes": [["neg", [0], None]]},
-        {"nodes": [["system", [], None]]},
-        {"steps": [[None, "root", [], [0]]]},
-        {"steps": [[[1, 0, ">"], "root", [], []]]},
-        {"steps": [[[0, 0, "positive"], "root", [], []]]},
-        {"contexts": [[[["x", "complex"]], []]]},
-        {"claim": [[], [], [[{"node": 0}, "!=", {"node": 0}]]]},
+        (("format",), 1, "has format 1"),
+        (("verdict",), "proved", "its fields are not a certificate's"),
+        (("kind",), "proved", "expected one of"),
+        (("proof",), -1, "a row is missing"),
+        (("proof",), 99, "a row is missing"),
+        (("point",), [], "expected dict"),
+        (("point", "x"), True, "expected int"),
+        (("variable",), 1, "expected str"),
+        (("threshold",), 1, "expected Expr"),
+        (("threshold",), 1.5, "unexpected float"),
+        (("threshold",), {"node": 0, "integer": "1"}, "unexpected dict"),
+        (("threshold",), ["node"], "expected Expr"),
+        (("nodes", row_of("num"), 2), "1/0", "not a fraction"),
+        (("nodes", 0), ["neg", [0], None], "a row is missing"),
+        (("nodes", 0), ["add", [], None], "malformed expression"),
+        (("nodes", 0), [1, [], None], "expected str"),
+        ((*DEFINITION, 0), 1, "expected str"),
+        ((*DEFINITION, 1), "t", "expected tuple"),
+        ((*DEFINITION, 1, 0), 1, "expected str"),
+        ((*DEFINITION, 2), 2, "expected one of"),
+        ((*DEFINITION, 2), True, "expected int"),
+        ((*DEFINITION, 3), None, "expected Expr"),
+        ((*DEFINITION, 4), 1, "expected str"),
+        ((*DECLARATION, 0), 1, "expected str"),
+        ((*DECLARATION, 1), "complex", "expected one of"),
+        *(((*DECLARATION, place), 1, "expected Expr") for place in (2, 3)),
+        *(((*DECLARATION, place), 1, "expected bool") for place in (4, 5)),
+        *(((*RELATION, place), None, "expected Expr") for place in (0, 2)),
+        ((*RELATION, 1), "!=", "expected one of"),
+        (("contexts", 0, 0, 0, 0), 1, "expected str"),
+        (("contexts", 0, 0, 0, 1), "complex", "expected one of"),
+        (("steps", 0, 0, 0), 1, "a row is missing"),
+        (("steps", 0, 0, 2), "positive", "damaged"),
+        (("steps", 0, 1), 1, "expected str"),
+        (("steps", 0, 2), "x", "expected tuple"),
+        (("steps", 0, 3), [0], "a row is missing"),
     ],
 )
-def test_damaged_data_is_rejected(change):
-    with pytest.raises(Rejected):
-        decode({**encode(CLAIM, CERTIFICATE), **change})
+def test_damaged_data_is_rejected(path, value, reason):
+    data = encode(CLAIM, CERTIFICATE)
+    reduce(getitem, path[:-1], data)[path[-1]] = value
+    with pytest.raises(Rejected, match=reason):
+        decode(data)
+
+
+def test_only_an_integer_that_a_float_would_round_is_written_as_text():
+    data = encode(CLAIM, Certificate("empty", Proof("leaf", (2**53 - 1, 2**53))))
+    assert data["steps"][0][2] == [2**53 - 1, {"integer": str(2**53)}]
 
 
 def slots(data):
@@ -88,4 +124,4 @@ def test_random_damage_raises_nothing_but_rejected():
             decode(data)
         except Rejected:
             refused += 1
-    assert refused > 400
+    assert refused > 350

@@ -1,18 +1,20 @@
 """A proof establishes its own claim only, however it is changed."""
 
 import random
+from contextlib import nullcontext
 
 import pytest
 
-from tests.kernel.proving import claim, evident, proof_of
+from tests.kernel.proving import accepts, claim, evident, expr, follow, proof_of, scope
 from tests.kernel.test_rules import KNOWN, SOUND, UNSOUND
-from verify.kernel.algebra.signs import Signs
+from verify.kernel.algebra.signs import GE, Signs
 from verify.kernel.judge.checker import ROOT, check_empty, check_proof, goals_of, goals_of_emptiness
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules import RULES
 from verify.kernel.term.core import add, neg
 from verify.kernel.term.expr import INFINITY, MINUS_ONE, ONE, ZERO, Expr, num, var
+from verify.language.parse import parse_expression
 
 (ONE_IS_POSITIVE,) = goals_of(claim("1 > 0"))
 ODD_ARGUMENTS = (None, True, False, -1, 0, 1, 2, 4, 6, 7, 8, "", "x", "t", (), ZERO, ONE, MINUS_ONE, INFINITY, var("x"))
@@ -39,7 +41,7 @@ def _mutated(rng, argument):
     return rng.randrange(-1, 9) if type(argument) is int and rng.random() < 0.7 else rng.choice(ODD_ARGUMENTS)
 
 
-def test_no_change_to_a_proof_establishes_a_false_claim():
+def test_no_random_change_to_a_proof_establishes_a_false_claim():
     """Nor does any argument raise anything but Rejected."""
     rng = random.Random(0)
     for text, steps in FALSE:
@@ -77,25 +79,83 @@ def test_a_proof_is_refused_for_a_nearby_false_claim():
     assert refused > 200
 
 
+def _under_root(rule, *arguments, goal=ONE_IS_POSITIVE.sequent):
+    return Proof(ROOT, (), (Proof(rule, arguments, (), goal),))
+
+
 @pytest.mark.parametrize(
-    "proof",
+    ("proof", "reason"),
     [
-        Proof(ROOT),
-        Proof("evident", (), (evident(ONE_IS_POSITIVE),)),
-        Proof(ROOT, (), (Proof("normalise", (False,), (), ONE_IS_POSITIVE.sequent),)),
-        Proof(ROOT, (), (Proof("obvious", (), (), ONE_IS_POSITIVE.sequent),)),
-        Proof(ROOT, (), (Proof("converges", ("t", ()), (), ONE_IS_POSITIVE.sequent),)),
+        (Proof(ROOT), "claim leaves a goal that is not recorded"),
+        (Proof("evident", (), (evident(ONE_IS_POSITIVE),)), "not of a claim"),
+        (_under_root("evident", ONE, goal=None), "claim leaves a goal that is not recorded"),
+        (Proof(ROOT, (), (evident(ONE_IS_POSITIVE), Proof("evident"))), "records no goal"),
+        (Proof(ROOT, (), (evident(ONE_IS_POSITIVE), evident(ONE_IS_POSITIVE._replace(expr=ZERO)))), "not evident"),
+        (_under_root("normalise", False), "normalise leaves a goal that is not recorded"),
+        (_under_root("evident"), "a use of evident is malformed"),
+        (_under_root("obvious"), "there is no rule obvious"),
+        (_under_root("converges", "t", ()), "does not apply to this kind of goal"),
     ],
 )
-def test_a_proof_of_the_wrong_shape_is_refused_even_for_a_true_claim(proof):
-    assert not _is_accepted(claim("1 > 0"), proof)
+def test_a_proof_of_the_wrong_shape_is_refused_even_for_a_true_claim(proof, reason):
+    with pytest.raises(Rejected, match=reason):
+        check_proof(claim("1 > 0"), proof, {})
+
+
+@pytest.mark.parametrize(
+    ("recorded", "is_accepted"),
+    [
+        ("y + x > 1 | x real; y real | y > 1; 2*x > x", True),
+        ("y + x > 1 | x real; y real | x > 0; y > 1; x > 0", True),
+        ("x + y > 0 | x real; y real | x > 0; y > 1", False),
+        ("x + y >= 1 | x real; y real | x > 0; y > 1", False),
+        ("x + y > 1 | integer x in (-oo, oo); y real | x > 0; y > 1", False),
+        ("x + y > 1 | x real; y real | x > 1; y > 1", False),
+        ("x + y > 1 | x real; y real | x = 0; y > 1", False),
+        ("x + y + 0/(x - 1) > 1 | x real; y real | x > 0; y > 1", False),
+        ("x + y > 1 | x real; y real | x > 0; y + 0/(x - 1) > 1", False),
+    ],
+)
+def test_a_premise_may_write_its_goal_another_way_but_not_change_it(recorded, is_accepted):
+    stated = claim("x + y > 1 | x real; y real | x > 0; y > 1")
+    proof = Proof(ROOT, (), (evident(goals_of(claim(recorded))[-1]),))
+    with nullcontext() if is_accepted else pytest.raises(Rejected, match="not recorded"):
+        check_proof(stated, proof, {})
+
+
+def test_convergence_is_shown_only_of_the_very_sum_and_by_its_own_rule():
+    """A sum that diverges has no value, so anything equals it wherever it has one."""
+    stated = claim("Sum(0*i, (i, 0, oo)) >= 0")
+    convergence, main = goals_of(stated)
+    other = convergence._replace(expr=expr("Sum(0, (i, 0, oo))"))
+    for tail, reason in (
+        (follow(other, [("converges", "t", ((ZERO, ZERO),))], {}), "not recorded"),
+        (evident(convergence), "does not apply to this kind of goal"),
+    ):
+        with pytest.raises(Rejected, match=reason):
+            check_proof(stated, Proof(ROOT, (), (tail, evident(main))), {})
+
+
+def test_arguments_are_read_in_the_core_language():
+    assert accepts("sqrt(x) + 1 >= 0 | x >= 0", ("sum", ((parse_expression("sqrt(x)", "x"), GE),), GE))
+
+
+def test_a_hypothesis_waits_for_the_one_that_gives_it_a_value():
+    assert scope("x real | ln(x) > 1; x > 0").hypotheses[0].expr is var("x")
+
+
+def test_a_proof_may_not_be_its_own_premise():
+    premises, (goal,) = [], goals_of(claim("0 > 1"))
+    premises.append(Proof("keep", ((),), premises, goal.sequent))
+    with pytest.raises(Rejected, match="finite tree"):
+        check_proof(claim("0 > 1"), Proof(ROOT, (), (premises[0],)), {})
 
 
 def test_the_known_claims_that_a_proof_uses_are_returned():
     text, step = SOUND["use"][0]
     proof = proof_of(claim(text), step, known=KNOWN)
     assert check_proof(claim(text), proof, KNOWN) == {"tangent"}
-    with pytest.raises(Rejected):
+    with pytest.raises(Rejected, match="tangent is not known"):
         check_proof(claim(text), proof, {})
 
 

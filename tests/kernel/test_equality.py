@@ -58,8 +58,8 @@ def test_what_differs_or_may_lack_a_value_does_not(new, old):
 
 
 def test_a_hypothesis_says_nothing_of_a_bound_variable_of_the_same_name():
-    old, new = expr("0*Sum(x + y^(-1), (x, -1, 1))"), expr("0*Sum(sqrt(x)^2 + y^(-1), (x, -1, 1))")
-    assert not stands_for(scope("x > 0; y real"), new, old)
+    old, new = expr("0*Sum(x + y^(-1), (x, -n, n))"), expr("0*Sum(sqrt(x)^2 + y^(-1), (x, -n, n))")
+    assert not stands_for(scope("x > 0; y real; integer n >= 0"), new, old)
 
 
 def test_infinity_is_no_number_to_cancel():

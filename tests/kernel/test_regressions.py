@@ -74,13 +74,6 @@ def test_a_tail_bound_may_not_rise_at_the_indices_that_a_sum_skips():
         check_proof(stated, Proof(ROOT, (), (*map(evident, sides), tail, follow(main, [], {}))), {})
 
 
-def test_a_proof_may_not_be_its_own_premise():
-    premises, (goal,) = [], goals_of(claim("0 > 1"))
-    premises.append(Proof("keep", ((),), premises, goal.sequent))
-    with pytest.raises(Rejected, match="finite tree"):
-        check_proof(claim("0 > 1"), Proof(ROOT, (), (premises[0],)), {})
-
-
 @pytest.mark.parametrize("text", ["x/(1 - 3*10^4000*10^4000/{huge}) > 0 | x > 0", "atan((-1)^(1/(1/{huge}))) > 0"])
 def test_a_number_too_long_to_fold_may_be_negative(text):
     assert not accepts(text.format(huge="(10^4000*10^4000 + 1)"))

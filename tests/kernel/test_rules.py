@@ -39,7 +39,10 @@ SOUND = {
     ],
     "restate": [("exp(x) >= 1 | x real | ln(exp(x)) >= 0", ("restate",))],
     "replace": [("sin(x) = sin(y) | x real; y real | x = y", ("replace", X, Y))],
-    "product": [("x^3*y^2 <= 0 | x < 0; y real", ("product", ((MINUS_ONE, LT), (X, LT))))],
+    "product": [
+        ("x^3*y^2 <= 0 | x < 0; y real", ("product", ((MINUS_ONE, LT), (X, LT)))),
+        ("x*x^y > 0 | x > 0; y real", ("product", ((X, GT), (expr("x^y"), GT)))),
+    ],
     "sum": [("x^2 - 2*x + 1 + y^2 >= 0 | x real; y real", ("sum", ((expr("y^2"), GE),), GE))],
     "both": [("x = y | x real; y real | x <= y; x >= y", ("both", GE, LE))],
     "scale": [("x >= 1/y | x real; y > 0 | x*y >= 1", ("scale", Y, GT))],
@@ -58,12 +61,20 @@ SOUND = {
     "name": [("exp(x*y) >= 1 + x*y | x > 0; y > 0", ("name", "t", "real", expr("x*y")), rising(ZERO, name="t"))],
     "substitute": [("exp(x) = exp(y) | x real; y real | x = y", ("substitute", "x", Y))],
     "induction": [("2^n >= n + 1 | integer n >= 0", ("induction", "n", ZERO, None))],
-    "cover": [("exp(x) > x | x in [0, 1]", cover(("split", "x", (1, -1)), ("range",), ("range",)))],
+    "cover": [
+        ("exp(x) > x | x in [0, 1]", cover(("split", "x", (1, -1)), ("range",), ("range",))),
+        ("x > 0 | x in [1, 2] | x < 0", cover()),
+        (
+            "x >= sin(x) - 1 | x in [0, 1] | x >= sin(x)",
+            cover(("weigh", 0, (0, 0)), ("range",), conditions=(expr("2*x - sin(x) - x"),)),
+        ),
+    ],
     "evaluate": [("Integral(sin(t)/t, (t, 1, 3)) + x - x > 0.9025 | x real", ("normalise", False), ("evaluate",))],
     "monotone": [
         (f"{BELL} <= x | x >= 0", rising(ZERO), ("normalise", False)),
         ("exp(x) >= 1 + x | x >= 0", rising(ZERO)),
         ("exp(x) > 1 + x | x < 0", rising(ZERO, (GE, GT, GT), direction=-1)),
+        ("x - x*ln(x) > 0 | x in (0, 1)", rising(ZERO, (GE, GT, GT), ((ONE, GT),), True)),
         ("ln(1 + 1/x) < 1/x | x > 0", rising(None, (GE, GT, GT), ((ZERO, GT),), True, direction=-1)),
     ],
     "concave": [("exp(x) <= 1 + (e - 1)*x | x in [0, 1]", ("concave", "x", ZERO, ONE, (GE, GE, GE)))],

@@ -135,7 +135,12 @@ LEFT = [
         "u > 0; t + y >= 0; u > 0; t + y > 0; u > 0; "
         "ln(u) + sqrt(t + y + 1)*2^(-(t + 1)) - (ln(u) + sqrt(t + y)*2^(-t)) - 2^(-t) = 0; x >= 0",
     ),
-    ("x", GE, ("antiderivative", expr("Sum(2^i, (i, -oo, 0))"), "t", expr("2^t")), "2^(t + 1) - 2^t - 2^t = 0; x >= 0"),
+    (
+        "x",
+        GE,
+        ("antiderivative", expr("Sum(2^i, (i, -oo, 0))"), "t", expr("2^t*sqrt(y - t)")),
+        "y - t >= 0; y - t > 0; 2^(t + 1)*sqrt(y - (t + 1)) - 2^t*sqrt(y - t) - 2^t = 0; x >= 0",
+    ),
     (
         "Integral(exp(-t), (t, 0, oo))",
         ANY,
@@ -248,6 +253,11 @@ def test_hypotheses_about_a_moving_variable_are_dropped(text, step, count):
 def test_continuity_is_asked_for_at_the_ends_too(step):
     """x^x is smooth for x > 0. That it has a value at 0 would not make it continuous there."""
     assert {"x > 0", "s > 0"} & set(map(goal_text, left_by("x^x", GE, step)))
+
+
+def test_a_sign_may_be_read_from_the_recorded_form_alone():
+    """Multiplied out, it has terms of both signs and no factors."""
+    assert left_by("x^2 - 2*x + y^2 + 1", GE, ("evident", expr("(x - 1)^2 + y^2"))) == []
 
 
 def test_every_rule_with_a_side_condition_is_listed():

@@ -60,11 +60,11 @@ def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
 def decode(data: Any) -> tuple[Claim, Certificate]:
     """The inverse of `encode`. Raises Rejected on anything else."""
     try:
-        if _typed(_typed(data, dict)["format"], int) != FORMAT:
+        if data["format"] != FORMAT:
             raise Rejected(f"the certificate has format {data['format']}; this version reads format {FORMAT}")
         if set(data) != {"format", "claim", *_TABLES, *Certificate._fields}:
             raise ValueError("its fields are not a certificate's")
-        reader = _Reader(*(_typed(data[table], list) for table in _TABLES))
+        reader = _Reader(*(data[table] for table in _TABLES))
         return reader.claim(data["claim"]), Certificate(
             _one_of(data["kind"], get_args(CertificateKind)),
             None if data["proof"] is None else _row(reader.steps, data["proof"]),
@@ -72,7 +72,7 @@ def decode(data: Any) -> tuple[Claim, Certificate]:
             _optional(data["variable"], str),
             _optional(reader.value(data["threshold"]), Expr),
             None if data["below"] is None else reader.point(data["below"]),
-            tuple(map(reader.point, _typed(data["points"], list))),
+            tuple(map(reader.point, data["points"])),
         )
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise Rejected(f"the certificate is damaged: {error}") from None
@@ -134,14 +134,14 @@ class _Reader:
         self.nodes: list[Expr] = []
         self.steps: list[Proof] = []
         for op, rows, data in nodes:
-            arguments = tuple(_row(self.nodes, row) for row in _typed(rows, list))
+            arguments = tuple(_row(self.nodes, row) for row in rows)
             self.nodes.append(Expr(_typed(op, str), arguments, self._label(op, self.value(data))))
         self._contexts = [
             (tuple(map(_variable, variables)), tuple((_row(self.nodes, row), _signs(s)) for row, s in hypotheses))
             for variables, hypotheses in contexts
         ]
         for goal, rule, values, rows in steps:
-            premises = tuple(_row(self.steps, row) for row in _typed(rows, list))
+            premises = tuple(_row(self.steps, row) for row in rows)
             sequent = None if goal is None else self._goal(*goal)
             self.steps.append(Proof(_typed(rule, str), _typed(self.value(values), tuple), premises, sequent))
 
@@ -151,17 +151,17 @@ class _Reader:
 
     def _label(self, op: str, data: Any) -> Any:
         if op == "num":
-            if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", _typed(data, str)):
+            if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", data):
                 raise ValueError("a number is not a fraction")
             return fmpq(*map(fmpz, data.split("/")))
         if op in BINDERS:
             return _variable(data)
         if op == "call":
-            name, parameters, written, body, latex = _typed(data, tuple)
+            name, parameters, written, body, latex = data
             names = tuple(_typed(parameter, str) for parameter in _typed(parameters, tuple))
             written = _one_of(_typed(written, int), tuple(range(len(names) + 1)))
             return Definition(_typed(name, str), names, written, _typed(body, Expr), _optional(latex, str))
-        return _optional(data, str)
+        return data
 
     def value(self, data: Any) -> Any:
         if type(data) is list:
@@ -171,16 +171,16 @@ class _Reader:
         if type(data) is dict and set(data) == {"signs"}:
             return _signs(data["signs"])
         if type(data) is dict and set(data) == {"integer"}:
-            return int(fmpz(_typed(data["integer"], str)))
+            return int(fmpz(data["integer"]))
         if data is None or type(data) in (str, int, bool):
             return data
         raise TypeError(f"unexpected {type(data).__name__}")
 
     def point(self, data: Any) -> Point:
-        return {_typed(name, str): _row(self.nodes, row) for name, row in _typed(data, dict).items()}
+        return {name: _row(self.nodes, row) for name, row in _typed(data, dict).items()}
 
     def claim(self, data: Any) -> Claim:
-        declarations, hypotheses, relations = (_typed(part, tuple) for part in self.value(data))
+        declarations, hypotheses, relations = self.value(data)
         return Claim(
             tuple(_declaration(*fields) for fields in declarations),
             tuple(_relation(*fields) for fields in hypotheses),
@@ -189,7 +189,7 @@ class _Reader:
 
 
 def _signs(symbol: Any) -> Signs:
-    return Signs(SIGNS.index(_one_of(symbol, SIGNS)))
+    return Signs(SIGNS.index(symbol))
 
 
 def _variable(data: Any) -> Variable:
@@ -223,6 +223,6 @@ def _one_of(value: Any, choices: tuple[Any, ...]) -> Any:
 
 
 def _row(table: list[T], row: Any) -> T:
-    if not 0 <= _typed(row, int) < len(table):
+    if not 0 <= (place := _typed(row, int)) < len(table):
         raise ValueError("a row is missing")
-    return table[_typed(row, int)]
+    return table[place]

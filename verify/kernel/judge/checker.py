@@ -81,7 +81,6 @@ def _implies(recorded: Sequent, goal: Goal) -> bool:
 
 def _require_premises(goals: list[Goal], step: Proof) -> None:
     """Each goal that a step leaves is that of one of its premises."""
-    insist(type(step.premises) is tuple, "a proof must be a finite tree")
     recorded = [premise.goal for premise in step.premises if premise.goal is not None]
     for goal in goals:
         is_recorded = goal.sequent in recorded or any(_implies(sequent, goal) for sequent in recorded)
@@ -117,6 +116,7 @@ def steps_of(proof: Proof) -> Iterator[Proof]:
     while pending:
         if id(step := pending.pop()) not in seen:
             seen.add(id(step))
+            insist(type(step.premises) is tuple, "a proof must be a finite tree")
             yield step
             pending += step.premises
 

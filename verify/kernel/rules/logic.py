@@ -84,7 +84,7 @@ def absurd(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
 def name_(goal: Goal, name: str, kind: Kind, expr: Expr) -> list[Goal]:
     """An expression with a value of some kind may be given a new name, which then stands for it."""
     scope = goal.scope
-    insist(type(name) is str and kind in ("real", "integer", "even", "odd"), "not a variable")
+    insist(kind in ("real", "integer", "even", "odd"), "not a variable")
     goals = requirements(scope, expr)
     insist(scope.is_of_kind(scope.form(expr), kind), f"{name} is not known to be {kind}")
     hypotheses = tuple(Hypothesis(replaced(old, expr, var(name)), allowed) for old, allowed in scope.hypotheses)
