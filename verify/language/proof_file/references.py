@@ -61,7 +61,7 @@ def _look_up(reference: str, clause: Clause, user: Step, targets: Targets) -> li
     if statement not in targets:
         raise clause.error(f"`{statement}` is not among the statements that this file `uses`")
     if name not in targets[statement]:
-        advice = suggestion(name, targets[statement]) or "; another statement must be named in `uses`"
+        advice = suggestion(name, targets[statement]) or "; it must be readable, and another statement named in `uses`"
         raise clause.error(f"{statement} has no step or chain `{name}`{advice}")
     if any(step.id == user.id for step in targets[statement][name]):
         raise clause.error(f"{user.id} cannot depend on itself")
