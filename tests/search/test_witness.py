@@ -119,3 +119,16 @@ def test_a_point_of_a_thin_or_distant_domain_is_found(parts):
 )
 def test_a_sum_is_followed_as_its_limit_and_its_terms_move(text, declarations, expected):
     assert witness(claim_of(text, declarations)) == (Verdict.REFUTED, expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "declarations", "expected"),
+    [
+        ("asin(x + x^3) <= 2", "x in [0, 0.6824]", Verdict.UNDEFINED),
+        ("zeta(7*x - 2)^2 > 0", "x in [0.3, 1]", Verdict.UNDEFINED),
+        ("LambertW((x - 0.3)^2 - 0.36788) >= -1", "x in [0, 1]", Verdict.UNDEFINED),
+        ("(zeta(x) - 1.5)^2 >= 10^(-30)", "x in [2, 3]", Verdict.REFUTED),
+    ],
+)
+def test_a_function_of_the_table_needs_no_entry_in_the_hunt(text, declarations, expected):
+    assert witness(claim_of(text, declarations))[0] is expected

@@ -30,7 +30,7 @@ FULL_EFFORT = 1.0
 SMALL_EFFORT = 0.05
 GRID_POINTS = 300
 # For a settled step the grid only guards against a fault in the kernel, so it takes fewer of the costly points.
-GRID_WORK_SETTLED = 12_000
+GRID_WORK_SETTLED = 4_500
 GRID_POINTS_BELOW = 60
 FLOAT_SAMPLES = 4500
 

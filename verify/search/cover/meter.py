@@ -11,6 +11,7 @@ from typing import NamedTuple
 from flint import arb, arb_series, ctx
 
 from verify.kernel.functions.analytic import NotSmooth
+from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.ranges.cover import Cell, Step
 from verify.kernel.ranges.enclose import Box, enclose
 from verify.kernel.ranges.interval import WHOLE, Interval
@@ -19,13 +20,7 @@ from verify.kernel.ranges.slope import slope
 from verify.kernel.term.expr import Expr, nodes
 
 # What a node costs beside an addition, roughly.
-_COSTS = {
-    "var": 0,
-    **dict.fromkeys(("pow", "exp", "ln", "atan"), 2),
-    **dict.fromkeys(("sin", "cos", "gamma", "loggamma", "erf", "erfc", "He"), 6),
-    **dict.fromkeys(("erfinv", "erfcinv", "polygamma", "uppergamma", "binomial"), 20),
-    **dict.fromkeys(("sum", "product"), 100),
-}
+_COSTS = {"var": 0, "sum": 100, "product": 100} | {name: function.cost for name, function in FUNCTIONS.items()}
 
 
 class Advance(NamedTuple):

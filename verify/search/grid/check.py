@@ -18,8 +18,8 @@ from verify.search.grid.points import Grid, Values
 from verify.search.witness.hunt import Hunt
 
 # Work is counted in the kernel's units, of two or three microseconds each.
-GRID_WORK = 30_000
-POINT_PRICE = 20
+GRID_WORK = 25_000
+POINT_PRICE = 5
 POINT_LIMIT = 150_000
 LEAST_POINTS = 8
 GRID_BITS = 4096
@@ -63,7 +63,7 @@ def relative_gap(comparison: Comparison) -> arb | None:
     _, left, right, tie, _, gap = comparison
     if tie or left is None or right is None or gap is None:
         return None
-    size = (abs(gap).hi / max(abs(left).hi, abs(right).hi)).mid()
+    size = (abs(gap).hi / abs(left.lo).max(abs(right.lo))).mid()
     return size if size.is_finite() and size > 0 else None
 
 
@@ -78,17 +78,17 @@ class _Survey:
         self.undecided = self.ties = 0
 
     def explore(self, size: int, work: int) -> None:
-        """Corners first. Then simple and scattered points share the work equally, so cheap points are plentiful."""
+        """Corners first. Then simple points get three quarters of the work and scattered ones the rest."""
         streams: list[Iterator[Point | None]] = [self.grid.simplest(), self.grid.scattered()]
         for stream in (islice(streams[0], LEAST_POINTS), islice(self.grid.corners(), size // 2)):
-            ceiling = self._work() + work
+            ceiling = self._work() + work // 2
             for point in stream:
                 self._try(point)
                 if self._work() > ceiling:
                     break
         spent = [0, 0]
         while len(self.held) + len(self.failed) < size and sum(spent) < work:
-            turn, before = int(spent[1] < spent[0]), self._work()
+            turn, before = int(3 * spent[1] < spent[0]), self._work()
             try:
                 self._try(next(streams[turn]))
             except StopIteration:  # Every point has been seen.

@@ -8,6 +8,7 @@ from itertools import count
 from random import Random
 
 from verify.kernel.functions.lowering import lower
+from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.point.values import rational_at
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.expr import Expr, nodes, num, substitute
@@ -19,12 +20,11 @@ from verify.search.sampling.margin import Margin
 Values = Mapping[str, tuple[Expr, ...]]
 
 # The work of finding one variable's ticks, in the kernel's units.
-TICKS_PRICE = 60
+TICKS_PRICE = 30
 # A variable may have no value at all for the first few values of an earlier one.
 EMPTY_RANKS = 12
 # The arguments whose size sets the work of evaluating an operator.
-_SIZES = {"sum": (1, 2), "product": (1, 2), "He": (0,), "polygamma": (0,), "coefficient": (1,)}
-_SIZES |= {"count_indices": (0, 1), "count_support": (0, 1, 2, 3)}
+_SIZES = {"sum": (1, 2), "product": (1, 2), "coefficient": (1,)} | {name: f.sizes for name, f in FUNCTIONS.items()}
 
 
 class Grid:

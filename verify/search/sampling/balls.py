@@ -1,7 +1,6 @@
 """Core expressions in ball arithmetic, faster than the kernel and with less care. The kernel confirms what comes of it.
 
-A ball that is not finite asks for more bits. Only arithmetic, exp and ln are evaluated here: every other function's
-value, domain and price are the kernel's.
+A ball that is not finite asks for more bits. A function's value, domain and cost come from the kernel's table.
 """
 
 from __future__ import annotations
@@ -10,13 +9,15 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial, reduce
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 
 from verify.kernel.functions import numbers
 from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
+from verify.kernel.functions.record import Function, Wholeness
+from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.point.evaluator import Session
 from verify.kernel.point.values import PointEvaluator, value_at
-from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
+from verify.kernel.term.expr import BINDERS, ZERO, Expr, nodes, substitute, var
 from verify.search.sampling.binary import binary, is_of_kind, literal, magnitude
 
 NAN = arb.nan()
@@ -59,9 +60,9 @@ class BallEvaluator:
         slots = self._run(program.steps, program.constants[bits].copy(), values)
         return [slots[index] for index in program.outputs]
 
-    def operation(self, op: str) -> Callable[..., arb]:
-        """An operator as a function of its arguments' balls."""
-        return _ELEMENTARY.get(op) or partial(self._function, op)
+    def operation(self, node: Expr) -> Callable[..., arb]:
+        """A node's operator, as a function of its arguments' balls."""
+        return _ARITHMETIC.get(node.op) or partial(self._function, function_of(node))
 
     def _run(self, steps: list[_Step], slots: list[arb], values: Values) -> list[arb]:
         for slot, node, operation, inputs in steps:
@@ -75,24 +76,28 @@ class BallEvaluator:
                 slots[slot] = self._branch_or_binder(node, values)
         return slots
 
-    def _function(self, op: str, *arguments: arb) -> arb:
-        if not all(map(arb.is_finite, arguments)):
-            return NAN
-        node, session = _applied(op, len(arguments)), Session(FUNCTION_WORK)
-        # The kernel wants an exact point, but asks for a variable's value only where `known` has none.
-        middles = {place.data: _middle(x) for place, x in zip(node.args, arguments)}
-        at = PointEvaluator(session, ctx.prec, False, middles, None)
-        at.known.update((place, x) for place, x in zip(node.args, arguments) if not (x.is_exact() and abs(x) < 2**64))
-        try:
-            value = numbers.ball(at.value(node))
-        except OutOfReach:
-            raise
-        except Unknown:
-            value = NAN
-        self.spend(2 * session.work)
+    def _function(self, function: Function, *arguments: arb) -> arb:
+        value = NAN if function.ball is None else function.ball(*arguments)
+        if not value.is_finite() and all(map(arb.is_finite, arguments)):
+            value = self._in_kernel(function, arguments)
         if value.rel_accuracy_bits() <= 0 and any(abs(x) > _HUGE for x in arguments):
             raise OutOfReach("an argument is too large")
         return value
+
+    def _in_kernel(self, function: Function, arguments: tuple[arb, ...]) -> arb:
+        """Slower than Arb's function, but tells a point outside the domain from a lack of precision."""
+        node, session = _applied(function.name, function.arity), Session(FUNCTION_WORK)
+        at = _AtBalls(session, ctx.prec, False, {}, None)
+        for place, x in zip(node.args, arguments):
+            at.known[place] = x.fmpq() if x.is_exact() and (x.is_zero() or _TINY < abs(x) < _HUGE) else x
+        try:
+            return numbers.ball(at.value(node))
+        except OutOfReach:
+            raise
+        except Unknown:
+            return NAN
+        finally:
+            self.spend(session.work)
 
     def _branch_or_binder(self, node: Expr, values: Values) -> arb:
         if node.op == "if":
@@ -157,6 +162,23 @@ class BallEvaluator:
             self.spend(KERNEL_PRICE * session.work)
 
 
+class _AtBalls(PointEvaluator):
+    """The kernel's evaluator, for variables of which only balls are known, so that no question goes to algebra."""
+
+    def sign(self, node: Expr, against: Expr = ZERO) -> int:
+        if (side := numbers.sign(self.difference(node, against))) is None:
+            raise Unknown("the ball holds 0")
+        return side
+
+    def kind(self, node: Expr) -> Wholeness:
+        value = self.value(node)
+        if (x := numbers.ball(value) if (n := numbers.whole(value)) is None else arb(n)).is_integer():
+            return "even" if is_of_kind(x, "even") else "odd"
+        if x.contains_integer():
+            raise Unknown("the ball holds an integer")
+        return "fraction"
+
+
 # A slot to fill, with its node, and the operation and its arguments' slots if the node is a plain operator.
 _Step = tuple[int, Expr, Callable[..., arb] | None, tuple[int, ...]]
 
@@ -164,21 +186,21 @@ _Step = tuple[int, Expr, Callable[..., arb] | None, tuple[int, ...]]
 class _Program:
     """Straight-line code that evaluates each distinct subtree once, and constants once for each precision."""
 
-    def __init__(self, exprs: tuple[Expr, ...], operation: Callable[[str], Callable[..., arb]]) -> None:
+    def __init__(self, exprs: tuple[Expr, ...], operation: Callable[[Expr], Callable[..., arb]]) -> None:
         self.steps: list[_Step] = []
         self.constant_steps: list[_Step] = []
         self.constants: dict[int, list[arb]] = {}
         self.slots: dict[Expr, int] = {}
         self._operation = operation
         self.outputs = [self._slot(expr) for expr in exprs]
-        self.price = sum(1 if node.op in ("var", "add", "mul") else 2 for _, node, _, _ in self.steps)
+        self.price = sum(FUNCTIONS[node.op].cost if node.op in FUNCTIONS else 1 for _, node, _, _ in self.steps)
 
     def _slot(self, node: Expr) -> int:
         if node not in self.slots:
             is_plain = node.op not in BINDERS and node.op not in ("num", "var", "if")
             inputs = tuple(map(self._slot, node.args)) if is_plain else ()
             self.slots[node] = len(self.slots)
-            step = (self.slots[node], node, self._operation(node.op) if is_plain else None, inputs)
+            step = (self.slots[node], node, self._operation(node) if is_plain else None, inputs)
             (self.steps if node.free else self.constant_steps).append(step)
         return self.slots[node]
 
@@ -186,10 +208,6 @@ class _Program:
 @lru_cache
 def _applied(op: str, arity: int) -> Expr:
     return Expr(op, tuple(var(f"x{place}") for place in range(arity)))
-
-
-def _middle(x: arb) -> fmpq | Expr:
-    return x.mid().fmpq() if _TINY < abs(x.mid()) < _HUGE else literal(x)
 
 
 def _nearest(x: arb) -> int:
@@ -210,12 +228,6 @@ def _power(base: arb, exponent: arb) -> arb:
     return arb(1) if exponent.is_zero() else NAN
 
 
-def _ln(x: arb) -> arb:
-    if x <= 0:
-        raise NoValue("a logarithm outside its domain")
-    return x.log()
-
-
 def _floor(x: arb) -> arb:
     # A ball this narrow around an integer is almost surely that integer.
     if not x.is_exact() and x.contains_integer() and x.rad() < binary(1, -ctx.prec * 3 // 4) and x.is_finite():
@@ -223,15 +235,11 @@ def _floor(x: arb) -> arb:
     return x.floor()
 
 
-_ELEMENTARY: dict[str, Callable[..., arb]] = {
+_ARITHMETIC: dict[str, Callable[..., arb]] = {
     "oo": arb.pos_inf,
     "add": lambda *terms: reduce(operator.add, terms),
     "mul": lambda *factors: reduce(operator.mul, factors),
     "pow": _power,
     "exp": arb.exp,
-    "ln": _ln,
-    "abs": abs,
     "floor": _floor,
-    "min": arb.min,
-    "max": arb.max,
 }

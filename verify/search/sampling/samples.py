@@ -12,6 +12,7 @@ from flint import arb
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NONE, OF_SYMBOL, Signs, union, within
 from verify.kernel.functions.numbers import NoValue, OutOfReach
+from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.core import sub
@@ -91,7 +92,8 @@ class Samples:
         args = [self._column(argument) for argument in expr.args]
         if op in ("add", "mul"):
             return reduce(lambda left, right: list(map(add if op == "add" else mul, left, right)), args)
-        return list(map(partial(_or_nan, BallEvaluator(allowance=10**6).operation(op)), *args))
+        function = function_of(expr).ball or partial(_or_nan, BallEvaluator(allowance=10**6).operation(expr))
+        return list(map(function, *args))
 
     def _short_sums(self, expr: Expr) -> list[arb]:
         # The allowance is too small for an integral among the terms.
@@ -120,7 +122,9 @@ class Samples:
 
 
 def _is_rough(node: Expr) -> bool:
-    return node.op in BINDERS or node.op in ("if", "abs", "min", "max", "floor", "He")
+    """Whether a Gauss rule of low order would miss a kink, a jump or a wave."""
+    function = FUNCTIONS.get(node.op)
+    return node.op in (*BINDERS, "if") or bool(function and (function.pieces or function.integer or function.sizes))
 
 
 def _constant(expr: Expr) -> arb:
@@ -217,7 +221,8 @@ def _may_hold(value: arb, allowed: Signs, expr: Expr) -> bool:
 @lru_cache(maxsize=1 << 12)
 def _is_unwieldy(expr: Expr) -> bool:
     """Whether samples cannot be expected to evaluate it, so that it is taken to hold."""
-    return expr.op in BINDERS or expr.op.startswith("count") or any(map(_is_unwieldy, expr.args))
+    is_count = expr.op in FUNCTIONS and FUNCTIONS[expr.op].integer and bool(FUNCTIONS[expr.op].sizes)
+    return expr.op in BINDERS or is_count or any(map(_is_unwieldy, expr.args))
 
 
 @lru_cache(maxsize=1 << 10)

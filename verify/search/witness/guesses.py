@@ -8,10 +8,11 @@ from itertools import islice, product
 from flint import arb
 
 from verify.kernel.functions.lowering import lower
+from verify.kernel.functions.table import FUNCTIONS, regions
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import BINDERS, HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
+from verify.kernel.term.expr import HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
 from verify.search.sampling.axis import Axis
 from verify.search.sampling.binary import power_of_ten
 from verify.search.sampling.margin import Position
@@ -54,25 +55,34 @@ def towers(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
             yield {axis.name: tower}
 
 
+def _may_vanish(node: Expr) -> bool:
+    """Whether a function may have a zero that the simple values miss."""
+    function = FUNCTIONS.get(node.op)
+    return bool(function and node.free and not function.positive and node.op not in ("pow", "abs"))
+
+
 def features(claim: Claim) -> list[Relation]:
     """For each subexpression whose zeros matter, a relation that is tightest or fails at them."""
     vital: list[Expr] = []
     others: list[Expr] = []
     sides = [lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
-    for node in (node for side in sides for node in nodes(side) if node.free and node.op not in BINDERS):
-        first = node.args[0] if node.args else node
-        if node.op in ("ln", "loggamma") or (node.op == "pow" and not core.is_whole(node.args[1])):
-            vital.append(first)
-        elif node.op == "pow" or node.op == "abs":
-            (vital if node.op == "pow" and node.args[1].data < 0 else others).append(core.power(first, TWO))
-        elif node.op == "gamma":
-            others.append(core.power(apply("sin", core.mul(PI, apply("min", first, HALF))), TWO))
-        elif node.op in ("if", "min", "max"):
-            others.append(core.power(core.sub(first, node.args[1]), TWO))
+    for node in (node for side in sides for node in nodes(side) if node.free):
+        if node.op == "pow" and core.is_whole(node.args[1]):
+            (vital if node.args[1].data < 0 else others).append(core.power(node.args[0], TWO))
+        elif node.op == "pow":
+            vital.append(node.args[0])
+        elif node.op == "if":
+            others.append(core.power(core.sub(*node.args[:2]), TWO))
+        elif node.op in FUNCTIONS and (pieces := FUNCTIONS[node.op].pieces):
+            others.append(core.power(core.sub(*pieces(*node.args)[:2]), TWO))
+        elif node.op in FUNCTIONS:
+            for expr, test in (need for region in regions(node) for need in region.needs):
+                if test == "fraction":  # poles at the integers from 0 down
+                    others.append(core.power(apply("sin", core.mul(PI, apply("min", expr, HALF))), TWO))
+                elif test != "integer":
+                    vital.append(core.power(expr, TWO) if test == "!= 0" else expr)
     names = {declaration.name for declaration in claim.declarations}
     kept = [each for each in dict.fromkeys(vital + others) if each.free and each.free <= names]
     return [
-        Relation(each, ">", ZERO)
-        for each in kept
-        if any(node.op in ("add", "sin", "cos", "ln") for node in nodes(each))
+        Relation(each, ">", ZERO) for each in kept if any(node.op == "add" or _may_vanish(node) for node in nodes(each))
     ]
