@@ -142,6 +142,11 @@ def test_a_link_is_read_in_its_own_scope(read):
     assert to_text(second.printed.claim.relations[0].left) == "Sum(1, (i, 0, ceil(n) - 1))"
 
 
+def test_a_variable_of_one_link_is_not_taken_for_a_function(read):
+    _, step = read("% verify: x > 0; [2] zeta > 0\n\\[ -x < 0 < \\zeta(x+1) \\]").steps
+    assert to_text(step.printed.claim.relations[0]) == "0 < zeta*(x + 1)"
+
+
 def test_a_general_mark_keeps_the_base_that_it_was_written_under(read):
     (step,) = read("% verify all: log base 2; read $M$ as log(8)\n% verify: log base 10\n\\[ M > \\log 8 \\]").steps
     assert to_text(step.printed.claim) == "log(8, 2) > log(8, 10)"

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
+from verify.language.declarations import declared_names
 from verify.language.latex_reader.formula.remarks import Stated
 from verify.language.latex_reader.formula.rows import Link, read_links
 from verify.language.latex_reader.layout.cleaning import Cleaned, clean
@@ -61,7 +62,7 @@ class Displays:
         shared = blocks.pop(None)
         setting = setting.inside(shared, macros)
         cleaned = clean(display.tokens)
-        links = _links(display, cleaned, setting, shared, divisible=bool(blocks))
+        links = _links(display, cleaned, setting, shared, list(blocks.values()))
         if stray := [block for number, block in blocks.items() if number not in range(1, len(links) + 1)]:
             raise stray[0].clauses[0].error(f"this display has {len(links)} relations, counted from 1")
         if (single := shared.all(*OF_ONE_RELATION)) and len(links) > 1:
@@ -154,17 +155,18 @@ class Displays:
         return name
 
 
-def _links(display: Display, cleaned: Cleaned, setting: MarksInForce, shared: Block, divisible: bool) -> list[Link]:
+def _links(display: Display, cleaned: Cleaned, setting: MarksInForce, shared: Block, own: list[Block]) -> list[Link]:
     """Unless the marks number its relations, a display that cannot be split into links is one that cannot be read."""
     scope, large = setting.scope, next(iter(shared.all("large")), None)
     bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
     conditions = (*bounds, *scope.general, *scope.hypotheses)
     stated = Stated(scope.elaborator, conditions, large and clean_name(large.rest.text.strip()), setting.ignored)
+    names = declared_names([clause.rest for block in own for clause in block.all("for")], scope.definitions)
     try:
         atoms = build_atoms(cleaned.tokens, cleaned.remarks)
-        links = read_links(atoms, setting.context(), stated, display.environment == "multline")
+        links = read_links(atoms, setting.context(names), stated, display.environment == "multline")
     except InputError as fault:
-        if divisible:
+        if own:
             raise
         return [Link(fault, fault, fault, display.opening, spell(display.tokens))]
     if not links:

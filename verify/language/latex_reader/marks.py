@@ -119,8 +119,9 @@ class MarksInForce(NamedTuple):
     ignored: tuple[Atoms, ...] = ()
     natural: Clause | None = None
 
-    def context(self) -> FormulaContext:
-        return FormulaContext(frozenset(self.scope.declarations), self.scope.definitions, Sightings(), self.bindings)
+    def context(self, other_variables: Iterable[str] = ()) -> FormulaContext:
+        variables = frozenset((*self.scope.declarations, *other_variables))
+        return FormulaContext(variables, self.scope.definitions, Sightings(), self.bindings)
 
     def inside(self, block: Block, macros: Macros) -> MarksInForce:
         """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
