@@ -66,7 +66,12 @@ def threshold(
 
 
 def check(
-    *files: FilePath, jobs: int | None = None, strict: bool = False, out: FilePath | None = None, fresh: bool = False
+    *files: FilePath,
+    jobs: int | None = None,
+    strict: bool = False,
+    out: FilePath | None = None,
+    fresh: bool = False,
+    root: FilePath | None = None,
 ) -> CheckResult:
     """Check proof files and marked LaTeX files. With `strict`, a known erratum is a problem.
 
@@ -76,9 +81,8 @@ def check(
         raise InputError("check needs at least one file")
     if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 0 < int(jobs) <= 256):
         raise InputError(f"jobs is a whole number from 1 to 256, or None for one a core; not {jobs!r}")
-    job = partial(
-        _check, [os.fspath(file) for file in files], jobs, strict, None if out is None else os.fspath(out), fresh
-    )
+    folder, boundary = (None if path is None else os.fspath(path) for path in (out, root))
+    job = partial(_check, [os.fspath(file) for file in files], jobs, strict, folder, fresh, boundary)
     return CheckResult.of(*_result(job, math.inf))
 
 
@@ -107,13 +111,13 @@ def resilience(k: Exact, d: Exact, *, timeout: float = _SECONDS) -> Resilience:
 
 
 def _check(
-    files: list[str], jobs: int | None, strict: bool, out: str | None, fresh: bool
+    files: list[str], jobs: int | None, strict: bool, out: str | None, fresh: bool, root: str | None
 ) -> Iterator[tuple[Record, list[str]]]:
     from verify.report.publish import publish
     from verify.run.pipeline import Settings
     from verify.run.sources import read_sources
 
-    yield publish(read_sources(files), out, Settings(jobs, strict), fresh)
+    yield publish(read_sources(files, root), out, Settings(jobs, strict), fresh)
 
 
 def _several(value: Any) -> list[Any]:

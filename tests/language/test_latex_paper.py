@@ -6,7 +6,7 @@ import pstats
 import pytest
 
 from verify.errors import InputError
-from verify.language.latex_reader import files_read, read_paper
+from verify.language.latex_reader import read_paper
 from verify.language.printers.text import to_text
 
 MARK = "% verify: x > 0\n"
@@ -154,7 +154,6 @@ def test_macros(read, preamble, formula, meaning):
         r"\def\c#1.{1}",
         r"\def\a{1}\edef\c{\a}\def\a{2}",
         r"\newcommand\c{1}\newcommand\c{2}",
-        r"\def\c{1}\expandafter\def\csname c\endcsname{2}",
     ],
 )
 def test_a_macro_whose_meaning_is_in_doubt_is_refused_until_it_is_bound(read, preamble):
@@ -179,7 +178,8 @@ def test_what_tex_skips_is_not_read(read):
         f"\\verb|\\[ $ %| 5\\% \\$ \\\\[2pt] \\url{{a%b$}}\n"
         f"% verify this by hand\n% verified: yes\n%%Verify : x > 0\n\n% why\n\\[ x > 0 \\]\n\\end{{document}}\n{false}"
     )
-    assert (claims(statement), statement.unchecked_displays, len(statement.notes)) == (["x > 0"], 0, 2)
+    assert (claims(statement), statement.unchecked_displays) == (["x > 0"], 0)
+    assert [word.line for word in statement.authors_word] == [2, 6, 10, 23]
 
 
 @pytest.mark.parametrize(
@@ -234,7 +234,7 @@ def test_a_macro_bomb(read):
 def test_input_files(read, tmp_path):
     others = {"own.sty": r"\newcommand{\two}{2}", "a/b": "\\input c\n", "c": MARK + r"\[ \two > x \]"}
     assert claims(read(r"\usepackage[x]{amsmath, own}\input{glyphtounicode}\include{a/b}", **others)) == ["2 > x"]
-    assert [path.name for path in files_read(tmp_path / "paper/paper.tex")] == [
+    assert [path.name for path in read_paper(tmp_path / "paper/paper.tex").files] == [
         "paper.tex",
         "own.sty",
         "b.tex",
@@ -249,7 +249,7 @@ def test_input_reads_nothing_outside_the_folder(read, tmp_path):
     (tmp_path / "paper/up").symlink_to(tmp_path)
     for name in ("../outside", "../absent", str(tmp_path / "outside"), "link", "up/outside", "a/../../outside"):
         for text in (f"\\input{{{name}}}", f"\\import{{}}{{{name}}}", f"{MARK}\\[ \\input{{{name}}} \\]"):
-            assert "outside the paper's folder" in refusal(read, text)
+            assert "there is no file" in refusal(read, text)
 
 
 def test_files_as_they_are_saved(read):

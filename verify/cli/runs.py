@@ -30,11 +30,11 @@ def run_all(options: Namespace) -> int:
 
 
 def run_check(options: Namespace) -> int:
-    return _check(read_sources(options.files), options.out, options)
+    return _check(read_sources(options.files, options.root), options.out, options)
 
 
 def run_show(options: Namespace) -> int:
-    sources = read_sources(options.files)
+    sources = read_sources(options.files, options.root)
     record = run(sources, [sources.statement(options.id)], _settings(options), _PROGRESS).record
     if options.json:
         print_json({**record["statements"][0], "problems": record["problems"]})
@@ -81,7 +81,7 @@ def _check(sources: Sources, folder: str | None, options: Namespace, **computati
 
 def _extract(options: Namespace, matters: Callable[[Step], bool]) -> Record:
     """A record of just the steps that matter. Its verdicts on whole statements are partial, and are not shown."""
-    sources = read_sources(options.files)
+    sources = read_sources(options.files, options.root)
     parts = [replace(statement, steps=tuple(filter(matters, statement.steps))) for statement in sources.statements]
     wanted = [part for part in parts if part.steps]
     return run(sources, wanted, _settings(options, sample_all=False), _PROGRESS).record

@@ -41,7 +41,7 @@ def _evaluate(options: Namespace) -> Iterator[Mapping[str, Any]]:
     from verify.run.evaluation import evaluate_step
     from verify.run.sources import read_sources
 
-    yield evaluate_step(read_sources(options.files).step(options.step), options.values)
+    yield evaluate_step(read_sources(options.files, options.root).step(options.step), options.values)
 
 
 def _agreement(result: Mapping[str, Any]) -> int:

@@ -42,7 +42,7 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
     problems = [*_unread(sources), *_mark_surprises(statements, facts, strict), *_alarms(plan, evidence)]
     if sources.is_paper:
         problems += _thinly_sampled(statements)
-    command = ["all"] if sources.is_paper else ["check", *sources.named]
+    command = ["all"] if sources.is_paper else ["check", *sources.named, *["--root", "."] * sources.reaches_up]
     return {
         "format": FORMAT,
         "command": "all" if sources.is_paper else "check",

@@ -23,13 +23,17 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Sources:
-    """`copies` holds every file that was read, by its path from `root`. `named` are those that were asked for."""
+    """`copies` holds every file that was read, by its path from `root`. `named` are those that were asked for.
+
+    With `reaches_up`, a paper reads files above its own folder.
+    """
 
     statements: tuple[Statement, ...]
     root: Path
     copies: Mapping[str, bytes]
     named: tuple[str, ...]
     is_paper: bool
+    reaches_up: bool = False
 
     @property
     def steps(self) -> dict[str, Step]:
@@ -45,31 +49,36 @@ class Sources:
         return _relative(file, self.root)
 
 
-def read_sources(files: Iterable[str | Path] = (), root: Path | None = None) -> Sources:
+def read_sources(files: Iterable[str | Path] = (), root: str | Path | None = None) -> Sources:
     """Read the files, or with none the paper's. A TeX file may input nothing outside `root`."""
     paths = list({os.path.abspath(file): Path(file) for file in files}.values())
-    return read_files(paths or paper_files(), not paths, root)
+    return read_files(paths or paper_files(), not paths, Path(root) if root else None)
 
 
 def read_files(paths: Sequence[Path], is_paper: bool, root: Path | None = None) -> Sources:
     papers = [path for path in paths if path.suffix.lower() == ".tex"]
     statements = list(read_proof_files([path for path in paths if path not in papers]))
     opened = [*paths, *(Path(statement.file) for statement in statements)]
+    above: list[Path] = []
     for path, statement_id in _paper_ids(papers, statements).items():
         from verify.language.latex_reader import read_paper
 
         paper = read_paper(path, root, statement_id)
         statements.append(paper.statement)
         opened += paper.files
+        # The copy must hold each folder that a path such as `../paper/a` passes through.
+        turns = [up for file in paper.files for up in file.parents if up.name == ".." and path.parent in up.parents]
+        above += [up / path.name for up in turns if not up.resolve().is_relative_to(path.parent.resolve())]
     _check_ids(statements)
     if is_paper:
         statements.sort(key=_place_in_paper)
-    folder = _common_folder(opened)
+    folder = _common_folder([*opened, *above])
     try:
-        copies = {_relative(path, folder): path.read_bytes() for path in opened}
+        copies = {_relative(path, folder): path.resolve().read_bytes() for path in opened}
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", error.filename) from None
-    return Sources(tuple(statements), folder, copies, tuple(_relative(path, folder) for path in paths), is_paper)
+    named = tuple(_relative(path, folder) for path in paths)
+    return Sources(tuple(statements), folder, copies, named, is_paper, bool(above))
 
 
 def _paper_ids(papers: Sequence[Path], others: Iterable[Statement]) -> dict[Path, str]:

@@ -5,6 +5,6 @@ parses it to syntax trees, and `marks` and `displays` make the steps.
 """
 
 from verify.language.latex_reader.claims import parse_latex_claim, parse_latex_expression
-from verify.language.latex_reader.paper import files_read, read_paper
+from verify.language.latex_reader.paper import read_paper
 
-__all__ = ["files_read", "parse_latex_claim", "parse_latex_expression", "read_paper"]
+__all__ = ["parse_latex_claim", "parse_latex_expression", "read_paper"]

@@ -1,6 +1,7 @@
 """Limits on LaTeX input, beside those of `verify.language.limits`."""
 
 MAX_TOTAL_BYTES = 20_000_000
+MAX_FIGURE_BYTES = 200_000
 MAX_INPUT_DEPTH = 30
 MAX_DISPLAY_TOKENS = 50_000
 MAX_NESTING = 60

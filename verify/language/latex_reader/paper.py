@@ -9,7 +9,8 @@ from typing import NamedTuple
 from verify.errors import InputError
 from verify.language.latex_reader.displays import Displays
 from verify.language.latex_reader.marks import GENERAL, MarksInForce, read_clauses
-from verify.language.latex_reader.tex.document import Display, Document, Mark
+from verify.language.latex_reader.tex.comments import Mark
+from verify.language.latex_reader.tex.document import Display, Document
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.proof_file.clauses import Block, Clause
 from verify.language.proof_file.files import definitions_shown
@@ -19,14 +20,6 @@ from verify.language.statement import AuthorsWord, Statement
 class Paper(NamedTuple):
     statement: Statement
     files: tuple[Path, ...]
-
-
-def files_read(path: str | os.PathLike[str], root: Path | None = None) -> tuple[Path, ...]:
-    """The paper and each file that it inputs."""
-    document = Document(Path(path), root)
-    for _ in document:
-        pass
-    return document.files
 
 
 def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper") -> Paper:
@@ -55,6 +48,7 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
     steps, unresolved = displays.resolved()
     if not steps and not errors + unresolved:
         advice = "put a comment such as `% verify: x > 0` above each one to check"
+        advice += "".join(f"\n{word.file}:{word.line}: {word.text}" for word in document.skipped)
         raise InputError(f"no display is marked, out of {document.unmarked}; {advice}", str(path))
     statement = Statement(
         statement_id,

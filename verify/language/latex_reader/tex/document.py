@@ -2,44 +2,44 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
+from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
+from verify.language.latex_reader.tex import doubts
+from verify.language.latex_reader.tex.comments import Mark, read_mark, skipped_marks
+from verify.language.latex_reader.tex.definitions import DEFINERS, define
 from verify.language.latex_reader.tex.expansion import expand_until, with_name
-from verify.language.latex_reader.tex.macros import DEFINERS, Macro, Macros
+from verify.language.latex_reader.tex.files import Files
+from verify.language.latex_reader.tex.inputs import INPUTS, Inputs
+from verify.language.latex_reader.tex.macros import ANY, Macros, doubt
 from verify.language.latex_reader.tex.stream import Stream
-from verify.language.latex_reader.tex.tokens import Token
+from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import commands
 from verify.language.statement import AuthorsWord
 from verify.language.syntax import Source
 
 _DISPLAYS = "equation|align|gather|multline|eqnarray|flalign|alignat|displaymath|dmath|IEEEeqnarray"
 _DISPLAY = re.compile(rf"\\begin\s*\{{({_DISPLAYS})\*?\}}|(?<!\\)\\\[|\$\$")
-_VERBATIM = re.compile(r"\\begin\{([BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents)\*?\}")
+_VERBATIM = re.compile(r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents")
 _INLINE_VERBATIM = {
     r"\verb": re.compile(r"\*?(\S).*?\1"),
     r"\lstinline": re.compile(r"(?:\[.*?\])?(?:\{.*?\}|(\S).*?\1)"),
     r"\url": re.compile(r"\{[^{}\n]*\}"),
     r"\href": re.compile(r"\{[^{}\n]*\}"),
 }
-_MARK = re.compile(r"%+\s*verify(\s+all)?\s*(?::|$)", re.IGNORECASE)
-_INPUTS = commands("input include subfile import subimport InputIfFileExists")
-_TEXS_OWN_FILES = ("glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "amssym", "amssym.def")
-_STRUCTURE = DEFINERS | _INPUTS | commands("begin end [ ] iffalse iftrue else fi begingroup endgroup") | {"$"}
-_LOW_LEVEL = re.compile(r"\\(.*@.*|if(?!f$|false$|true$).*|csname|expandafter|futurelet|loop)")
-
-
-class Mark(NamedTuple):
-    """What follows the colon of a `% verify:` comment. One that is `general` says `% verify all:`."""
-
-    source: Source
-    general: bool
+_HIDERS = commands("excludecomment includecomment excludeversion lstnewenvironment DefineVerbatimEnvironment")
+_OPENS = {"{": "{", r"\bgroup": "{", r"\begingroup": r"\begingroup", r"\(": "$"}
+_CLOSES = {"}": "{", r"\egroup": "{", r"\endgroup": r"\begingroup", r"\)": "$", r"\]": r"\["}
+_PREFIXES = commands("global long outer protected unless expandafter")
+_STRUCTURE = DEFINERS | INPUTS | commands("begin end [ ] iffalse iftrue else fi begingroup endgroup") | {"$"}
+_LOW_LEVEL = re.compile(r"\\(.*@.*|futurelet|loop)")
+_HOOK = re.compile(r"\\(At[A-Z]|After|Before|AddToHook|every|after|for.*(list|loop)|.*@)")
+# `\iff` is an arrow, and the others take their branches as arguments.
+_CONDITIONAL = re.compile(r"\\if(?!f$|thenelse|def(?!ined)|undef|cs(?!name)|str|bool|toggle|blank|num.|dim.)")
 
 
 class Display(NamedTuple):
@@ -47,17 +47,6 @@ class Display(NamedTuple):
     opening: Token
     tokens: list[Token]
     marks: list[Mark]
-
-
-def read_mark(comment: Token) -> Mark | None:
-    if found := _MARK.match(comment.text):
-        source = Source(comment.text[found.end() :], comment.file, comment.line, comment.column + found.end())
-        return Mark(source, bool(found[1]))
-    words = re.match(r"%+[\s!]*([^\W\d]{4,9})\b([\s-]*\w*\s*:)?(.*)", comment.text)
-    like = words and SequenceMatcher(None, words[1].lower(), "verify").ratio() > 0.8
-    if words and like and (words[2] or re.search(r"[<>=≤≥]|\bin\s*[(\[]|\b(large \w|\w real)\s*$", words[3])):
-        raise comment.error("this comment looks like a mark; write `% verify:` or `% verify all:`, or reword it")
-    return None
 
 
 class Document:
@@ -68,245 +57,263 @@ class Document:
     """
 
     def __init__(self, path: Path, root: Path | None = None):
-        self.stream, self.macros = Stream(path, root), Macros()
+        self._files = Files(path, root)
+        self.stream, self.macros = Stream(self._files.read(path)), Macros()
+        self._inputs = Inputs(self.stream, self.macros, self._files)
         self.skipped: list[AuthorsWord] = []
-        self.unmarked = 0
-        self.notes: list[str] = []
+        self.unmarked, self.notes = 0, self._inputs.notes
+        self._found: list[Display | Mark | InputError] = []
         self._marks: list[Mark] = []
-        self._flags: dict[str, bool | None] = {r"\iftrue": True, r"\iffalse": False}
-        self._decided: list[bool] = []
-        self._dollars = ""
-        self._previous = ""
+        self._read: set[tuple[str | None, int]] = set()
+        # The paper's own environments that TeX skips, or may skip.
+        self._hidden: dict[str, bool] = {}
+        self._prefixes: list[str] = []
+        # For the text here and in each open brace: the command that braces would be an argument of.
+        self._owners: list[Token | None] = [None]
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return tuple(dict.fromkeys(self.stream.files))
+        return tuple(dict.fromkeys(self._files.paths))
 
     def __iter__(self) -> Iterator[Display | Mark | InputError]:
-        try:
-            yield from self._walk()
-        except InputError as error:
-            yield error
-
-    def _walk(self) -> Iterator[Display | Mark]:
-        while True:
-            if prose := self.stream.take():
-                self._prose(prose)
+        while self.macros.spent <= MAX_TOTAL_EXPANSION:
+            self._prose(self.stream.take())
             if (token := self.stream.next()) is None:
                 break
-            if token.is_comment:
-                if general := self._comment(token):
-                    yield general
-                continue
-            token = with_name(token, self.stream)
-            if not self._macro(token):
-                if token.text != "$" and not _DISPLAY.fullmatch(token.text):
-                    self._command(token)
-                elif display := self._display(token):
-                    yield display
-            self._previous = token.text
+            try:
+                self._comment(token) if token.is_comment else self._token(with_name(token, self.stream))
+            except InputError as error:
+                self._fault(error, token)
+            yield from self._found
+            self._found.clear()
+        else:
+            yield InputError("the rest of the paper is not read, since its macros take too long", str(self.files[0]))
         self._no_marks("the paper ends")
+        yield from self._found
+        self.skipped += skipped_marks(self._files, self._inputs.passed, self._read)
+
+    def _fault(self, error: InputError, token: Token) -> None:
+        """A command that finds `}` for its argument was handed to another, to be called later."""
+        if self.stream.peek() == "}" and error.message.endswith("lacks an argument"):
+            return doubts.doubt_macro(token, self.stream.ahead(), self.macros, lasting=self.macros.groups[-1].deferred)
+        if token.in_style:
+            self.notes.append(f"The style cannot be followed at {token.place}: {error.message}.")
+        else:
+            self._found.append(error)
+        if token.text not in INPUTS and not self.macros.groups[-1].is_math:
+            self._inputs.unread(token)
+        if self.stream.produced > MAX_EXPANSION:
+            self.stream.waiting, self.stream.produced = [], 0
+        return None
 
     def _prose(self, text: str) -> None:
-        if self._dollars == "$" and "\n\n" in text:
-            self._dollars = ""
+        if "\n\n" in text.replace(" ", ""):
+            self._owners[-1] = None
+            while (name := self.macros.groups[-1].name) in ("$", "$$", r"\["):
+                self.macros.close(name)
         if words := text.strip(" \t\n\u00a0\u200b\ufeff"):
             self._no_marks("text comes")
-            self._previous = words[-1]
+            if not re.fullmatch(r"(?s)[*=]|\*?\[.*|.*\]", words):
+                self._owners[-1] = None
+        # Each cell of a table is a group.
+        if ("&" in text or text == "\\\\") and "tab" in (name := self.macros.groups[-1].name):
+            self.macros.close(name)
+            self.macros.open(name)
 
     def _no_marks(self, what: str) -> None:
-        if self._marks:
-            raise self._marks[0].source.error(f"a mark goes directly above a display, but here {what} first")
+        """A bare `% verify` above no display is a reminder, and a misspelt mark has its fault already."""
+        for source in [mark.source for mark in self._marks if not mark.misspelt]:
+            if source.text.strip():
+                self._found.append(source.error(f"a mark goes directly above a display, but here {what} first"))
+            else:
+                self._read.discard((source.file, source.line))
+        self._marks = []
 
-    def _comment(self, comment: Token) -> Mark | None:
-        mark = read_mark(comment)
-        if mark is None:
-            if self._marks and _DISPLAY.search(comment.text):
-                self._no_marks("a commented-out display comes")
-        elif self._dollars == "$$":
-            raise comment.error("a mark goes above its display, not inside it")
-        elif not mark.general:
-            self._marks.append(mark)
-            self._dollars = ""
-        return mark if mark and mark.general else None
+    def _comment(self, comment: Token) -> None:
+        if mark := read_mark(comment):
+            self._read.add((comment.file, comment.line))
+            if mark.misspelt:
+                advice = "write `% verify:` or `% verify all:`, or reword it"
+                self._found.append(comment.error(f"this comment looks like a mark; {advice}"))
+            (self._found if mark.general else self._marks).append(mark)
+        elif self._marks and _DISPLAY.search(comment.text):
+            self._no_marks("a commented-out display comes")
 
-    def _macro(self, token: Token) -> bool:
-        """In prose, only a macro that can open a display, define something or hide its argument is expanded."""
-        if (macro := self.macros.get(token)) is None:
+    def _token(self, token: Token) -> None:
+        if token.text in _PREFIXES:
+            self._prefixes.append(token.text)
+        elif (token.text[0] != "\\" and token.text not in "{}$") or token.text == "\\\\":
+            self._prose(token.text)
+        elif not self._expands(token):
+            owner, self._owners[-1] = self._owners[-1], None
+            self._command(token, owner)
+            self._prefixes = []
+
+    def _expands(self, token: Token) -> bool:
+        """A macro is run where that may matter and can be followed."""
+        macros, text, owner = self.macros, token.text, self._owners[-1]
+        if not (reached := doubts.reach(token, macros)) or reached[text].doubt or (owner and _HOOK.match(owner.text)):
             return False
-        reached = self._reach(token, macro)
-        names = {part.text for each in reached for part in each.body}
-        if macro.doubt or any(map(_LOW_LEVEL.fullmatch, names)):
-            self._doubt_what_it_defines(token, reached)
+        names = {part.text for macro in reached.values() for part in macro.body}
+        is_obscure = any(map(_LOW_LEVEL.fullmatch, names - reached.keys())) or any(
+            each.doubt for each in reached.values()
+        )
+        is_kept = text[-1] == "}" and (_DISPLAY.fullmatch(text) or _VERBATIM.search(text) or text[-10:] == "{document}")
+        is_delayed = self._prefixes[-1:] == [r"\expandafter"] and reached[text].arity
+        if (is_obscure and not names & INPUTS) or is_kept or is_delayed or (text in names and macros.unsure):
             return False
-        is_environment = token.text.startswith((r"\begin{", r"\end{"))
-        sets_flag = any(self._flag_set_by(name) for name in names)
-        if not (is_environment or sets_flag or macro.drops_an_argument or names & _STRUCTURE):
+        is_idle = macros.groups[-1].is_math or text in names or (self._marks and not reached[text].arity)
+        if is_idle and not (text[-1] == "}" or names & _STRUCTURE or any(map(doubts.assigns, names))):
             return False
-        if token.text.startswith(r"\begin{"):
-            self.macros.open(token.text[6:])
-        elif is_environment:
+        if text.startswith(r"\begin{"):
+            macros.open(text[6:])
+        elif text.startswith(r"\end{"):
             self.stream.push([token._replace(final=True)])
-        self.macros.expand(token, macro, self.stream)
+        macros.expand(token, reached[text], self.stream)
         return True
 
-    def _reach(self, use: Token, macro: Macro) -> list[Macro]:
-        """The macro and all that it may call."""
-        reached, seen = [macro], {use.text}
-        for each in reached:
-            self.macros.spent += len(each.body) // 8
-            for token in each.body:
-                if token.text not in seen and (inner := self.macros.get(token)):
-                    seen.add(token.text)
-                    reached.append(inner)
-        self.macros.charge(0, use, self.stream)
-        return reached
-
-    def _doubt_what_it_defines(self, use: Token, reached: list[Macro]) -> None:
-        doubted = Macro(doubt=f"may be redefined by `{use.text}` on line {use.line}, which cannot be followed")
-        for macro in reached:
-            texts = [token.text for token in macro.body if token.text not in ("{", "*")]
-            for definer, name in pairwise(texts):
-                if definer in DEFINERS and name[0] == "\\":
-                    self.macros.set(name, doubted, use)
-
-    def _display(self, token: Token) -> Display | None:
-        if token.text == "$":
-            if self._dollars == "$" or self.stream.peek() != "$":
-                self._no_marks("a formula in the text comes")
-                self._dollars = {"": "$", "$": ""}.get(self._dollars, "$$")
-                return None
-            self.stream.accept("$")
-            if self._dollars:
-                self._dollars = ""
-                return None
-            token = token.spelt("$$")
-        environment = token.text[7:-1].removesuffix("*")
-        if not self._marks:
-            self.unmarked += 1
-            self._dollars = "$$" if token.text == "$$" else ""
-            if token.text != "$$":
-                self.macros.open(token.text.removeprefix(r"\begin"))
-            return None
-        if environment in ("alignat", "IEEEeqnarray"):
-            self.stream.argument(token)
-        closing = {r"\[": r"\]", "$$": "$$"}.get(token.text, r"\end" + token.text[6:])
-        tokens = expand_until(closing, token, self.stream, self.macros)
-        for comment in tokens:
-            if comment.is_comment and read_mark(comment):
-                raise comment.error("a mark goes above its display; for one relation, write `% verify: [2] ...` there")
-        marks, self._marks = self._marks, []
-        return Display(environment, token, tokens, marks)
-
-    def _command(self, token: Token) -> None:
-        text, stream, macros = token.text, self.stream, self.macros
-        if text in DEFINERS:
-            macros.define(token, stream, self._previous == r"\global")
-        elif text in ("{", r"\bgroup", r"\begingroup"):
-            is_argument = text == "{" and (self._previous in ("}", "]", "*") or self._previous[:1] == "\\")
-            macros.open("{", certain=not is_argument)
-        elif text in ("}", r"\egroup", r"\endgroup", r"\]"):
-            macros.close(r"\[" if text == r"\]" else "{", token)
-        elif _VERBATIM.fullmatch(text):
-            self._no_marks("verbatim text comes")
-            if not stream.take(re.compile(rf"(?s).*?\\end\s*{re.escape(text[6:])}")) and not stream.waiting:
-                raise token.error(f"`{text}` is never closed")
+    def _command(self, token: Token, owner: Token | None) -> None:
+        text, stream, macros, everywhere = token.text, self.stream, self.macros, r"\global" in self._prefixes
+        in_math = macros.groups[-1].is_math
+        if text == "$" or _DISPLAY.fullmatch(text):
+            self._formula(token)
+        elif text in (r"\bgroup", r"\egroup", r"\endgroup") and macros.groups[-1].owner:
+            return
+        elif text in _OPENS:
+            self._owners[-1:] = [owner, None] if text == "{" else [None]
+            owner = None if text != "{" or in_math or not owner or owner.text in doubts.TYPESETTERS else owner
+            deferred = bool(owner and not re.match(r"\\(@?[iI]f|begin\{|Input)", owner.text))
+            macros.open(_OPENS[text], owner, deferred, in_math or text == r"\(")
+        elif text in _CLOSES:
+            self._no_marks("the display ends") if in_math else None
+            macros.close(_CLOSES[text])
+            del self._owners[max(len(self._owners) - (text == "}"), 1) :]
+        elif text.startswith((r"\begin{", r"\end{")):
+            self._environment(token)
+        elif text in (r"\else", r"\fi") or self._opens_conditional(token):
+            self._conditional(token)
+            self._owners[-1] = owner
+        elif (macro := macros.get(token)) and (macro.body or not macro.doubt):
+            self._owners[-1] = token
+            doubts.doubt_macro(token, stream.ahead(), macros, everywhere, bool(owner and _HOOK.match(owner.text)))
+        elif text in DEFINERS and (stream.peek() == r"\csname" or r"\expandafter" not in self._prefixes):
+            use, macro = define(token, stream, macros, everywhere)
+            # LaTeX may call its own macros at any time.
+            if "@" in use.text or use.text == "~" or text.startswith(r"\renew"):
+                self._doubt_for_good(spell(macro.body), use)
+        elif text in INPUTS:
+            self._no_marks(f"{text} comes")
+            self._inputs.follow(token)
+            self._owners[-1] = token if text == r"\InputIfFileExists" else None
+        elif text == r"\endinput" and macros.unsure:
+            macros.cut_short[token.file] = token
+        elif text == r"\endinput":
+            self._end_file(token)
         elif text in _INLINE_VERBATIM:
             self._no_marks("text comes")
             stream.take(_INLINE_VERBATIM[text])
-        elif text == r"\end{document}" or (text == r"\endinput" and not macros.undecided and not macros.in_argument):
-            self._note_marks(stream.close_file(), f"after {text}", token)
-        elif text.startswith(r"\begin{"):
-            macros.open(text[6:])
-        elif text.startswith(r"\end{"):
-            self._no_marks(f"{text} comes")
-            macros.close(text[4:], token)
-        elif text == r"\label":
+        elif text in (r"\label", r"\string", r"\meaning", r"\pdfstringdefDisableCommands"):
             stream.argument(token)
-        elif text in _INPUTS:
-            self._input(token)
-        elif text in (r"\usepackage", r"\RequirePackage"):
-            self._packages(token)
-        elif text[0] != "\\" or text == r"\(":
-            self._no_marks("text comes")
+        elif text in _HIDERS:
+            self._hidden[stream.word(token)] = not macros.unsure and not text.startswith(r"\include")
+        elif text in (r"\csname", r"\csuse", r"\@nameuse"):
+            name = stream.until(r"\endcsname", token) if text == r"\csname" else stream.argument(token)
+            self._owners[-1] = named = token.spelt("\\" + macros.name(name))
+            doubts.doubt_macro(named, stream.ahead(), macros, everywhere)
+        elif text == r"\ExplSyntaxOn":
+            for target, _ in doubts.targets(stream.take(re.compile(r"(?s).*?(\\ExplSyntaxOff|\Z)"))):
+                macros.set(target.replace(ANY, "@"), doubt(token), everywhere=True)
         else:
-            self._conditional(token)
+            self._owners[-1] = token
+            if text not in doubts.TYPESETTERS and (not in_math or re.search("def$|(app|pre)to$|@", text)):
+                doubts.doubt_command(token, stream.ahead(), macros)
 
-    def _note_marks(self, skipped: str, where: str, at: Token) -> None:
-        if re.search(r"(?im)^\s*%+\s*verify\s*:", skipped):
-            self.notes.append(f"Marks {where} ({_name(at)}) are not read, since TeX skips that text.")
+    def _doubt_for_good(self, text: str, cause: Token) -> None:
+        for target, everywhere in doubts.targets(text):
+            if ANY not in target and (everywhere or target in self.macros.table):
+                self.macros.set(target, doubt(cause), everywhere=True, lasting=True)
 
-    def _input(self, token: Token) -> None:
-        self._no_marks(f"{token.text} comes")
-        stream = self.stream
-        name = "" if token.text != r"\input" else stream.take(re.compile(r"\s*[^\s{}\\%]+")).strip()
-        name = name or stream.word(token)
-        if token.text.endswith("import"):
-            here = os.path.relpath(Path(token.file or "").parent, stream.folder) if token.text[1] == "s" else ""
-            name = os.path.join(here, name, stream.word(token))
-        name = name.strip('"')
-        if path := stream.find((f"{name}.tex", name), token):
-            stream.open_file(path, token)
-        elif self.macros.undecided or self.macros.in_argument or token.text == r"\InputIfFileExists":
-            self.notes.append(f"The file {name}, which {_name(token)} may input, is not in the paper's folder.")
-        elif name.removesuffix(".tex") not in _TEXS_OWN_FILES:
-            raise token.error(f"there is no file `{name}` in the paper's folder")
+    def _end_file(self, at: Token, depth: int = -1) -> None:
+        """As in TeX, the rest of the line is still read."""
+        for lexer in self.stream.lexers[depth:]:
+            lexer.end = lexer.source.text.find("\n", lexer.position - 1) + 1 or lexer.end
+            self._inputs.passed.append((lexer.source.after(lexer.end), f"after `{at.text}`"))
 
-    def _packages(self, token: Token) -> None:
-        """A package in the paper's folder is the author's own, and may hold her macros."""
-        self.stream.optional()
-        first, _, others = self.stream.word(token).partition(",")
-        if others:
-            self.stream.push([token, token.spelt("{"), token.spelt(others), token.spelt("}")])
-        try:
-            path = self.stream.find((f"{first.strip()}.sty",), token)
-        except InputError:
-            self.notes.append(f"The package {first.strip()} lies outside the paper's folder, and is not read.")
-            return
-        if path and path not in self.stream.files:
-            self.stream.open_file(path, token)
+    def _environment(self, token: Token) -> None:
+        stream, macros, name = self.stream, self.macros, token.text[token.text.index("{") :]
+        if token.text.startswith(r"\end"):
+            self._no_marks(f"{token.text} comes")
+            doubts.doubt_macro(token, "", macros)
+            if name != "{document}" or not macros.undecided:
+                macros.close(name)
+            if name == "{document}" and not macros.undecided:
+                self._end_file(token, 0 if len(macros.groups) == 1 else -1)
+        elif self._hidden.get(name[1:-1], _VERBATIM.fullmatch(name.strip("{*}"))):
+            self._no_marks("verbatim text comes")
+            text = stream.take(re.compile(rf"(?s).*?\\end\s*{re.escape(name)}"))
+            self._inputs.passed.append((Source(text, token.file, token.line), f"in a `{name[1:-1]}` environment"))
+            if not text and not stream.waiting:
+                raise token.error(f"`{token.text}` is never closed")
+        else:
+            macros.open(name, token if name[1:-1] in self._hidden else None, is_math=macros.groups[-1].is_math)
+            self._inputs.in_preamble &= name != "{document}"
+            self._owners[-1] = None if name == "{document}" else token
+            doubts.doubt_macro(token, stream.ahead(), macros)
 
-    def _flag_set_by(self, name: str) -> str | None:
-        flag = r"\if" + re.sub("(true|false)$", "", name[1:])
-        return flag if name.endswith(("true", "false")) and flag in self._flags else None
+    def _formula(self, token: Token) -> None:
+        """A marked display is read on a fork. The walk then goes through it as through any other."""
+        macros, innermost = self.macros, self.macros.groups[-1].name
+        if token.text == "$" and innermost != "$" and self.stream.accept("$"):
+            token = token.spelt("$$")
+        if token.text == "$" or token.text == innermost == "$$":
+            self._no_marks("a formula in the text comes")
+            return macros.close(innermost) if token.text == innermost else macros.open("$", is_math=True)
+        macros.open(token.text.removeprefix(r"\begin"), is_math=True)
+        doubts.doubt_macro(token, "", macros)
+        marks, self._marks = self._marks, []
+        self.unmarked += not marks
+        if marks and not any(mark.misspelt for mark in marks):
+            if signs := macros.table.get(doubts.EVERY_SIGN):
+                raise token.error(f"the signs in this display {signs.doubt}")
+            fork, environment = self.stream.fork(), token.text[7:-1].removesuffix("*")
+            if environment in ("alignat", "IEEEeqnarray"):
+                fork.argument(token)
+            closing = {r"\[": r"\]", "$$": "$$"}.get(token.text, r"\end" + token.text[6:])
+            self._found.append(
+                Display(environment, token, expand_until(closing, token, fork, macros, self._files), marks)
+            )
+        return None
 
     def _opens_conditional(self, token: Token) -> bool:
-        r"""`\iff` is an arrow, and `\ifthenelse{...}` and its like have no `\fi`."""
-        if token.text in self._flags:
-            return True
-        named = token.text.startswith(r"\if") and token.text != r"\iff" and not self.macros.get(token)
-        return named and self.stream.peek() != "{"
+        if (macro := self.macros.get(token)) and (macro.body or not macro.doubt):
+            return token.text.startswith(r"\if") and {each.text for each in macro.body} <= {r"\iftrue", r"\iffalse"}
+        is_primitive = token.text in (r"\iftrue", r"\iffalse", r"\ifx")
+        return bool(_CONDITIONAL.match(token.text)) and (is_primitive or self.stream.peek() != "{")
 
     def _conditional(self, token: Token) -> None:
-        if token.text == r"\newif":
-            self._flags[self.stream.word(token)] = False
-        elif flag := self._flag_set_by(token.text):
-            certain = not self.macros.undecided and self.macros.at_top
-            self._flags[flag] = token.text.endswith("true") if certain else None
-        elif self._opens_conditional(token):
-            outcome = self._flags.get(token.text)
-            if outcome is not False or self._skip(token) == r"\else":
-                self._decided.append(outcome is not None)
-                self.macros.undecided += outcome is None
-        elif token.text == r"\else" and self._decided and self._decided[-1]:
+        """Both branches of an undecided conditional are walked."""
+        conditions = self.macros.conditions
+        if token.text == r"\else" and conditions[-1:] == [None]:
             self._skip(token)
-            self._decided.pop()
-        elif token.text == r"\fi" and self._decided:
-            self.macros.undecided -= not self._decided.pop()
+            conditions.pop()
+        elif token.text in (r"\else", r"\fi"):
+            conditions[-1:] = [conditions[-1] if conditions else token] * (token.text == r"\else")
+        elif token.text not in (r"\iftrue", r"\iffalse"):
+            conditions.append(token)
+            for _ in range({r"\ifx": 2, r"\ifdefined": 1}.get(token.text, 0)):
+                self.stream.need(token)
+        elif (token.text == r"\iftrue") != (r"\unless" in self._prefixes) or self._skip(token) == r"\else":
+            conditions.append(None)
 
     def _skip(self, start: Token) -> str:
         r"""Pass over the branch that TeX does not take. Returns the `\else` or `\fi` that ends it."""
         self._no_marks("text that TeX skips comes")
-        depth, comments = 0, list[str]()
-        while token := self.stream.next():
+        depth, lexer, offset = 0, self.stream.lexers[-1], self.stream.lexers[-1].position
+        while token := self.stream.next(within_file=True):
             if token.text in (r"\else", r"\fi") and not depth:
-                self._note_marks("\n".join(comments), f"after {start.text}", start)
+                text = Source(lexer.source.text[offset : lexer.position], start.file, start.line)
+                self._inputs.passed.append((text, f"in the branch that TeX skips from line {start.line}"))
                 return token.text
-            comments += [token.text] * token.is_comment
             depth += self._opens_conditional(token) - (token.text == r"\fi")
             self.stream.take()
         raise start.error(f"`{start.text}` is never closed by `\\fi`")
-
-
-def _name(token: Token) -> str:
-    return f"line {token.line} of {Path(token.file or '').name}"

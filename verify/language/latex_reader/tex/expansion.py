@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from verify.language.latex_reader.limits import MAX_DISPLAY_TOKENS
-from verify.language.latex_reader.tex.macros import DEFINERS, Macros
+from verify.language.latex_reader.tex.comments import read_mark
+from verify.language.latex_reader.tex.definitions import DEFINERS
+from verify.language.latex_reader.tex.files import Files
+from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import ARGUMENTS, SYNONYMS
@@ -15,29 +18,31 @@ DOUBTED = "?"
 
 def with_name(token: Token, stream: Stream) -> Token:
     r"""`\begin` and `\end` as one token with their environment's name."""
-    return token.spelt(f"{token.text}{{{stream.word(token)}}}") if token.text in (r"\begin", r"\end") else token
+    is_named = token.text in (r"\begin", r"\end") and stream.peek() == "{"
+    return token.spelt(f"{token.text}{{{stream.word(token)}}}") if is_named else token
 
 
-def expand_until(closing: str | None, opening: Token, stream: Stream, macros: Macros) -> list[Token]:
+def expand_until(
+    closing: str | None, opening: Token, stream: Stream, macros: Macros, files: Files | None
+) -> list[Token]:
     """The formula that runs to `closing`, or with None to the end of the text. Its comments stay in."""
     tokens: list[Token] = []
     depth = 0
     while token := stream.next():
         token = with_name(token, stream)
+        if token.text == closing or (closing == "$$" and token.text == "$" and not depth and stream.accept("$")):
+            return tokens
+        if token.is_comment and read_mark(token):
+            raise token.error("a mark goes above its display; for one relation, write `% verify: [2] ...` there")
         if macro := macros.get(token):
             if not macro.doubt:
                 macros.expand(token, macro, stream)
                 continue
             token = token.spelt(f"{DOUBTED}{token.text} {macro.doubt}")
-        if token.text == closing or (closing == "$$" and token.text == "$" and not depth and stream.accept("$")):
-            return tokens
         if token.text in DEFINERS:
             raise token.error("a macro cannot be defined inside a marked display; define it before the mark")
-        if token.text == r"\input":
-            name = stream.word(token)
-            if (path := stream.find((f"{name}.tex", name), token)) is None:
-                raise token.error(f"there is no file `{name}` in the paper's folder")
-            stream.open_file(path, token)
+        if token.text == r"\input" and files:
+            stream.enter(files.need(macros.name(stream.argument(token)), token), token)
             continue
         if token.text == r"\end{document}":
             break
@@ -75,4 +80,4 @@ def _brace_arguments(command: Token, stream: Stream, macros: Macros) -> None:
 
 def expand_text(source: Source, macros: Macros) -> list[Token]:
     """A formula that stands by itself, in a mark or on the command line."""
-    return expand_until(None, Token("$", source.file, source.line, source.column), Stream(source), macros)
+    return expand_until(None, Token("$", source.file, source.line, source.column), Stream(source), macros, None)

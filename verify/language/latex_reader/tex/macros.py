@@ -6,24 +6,21 @@ Where it is not certain what TeX would do, a macro gets a `doubt`, and a marked 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import STANDARD, commands
+from verify.language.latex_reader.vocabulary import SILENT, commands
+from verify.language.syntax import Source
 
-_LIKE_NEWCOMMAND = commands("newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd")
-_LIKE_DEF = commands("def gdef edef xdef")
-_WITH_SIGNATURE = commands("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand ProvideDocumentCommand")
-_LIKE_LET = commands("let NewCommandCopy RenewCommandCopy DeclareCommandCopy LetLtxMacro")
-_ENVIRONMENTS = commands("newenvironment renewenvironment")
-_OPAQUE = commands("DeclareMathSymbol DeclarePairedDelimiterX DeclarePairedDelimiterXPP newcommandx renewcommandx")
-DEFINERS = _LIKE_NEWCOMMAND | _LIKE_DEF | _WITH_SIGNATURE | _LIKE_LET | _ENVIRONMENTS | _OPAQUE
-DEFINERS |= commands("DeclareMathOperator DeclarePairedDelimiter")
+# In the name of a macro or a file, this stands for a part that is not known.
+ANY = "…"
 # Styles redefine these in low-level TeX, and never to change what a formula says.
 _FIXED = commands("begin end input include label tag eqref ref left right nonumber notag qed qedhere small normalsize")
+_FIXED |= commands(r"\ relax protect usepackage RequirePackage documentclass newcommand renewcommand subfile")
+_LAYOUT = SILENT | commands(", ; quad qquad textbf textit textrm emph mbox newline color hspace vspace cref Cref")
 
 
 class Macro(NamedTuple):
@@ -35,125 +32,91 @@ class Macro(NamedTuple):
     paired: bool = False
     doubt: str = ""
 
-    @property
-    def drops_an_argument(self) -> bool:
-        used = {after.text for token, after in zip(self.body, self.body[1:]) if token.text == "#"}
-        return len(used) < self.arity
 
+class Group(NamedTuple):
+    """Braces that may be an argument have an `owner`, which may run them once, never or, if `deferred`, at any time."""
 
-class _Group(NamedTuple):
     name: str
-    certain: bool
+    owner: Token | None
+    deferred: bool
+    is_math: bool
+    condition: Token | None
     replaced: dict[str, Macro | None]
 
 
-def _where(token: Token) -> str:
-    return f"line {token.line}" + (f" of {token.file}" if token.file else "")
+def doubt(cause: Token, body: tuple[Token, ...] = ()) -> Macro:
+    return Macro(body, doubt=f"may be changed by `{cause.text}` on {cause.place}, which cannot be followed")
 
 
 class Macros:
-    """`undecided` counts the open conditionals whose outcome is not known."""
+    r"""`conditions` has an entry for each open conditional: None if its outcome is known, and else its first token.
+
+    `unread` inputs a file that TeX reads and we cannot. `copies` gives the names that `\let` gave to a macro.
+    `cut_short` gives each file's `\endinput` that TeX may or may not obey.
+    """
 
     def __init__(self) -> None:
         self.table: dict[str, Macro] = {}
-        self.undecided = 0
+        self.groups = [Group("", None, False, False, None, {})]
+        self.conditions: list[Token | None] = []
+        self.unread: Token | None = None
+        self.copies: dict[str, list[str]] = {}
+        self.cut_short: dict[str | None, Token] = {}
         self.spent = 0
-        self._groups: list[_Group] = []
-        self._open: dict[str, int] = {}
+        self._lasting: dict[str, Macro] = {}
 
     def get(self, token: Token) -> Macro | None:
-        return None if token.final else self.table.get(token.text)
+        name = re.sub(r"^\\(?:begin|(end))\{(.*)\}", r"\\\1\2", token.text) if token.text[-1] == "}" else token.text
+        return None if token.final else self._lasting.get(name) or self.table.get(name)
 
     @property
-    def in_argument(self) -> bool:
-        return bool(self._groups) and not self._groups[-1].certain
+    def undecided(self) -> Token | None:
+        return next(filter(None, reversed(self.conditions)), None)
 
     @property
-    def at_top(self) -> bool:
-        return len(self._groups) <= self._open.get("{document}", 0)
+    def unsure(self) -> Token | None:
+        """The command that decides whether TeX runs the text here at all, if that is not known."""
+        return self.undecided or next((group.owner for group in self.groups if group.owner), None)
 
-    def open(self, name: str, certain: bool = True) -> None:
-        """Braces that may be an argument are not `certain` to be a group: what is defined in them may outlive them."""
-        self._groups.append(_Group(name, certain, {}))
-        self._open[name] = self._open.get(name, 0) + 1
+    def open(self, name: str, owner: Token | None = None, deferred: bool = False, is_math: bool = False) -> None:
+        if name == "{" and self.groups[-1].deferred:
+            owner, deferred = self.groups[-1].owner, True
+        self.groups.append(Group(name, owner, deferred, is_math, self.undecided, {}))
 
-    def close(self, name: str, at: Token) -> None:
-        while self._open.get(name):
-            group = self._groups.pop()
-            self._open[group.name] -= 1
+    def close(self, name: str) -> None:
+        """End the innermost group of this name, and any that were left open inside it."""
+        while any(group.name == name for group in reversed(self.groups)):
+            group = self.groups.pop()
+            cause = group.owner or (group.condition != self.undecided and (group.condition or self.undecided))
             for command, earlier in group.replaced.items():
-                inner = self.table.pop(command, None)
+                inner = self.table.pop(command)
                 if earlier is not None:
                     self.table[command] = earlier
-                if not group.certain and inner is not None:
-                    doubt = f"is defined inside the braces that end on {_where(at)}, which may not be in force here"
-                    self.set(command, Macro(doubt=doubt), at)
+                if cause:
+                    self.set(command, doubt(cause, inner.body))
             if group.name == name:
                 return
 
-    def set(self, name: str, macro: Macro, at: Token, everywhere: bool = False) -> None:
-        if name in _FIXED:
+    def set(self, name: str, macro: Macro, everywhere: bool = False, lasting: bool = False) -> None:
+        """A `lasting` doubt outlives any later definition. A macro in doubt keeps each body that it may have."""
+        if ANY in name:
+            for each in list(filter(re.compile(re.escape(name).replace(ANY, "[^@]*")).fullmatch, self.table)):
+                self.set(each, macro._replace(body=()), everywhere, lasting)
             return
-        if self.undecided or (everywhere and self.in_argument):
-            macro = macro._replace(doubt=f"is defined on {_where(at)} under a condition that cannot be followed")
-        if everywhere:
-            for group in self._groups:
-                group.replaced.pop(name, None)
-        elif self._groups:
-            self._groups[-1].replaced.setdefault(name, self.table.get(name))
+        group, known = self.groups[-1], self.table.get(name)
+        if cause := self.unsure if everywhere or group.deferred else self.undecided:
+            macro = macro if macro.doubt else doubt(cause, macro.body)
+        if name in _FIXED or (macro.doubt and name in _LAYOUT):
+            return
+        if macro.doubt and known:
+            macro = macro._replace(body=tuple({id(token): token for token in known.body + macro.body}.values()))
+        if lasting or group.deferred:
+            self._lasting[name] = macro
+        for outer in self.groups if everywhere else ():
+            outer.replaced.pop(name, None)
+        if not everywhere:
+            group.replaced.setdefault(name, known)
         self.table[name] = macro
-
-    def define(self, definer: Token, stream: Stream, everywhere: bool = False) -> None:
-        kind = definer.text
-        stream.accept("*")
-        if kind in _ENVIRONMENTS:
-            environment, start = stream.word(definer), _newcommand(definer, stream)
-            self.set(rf"\begin{{{environment}}}", start, definer)
-            self.set(rf"\end{{{environment}}}", Macro(_body(definer, stream)), definer)
-            return
-        name = stream.word(definer)
-        unreadable = f"is defined on {_where(definer)} in a way that cannot be followed"
-        if name == r"\csname":
-            name, stray = "\\" + spell(stream.until(r"\endcsname", definer)), True
-        else:
-            stray = name == r"\expandafter"
-        if stray or kind in _OPAQUE:
-            macro = Macro(doubt=unreadable)
-        elif kind in _LIKE_LET:
-            stream.accept("=")
-            other = stream.need(definer) if kind == r"\let" else next(iter(stream.argument(definer)), definer)
-            macro = self.get(other) or Macro((other._replace(final=True),))
-        elif kind in _LIKE_DEF:
-            macro = self._def(definer, stream, unreadable)
-        elif kind in _WITH_SIGNATURE:
-            signature = stream.word(definer).replace(" ", "")
-            macro = Macro(_body(definer, stream), len(signature), doubt=unreadable if signature.strip("m") else "")
-        elif kind == r"\DeclareMathOperator":
-            opening = (definer.spelt(r"\operatorname"), definer.spelt("{"))
-            macro = Macro((*opening, *_body(definer, stream), definer.spelt("}")))
-        elif kind == r"\DeclarePairedDelimiter":
-            left, right = _body(definer, stream), _body(definer, stream)
-            middle = map(definer.spelt, ("#", "1", r"\right"))
-            macro = Macro((definer.spelt(r"\left"), *left, *middle, *right), 1, paired=True)
-        else:
-            macro = _newcommand(definer, stream)
-        known = self.table.get(name)
-        if kind.lower().startswith(r"\provide") and (known is not None or name in STANDARD):
-            return
-        if kind == r"\newcommand" and known and spell(known.body) not in (spell(macro.body), r"\relax", r"\undefined"):
-            macro = Macro(doubt=f"is defined a second time by \\newcommand on {_where(definer)}")
-        self.set(name, macro, definer, everywhere or kind in (r"\gdef", r"\xdef"))
-
-    def _def(self, definer: Token, stream: Stream, unreadable: str) -> Macro:
-        parameters = []
-        while (token := stream.need(definer)).text != "{":
-            parameters.append(token)
-        body = tuple(stream.until("}", token))
-        count = len(parameters) // 2
-        plain = spell(parameters) == "".join(f"#{index + 1}" for index in range(count))
-        # \edef fixes the meaning of the macros in its body at once, which is not imitated.
-        early = definer.text in (r"\edef", r"\xdef") and any(self.get(token) for token in body)
-        return Macro(body, count, doubt="" if plain and not early else unreadable)
 
     def expand(self, use: Token, macro: Macro, stream: Stream) -> None:
         """Put the macro's body back on the stream. Its tokens take the place of the use, where errors will point."""
@@ -169,9 +132,22 @@ class Macros:
             self.charge(len(piece), use, stream)
             tokens += piece
         self.charge(1, use, stream)
-        if tokens:
-            tokens[0] = tokens[0]._replace(spaced=use.spaced)
+        stream.push([first._replace(spaced=use.spaced) for first in tokens[:1]] + tokens[1:])
+        if tokens and tokens[0].text == r"\@ifstar":
+            test = stream.need(use)
+            starred, plain = stream.argument(test), stream.argument(test)
+            stream.push(starred if stream.accept("*") else plain)
+
+    def name(self, tokens: Iterable[Token]) -> str:
+        """The name of a file or a macro that these tokens expand to."""
+        stream, letters = Stream(Source("")), []
         stream.push(tokens)
+        while token := stream.next():
+            if (macro := self.get(token)) and not macro.doubt:
+                self.expand(token, macro, stream)
+            elif not token.is_comment:
+                letters.append(token.spelt(ANY) if token.text[1:] else token)
+        return re.sub("#+[1-9]", ANY, spell(letters))
 
     def charge(self, count: int, use: Token, stream: Stream) -> None:
         stream.produced += count
@@ -197,15 +173,3 @@ def _filled(body: tuple[Token, ...], arguments: list[list[Token]], use: Token) -
             if token.text != "#":
                 yield [use.spelt("#")]
         yield [_moved(token, use)]
-
-
-def _body(definer: Token, stream: Stream) -> tuple[Token, ...]:
-    return tuple(stream.argument(definer))
-
-
-def _newcommand(definer: Token, stream: Stream) -> Macro:
-    count = spell(stream.optional() or ()) or "0"
-    if not re.fullmatch("[0-9]", count):
-        raise definer.error(f"a macro takes from 0 to 9 arguments, not `{count}`")
-    default = stream.optional()
-    return Macro(_body(definer, stream), int(count), None if default is None else tuple(default))

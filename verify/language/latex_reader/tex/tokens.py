@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -35,6 +36,14 @@ class Token(NamedTuple):
         return Token(text, self.file, self.line, self.column, self.spaced, self.final, self.row)
 
     @property
+    def place(self) -> str:
+        return f"line {self.line} of {os.path.basename(self.file or 'the formula')}"
+
+    @property
+    def in_style(self) -> bool:
+        return (self.file or "").endswith((".sty", ".cls"))
+
+    @property
     def is_comment(self) -> bool:
         return self.text[0] == "%"
 
@@ -60,7 +69,7 @@ class Lexer:
     """Reads one text on demand, so that prose and verbatim parts can be passed over whole."""
 
     def __init__(self, source: Source):
-        self.source, self.position = source, 0
+        self.source, self.position, self.end = source, 0, len(source.text)
         self._walker = LatexWalker(source.text, latex_context=_no_specials())
         self._state = self._walker.make_parsing_state()
         self._counted, self._line, self._line_start = 0, source.line, 1 - source.column
@@ -71,10 +80,11 @@ class Lexer:
             try:
                 found = self._walker.get_token(self.position, environments=False, parsing_state=self._state)
             except LatexWalkerEndOfStream:
-                if text[self.position :].strip():
-                    raise self._token("\\", len(text) - 1, False).error("a command is missing after `\\`") from None
-                return None
+                rest, self.position = text[self.position : self.end], len(text)
+                return self._token("\\", len(text) - 1, False) if rest.strip() else None
             start, self.position = found.pos, found.pos + found.len
+            if start >= self.end:
+                return None
             if not text[start].isspace():
                 break
         if found.tok == "comment":
@@ -88,7 +98,7 @@ class Lexer:
 
     def take(self, pattern: re.Pattern[str] = _PROSE) -> str:
         """Pass over what `pattern` matches here, without making tokens of it."""
-        found = pattern.match(self.source.text, self.position)
+        found = pattern.match(self.source.text, self.position, self.end)
         self.position = found.end() if found else self.position
         return found[0] if found else ""
 

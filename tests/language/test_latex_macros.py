@@ -1,0 +1,221 @@
+r"""Our idea of a macro agrees with TeX's, or is in doubt.
+
+Each case ends with the display `x > \KZ`. The tables say what pdflatex prints there, and a last test asks it.
+"""
+
+import re
+import shutil
+import subprocess
+from itertools import product
+from string import ascii_lowercase
+
+import pytest
+
+from verify.errors import InputError
+from verify.language.latex_reader.tex.document import Display, Document
+from verify.language.latex_reader.tex.expansion import DOUBTED
+from verify.language.latex_reader.tex.tokens import spell
+
+PACKAGES = r"\usepackage{amsmath,etoolbox,ifthen,import}"
+DISPLAY = "\n% verify: x > 9\n\\[ x > \\KZ. \\]\n"
+
+# A preamble, and after `|` a part of the body. Each prints 1.
+FOLLOWED = r"""
+\newif\ifaZ \unless\ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newif\ifaZ \aZtrue \unless\ifaZ \def\KZ{2}\else\def\KZ{1}\fi
+\newif\ifaZ {\aZtrue} \ifaZ \def\KZ{2}\else\def\KZ{1}\fi
+\newif\ifaZ {\global\aZtrue} \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newif\ifaZ \let\ifaZ\iftrue \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newif\ifaZ \def\KZ{1} \iffalse \ifaZ{a}\else\fi \def\KZ{2} \fi
+\def\hideZ{\iffalse} \def\KZ{1} \hideZ \def\KZ{2} \fi
+\def\KZ{2} | \begin{quote}\global\long\def\KZ{1}a\end{quote}
+\def\KZ{2} {\protected\global\long\def\KZ{1}}
+\def\KZ{2}\def\aZ{1} {\global\let\KZ=\aZ}
+\def\KZ{2}\def\setZ{\def\KZ{1}} {\global\setZ}
+\def\KZ{2} {\global\expandafter\def\csname KZ\endcsname{1}}
+\def\KZ{1} | $\def\KZ{2}$ \(\def\KZ{3}\) $$\def\KZ{4}$$ \[\def\KZ{5}\] $a$$\def\KZ{6}$
+\def\KZ{1} | $a \mbox{$b$} \def\KZ{2}$
+\def\KZ{1}\def\mZ{$} | \mZ \def\KZ{2} a\mZ
+\def\KZ{2} | $\gdef\KZ{1}$
+\def\KZ{1} | \textbf{\def\KZ{2}a} \begingroup\def\KZ{3}\endgroup \bgroup\def\KZ{4}\egroup
+\def\KZ{2}\csdef{KZ}{1}
+\def\KZ{2}{\csgdef{KZ}{1}}
+\def\KZ{2}\@namedef{KZ}{1}
+\def\KZ{2}\def\nameZ{K}\expandafter\renewcommand\csname\nameZ Z\endcsname{1}
+\def\KZ{2}\newcommand{\setZ}[2]{\expandafter\def\csname#1Z\endcsname{#2}}\setZ{K}{1}
+\def\KZ{2}\newcommand{\applyZ}[2]{#1{#2}{1}}\applyZ\renewcommand\KZ
+\def\KZ{2}\let\aZ\def \aZ\KZ{1}
+\def\KZ{2}\newcommand{\nowZ}[1]{#1}\nowZ{\def\KZ{1}}
+\def\KZ{1}\newenvironment{eZ}{\def\KZ{2}}{} | \begin{eZ}a\end{eZ}
+\def\KZ{2}\newenvironment{eZ}{}{\gdef\KZ{1}} | \begin{eZ}a\end{eZ}
+\def\KZ{2}\newcommand{\eZ}{\gdef\KZ{1}} | \begin{eZ}a\end{eZ}
+\def\KZ{2}\newenvironment{eZ}{\def\KZ{1}}{} | \eZ
+\DeclareRobustCommand\aZ{1}\let\KZ\aZ\renewcommand\aZ{2}
+\DeclareRobustCommand\aZ{1}\NewCommandCopy\KZ\aZ\DeclareRobustCommand\aZ{2}
+\def\aZ{\@ifstar{1}{2}}\def\KZ{\aZ*}
+\def\aZ{\@ifstar{2}{1}}\def\KZ{\aZ}
+\let\KZ\relax\providecommand\KZ{1}
+\providecommand\KZ{1}\providecommand\KZ{2}
+\NewDocumentCommand\KZ{}{2}\RenewDocumentCommand\KZ{}{1}
+{\xdef\KZ{1}}
+\def\KZ{1} | \section*{\KZ} \textbf{\KZ} $\hat{\KZ} \subseteq \KZ$ \string\def\KZ
+\def\KZ{2}\csletcs{KZ}{relax}\def\KZ{1}
+"""
+
+# Each prints 1 too, for a reason that is not followed.
+DOUBTED_CASES = r"""
+\newif\ifaZ \setboolean{aZ}{true} \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newif\ifaZ \booltrue{aZ} \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newif\ifaZ \csname aZtrue\endcsname \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newif\ifaZ \ifnum1=1 \aZtrue\fi \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
+\newboolean{aZ} \def\KZ{1} \ifthenelse{\boolean{aZ}}{\def\KZ{2}}{}
+\newtoggle{aZ} \toggletrue{aZ} \def\KZ{2} \iftoggle{aZ}{\def\KZ{1}}{}
+\def\KZ{1}\def\setZ{\def\KZ{2}} \ifnum1=2 \expandafter\setZ\fi
+\def\KZ{2}\def\setZ{\def\KZ{1}} \ifnum1=1 \expandafter\@firstofone\else\expandafter\@gobble\fi\setZ
+\def\KZ{1} \ifnum1=2 \expandafter\@firstofone\else\expandafter\@gobble\fi{\def\KZ{2}}
+\def\KZ{1}\def\setZ{\def\KZ{2}} \@gobble\setZ
+\def\KZ{2} \ifnum1=2 \begingroup\fi \def\KZ{1} \ifnum1=2 \endgroup\fi
+\def\KZ{2} \ifcase1 \or\def\KZ{1}\else\def\KZ{3}\fi
+\def\KZ{2} \ifnum1=1 \def\setZ{\def\KZ{1}}\else\def\setZ{}\fi \setZ
+\def\KZ{} \appto\KZ{1}
+\def\KZ{} \preto{\KZ}{1}
+\def\KZ{} {\gappto\KZ{1}}
+\def\KZ{} | $\gappto\KZ{1}$
+\def\KZ{} \csappto{KZ}{1}
+\def\KZ{} {\g@addto@macro\KZ{1}}
+\def\KZ{} \apptocmd{\KZ}{1}{}{}
+\def\KZ{2} \patchcmd{\KZ}{2}{1}{}{}
+\def\KZ{2}\def\setZ{} \appto\setZ{\def\KZ{1}} \def\KZ{3} \setZ
+\def\KZ{2}\def\aZ{1} \cslet{KZ}\aZ
+\def\KZ{2}\def\aZ{1} \letcs\KZ{aZ}
+\def\KZ{2} {\csxdef{KZ}{1}}
+\def\KZ{2} \undef\KZ \providecommand\KZ{1}
+\csedef{KZ}{1} \providecommand\KZ{2}
+\def\KZ{2} \chardef\KZ=`1
+\def\KZ{2} \protected@edef\KZ{1}
+\def\aZ{1} \edef\KZ{\aZ} \def\aZ{2}
+\def\aZ{1} \expandafter\def\expandafter\KZ\expandafter{\aZ} \def\aZ{2}
+\def\KZ{2}\def\aZ{1} \expandafter\let\expandafter\KZ\csname aZ\endcsname
+\def\KZ{2}\def\aZ{1} \expandafter\let\csname KZ\expandafter\endcsname\csname aZ\endcsname
+\def\KZ{2}\def\setZ{\def\KZ{1}} \csname setZ\endcsname
+\def\KZ{2}\def\setZ{\def\KZ{1}} \csuse{setZ}
+\def\KZ{2} \edef\setZ{\noexpand\def\noexpand\KZ{1}} \setZ
+\def\KZ{2} \@for\aZ:=K\do{\expandafter\def\csname\aZ Z\endcsname{1}}
+\def\KZ{2} \def\setZ#1{\csdef{#1Z}{1}} \forcsvlist\setZ{K}
+\def\KZ{2} \def\setZ#1;{\def#1{1}} \setZ\KZ;
+\def\KZ{2} \def\setZ#1{\@ifundefined{bZ}{\@namedef{#1}{1}}{}} \setZ{KZ}
+\def\KZ{2} \def\aZ#1{\ifx\aZ#1\else\csdef{#1Z}{1}\expandafter\aZ\fi} \aZ JK\aZ
+\def\KZ{2} \NewDocumentCommand\setZ{o}{\def\KZ{1}} \setZ
+\def\KZ{2} \NewDocumentEnvironment{eZ}{}{\gdef\KZ{1}}{} \def\KZ{3} | \begin{eZ}a\end{eZ}
+\def\KZ{2} \ExplSyntaxOn \cs_set:Npn \KZ {1} \ExplSyntaxOff
+\def\KZ{2} \ExplSyntaxOn \tl_set:cn {KZ} {1} \ExplSyntaxOff
+\AtBeginDocument{\def\KZ{1}} \def\KZ{2}
+\def\setZ{\def\KZ{1}} \AtBeginDocument\setZ \def\KZ{2}
+\def\setZ{\def\KZ{1}} \AtEndPreamble{\setZ} \def\KZ{2}
+\AddToHook{begindocument}[aZ]{\def\KZ{1}} \def\KZ{2}
+\AtBeginEnvironment{quote}{\gdef\KZ{1}} | \def\KZ{2} \begin{quote}a\end{quote}
+| \everydisplay\expandafter{\the\everydisplay\def\KZ{1}} \def\KZ{2}
+| \everymath={\gdef\KZ{1}} \def\KZ{2} $a$
+\renewcommand{\labelitemi}{\gdef\KZ{1}} \def\KZ{2} | \begin{itemize}\item a\end{itemize}
+\DeclareRobustCommand\aZ{2} \let\KZ\aZ \DeclareRobustCommand\aZ{1}
+\newcommand\aZ[1][]{2} \let\KZ\aZ \renewcommand\aZ[1][]{1}
+\NewDocumentCommand\aZ{}{2} \let\bZ\aZ \let\KZ\bZ \RenewDocumentCommand\aZ{}{1}
+"""
+
+# Each is a project of its own, with the text of its main file first.
+START, BEGIN, END = r"\documentclass{article}" + PACKAGES, r"\begin{document}", DISPLAY + r"\end{document}"
+ONE, TWO = r"\def\KZ{1}", r"\def\KZ{2}"
+PART = r"\documentclass[../main]{subfiles}\gdef\KZ{3}\begin{document}%s\end{document}" + "\n" + r"\gdef\KZ{4}"
+PROJECTS = {
+    "class": (
+        r"\documentclass{own}\providecommand\KZ{2}" + BEGIN + END,
+        {"own.cls": r"\LoadClass{base}", "base.cls": r"\LoadClass{article}\RequirePackage{own}", "own.sty": ONE},
+    ),
+    "package once": (START + r"\usepackage{own}" + ONE + r"\usepackage{own}" + BEGIN + END, {"own.sty": TWO}),
+    "includeonly": (
+        START + r"\includeonly{a, c}" + BEGIN + r"\include{a}\include{b}" + END,
+        {"a.tex": ONE, "b.tex": TWO},
+    ),
+    "import": (
+        START + BEGIN + r"\import{a/}{b}" + END,
+        {"a/b.tex": r"\subimport{c}{d}", "a/c/d.tex": r"\input{e}", "a/e.tex": ONE, "e.tex": TWO, "c/d.tex": TWO},
+    ),
+    "after import": (
+        START + BEGIN + r"\import{a/}{b}\input{e}" + END,
+        {"a/b.tex": r"\input{e}", "a/e.tex": TWO, "e.tex": ONE},
+    ),
+    "subfile": (
+        START + r"\usepackage{subfiles}" + BEGIN + r"\subfile{a/b}" + END,
+        {"a/b.tex": PART % r"\input{e}\def\KZ{5}", "a/e.tex": r"\gdef\KZ{1}", "e.tex": r"\gdef\KZ{2}"},
+    ),
+    "part as main": (
+        r"\documentclass[whole]{subfiles}\providecommand\KZ{2}" + BEGIN + END,
+        {"whole.tex": START + r"\usepackage{subfiles}" + ONE + BEGIN + "\n" + TWO + r"\end{document}"},
+    ),
+    "endinput": (
+        START + r"\def\dir{a}\input{\dir/b}" + BEGIN + END,
+        {"a/b.tex": rf"\iftrue\endinput\fi{ONE}" + f"\n{TWO}"},
+    ),
+    "cell": (
+        START + ONE + BEGIN + r"\begin{tabular}{lp{5cm}}" + TWO + "&" + DISPLAY + r"\end{tabular}\end{document}",
+        {},
+    ),
+}
+
+
+def cases(table):
+    return table.strip().splitlines()
+
+
+def paper(*lines):
+    """One paper with all the cases. Each has its own names, in place of `Z`."""
+    suffixes = map("".join, product(ascii_lowercase, repeat=2))
+    parts = [(line.partition("|")[0], line.partition("|")[2] + DISPLAY) for line in lines]
+    parts = [[text.replace("Z", f"Z{suffix}") for text in part] for part, suffix in zip(parts, suffixes)]
+    preambles, bodies = map("\n".join, zip(*parts))
+    return f"{START}\\makeatletter\n{preambles}\n{BEGIN}\n{bodies}\\end{{document}}"
+
+
+def save(folder, text, others=()):
+    for name, content in {"main.tex": text, **dict(others)}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+    return folder / "main.tex"
+
+
+def ours(path):
+    found = [each for each in Document(path) if isinstance(each, Display | InputError)]
+    return [str(each) if isinstance(each, InputError) else spell(each.tokens)[3:-1].strip() for each in found]
+
+
+def printed(path):
+    """The digits after each `>`, from pdflatex's list of what is on its pages."""
+    command = ["pdflatex", "-draftmode", "-halt-on-error", "-jobname=main", r"\showoutput\input{main.tex}"]
+    done = subprocess.run(command, cwd=path.parent, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done.stdout[-2000:]
+    signs = re.findall(r"(?m)^\.+\\O[TM].*/10 (.)$", (path.parent / "main.log").read_text())
+    return re.findall(r"x>(\d*)", "".join(signs))
+
+
+@pytest.mark.parametrize("line", cases(FOLLOWED))
+def test_what_is_common_is_followed(tmp_path, line):
+    assert ours(save(tmp_path, paper(line))) == ["1"]
+
+
+@pytest.mark.parametrize("line", cases(DOUBTED_CASES))
+def test_the_rest_is_in_doubt_with_its_cause_and_line(tmp_path, line):
+    (found,) = ours(save(tmp_path, paper(line)))
+    assert re.match(rf"\{DOUBTED}\\KZaa .*`.+` on line \d of main.tex", found)
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_files_are_read_as_tex_reads_them(tmp_path, name):
+    assert ours(save(tmp_path, *PROJECTS[name])) == ["1"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("name", ["tables", *PROJECTS])
+def test_pdflatex_prints_what_the_cases_say(tmp_path, name):
+    lines = cases(FOLLOWED) + cases(DOUBTED_CASES)
+    path = save(tmp_path, paper(*lines)) if name == "tables" else save(tmp_path, *PROJECTS[name])
+    assert printed(path) == ["1"] * (len(lines) if name == "tables" else 1)

@@ -1,0 +1,102 @@
+"""One rule for all that is not followed: each macro that it may assign to is put in doubt."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Iterator
+
+from verify.language.latex_reader.tex.definitions import DEFINERS
+from verify.language.latex_reader.tex.macros import ANY, Macro, Macros, doubt
+from verify.language.latex_reader.tex.tokens import Token, spell
+from verify.language.latex_reader.vocabulary import STANDARD, commands
+
+# In doubt once one of TeX's own signs has changed, so that no text can be read as TeX reads it.
+EVERY_SIGN = "every sign"
+# These print their arguments, each in a group, or take none.
+TYPESETTERS = STANDARD | commands(
+    """chapter section subsection subsubsection paragraph caption footnote item title author noindent centering par
+    textsc texttt textsl textcolor color bf it em rm sc bfseries itshape fbox makebox parbox raisebox resizebox scalebox
+    multicolumn multirow texorpdfstring href hyperref index subfloat subfigure hline smallskip medskip bigskip
+    makeatletter makeatother maketitle appendix newline"""
+)
+_ASSIGNS = re.compile(
+    r"(?i)def|let|new|declare|provide|command|cmd|macro|(app|pre|add)to|[sg]et|read|bool|^.(cs|fp)|\w:"
+)
+_ONLY_SOUNDS_SO = re.compile(r"^.@?if|length|counter|font|color|page|default|bullet|target|setminus|(sub|sup|empty)set")
+_BY_NAME = re.compile(r"^.(cs|SetKw)|name|[Ee]nviron|bool|:c")
+_IS_GLOBAL = re.compile(r"global|^.(cs)?[gx]|@[gx]def|_g")
+_COMMAND = r"\\(?:[A-Za-z@]+|[^A-Za-z@])"
+_ASSIGNMENT = re.compile(
+    r"(\\global\s*(?:\\(?:long|protected|expandafter)\s*)*)?(\\[A-Za-z@]+(?![A-Za-z@])(?:[a-z_]*:[A-Za-z]+)?)(?=\*?\s*(\{?)\s*"
+    rf"(?:\\(?:expandafter|noexpand)\s*)?(?:\\csname(.*?)\\endcsname|({_COMMAND})|([^{{}}]+)\}}|#))"
+)
+_HANDED = re.compile(
+    rf"(?:\s|\}}|\\(?:else|fi|expandafter)\b)*(\\csname.*?\\endcsname|{_COMMAND})?"
+    r"((?:[ \t]*\n?[ \t]*(?:\*|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^\]]*\]))*)"
+)
+_ALONE = re.compile(r"[{\[=]\s*(\\[A-Za-z@]+)\s*(?=[}\],])")
+_CHARACTER_CODE = re.compile(r'\s*(?:`\s*\\?(.)|(\d{1,3}))\s*=?\s*(\d+|\\[a-z]+|")')
+
+
+def assigns(command: str) -> bool:
+    """Whether a command's name suggests that it gives a meaning to the macro after it."""
+    sounds_so = _ASSIGNS.search(command) and not _ONLY_SOUNDS_SO.search(command) and command not in TYPESETTERS
+    return command in DEFINERS or bool(sounds_so)
+
+
+def targets(text: str, helpers: Container[str] = ()) -> Iterator[tuple[str, bool]]:
+    """Each name that the text may assign to, and whether globally. `helpers` are macros that may assign too."""
+    for prefix, command, brace, built, name, word in _ASSIGNMENT.findall(text):
+        if built or (brace and word and (command in helpers or _BY_NAME.search(command))):
+            name = "\\" + "if" * ("bool" in command) + re.sub(rf"#+\d|{_COMMAND}\s*", ANY, (built or word).strip())
+        if (assigns(command) or command in helpers) and (name or not word or word[0] == "#"):
+            yield name or "\\" + ANY, bool(prefix or _IS_GLOBAL.search(command))
+
+
+def reach(use: Token, macros: Macros) -> dict[str, Macro]:
+    """The macro and all that it may call."""
+    reached, pending = {}, [use]
+    for token in pending:
+        if token.text not in reached and (macro := macros.get(token)):
+            reached[token.text] = macro
+            pending += macro.body
+    macros.spent += len(pending) // 64
+    return reached
+
+
+def doubt_macro(use: Token, ahead: str, macros: Macros, everywhere: bool = False, lasting: bool = False) -> None:
+    """One of the paper's macros is not run. A name that it builds may come from any word that it is handed."""
+    reached = reach(use, macros)
+    found = list(targets(text := " ".join(spell(macro.body) for macro in reached.values())))
+    if any(ANY in name for name, _ in found) and (handed := _HANDED.match(ahead)):
+        words = re.findall(r"(?<![\\\w])\w+", handed[2]) or [*re.split("[^A-Za-z]", ahead[handed.end() :])[0]]
+        words = [*words, *re.findall(r"\{([A-Za-z]+)\}", text)] or [ANY]
+        helpers = [name for name, macro in reached.items() if macro.arity or macro.doubt]
+        found = [(name.replace(ANY, word), wide) for name, wide in targets(text, helpers) for word in words]
+        found = [each for each in found if each[0] != "\\" + ANY]
+        found += [(name, True) for name in (handed[1], *_ALONE.findall(handed[2])) if name in macros.table]
+    for name, wide in dict.fromkeys(found):
+        macros.set(name, doubt(use), wide or everywhere, lasting)
+
+
+def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
+    """A command that is not known, outside a formula, may assign to a macro that it is handed."""
+    if use.text in (r"\catcode", r"\mathcode") and (code := _CHARACTER_CODE.match(ahead)):
+        character, category = code[1] or chr(int(code[2])), code[3] if use.text == r"\catcode" else "13"
+        if category == {"^": "7", "_": "8"}.get(character, "11" if character.isalpha() else "12"):
+            macros.set(character, Macro((use.spelt(character)._replace(final=True),)))
+        elif not use.in_style or (
+            category in ("13", r"\active") and not macros.groups[1:]
+        ):  # A style restores any other change.
+            macros.set(
+                EVERY_SIGN if character in "\\{}%$#" or category in ("0", "1", "2", "14") else character, doubt(use)
+            )
+    elif handed := _HANDED.match(ahead):
+        shown = [*_ALONE.findall(handed[2]), *[handed[1]] * bool(handed[2] or use.text == r"\foreach")]
+        names = [name for name in shown if name in macros.table and not macros.table[name].arity]
+        names += [name for name, _ in targets(f"{use.text} {handed[1] or ''}{handed[2]}") if assigns(use.text)][:1]
+        # Pictures assign to short names such as `\x`, and do so locally.
+        everywhere = _IS_GLOBAL.search(use.text) or (assigns(use.text) and not use.text.startswith(r"\pgfmath"))
+        # A publisher's class gives LaTeX's own signs other fonts.
+        for name in set(names) - STANDARD if use.in_style else names:
+            macros.set(name, doubt(use), bool(everywhere))

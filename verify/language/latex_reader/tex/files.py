@@ -1,0 +1,70 @@
+"""Finds and reads a paper's files. Nothing outside the root is looked at."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+
+from verify.errors import InputError
+from verify.language.latex_reader.limits import MAX_FIGURE_BYTES, MAX_TOTAL_BYTES
+from verify.language.latex_reader.tex.tokens import Token
+from verify.language.limits import MAX_FILE_BYTES, MAX_FILES
+from verify.language.syntax import Source
+
+
+class Files:
+    r"""`paths` were read, and are spelt as TeX reached them. `imports` gives the folders that a file searches first."""
+
+    def __init__(self, main: Path, root: Path | None):
+        self.folder, real = main.parent, Path(os.path.realpath(main.parent))
+        repository = next((each for each in (real, *real.parents) if os.path.exists(each / ".git")), real)
+        self.root = Path(os.path.realpath(root or repository))
+        if root and not Path(os.path.realpath(main)).is_relative_to(self.root):
+            raise InputError(f"the file lies outside the root, {root}", str(main))
+        self.paths: list[Path] = []
+        self.texts: dict[str | None, str] = {}
+        self.imports: dict[str | None, tuple[str, ...]] = {}
+
+    def find(self, name: str, folders: tuple[str, ...]) -> Path | None:
+        for folder, stem, suffix in product((*folders, ""), (name, unicodedata.normalize("NFD", name)), (".tex", "")):
+            path = self.folder / folder / (stem + suffix)
+            real = Path(os.path.realpath(path))
+            allowed = real.is_relative_to(self.root) and ".git" not in real.relative_to(self.root).parts
+            # A stored copy has no links, so `link/..` would lead elsewhere in it.
+            if allowed and str(real) == os.path.realpath(os.path.abspath(path)) and os.path.isfile(real):
+                return path
+        return None
+
+    def need(self, name: str, at: Token, folders: tuple[str, ...] | None = None) -> Source:
+        if path := self.find(name, folders or self.imports.get(at.file, ())):
+            return self.read(path)
+        raise at.error(f"there is no file `{name}` in the paper's folder or Git repository, or under `--root DIR`")
+
+    def read(self, path: Path) -> Source:
+        """Bytes that are not UTF-8 do no harm in prose or comments, and are refused where a formula holds them."""
+        name = os.path.normpath(path)
+        if len(self.paths) >= MAX_FILES or sum(map(len, self.texts.values())) > MAX_TOTAL_BYTES:
+            raise InputError(f"a paper may input {MAX_FILES:,} files, with {MAX_TOTAL_BYTES:,} bytes in all", name)
+        try:
+            with open(name, "rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"cannot read the file: {error.strerror}", name) from None
+        self.paths.append(path)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes", name)
+        if b"\0" in data:
+            raise InputError("the file is not UTF-8 text; save it as UTF-8", name)
+        self.texts[name] = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace")))
+        return Source(self.texts[name], name)
+
+    def read_aside(self, path: Path | None) -> Source | None:
+        """A figure, or a file that TeX skips, is not worth a fault, or much time unless it may hold marks."""
+        with suppress(InputError, OSError):
+            if path and (size := os.path.getsize(path.resolve())) <= MAX_FILE_BYTES:
+                return self.read(path) if size <= MAX_FIGURE_BYTES or b"verify" in path.resolve().read_bytes() else None
+        return None
