@@ -11,7 +11,9 @@ from verify.run.sources import read_sources
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TRUSTED = set(re.findall(r"`([^`]+)`", (ROOT / "docs" / "trust.md").read_text(encoding="utf-8")))
+TRUSTED = {
+    name for page in (ROOT / "docs").glob("trust*.md") for name in re.findall(r"`([^`]+)`", page.read_text("utf-8"))
+}
 
 
 def test_the_trust_page_names_every_rule_and_cited_fact():

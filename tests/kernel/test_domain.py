@@ -81,9 +81,9 @@ def test_an_undeclared_variable_is_refused():
         requirements(scope("x real"), expr("x + y"))
 
 
-def test_a_hypothesis_needs_a_value_where_the_earlier_ones_hold():
+def test_hypotheses_come_in_any_order():
     assert accepts("1 > 0 | x real | x > 0; ln(x) > 0")
-    assert not accepts("1 > 0 | x real | ln(x) > 0; x > 0")
+    assert accepts("1 > 0 | x real | ln(x) > 0; x > 0")
 
 
 def test_what_is_granted_a_value_has_one_at_each_point():

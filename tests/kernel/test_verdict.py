@@ -161,7 +161,7 @@ def threshold_certificate(claim, value, below):
 )
 def test_least_needs_a_failure_just_below(declaration, value, below, least):
     claim = parse_claim("x^2 >= 50", [declaration])
-    finding = judge(claim, threshold_certificate(claim, value, below), large="x")
+    finding = judge(claim._replace(large="x"), threshold_certificate(claim, value, below))
     assert finding.threshold.least is least
     assert finding.established == claim.starting_at("x", finding.threshold.value)
 
@@ -174,7 +174,7 @@ def test_only_a_constant_lower_end_of_its_own_variable_makes_a_threshold_least(p
     claim = parse_claim("x^2 >= 50", parts)
     point = {each.name: num(101 if each.name == "x" else 20) for each in claim.declarations}
     certificate = threshold_certificate(claim, value, None)._replace(point=point)
-    assert not judge(claim, certificate, large="x").threshold.least
+    assert not judge(claim._replace(large="x"), certificate).threshold.least
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,10 @@ def test_only_a_constant_lower_end_of_its_own_variable_makes_a_threshold_least(p
 def test_a_false_threshold_is_rejected(change, reason):
     claim = parse_claim("x^2 >= 50", ["integer x >= 0"])
     with pytest.raises(Rejected, match=reason):
-        judge(claim, threshold_certificate(claim, "9", None)._replace(**change), large=change.get("variable", "x"))
+        judge(
+            claim._replace(large=change.get("variable", "x")),
+            threshold_certificate(claim, "9", None)._replace(**change),
+        )
 
 
 def test_a_threshold_serves_only_a_claim_for_large_values():
@@ -206,7 +209,7 @@ def test_a_failure_beyond_the_threshold_is_no_witness_below_it():
     proof = proving.proof_of(claim.starting_at("x", num(9)), ("use", "false", (var("x"),)), known={"false": claim})
     certificate = Certificate("threshold", proof, at(x="101"), "x", num(9), at(x="200"))
     with pytest.raises(Rejected, match="does not lie below"):
-        judge(claim, certificate, {"false": claim}, "x")
+        judge(claim._replace(large="x"), certificate, {"false": claim})
 
 
 @pytest.mark.parametrize(

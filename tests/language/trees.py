@@ -21,7 +21,7 @@ def random_tree(rng, depth=4, names=NAMES):
     def below(scope=names):
         return random_tree(rng, depth - 1, scope)
 
-    op = rng.choice(rng.choice([_COMMON] * 7 + [_FUNCTIONS] * 2 + [sorted(BINDERS)]))
+    op = rng.choice(rng.choice([_COMMON] * 7 + [_FUNCTIONS] * 2 + [sorted(BINDERS.keys() & ARITY)]))
     if op in BINDERS:
         kind = rng.choice(("integer", "even", "odd")) if op in ("sum", "product") else "real"
         bound = Variable(rng.choice(("i", "t", "x")), kind)

@@ -29,7 +29,7 @@ def claim_of(text, declarations, hypotheses=()):
 )
 def test_the_least_threshold_is_proved(text, declarations, expected):
     claim = claim_of(text, declarations)
-    finding = judge(claim, find_threshold(claim, "x"), large="x")
+    finding = judge(claim._replace(large="x"), find_threshold(claim, "x"))
     assert finding.verdict is Verdict.PROVED
     assert (describe(claim, finding.threshold).value, finding.threshold.least) == (expected, True)
 
@@ -75,9 +75,9 @@ def test_the_variable_must_be_declared():
 
 
 def test_a_proof_starts_where_the_step_that_it_uses_starts():
-    claim = claim_of("Sum(sin(i)/i, (i, 1, x)) > 0", "integer x >= 1")
+    claim = claim_of("Sum(sin(i)/i, (i, 1, x)) > 0", "integer x >= 1")._replace(large="x")
     known = {"tail": claim.starting_at("x", num(50))}
-    finding = judge(claim, find_threshold(claim, "x", [Hint("by", "tail")], known, effort=0.2), known, "x")
+    finding = judge(claim, find_threshold(claim, "x", [Hint("by", "tail")], known, effort=0.2), known)
     assert finding.threshold == Threshold("x", num(50), False)
     assert dict(finding.uses) == known
 

@@ -26,15 +26,18 @@ class Erratum:
 
 @dataclass(frozen=True)
 class Version:
-    """One reading of a step. With `large`, it is claimed from some threshold of that variable on.
+    """One reading of a step.
 
     `claim` has only the variables that it mentions. If hypotheses or ranges on others are in force too, `in_force` has
     them all: a proof may do without them, but a witness must meet them.
     """
 
     claim: Claim
-    large: str | None = None
     in_force: Version | None = None
+
+    @property
+    def large(self) -> str | None:
+        return self.claim.large
 
 
 @dataclass(frozen=True)

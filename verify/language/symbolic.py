@@ -299,8 +299,8 @@ def _bind(symbol: Any, where: _Range, ranges: _Ranges, reason: str) -> _Ranges:
 
 def _declared(declarations: Sequence[Declaration]) -> _Ranges:
     ranges: dict[str, _Range] = {}
-    for name, kind, *ends, lower_open, upper_open in declarations:
-        least, most = (WHOLE if end is None else _span(end, ranges) for end in ends)
+    for name, kind, low, high, lower_open, upper_open, *_ in declarations:
+        least, most = (WHOLE if end is None else _span(end, ranges) for end in (low, high))
         ranges[name] = _between(least.lo, most.hi, kind, lower_open, upper_open)
     return ranges
 

@@ -29,14 +29,14 @@ def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequenc
 
 
 def prove_claim(claim: Claim, effort: float = 1.0) -> Answer:
-    return _answer(claim, attempt(claim, None, effort))
+    return _answer(claim, attempt(claim, effort))
 
 
 def threshold_claim(claim: Claim, name: str, effort: float = 1.0) -> Answer:
     name = clean_name(name.strip())
     if all(declaration.name != name for declaration in claim.declarations):
         raise InputError(f"a threshold in `{name}` needs that variable declared, for example as `{name} >= 1`")
-    return _answer(claim, attempt(claim, name, effort))
+    return _answer(claim, attempt(claim._replace(large=name), effort))
 
 
 def open_answer(claim: Claim) -> Answer:

@@ -35,7 +35,6 @@ class Attempt(NamedTuple):
 
 def attempt(
     claim: Claim,
-    large: str | None,
     effort: float,
     hints: Sequence[Hint] = (),
     known: Mapping[str, Claim] = NOTHING_KNOWN,
@@ -49,18 +48,18 @@ def attempt(
 
     try:
         if trusted:
-            if large is not None or (witness := refute(claim)) is None:
+            if claim.large is not None or (witness := refute(claim)) is None:
                 return Attempt()
             return Attempt(witness, judge(claim, witness))
-        if large is None:
+        if claim.large is None:
             found = settle(claim, hints, known, effort)
         else:
             from verify.search.threshold.least import find_threshold
 
-            found = find_threshold(claim, large, hints, known, effort)
+            found = find_threshold(claim, claim.large, hints, known, effort)
         if isinstance(found, Certificate):
-            return Attempt(found, judge(claim, found, known, large))
-        failing = Attempt() if found.fails_at is None else attempt_at(claim, large, found.fails_at)
+            return Attempt(found, judge(claim, found, known))
+        failing = Attempt() if found.fails_at is None else attempt_at(claim, found.fails_at)
         return failing._replace(stuck={"region": found.region, "advice": found.advice})
     except InputError:
         raise
@@ -70,11 +69,11 @@ def attempt(
         return stopped(describe_error(error))
 
 
-def attempt_at(claim: Claim, large: str | None, point: Point) -> Attempt:
+def attempt_at(claim: Claim, point: Point) -> Attempt:
     """What a failing point shows. Raises Rejected unless the claim goes wrong there."""
     undefined = claim_at(claim, point).status == "undefined"
     certificate = Certificate("no value" if undefined else "counterexample", point=point)
-    return Attempt(certificate, judge(claim, certificate, large=large))
+    return Attempt(certificate, judge(claim, certificate))
 
 
 def stopped(reason: str) -> Attempt:

@@ -66,7 +66,7 @@ class Outcome(NamedTuple):
 def settle_task(task: Task) -> Outcome:
     is_repeatable = True
     for version in filter(None, (task.version, task.version.in_force)):
-        found = attempt(version.claim, version.large, task.effort, task.hints, task.known, task.is_trusted)
+        found = attempt(version.claim, task.effort, task.hints, task.known, task.is_trusted)
         is_repeatable &= not found.ended_early
         if found.finding.established is not None:
             break
@@ -93,7 +93,7 @@ def sample_task(task: Task, finding: Finding) -> Outcome:
     result = Result()
     if grid.failure is not None:
         failure = grid.failure if large is None else furthest_failure(claim, large, grid.failure)
-        result = _result(stated, attempt_at(stated, large, failure))
+        result = _result(stated, attempt_at(stated, failure))
     elif grid.held and finding.verdict is Verdict.UNDECIDED and not task.is_trusted:
         certificate = Certificate("points", points=grid.held)
         result = Result(encode(claim, certificate), judge(claim, certificate))

@@ -24,7 +24,7 @@ def judge_stored(version: Version, stored: Any, known: Mapping[str, Claim]) -> F
     claim, certificate = decode(stored)
     for stated in filter(None, (version, version.in_force)):
         if claim == stated.claim:
-            finding = judge(claim, certificate, known, stated.large)
+            finding = judge(claim, certificate, known)
             if judged_version(version, finding) is stated:
                 return finding
     raise Rejected("it was made for another claim")

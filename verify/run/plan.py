@@ -33,7 +33,7 @@ class Reading:
     @property
     def is_foreseen(self) -> bool:
         """Whether the claim that it will establish, if any, is known before its search."""
-        return self.version.large is None and self.version.in_force is None
+        return (self.version.large, self.version.claim.constant, self.version.in_force) == (None, None, None)
 
 
 def is_trusted(step: Step) -> bool:

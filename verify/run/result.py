@@ -64,7 +64,7 @@ def _entry(step: Step, is_final: bool, finding: Finding, plan: Plan) -> Entry:
         return entry._replace(needs=entry.needs | words) if step.role == "claim" else entry
     if not is_trusted(step):
         return entry._replace(granted=words)
-    usable = version.claim if version.large is None else None
+    usable = version.claim if version.large is None and version.claim.constant is None else None
     return entry._replace(trust=_trust(step), claim=usable, needs=entry.needs | words, granted=words)
 
 

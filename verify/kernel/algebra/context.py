@@ -14,6 +14,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.kernel.algebra import normal, signs
+from verify.kernel.algebra.linearity import has_symbol
 from verify.kernel.algebra.polynomial import (
     Form,
     atom,
@@ -25,14 +26,14 @@ from verify.kernel.algebra.polynomial import (
     shifted,
     write,
 )
-from verify.kernel.algebra.rewriting import form_of
+from verify.kernel.algebra.rewriting import form_of, index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NONE, PLUS, TIMES, Signs, within
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.proof import Rejected
-from verify.kernel.ranges.enclose import enclose
+from verify.kernel.ranges.enclose import enclose, range_key
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
-from verify.kernel.term.core import div, is_whole, neg
-from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, Variable, is_integer
+from verify.kernel.term.core import NEGATIVE_INFINITY, div, is_whole, neg, put, sub
+from verify.kernel.term.expr import INFINITY, MINUS_ONE, Expr, Kind, Variable, fresh_name, is_integer, var
 
 GLANCE_BITS = 96
 _SETTLED = (NONE, LT, EQ, GT)
@@ -147,8 +148,35 @@ class Context:
     def box(self) -> dict[str, Interval] | None:
         return self.box_at(GLANCE_BITS)
 
+    @cached_property
+    def ranges(self) -> tuple[Bound, ...]:
+        """The hypotheses that bound every value of a symbol, each under its `range_key`."""
+        found = []
+        for statement in (expr for expr, allowed in self.hypotheses if allowed == GT and expr.op == "forall"):
+            bound = []
+            while statement.op == "forall" and statement.data.kind in ("real", "outcome"):
+                bound.append(var(statement.data.name))
+                statement = statement.args[0]
+            if statement.op == "is" and statement.args[0].op == "symbol":
+                value, end = statement.args
+                if value.args == tuple(dict.fromkeys(bound)) and end.free.isdisjoint(each.data for each in bound):
+                    found.append(Bound(range_key(value), end, signs.OF_SYMBOL[statement.data]))
+        return tuple(found)
+
+    @cached_property
+    def _box_with_symbols(self) -> dict[str, Interval] | None:
+        if self.box is None or not self.ranges:
+            return self.box
+        box = dict(self.box)
+        with precision(GLANCE_BITS):
+            for key, end, allowed in self.ranges:
+                span = enclose(end, self.box)
+                side = Interval(span.lo if within(allowed, GE) else NEG_INF, span.hi if within(allowed, LE) else INF)
+                box[key] = box.get(key, WHOLE).meet(side) or side
+        return box
+
     def range_of(self, expr: Expr) -> Interval:
-        box = self.box
+        box = self._box_with_symbols
         with precision(GLANCE_BITS):
             return WHOLE if box is None else enclose(expr, box, self._enclosures)
 
@@ -217,9 +245,12 @@ class Context:
             return signs.of_number(base.data)
         if base not in self._atom_signs:
             found = self._inner_sign(read(base)) if base.op in ("add", "mul") else self._inner_sign(atom(base), False)
-            if base.op == "var":
-                for _, end, gap in (bound for bound in self.bounds if bound.name == base.data):
+            if base.op in ("var", "symbol"):
+                key, bounds = (base.data, self.bounds) if base.op == "var" else (range_key(base), self.ranges)
+                for _, end, gap in (bound for bound in bounds if bound.name == key):
                     found &= PLUS[gap][signs.of_interval(self.range_of(end))]
+            elif base.op in ("sum", "maximum") and has_symbol(base):
+                found &= self._sign_of_terms(base)
             elif function is not None and function.crossing is not None:
                 root, way = function.crossing
                 found &= TIMES[signs.of_number(way)][self._inner_sign(shifted(read(base.args[0]), -root))]
@@ -227,6 +258,18 @@ class Context:
                 found &= signs.of_power(self._inner_sign(read(base.args[0])), 2)
             self._atom_signs[base] = found
         return self._atom_signs[base]
+
+    def _sign_of_terms(self, node: Expr) -> Signs:
+        """A maximum has the sign of a term. A sum has that of several added up, and is 0 if it may be empty."""
+        name = fresh_name("_i", set(self.kinds) | node.free)
+        inner = index_context(self, node, name)
+        term = inner.sign(inner.form(put(node.args[0], node.data.name, var(name))))
+        if node.op == "maximum":
+            return term
+        low, high = node.args[1:]
+        is_finite = low is not NEGATIVE_INFINITY and high is not INFINITY
+        is_filled = is_finite and node.data.kind == "integer" and self.has(self.form(sub(high, low)), GE)
+        return term | PLUS[term][term] | (NONE if is_filled else EQ)
 
     def _inner_sign(self, form: Form, by_terms: bool = True) -> Signs:
         found = self._plain_sign(form) if by_terms else self._enclosed_sign(form)

@@ -13,9 +13,21 @@ from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs
 from verify.kernel.functions.record import CONTINUOUS, DEFINED, SMOOTH, Condition
 from verify.kernel.functions.table import regions
-from verify.kernel.proof import Rejected
+from verify.kernel.proof import Rejected, insist
 from verify.kernel.term.core import NEGATIVE_INFINITY, mul, put, sub
-from verify.kernel.term.expr import INFINITY, PI, ZERO, Expr, apply, fresh_name, var
+from verify.kernel.term.expr import (
+    FORMS,
+    INFINITY,
+    PI,
+    SCALAR_FORMS,
+    STATEMENTS,
+    ZERO,
+    Expr,
+    apply,
+    fresh_name,
+    is_number,
+    var,
+)
 
 Names = frozenset[str]
 
@@ -47,11 +59,14 @@ def _goals(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> tupl
         return _goals(scope, expr, continuous & expr.free, smooth & expr.free)
     op = expr.op
     if op == "var":
-        if expr.data not in scope.kinds:
-            raise Rejected(f"{expr.data} is not declared")
+        if not is_number(scope.kinds.get(expr.data, "function")):
+            raise Rejected(f"{expr.data} is not declared as a number")
         return ()
     if op in ("if", "sum", "product", "integral", "derivative", "coefficient"):
         goals = _scoped(scope, expr, continuous, smooth)
+    elif op in FORMS and op not in SCALAR_FORMS:
+        _require_fixed(continuous, expr)
+        goals = _sorted(scope, expr)
     else:
         goals = [goal for argument in expr.args for goal in _goals(scope, argument, continuous, smooth)]
         for condition, allowed in conditions(scope, expr, continuous, smooth):
@@ -128,6 +143,33 @@ def _scoped(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> lis
         goals += _integrable(inner, body, name)
         goals += [goal for end in limits if smooth & end.free for goal in _smooth_at(scope, body, name, end)]
     return [*goals, Goal(scope, expr, ANY, converges=True)] if endless else goals
+
+
+def require_outcome(scope: Context, expr: Expr) -> None:
+    insist(expr.op == "var" and scope.kinds.get(expr.data) == "outcome", "not an outcome")
+
+
+def _sorted(scope: Context, expr: Expr) -> list[Goal]:
+    """A symbol has a value at all numbers, and a statement always. The others need one for their body throughout."""
+    op, args = expr.op, expr.args
+    insist(expr.free <= scope.kinds.keys(), "a name is not declared")
+    if op in STATEMENTS:
+        return []
+    if op == "symbol":
+        insist(scope.kinds[expr.data.name] == expr.data.kind, f"{expr.data.name} is not declared as a function")
+        if expr.data.kind == "measurable":
+            require_outcome(scope, args[-1])
+        return requirements(scope, *(args[:-1] if expr.data.kind == "measurable" else args))
+    insist(op in ("maximum", "expect", "supremum", "image"), f"{op} has no real value")
+    name = fresh_name("i", set(scope.kinds))
+    body = put(args[0], expr.data.name, var(name))
+    if op == "maximum":
+        goals = [*requirements(scope, *args[1:]), *needs(scope, sub(args[2], args[1]), GE)]
+        require_whole(scope, *args[1:])
+        return goals + requirements(index_context(scope, expr, name), body)
+    if op == "image":
+        require_outcome(scope, args[1])
+    return [*requirements(scope, *args[2:]), *requirements(scope.declare(name, "outcome"), body)]
 
 
 def _smooth_at(scope: Context, body: Expr, name: str, place: Expr, also_in: Names = frozenset()) -> list[Goal]:

@@ -9,10 +9,10 @@ from verify.kernel.algebra.identities import without_squared_sines
 from verify.kernel.algebra.signs import GE, GT, NE, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import NEGATIVE_INFINITY, is_whole, put, sub
-from verify.kernel.term.expr import BINDERS, INFINITY, Expr, fresh_name, var
+from verify.kernel.term.expr import BINDERS, INFINITY, STATEMENTS, ZERO, Expr, fresh_name, var
 
 # A node of these kinds may have a value although one of its arguments has none.
-_LAZY = BINDERS | {"if"}
+_LAZY = {*BINDERS, *STATEMENTS, "if"}
 
 
 def vanishes(scope: Context, expr: Expr) -> bool:
@@ -42,7 +42,8 @@ def stands_for(scope: Context, new: Expr, old: Expr) -> bool:
 def _parts(expr: Expr, found: dict[Expr, None]) -> dict[Expr, None]:
     """The subtrees that have a value wherever the expression has one, children first."""
     if expr not in found:
-        for argument in () if expr.op in _LAZY else expr.args:
+        is_random = expr.op == "symbol" and expr.data.kind == "measurable"
+        for argument in () if expr.op in _LAZY else expr.args[:-1] if is_random else expr.args:
             _parts(argument, found)
         found[expr] = None
     return found
@@ -50,9 +51,11 @@ def _parts(expr: Expr, found: dict[Expr, None]) -> dict[Expr, None]:
 
 def _alike(scope: Context, new: Expr, old: Expr) -> bool:
     """Whether they are one function of arguments that stand for each other. Arithmetic is left to its conditions."""
-    if (new.op, new.data) != (old.op, old.data) or new.op in ("add", "mul"):
+    if (new.op, new.data) != (old.op, old.data) or new.op in ("add", "mul", *STATEMENTS):
         return False
-    pairs = list(zip(new.args, old.args, strict=True))
+    if len(new.args) != len(old.args):
+        return False
+    pairs = list(zip(new.args, old.args))
     if new.op in BINDERS:
         name = fresh_name("i", set(scope.kinds) | new.free | old.free)
         scope = scope.declare(name, new.data.kind)
@@ -62,6 +65,11 @@ def _alike(scope: Context, new: Expr, old: Expr) -> bool:
 
 def _meets_conditions(scope: Context, node: Expr) -> bool:
     """Whether the node has a value, given that its parts have."""
+    if node.op == "symbol":
+        numbers = node.args[: len(node.args) - (node.data.kind == "measurable")]
+        return not requirements(
+            scope, Expr("symbol", (*(ZERO for _ in numbers), *node.args[len(numbers) :]), node.data)
+        )
     if node.op in _LAZY or not node.args:
         return not requirements(scope, node)
     return all(within(normal.sign_by_factors(scope, scope.form(e)), signs) for e, signs in conditions(scope, node))

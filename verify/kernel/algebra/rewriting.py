@@ -14,6 +14,7 @@ from flint import fmpq
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.identities import MAX_SHIFT, MAX_UNROLLED, of_function, small_integer
+from verify.kernel.algebra.linearity import has_symbol, over_outcomes, split_sum
 from verify.kernel.algebra.polynomial import (
     Form,
     atom,
@@ -29,7 +30,7 @@ from verify.kernel.algebra.scope import Scope
 from verify.kernel.algebra.signs import ANY, GE, GT, LT, OF_SYMBOL
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, ln, mul, neg, put, sub
-from verify.kernel.term.expr import HALF, INFINITY, TWO, ZERO, Expr, Variable, apply, fresh_name, num, var
+from verify.kernel.term.expr import HALF, INFINITY, STATEMENTS, TWO, ZERO, Expr, Variable, apply, fresh_name, num, var
 
 _Scope = TypeVar("_Scope", bound=Scope)
 
@@ -38,11 +39,15 @@ def form_of(scope: Scope, expr: Expr) -> Form:
     op = expr.op
     if op in ("num", "var"):
         return constant(expr.data) if op == "num" else atom(expr)
+    if op in STATEMENTS:
+        return atom(expr)
     if op in _ON_TREES:
         return _ON_TREES[op](scope, expr)
     args = [scope.form(argument) for argument in expr.args]
     if op in ("add", "mul"):
         return total(args) if op == "add" else reduce(times, args)
+    if op == "symbol":
+        return atom(Expr(op, tuple(write(normal.cancelled(scope, argument)) for argument in args), expr.data))
     return atom(expr) if op == "oo" else of_function(scope, expr, args)
 
 
@@ -96,7 +101,20 @@ def _ranged(scope: Scope, expr: Expr) -> Form:
         return scope.form(apply("exp", Expr("sum", (ln(body), *limits), node.data)))
     if expr.op != "product" and not term:
         return {}
+    if expr.op == "sum" and length is not None and has_symbol(body):
+        return split_sum(scope, node, term)
     return atom(Expr(expr.op, (write(term), *limits), node.data))
+
+
+def _extreme(scope: Scope, expr: Expr) -> Form:
+    """A maximum or a supremum, with a standard name for its variable. Its range is not empty."""
+    variable = Variable(fresh_name("_i", set(scope.kinds) | expr.free), expr.data.kind)
+    limits = [write(scope.form(limit)) for limit in expr.args[1:]]
+    if limits and limits[0] is limits[1]:
+        return scope.form(put(expr.args[0], expr.data.name, limits[0]))
+    inner = index_context(scope, expr, variable.name) if limits else scope.declare(*variable)
+    body = write(inner.form(put(expr.args[0], expr.data.name, var(variable.name))))
+    return atom(Expr(expr.op, (body, *limits), variable)) if variable.name in body.free else scope.form(body)
 
 
 def _derivative(scope: Scope, expr: Expr) -> Form:
@@ -118,4 +136,8 @@ _ON_TREES: dict[str, Callable[[Scope, Expr], Form]] = {
     "integral": _ranged,
     "derivative": _derivative,
     "coefficient": _coefficient,
+    "maximum": _extreme,
+    "supremum": _extreme,
+    "expect": over_outcomes,
+    "image": over_outcomes,
 }

@@ -38,7 +38,7 @@ class Signs(IntEnum):
 
 
 NONE, LT, EQ, LE, GT, NE, GE, ANY = _SETS = tuple(Signs)
-OF_SYMBOL = {"<": LT, "<=": LE, "=": EQ, ">=": GE, ">": GT}
+OF_SYMBOL = {"<": LT, "<=": LE, "=": EQ, ">=": GE, ">": GT, "!=": NE}
 
 # Two magnitudes are enough to meet every sign that a sum can have.
 _MEMBERS = [[x for bit, xs in ((LT, (-1, -2)), (EQ, (0,)), (GT, (1, 2))) if s & bit for x in xs] for s in Signs]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
+from verify.kernel.functions.coordinates import MEANINGS, lower_symbol
 from verify.kernel.functions.table import FUNCTIONS, function_of
-from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, rebuilt, sqrt, sub
-from verify.kernel.term.expr import FORMS, HALF, ONE, PI, TWO, ZERO, Expr, apply, num, substitute
+from verify.kernel.term.core import add, div, exp, folded, ln, mul, neg, power, rebuilt, sqrt, sub
+from verify.kernel.term.expr import FORMS, HALF, ONE, PI, SCALAR_FORMS, TWO, ZERO, Expr, apply, num, substitute
 
 
 def _sinh(x: Expr) -> Expr:
@@ -53,7 +54,7 @@ ABBREVIATIONS: dict[str, Callable[..., Expr]] = {
 }
 # Each operator's number of arguments; None is two or more. docs/language.md gives each one's meaning.
 ARITY: dict[str, int | None] = {
-    **FORMS,
+    **SCALAR_FORMS,
     **{name: function.arity for name, function in FUNCTIONS.items()},
     **{name: formula.__code__.co_argcount for name, formula in ABBREVIATIONS.items()},
     **dict.fromkeys(("min", "max")),
@@ -70,6 +71,12 @@ def lower(expr: Expr) -> Expr:
         return ABBREVIATIONS[op](*args)
     if op in ("min", "max") and len(args) > 2:
         return apply(op, args[0], lower(Expr(op, args[1:])))
+    if op in MEANINGS:
+        return folded(MEANINGS[op](*args))
+    if op == "symbol":
+        return lower_symbol(expr.data, args)
+    if op == "minimum":
+        return neg(Expr("maximum", (neg(args[0]), *args[1:]), expr.data))
     if op not in FORMS:
         function_of(expr)
     return rebuilt(expr, args)

@@ -14,7 +14,7 @@ from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.expr import BINDERS, SYMBOLS, Definition, Expr, Kind, Variable
 
 FORMAT = 2
-CertificateKind = Literal["proof", "counterexample", "no value", "empty", "threshold", "points"]
+CertificateKind = Literal["proof", "counterexample", "no value", "empty", "threshold", "points", "curve"]
 T = TypeVar("T")
 _TABLES = ("nodes", "contexts", "steps")
 SIGNS = ("none", "<", "=", "<=", ">", "!=", ">=", "any")
@@ -29,6 +29,10 @@ class Certificate(NamedTuple):
     empty            `proof` that no point meets its conditions
     threshold        `proof` and `point` for `variable` >= `threshold`, and perhaps a failing point `below`
     points           `points` where it holds
+    curve            a `point` that moves with a parameter, and `proof` that it fails for every constant or threshold
+
+    A proof of a claim "for some C" gives the `constant`. Where evaluation cannot show that `point` meets a condition,
+    such as a `for all`, `meets` proves it.
     """
 
     kind: CertificateKind
@@ -38,6 +42,8 @@ class Certificate(NamedTuple):
     threshold: Expr | None = None
     below: Point | None = None
     points: tuple[Point, ...] = ()
+    constant: Expr | None = None
+    meets: Proof | None = None
 
 
 def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
@@ -53,6 +59,8 @@ def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
         "threshold": writer.value(certificate.threshold),
         "below": writer.point(certificate.below),
         "points": [writer.point(point) for point in certificate.points],
+        "constant": writer.value(certificate.constant),
+        "meets": None if certificate.meets is None else writer.proof(certificate.meets),
         **writer.tables,
     }
 
@@ -73,6 +81,8 @@ def decode(data: Any) -> tuple[Claim, Certificate]:
             _optional(reader.value(data["threshold"]), Expr),
             None if data["below"] is None else reader.point(data["below"]),
             tuple(map(reader.point, data["points"])),
+            _optional(reader.value(data["constant"]), Expr),
+            None if data["meets"] is None else _row(reader.steps, data["meets"]),
         )
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise Rejected(f"the certificate is damaged: {error}") from None
@@ -154,7 +164,7 @@ class _Reader:
             if not re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", data):
                 raise ValueError("a number is not a fraction")
             return fmpq(*map(fmpz, data.split("/")))
-        if op in BINDERS:
+        if op in BINDERS or op == "symbol":
             return _variable(data)
         if op == "call":
             name, parameters, written, body, latex = data
@@ -180,11 +190,14 @@ class _Reader:
         return {name: _row(self.nodes, row) for name, row in _typed(data, dict).items()}
 
     def claim(self, data: Any) -> Claim:
-        declarations, hypotheses, relations = self.value(data)
+        declarations, hypotheses, relations, large, constant, is_core = self.value(data)
         return Claim(
             tuple(_declaration(*fields) for fields in declarations),
             tuple(_relation(*fields) for fields in hypotheses),
             tuple(_relation(*fields) for fields in relations),
+            _optional(large, str),
+            _optional(constant, str),
+            _typed(is_core, bool),
         )
 
 
@@ -197,13 +210,16 @@ def _variable(data: Any) -> Variable:
     return Variable(_typed(name, str), _one_of(kind, get_args(Kind)))
 
 
-def _declaration(name: Any, kind: Any, lower: Any, upper: Any, lower_open: Any, upper_open: Any) -> Declaration:
+def _declaration(name: Any, kind: Any, *rest: Any) -> Declaration:
+    lower, upper, lower_open, upper_open, role, dimension = rest
     ends = _optional(lower, Expr), _optional(upper, Expr), _typed(lower_open, bool), _typed(upper_open, bool)
-    return Declaration(_typed(name, str), _one_of(kind, get_args(Kind)), *ends)
+    role = _one_of(role, ("any", "fixed", "named"))
+    name, kind = _variable((name, kind))
+    return Declaration(name, kind, *ends, role, _optional(dimension, Expr))
 
 
 def _relation(left: Any, symbol: Any, right: Any) -> Relation:
-    return Relation(_typed(left, Expr), _one_of(symbol, SYMBOLS), _typed(right, Expr))
+    return Relation(_typed(left, Expr), _one_of(symbol, (*SYMBOLS, "!=")), _typed(right, Expr))
 
 
 def _typed(value: Any, expected: type[T]) -> T:

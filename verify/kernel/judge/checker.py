@@ -10,10 +10,11 @@ from verify.kernel.algebra.domain import requirements
 from verify.kernel.algebra.equality import stands_for
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ
+from verify.kernel.functions.claims import core_claim
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Proof, Rejected, Sequent, insist
 from verify.kernel.rules import RULES
-from verify.kernel.rules.logic import as_hypothesis
+from verify.kernel.rules.statements import as_hypothesis
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import ONE, Expr, Variable
 
@@ -24,7 +25,7 @@ _QUOTING = ("evident", "product", "keep", "absurd", "cover")
 
 def domain_of(claim: Claim) -> Context:
     """The claim's context. A hypothesis is simplified by those before it, so it waits for any that gives it a value."""
-    scope = context()
+    scope, claim = context(), core_claim(claim)
     for declaration in claim.declarations:
         scope = scope.declare(*Variable(declaration.name, declaration.kind))
     waiting = list(map(as_hypothesis, claim.conditions))
@@ -44,7 +45,7 @@ def _has_value(scope: Context, expr: Expr) -> bool:
 def goals_of(claim: Claim) -> list[Goal]:
     """Each relation has a value, and then, last, each one holds."""
     scope = domain_of(claim)
-    relations = [as_hypothesis(relation) for relation in claim.relations]
+    relations = [as_hypothesis(relation) for relation in core_claim(claim).relations]
     return [*requirements(scope, *(r.expr for r in relations)), *(Goal(scope, *r) for r in relations)]
 
 
@@ -87,7 +88,7 @@ def _require_premises(goals: list[Goal], step: Proof) -> None:
         insist(is_recorded, f"{step.rule} leaves a goal that is not recorded")
 
 
-def _check(goals: list[Goal], proof: Proof, known: Mapping[str, Claim]) -> frozenset[str]:
+def check_goals(goals: list[Goal], proof: Proof, known: Mapping[str, Claim]) -> frozenset[str]:
     """Each step is checked by itself, on the goal that it records. A proof is a finite tree, so there is no circle."""
     insist(proof.rule == ROOT, "the proof is not of a claim")
     uses = set()
@@ -123,8 +124,8 @@ def steps_of(proof: Proof) -> Iterator[Proof]:
 
 def check_proof(claim: Claim, proof: Proof, known: Mapping[str, Claim]) -> frozenset[str]:
     """Establish the claim on its whole domain, which may be empty, and return the known claims that it rests on."""
-    return _check(goals_of(claim), proof, known)
+    return check_goals(goals_of(claim), proof, known)
 
 
 def check_empty(claim: Claim, proof: Proof) -> None:
-    _check(goals_of_emptiness(claim), proof, {})
+    check_goals(goals_of_emptiness(claim), proof, {})

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from enum import Enum
 from types import MappingProxyType
 from typing import NamedTuple
 
 from flint import fmpq
 
+from verify.kernel.functions.claims import core_claim
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.checker import check_empty, check_proof
+from verify.kernel.judge.checker import ROOT, check_empty, check_goals, check_proof
+from verify.kernel.judge.points import goals_along, goals_at, numbers_left
 from verify.kernel.point.decimals import decimal
-from verify.kernel.point.values import Comparison, claim_at, compare_at
-from verify.kernel.proof import Proof, Rejected
+from verify.kernel.point.values import Comparison, Outcome, claim_at, compare_at
+from verify.kernel.proof import Proof, Rejected, insist
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import Expr, num, var
+from verify.kernel.term.expr import Expr, is_number, num, var
 
 # A real variable's threshold is a decimal with this many significant digits.
 THRESHOLD_DIGITS = 15
@@ -44,7 +47,10 @@ class Verdict(Enum):
 
 
 class Failure(NamedTuple):
-    """A point of the domain where a claim fails or, with a `reason`, has no value. The sides are decimals."""
+    """A point of the domain where a claim fails or, with a `reason`, has no value. The sides are decimals.
+
+    A curve is a point with a free parameter, and has no sides.
+    """
 
     point: Point
     relation: int
@@ -71,45 +77,53 @@ class Finding(NamedTuple):
     failure: Failure | None = None
     threshold: Threshold | None = None
     points: int = 0
+    constant: Expr | None = None
 
 
 UNDECIDED = Finding(Verdict.UNDECIDED)
 
 
-def judge(
-    claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = NOTHING_KNOWN, large: str | None = None
-) -> Finding:
-    """The verdict that the certificate earns for the claim, made for all `large` values. Raises Rejected if none."""
+def judge(claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = NOTHING_KNOWN) -> Finding:
+    """The verdict that the certificate earns for the claim. Raises Rejected if it earns none."""
     _check_names(claim)
-    kind, proof, point = certificate.kind, certificate.proof, certificate.point
+    kind, proof, point, constant = certificate.kind, certificate.proof, certificate.point, certificate.constant
+    if kind in ("proof", "threshold") and claim.constant is not None:
+        fixed = {each.name for each in claim.declarations if each.role == "fixed"}
+        if constant is None or not constant.free <= fixed:
+            raise Rejected("a constant is needed, which mentions only fixed variables")
+        return judge(claim.with_constant(constant), certificate, known)._replace(constant=constant)
     if kind == "proof":
-        return _proved(claim, proof, point, known)
+        return _proved(claim._replace(large=None), certificate, known)
     if kind == "threshold":
-        if certificate.variable != large:
-            raise Rejected(f"the claim is not made for large {certificate.variable} only")
+        insist(certificate.variable == claim.large, f"the claim is not made for large {certificate.variable} only")
         return _from_threshold(claim, certificate, known)
-    if kind in ("counterexample", "no value") and point is not None:
-        failure = failure_at(claim, point)
-        if (failure.reason is None) != (kind == "counterexample"):
-            raise Rejected("the point shows another fault than the certificate names")
-        # One failure says nothing against "for large k", unless k plays no part in it.
-        if large is not None and _matters(large, claim):
-            return Finding(Verdict.UNDECIDED, failure=failure)
-        return Finding(Verdict.REFUTED if failure.reason is None else Verdict.UNDEFINED, failure=failure)
     if kind == "empty" and proof is not None:
         check_empty(claim, proof)
         return Finding(Verdict.VACUOUS)
+    insist(all(each.role != "named" for each in claim.declarations), "no point gives a named symbol its meaning")
+    if kind == "curve" and proof is not None and point is not None:
+        with _malformed_point():
+            check_goals(goals_along(core_claim(claim), point), proof, {})
+        return Finding(Verdict.REFUTED, failure=Failure(point, len(claim.relations) - 1, None, None))
+    insist(claim.constant is None, "a point shows nothing about an unknown constant")
+    if kind in ("counterexample", "no value") and point is not None:
+        failure = failure_at(claim, point, certificate.meets)
+        if (failure.reason is None) != (kind == "counterexample"):
+            raise Rejected("the point shows another fault than the certificate names")
+        # One failure says nothing against "for large k", unless k plays no part in it.
+        if claim.large is not None and _matters(claim.large, claim):
+            return Finding(Verdict.UNDECIDED, failure=failure)
+        return Finding(Verdict.REFUTED if failure.reason is None else Verdict.UNDEFINED, failure=failure)
     if kind == "points" and certificate.points:
         for each in certificate.points:
-            _require_holds(claim, each, "the claim is not shown to hold at a listed point")
+            insist(_outcome(claim, each).status == "holds", "the claim is not shown to hold at a listed point")
         return Finding(Verdict.CHECKED, points=len({frozenset(each.items()) for each in certificate.points}))
     raise Rejected("the certificate is incomplete")
 
 
-def failure_at(claim: Claim, point: Point) -> Failure:
+def failure_at(claim: Claim, point: Point, meets: Proof | None = None) -> Failure:
     """How the claim goes wrong at a point of its domain. Raises Rejected unless it certainly does."""
-    _check_point(claim, point)
-    status, index, comparison = claim_at(claim, point)
+    status, index, comparison = _outcome(claim, point, meets)
     if status not in ("fails", "undefined") or index is None:
         raise Rejected("the claim is not shown to fail at the witness")
     if status == "undefined":
@@ -127,19 +141,24 @@ def last_place(value: fmpq) -> fmpq:
 
 def _matters(name: str, claim: Claim) -> bool:
     """Whether raising the variable could move a point out of the domain, or change a relation there."""
-    others = [bound for each in claim.declarations if each.name != name for bound in each.bounds]
-    capped = any(each.name == name and each.upper is not None for each in claim.declarations)
-    return capped or any(name in each.free for each in (*others, *claim.hypotheses, *claim.relations))
+    bounds = any(name in each.ends or (each.name == name and each.upper is not None) for each in claim.declarations)
+    return bounds or any(name in each.free for each in (*claim.hypotheses, *claim.relations))
 
 
-def _proved(claim: Claim, proof: Proof | None, point: Point | None, known: Mapping[str, Claim]) -> Finding:
-    if proof is None and not claim.declarations:
-        _require_holds(claim, {}, "the claim is not shown to hold")
+def _proved(claim: Claim, certificate: Certificate, known: Mapping[str, Claim]) -> Finding:
+    proof, point = certificate.proof, certificate.point
+    if proof is None and not claim.declarations and claim.is_scalar:
+        insist(_outcome(claim, {}).status == "holds", "the claim is not shown to hold")
         return Finding(Verdict.PROVED, claim)
     if proof is None or point is None:
         raise Rejected("a proof needs a derivation and a point of the domain")
-    _require_holds(claim._replace(relations=()), point, "the domain is not shown to have a point")
+    inside = _outcome(claim, point, certificate.meets, with_relations=False).status == "holds"
+    insist(inside, "the domain is not shown to have a point")
     used = check_proof(claim, proof, known)
+    named = {each[:2] for name in used for each in known[name].declarations if each.role == "named"}
+    insist(
+        named <= {each[:2] for each in claim.declarations if each.role == "named"}, "a named symbol is taken for any"
+    )
     return Finding(Verdict.PROVED, claim, tuple((name, known[name]) for name in sorted(used)))
 
 
@@ -150,7 +169,7 @@ def _from_threshold(claim: Claim, certificate: Certificate, known: Mapping[str, 
     if not declared or value is None or value.free:
         raise Rejected("a threshold needs a variable of the claim and a constant")
     declaration, name = declared[0], declared[0].name
-    finding = _proved(claim.starting_at(name, value), certificate.proof, certificate.point, known)
+    finding = _proved(claim.starting_at(name, value), certificate, known)
     step = _step_below(declaration, value)
     failure = None if below is None else failure_at(claim, below)
     if below is None:
@@ -190,21 +209,33 @@ def _holds(left: Expr, symbol: str, right: Expr) -> bool:
     return compare_at(Relation(left, symbol, right), {}).truth == "holds"
 
 
-def _require_holds(claim: Claim, point: Point, complaint: str) -> None:
-    _check_point(claim, point)
-    if claim_at(claim, point).status != "holds":
-        raise Rejected(complaint)
+def _outcome(claim: Claim, point: Point, meets: Proof | None = None, with_relations: bool = True) -> Outcome:
+    if claim.is_scalar:
+        is_whole = set(point) == {each.name for each in claim.declarations}
+        is_constant = not any(value.free for value in point.values())
+        insist(is_whole and is_constant, "a point must give a constant to each variable, and to nothing else")
+    else:
+        with _malformed_point():
+            check_goals(goals_at(core_claim(claim), point), meets or Proof(ROOT), {})
+            claim, point = numbers_left(core_claim(claim), point)
+    return claim_at(claim if with_relations else claim._replace(relations=()), point)
+
+
+@contextmanager
+def _malformed_point() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, AttributeError, LookupError) as error:
+        raise Rejected("a value of the point is not of its variable's sort") from error
 
 
 def _check_names(claim: Claim) -> None:
     names = {declaration.name for declaration in claim.declarations}
-    if len(names) < len(claim.declarations) or any(each.free - names for each in claim.conditions + claim.relations):
+    stray = [each.free - names for each in claim.conditions] + [each.ends - names for each in claim.declarations]
+    stray += [each.free - names - {claim.constant} for each in claim.relations]
+    if len(names - {claim.constant}) < len(claim.declarations) or any(stray):
         raise Rejected("each variable of a claim must be declared once")
-
-
-def _check_point(claim: Claim, point: Point) -> None:
-    if set(point) != {each.name for each in claim.declarations} or any(value.free for value in point.values()):
-        raise Rejected("a point must give a constant to each variable, and to nothing else")
+    insist(not any(each.role == "named" and is_number(each.kind) for each in claim.declarations), "a number is named")
 
 
 def _sides(comparison: Comparison) -> tuple[str | None, str | None]:

@@ -15,7 +15,7 @@ from verify.kernel.point.quadrature import integral
 from verify.kernel.point.series import coefficient
 from verify.kernel.point.tails import cut_tail
 from verify.kernel.term import core
-from verify.kernel.term.expr import INFINITY, TWO, Expr, num, var
+from verify.kernel.term.expr import INFINITY, TWO, Expr, apply, num, var
 
 
 def _terms(at: Evaluator, op: str, body: Expr, name: str, steps: range) -> Number:
@@ -54,6 +54,16 @@ def _series(at: Evaluator, body: Expr, name: str, kind: str, first: int) -> Numb
     return head if tail.is_point() and tail.lo.is_zero() else numbers.total((head, tail.ball()))
 
 
+def _maximum(at: Evaluator, node: Expr) -> Number:
+    if not (indices := at.indices(node)):
+        raise NoValue("a maximum has no term")
+    at.spend(8 * (indices.stop - indices.start))
+    terms = [core.put(node.args[0], node.data.name, num(i)) for i in indices]
+    while terms[1:]:
+        terms = [apply("max", *terms[i : i + 2]) if terms[i + 1 :] else terms[i] for i in range(0, len(terms), 2)]
+    return at.value(terms[0])
+
+
 def _integral(at: Evaluator, node: Expr) -> Number:
     if node.free:  # As a constant it is remembered from point to point.
         return at.constants.value(at.closed(node))
@@ -76,6 +86,7 @@ def _coefficient(at: Evaluator, node: Expr) -> Number:
 BINDER_VALUES: dict[str, Callable[[Evaluator, Expr], Number]] = {
     "sum": _sum_or_product,
     "product": _sum_or_product,
+    "maximum": _maximum,
     "integral": _integral,
     "derivative": _derivative,
     "coefficient": _coefficient,

@@ -32,6 +32,8 @@ class PointEvaluator(Evaluator):
     kind = wholeness
 
     def of_binder(self, node: Expr) -> numbers.Number:
+        if node.op not in BINDER_VALUES:
+            raise OutOfReach(f"a {node.op} cannot be evaluated")
         return BINDER_VALUES[node.op](self, node)
 
 

@@ -15,7 +15,7 @@ from flint import ctx
 from verify.kernel.functions.table import function_of
 from verify.kernel.ranges.interval import INF, NEG_INF, NONNEGATIVE, WHOLE, Interval
 from verify.kernel.term.core import NEGATIVE_INFINITY
-from verify.kernel.term.expr import BINDERS, FORMS, INFINITY, Expr
+from verify.kernel.term.expr import BINDERS, FORMS, INFINITY, STATEMENTS, Expr
 
 Box = Mapping[str, Interval]
 
@@ -48,6 +48,11 @@ def step(node: Expr, args: Sequence[Interval]) -> Interval:
     return WHOLE
 
 
+def range_key(value: Expr) -> str:
+    """The entry of a box that holds all the values of a symbol with this many arguments."""
+    return f"{value.data.name}({len(value.args)})"
+
+
 def enclose(expr: Expr, box: Box, done: dict[Expr, Interval] | None = None) -> Interval:
     """A variable that the box lacks is any real. `done` gathers subtrees' enclosures, and belongs to this box only."""
     if not expr.free:
@@ -67,15 +72,19 @@ def _constant(expr: Expr, _bits: int) -> Interval:
 
 
 def _evaluate(node: Expr, box: Box, done: dict[Expr, Interval]) -> Interval:
+    if node.op == "symbol" or node.op in STATEMENTS:
+        return box.get(range_key(node), WHOLE) if node.op == "symbol" else WHOLE
     if node.op not in BINDERS:
         return step(node, [enclose(argument, box, done) for argument in node.args])
-    if node.op in ("derivative", "coefficient"):
+    if node.op not in ("sum", "product", "integral", "maximum"):
         return WHOLE
     body, name = node.args[0], node.data.name
     lower, upper = (enclose(limit, box, done) for limit in node.args[1:])
     if node.op == "integral":
         onward = node.args[2] is INFINITY or node.args[1] is NEGATIVE_INFINITY
         return (NONNEGATIVE if onward else upper - lower) * enclose(body, {**box, name: _span(node, lower, upper)})
+    if node.op == "maximum":
+        return enclose(body, {**box, name: lower.hull(upper)})
     empty = Interval.of(int(node.op == "product"))
     first, last = lower.small_integer(2**62), upper.small_integer(2**62)
     if first is not None and last is not None and last - first < MAX_TERMS:

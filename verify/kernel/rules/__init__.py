@@ -7,8 +7,10 @@ domain.
 from collections.abc import Callable
 
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.rules import algebra, analysis, logic, sums
+from verify.kernel.rules import algebra, analysis, chance, extremes, logic, statements, sums
 
 RULES: dict[str, Callable[..., list[Goal]]] = {
-    rule.__name__.rstrip("_"): rule for module in (algebra, logic, analysis, sums) for rule in module.RULES
+    rule.__name__.rstrip("_"): rule
+    for module in (algebra, logic, analysis, sums, statements, chance, extremes)
+    for rule in module.RULES
 }

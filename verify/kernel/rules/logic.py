@@ -4,24 +4,18 @@ from __future__ import annotations
 
 from functools import reduce
 
-from verify.kernel.algebra.context import Hypothesis, context
+from verify.kernel.algebra.context import Context, Hypothesis, context
 from verify.kernel.algebra.domain import needs, require_whole, requirements
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, Signs, union
-from verify.kernel.functions.lowering import lower
+from verify.kernel.algebra.signs import ANY, EQ, GE, Signs, union
+from verify.kernel.functions.claims import core_claim
 from verify.kernel.proof import insist
+from verify.kernel.rules.chance import random_parts
+from verify.kernel.rules.statements import as_hypothesis, of_kind
 from verify.kernel.rules.support import free_of, replaced, valid_signs
-from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import add, put, sub
-from verify.kernel.term.expr import ONE, Expr, Kind, Variable, var
-
-
-def as_hypothesis(relation: Relation) -> Hypothesis:
-    """The larger side minus the smaller. It has a value just where both sides have one."""
-    left, right = lower(relation.left), lower(relation.right)
-    if relation.symbol.startswith("<"):
-        return Hypothesis(sub(right, left), OF_SYMBOL[relation.symbol.replace("<", ">")])
-    return Hypothesis(sub(left, right), OF_SYMBOL[relation.symbol])
+from verify.kernel.term.expr import ONE, Expr, Kind, Variable, fresh_name, is_number, var
 
 
 def have(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
@@ -31,21 +25,46 @@ def have(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
     return [*requirements(scope, expr), Goal(scope, expr, allowed), goal._replace(scope=scope.assume(expr, allowed))]
 
 
-def use(goal: Goal, claim: Claim, values: tuple[Expr, ...]) -> list[Goal]:
-    """A known claim holds at any values that are of its variables' kinds and meet its conditions."""
-    scope = goal.scope
+def use(goal: Goal, claim: Claim, values: tuple[Expr | None, ...]) -> list[Goal]:
+    """A known claim holds at any values that are of its variables' kinds and meet its conditions.
+
+    A symbol's value is a function that has a value everywhere. A named symbol stands for itself, and takes None.
+    """
+    insist(claim.large is None and claim.constant is None, "the claim has a number that is still to be found")
+    scope, claim, goals = goal.scope, core_claim(claim), []
     insist(len(values) == len(claim.declarations), "one value is needed for each variable")
-    goals = requirements(scope, *values)
-    for declaration, value in zip(claim.declarations, values):
-        insist(scope.is_of_kind(scope.form(value), declaration.kind), f"{declaration.name} must be {declaration.kind}")
-    point = {declaration.name: value for declaration, value in zip(claim.declarations, values)}
-    insist(len(point) == len(values), "a variable is declared twice")
-    insist(all(part.free <= point.keys() for part in (*claim.conditions, *claim.relations)), "an undeclared variable")
+    names = {declaration.name for declaration in claim.declarations}
+    insist(len(names) == len(values), "a variable is declared twice")
+    insist(all(part.free <= names for part in (*claim.conditions, *claim.relations)), "an undeclared variable")
+    point = {}
+    for (name, kind, *_), role, value in zip(claim.declarations, (each.role for each in claim.declarations), values):
+        if role == "named" or value is None:
+            insist(
+                role == "named" and value is None and scope.kinds.get(name) == kind and not is_number(kind),
+                "a named symbol stays as it is",
+            )
+        else:
+            is_symbol = kind in ("function", "measurable")
+            goals += _of_function(scope, value, kind) if is_symbol else of_kind(scope, value, name, kind)
+            point[name] = value
     for expr, allowed in (as_hypothesis(condition.at(point)) for condition in claim.conditions):
         goals += [*requirements(scope, expr), *needs(scope, expr, allowed)]
     conclusions = [as_hypothesis(relation.at(point)) for relation in claim.relations]
     goals += requirements(scope, *(conclusion.expr for conclusion in conclusions))
     return [*goals, goal._replace(scope=reduce(lambda known, new: known.assume(*new), conclusions, scope))]
+
+
+def _of_function(scope: Context, value: Expr, kind: Kind) -> list[Goal]:
+    kinds, name = [], ""
+    while value.op == "lambda":
+        kinds.append(value.data.kind)
+        scope = scope.declare(name := fresh_name("x", set(scope.kinds) | value.free), value.data.kind)
+        value = put(value.args[0], value.data.name, var(name))
+    is_random = kind == "measurable"
+    insist(kinds == ["real"] * (len(kinds) - is_random) + ["outcome"] * is_random, "the function has other arguments")
+    if is_random:
+        list(random_parts(scope, value, name))
+    return requirements(scope, value)
 
 
 def cases(goal: Goal, expr: Expr, sets: tuple[Signs, ...]) -> list[Goal]:

@@ -10,7 +10,7 @@ from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, Signs
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import insist
-from verify.kernel.rules.support import replaced, valid_direction, valid_signs
+from verify.kernel.rules.support import free_of, replaced, valid_direction, valid_signs
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, num, var
 
@@ -100,6 +100,18 @@ def interleave(goal: Goal, node: Expr) -> list[Goal]:
     return [goal._replace(expr=replaced(goal.expr, node, add(even, odd)))]
 
 
+def exchange(goal: Goal, node: Expr) -> list[Goal]:
+    """Two finite sums may change places, if neither's limits mention the other's index. The equation is assumed."""
+    scope = goal.scope
+    inner, *outer_limits = _unpack(scope, node, "sum")
+    insist(inner.op == "sum" and inner.data.name != node.data.name, "not a sum of sums")
+    insist(not any(end in _ENDLESS for end in (*outer_limits, *inner.args[1:])), "the sums must be finite")
+    free_of(node.data.name, *inner.args[1:])
+    free_of(inner.data.name, *outer_limits)
+    swapped = Expr("sum", (Expr("sum", (inner.args[0], *outer_limits), node.data), *inner.args[1:]), inner.data)
+    return [*requirements(scope, node, swapped), goal._replace(scope=scope.assume(sub(node, swapped), EQ))]
+
+
 def antiderivative(goal: Goal, node: Expr, name: str, primitive: Expr) -> list[Goal]:
     """If F' = f, the integral of f is F(b) - F(a); if F(i + 1) - F(i) = f(i), the sum is F(b + 1) - F(a).
 
@@ -155,4 +167,4 @@ def converges(goal: Goal, name: str, tails: tuple[tuple[Expr, Expr], ...]) -> li
     return goals
 
 
-RULES = (termwise, reindex, divide, interleave, antiderivative, converges)
+RULES = (termwise, reindex, divide, interleave, exchange, antiderivative, converges)

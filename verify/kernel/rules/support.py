@@ -6,7 +6,7 @@ from verify.kernel.algebra.signs import Signs
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import insist
 from verify.kernel.term.core import NEGATIVE_INFINITY
-from verify.kernel.term.expr import BINDERS, INFINITY, Expr
+from verify.kernel.term.expr import BINDERS, INFINITY, STATEMENTS, Expr
 
 
 def valid_signs(*sets: Signs) -> None:
@@ -22,12 +22,12 @@ def free_of(name: str, *exprs: Expr | None) -> None:
 
 
 def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    """`new` for each occurrence of `old` outside the bodies of binders."""
+    """`new` for each occurrence of `old` outside statements and the bodies of binders."""
     done = {old: new, INFINITY: INFINITY, NEGATIVE_INFINITY: NEGATIVE_INFINITY}
 
     def visit(node: Expr) -> Expr:
         if node not in done:
-            skipped = int(node.op in BINDERS)
+            skipped = len(node.args) if node.op in STATEMENTS else int(node.op in BINDERS)
             done[node] = Expr(node.op, (*node.args[:skipped], *map(visit, node.args[skipped:])), node.data)
         return done[node]
 

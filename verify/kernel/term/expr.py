@@ -6,17 +6,25 @@ Nothing is simplified on construction: `x/x` stays a quotient, and keeps its hol
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 from weakref import WeakValueDictionary
 from zlib import crc32
 
 from flint import fmpq, fmpz
 
-Kind = Literal["real", "integer", "even", "odd"]
+NumberKind = Literal["real", "integer", "even", "odd"]
+# A `measurable` function's last argument is an outcome.
+CoreKind = Literal[NumberKind, "outcome", "function", "measurable"]
+VectorKind = Literal["vector", "vector function", "random vector", "random vector function"]
+Kind = Literal[CoreKind, VectorKind, "random", "random function", "linear"]
 
 
 def is_integer(kind: Kind) -> bool:
     return kind in ("integer", "even", "odd")
+
+
+def is_number(kind: Kind) -> bool:
+    return kind == "real" or is_integer(kind)
 
 
 class Variable(NamedTuple):
@@ -25,7 +33,7 @@ class Variable(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """A named expression. `body` has no free variable outside `parameters`.
+    """A named expression. `body` has no free variable outside `parameters`, but may hold symbols.
 
     The first `written` parameters are written at each use; the others are variables that the body takes from its
     surroundings. `latex` is the author's notation, with #1, #2, ... for the written arguments.
@@ -40,7 +48,7 @@ class Definition(NamedTuple):
 
 # The operators that are not functions, with their number of arguments; None is two or more. Any other operator names
 # a function, and has only the meaning that `kernel.functions` gives it.
-FORMS: dict[str, int | None] = {
+SCALAR_FORMS: dict[str, int | None] = {
     **dict.fromkeys(("num", "var", "oo"), 0),
     **dict.fromkeys(("add", "mul"), None),
     "if": 4,  # (left, right, then, otherwise); data is the relation's symbol
@@ -48,8 +56,32 @@ FORMS: dict[str, int | None] = {
     "derivative": 2,  # (body, the point at which it is taken)
     "coefficient": 2,  # (body, n): the n-th Taylor coefficient at 0
 }
-# A binder's data is the Variable that it binds in its first argument.
-BINDERS = frozenset(("sum", "product", "integral", "derivative", "coefficient"))
+STATEMENTS: dict[str, int | None] = {
+    "is": 2,  # data is the relation's symbol
+    "implies": 2,
+    **dict.fromkeys(("and", "or"), None),
+    "forall": 1,
+    "finite": 1,  # of an expectation or a supremum
+    "factorises": -1,  # these families of random variables are independent
+}
+FORMS: dict[str, int | None] = {
+    **SCALAR_FORMS,
+    **STATEMENTS,
+    "symbol": -1,  # any number of arguments; data is the uninterpreted function, as a Variable
+    **dict.fromkeys(("lambda", "expect", "supremum"), 1),
+    **dict.fromkeys(("maximum", "minimum"), 3),  # (body, lower, upper)
+    "image": 3,  # (body, the outcome at which it is taken, a number that stands for the linear map)
+}
+# A binder's data is the Variable that it binds in its first argument. These are the kinds that it may have.
+BINDERS: dict[str, tuple[Kind, ...]] = {
+    **dict.fromkeys(("sum", "product"), ("integer", "even", "odd")),
+    **dict.fromkeys(("maximum", "minimum"), ("integer",)),
+    **dict.fromkeys(("integral", "derivative", "coefficient"), ("real",)),
+    **dict.fromkeys(("expect", "supremum", "image"), ("outcome",)),
+    "lambda": ("real", "outcome"),
+    "forall": ("real", "integer", "even", "odd", "outcome"),
+}
+_OF_SYMBOLS = [kind for kind in get_args(Kind) if kind not in BINDERS["forall"]]
 SYMBOLS = ("<", "<=", "=", ">=", ">")
 
 _interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
@@ -79,6 +111,8 @@ class Expr:
         free = [argument.free for argument in args]
         if op in BINDERS:
             free[0] = free[0] - {data.name}
+        elif op in ("symbol", "call"):
+            free.append(frozenset((data.name,)) if op == "symbol" else data.body.free - set(data.parameters))
         node.free = frozenset((data,)) if op == "var" else frozenset().union(*free)
         if op == "num":
             # Python gives -1 and -2 one hash.
@@ -105,14 +139,14 @@ class Expr:
 def _check_shape(op: str, args: tuple[Expr, ...], data: Any) -> None:
     if op == "call":
         sound = type(data) is Definition and len(args) == len(data.parameters) == len(set(data.parameters))
-        sound = sound and data.body.free <= set(data.parameters)
-    elif op in FORMS and (len(args) < 2 if FORMS[op] is None else len(args) != FORMS[op]):
+        sound = sound and data.body.free - set(data.parameters) <= symbols_in(data.body)
+    elif FORMS.get(op, -1) != -1 and (len(args) < 2 if FORMS[op] is None else len(args) != FORMS[op]):
         sound = False
-    elif op in BINDERS:
-        kinds = ("integer", "even", "odd") if op in ("sum", "product") else ("real",)
-        sound = type(data) is Variable and type(data.name) is str and data.kind in kinds
-    elif op == "if":
-        sound = data in SYMBOLS
+    elif op in BINDERS or op == "symbol":
+        sound = type(data) is Variable and type(data.name) is str
+        sound = sound and (data.kind in BINDERS[op] if op in BINDERS else data.kind in _OF_SYMBOLS)
+    elif op in ("if", "is"):
+        sound = data in SYMBOLS or (op, data) == ("is", "!=")
     else:
         sound = type(data) is {"num": fmpq, "var": str}.get(op, type(None))
     if not sound or any(type(argument) is not Expr for argument in args):
@@ -149,6 +183,12 @@ def nodes(expr: Expr) -> Iterator[Expr]:
             stack.extend((argument, False) for argument in reversed(node.args))
 
 
+def symbols_in(expr: Expr) -> set[str]:
+    """The names of its uninterpreted functions, with those inside definitions."""
+    own = {node.data.name for node in nodes(expr) if node.op == "symbol"}
+    return own.union(*(node.data.body.free - set(node.data.parameters) for node in nodes(expr) if node.op == "call"))
+
+
 def fresh_name(stem: str, taken: frozenset[str] | set[str]) -> str:
     name, count = stem, 0
     while name in taken:
@@ -158,7 +198,10 @@ def fresh_name(stem: str, taken: frozenset[str] | set[str]) -> str:
 
 
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
-    """Replace free variables all at once, renaming any bound variable that would capture one."""
+    """Replace free variables all at once, renaming any bound variable that would capture one.
+
+    A symbol's value is a `lambda`, and may be put only into a term with no folded definition.
+    """
     done: dict[Expr, Expr] = {}
 
     def visit(node: Expr) -> Expr:
@@ -167,6 +210,8 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
         if node not in done:
             if node.op == "var":
                 done[node] = values[node.data]
+            elif node.op == "symbol" and node.data.name in values:
+                done[node] = applied(values[node.data.name], tuple(map(visit, node.args)))
             elif node.op in BINDERS:
                 body, bound = node.args[0], node.data
                 inner = {name: values[name] for name in body.free if name in values and name != bound.name}
@@ -180,3 +225,12 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
         return done[node]
 
     return visit(expr)
+
+
+def applied(function: Expr, arguments: tuple[Expr, ...]) -> Expr:
+    """The body of a `lambda`, with an argument for each of its parameters."""
+    names = []
+    while function.op == "lambda":
+        names.append(function.data.name)
+        function = function.args[0]
+    return substitute(function, dict(zip(names, arguments, strict=True)))

@@ -172,7 +172,7 @@ class _Printer(NamedTuple):
         return pieces
 
     def declaration(self, declaration: Declaration) -> str:
-        name, kind, lower, upper, lower_open, upper_open = declaration
+        name, kind, lower, upper, lower_open, upper_open, *_ = declaration
         prefix = "" if kind == "real" else rf"\text{{{kind} }} "
         if lower is not None and upper is not None:
             ends = ", ".join(" ".join(self.side(end)) for end in (lower, upper))

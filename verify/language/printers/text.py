@@ -66,7 +66,7 @@ def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool =
         )
 
     def declare(declaration: Declaration) -> str:
-        name, kind, lower, upper, lower_open, upper_open = declaration
+        name, kind, lower, upper, lower_open, upper_open, *_ = declaration
         subject = name if kind == "real" else f"{kind} {name}"
         if lower is not None and upper is not None:
             return f"{subject} in {'[('[lower_open]}{show(lower)}, {show(upper)}{'])'[upper_open]}"

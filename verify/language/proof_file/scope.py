@@ -25,10 +25,6 @@ def mentioned(relations: Iterable[Relation]) -> frozenset[str]:
     return frozenset[str]().union(*[relation.free for relation in relations])
 
 
-def _ends(declaration: Declaration) -> frozenset[str]:
-    return frozenset[str]().union(*[bound.right.free for bound in declaration.bounds])
-
-
 class Scope(NamedTuple):
     """`general` hypotheses are file-wide; `hypotheses` belong to the block. `clashes` are names defined twice."""
 
@@ -74,7 +70,7 @@ class Scope(NamedTuple):
         needed = self._with_ends(mentioned((*relations, *self.hypotheses, *added, *(self.general if whole else ()))))
         # `y in [1, x]` says that x >= 1.
         between = [entry for entry in self.declarations.values() if whole and len(entry.bounds) == 2]
-        while more := {entry.name for entry in between if self._with_ends(_ends(entry)) & needed} - needed:
+        while more := {entry.name for entry in between if self._with_ends(entry.ends) & needed} - needed:
             needed = self._with_ends(needed | more)
         general = [hypothesis for hypothesis in self.general if hypothesis.free <= needed]
         declarations = tuple(entry for entry in self.declarations.values() if entry.name in needed)
@@ -83,7 +79,7 @@ class Scope(NamedTuple):
     def _with_ends(self, names: frozenset[str]) -> frozenset[str]:
         for declaration in reversed(list(self.declarations.values())):
             if declaration.name in names:
-                names |= _ends(declaration)
+                names |= declaration.ends
         return names
 
 
@@ -93,7 +89,7 @@ def _in_order(declarations: Mapping[str, Declaration], source: Source) -> dict[s
     while len(ordered) < len(declarations):
         count = len(ordered)
         for name, declaration in declarations.items():
-            if name not in ordered and _ends(declaration) <= ordered.keys():
+            if name not in ordered and declaration.ends <= ordered.keys():
                 ordered[name] = declaration
         if len(ordered) == count:
             circle = ", ".join(name for name in declarations if name not in ordered)

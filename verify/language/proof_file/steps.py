@@ -149,7 +149,7 @@ def _version(
 ) -> Version:
     """A claim that does not depend on k is the same for large k as for all k. Trust covers no more than was said."""
     own, whole = (
-        Version(claim, large if any(entry.name == large for entry in claim.declarations) else None)
+        Version(claim._replace(large=large if any(entry.name == large for entry in claim.declarations) else None))
         for claim in (scope.claim(relations, added), scope.claim(relations, added, whole=True))
     )
     return whole if trusted or own == whole else replace(own, in_force=whole)

@@ -8,7 +8,7 @@ from verify.kernel.algebra.signs import ANY, LT
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected
-from verify.kernel.rules.logic import as_hypothesis
+from verify.kernel.rules.statements import as_hypothesis
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import is_integer, var
 from verify.language.hint import Hint

@@ -8,7 +8,7 @@ from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.signs import ANY, within
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected
-from verify.kernel.rules.logic import as_hypothesis
+from verify.kernel.rules.statements import as_hypothesis
 from verify.kernel.term.core import add, mul, put
 from verify.kernel.term.expr import ONE, TWO, var
 from verify.search.engine.draft import Draft, Lemma, Script
