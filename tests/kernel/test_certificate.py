@@ -85,7 +85,7 @@ DEFINITION, DECLARATION, RELATION = ("nodes", row_of("call"), 2), ("claim", 0, 0
         *(((*DECLARATION, place), 1, "expected Expr") for place in (2, 3)),
         *(((*DECLARATION, place), 1, "expected bool") for place in (4, 5)),
         *(((*RELATION, place), None, "expected Expr") for place in (0, 2)),
-        ((*RELATION, 1), "!=", "expected one of"),
+        ((*RELATION, 1), "<>", "expected one of"),
         (("contexts", 0, 0, 0, 0), 1, "expected str"),
         (("contexts", 0, 0, 0, 1), "complex", "expected one of"),
         (("steps", 0, 0, 0), 1, "a row is missing"),

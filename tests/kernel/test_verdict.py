@@ -87,7 +87,7 @@ def test_a_missing_value_comes_with_its_reason():
 )
 def test_one_failure_refutes_a_claim_for_large_k_only_if_k_plays_no_part(parts, large, verdict):
     certificate = Certificate("counterexample", point=at(k="1", x="1"))
-    assert judge(parse_claim(*parts), certificate, large=large).verdict is verdict
+    assert judge(parse_claim(*parts)._replace(large=large), certificate).verdict is verdict
 
 
 def test_points_that_hold_are_only_checked():
