@@ -61,7 +61,7 @@ def test_a_whole_power_has_a_slope_at_zero(n, slope):
 @pytest.mark.parametrize(
     "text",
     [
-        *("floor(x)", "Piecewise((0, x < 0), (1, True))", "He(x, 1)", "uppergamma(x, 1)", "zeta(x)"),
+        *("floor(x)", "Piecewise((0, x < 0), (1, True))", "He(x, 1)", "uppergamma(x, 1)"),
         *("Sum(i, (i, 1, x))", "Sum(x^i, (i, 0, oo))", "Integral(exp(x*t), (t, 0, 1))"),
     ],
 )

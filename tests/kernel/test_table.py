@@ -17,8 +17,8 @@ from verify.crosscheck.evaluate import Scope
 from verify.crosscheck.functions import written_out
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import context, simplify
-from verify.kernel.algebra.domain import requirements
-from verify.kernel.algebra.signs import EQ
+from verify.kernel.algebra.domain import is_evident, requirements
+from verify.kernel.algebra.signs import EQ, OF_SYMBOL, of_interval, within
 from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.functions.lowering import ABBREVIATIONS, ARITY, lower
@@ -32,7 +32,7 @@ from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.ranges.series import taylor_coefficients
 from verify.kernel.ranges.slope import slope
 from verify.kernel.term.core import add, mul, put, sub
-from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, num, var
+from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, nodes, num, var
 from verify.language.latex_reader import parse_latex_expression
 from verify.language.names import NAMES
 from verify.language.notation import SPELLINGS
@@ -222,7 +222,12 @@ def _coefficients(expr, name, args):
         yield from enumerate(taylor_coefficients(expr, name, box, 3))
     with suppress(Rejected):
         if is_granted(pinned(args), expr, smooth=name):
-            yield 1, value_at(derivative(expr, name), at(args)).ball()
+            formula = derivative(expr, name)
+            if not any(node.op == "sum" for node in nodes(formula)):
+                yield 1, value_at(formula, at(args)).ball()
+            elif args[0] >= 3:  # A series gives few digits, and only where it converges quickly.
+                rough = value_at(formula, at(args), 1, Session(100_000)).ball()
+                assert rough.rad() < 1e-3 and rough.overlaps(taylor_coefficients(expr, name, box, 1)[1])
     with suppress(NoValue, Unknown):
         about = put(expr, name, add(var("z"), at(args)[name]))
         yield 3, value_at(Expr("coefficient", (about, num(3)), Variable("z")), at(args)).ball()
@@ -257,6 +262,12 @@ def test_what_a_record_states_besides(function):
             assert value == int(value) or not function.integer
             assert not function.odd or reference(op, -args[0]) == -value
             assert function.ball is None or agrees(function.ball(*map(arb, args)), value)
+            conditions, facts = function.facts(generic(op), *generic(op).args) if function.facts else ((), [])
+            for expr, symbol in facts if all(is_evident(pinned(args), each) for each in conditions) else ():
+                assert within(OF_SYMBOL[symbol], of_interval(value_at(expr, at(args), 1, Session(20_000)))), (
+                    args,
+                    expr,
+                )
             if function.crossing:
                 assert mpmath.sign(value) == function.crossing[1] * mpmath.sign(args[0] - function.crossing[0])
     for far, end in zip((-1, 1), function.limits):

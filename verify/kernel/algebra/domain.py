@@ -88,11 +88,11 @@ def conditions(
     for region in regions(expr, SMOOTH if smooth else CONTINUOUS if continuous else DEFINED, continuous):
         if all(is_evident(scope, condition) for condition in region.when):
             require_whole(scope, *(each for each, test in region.needs if test == "integer"))
-            return [_as_signs(condition) for condition in region.needs if condition[1] != "integer"]
+            return [as_signs(condition) for condition in region.needs if condition[1] != "integer"]
     raise Rejected("not known to be continuous")
 
 
-def _as_signs(condition: Condition) -> tuple[Expr, Signs]:
+def as_signs(condition: Condition) -> tuple[Expr, Signs]:
     expr, test = condition
     return (
         (apply("sin", mul(PI, expr)), NE) if test == "fraction" else (expr, {"> 0": GT, ">= 0": GE, "!= 0": NE}[test])
@@ -100,9 +100,7 @@ def _as_signs(condition: Condition) -> tuple[Expr, Signs]:
 
 
 def is_evident(scope: Context, condition: Condition) -> bool:
-    return (
-        scope.is_whole(scope.form(condition[0])) if condition[1] == "integer" else shown(scope, *_as_signs(condition))
-    )
+    return scope.is_whole(scope.form(condition[0])) if condition[1] == "integer" else shown(scope, *as_signs(condition))
 
 
 def _scoped(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> list[Goal]:

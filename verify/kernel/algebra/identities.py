@@ -32,13 +32,14 @@ from verify.kernel.algebra.signs import GE, GT, LE, LT
 from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.ranges.interval import floor_of
 from verify.kernel.term.core import mul
-from verify.kernel.term.expr import HALF, ONE, PI, ZERO, Expr, apply, num
+from verify.kernel.term.expr import HALF, ONE, PI, ZERO, E, Expr, apply, num
 
 MAX_SHIFT = 24
 MAX_UNROLLED = 512
 MAX_FACTORIAL = 2000
 MAX_MULTIPLE_ANGLE = 6
 _PI = ((PI, 1),)
+_RIGHT_ANGLE: Form = {_PI: fmpq(1, 2)}
 
 
 def of_function(scope: Scope, node: Expr, args: list[Form]) -> Form:
@@ -177,8 +178,25 @@ def _atan(scope: Scope, x: Form) -> Form:
     sign = -1 if _is_mirrored(scope, x) else 1
     size = scaled(x, sign)
     if scope.range_of(write(size)).lo >= 1 and write(size) is not ONE:
-        return scaled(minus({_PI: fmpq(1, 2)}, normal.opaque("atan", normal.power(scope, size, -1))), sign)
+        return scaled(minus(_RIGHT_ANGLE, normal.opaque("atan", normal.power(scope, size, -1))), sign)
     return _by_record("atan", scope, x)
+
+
+def _asin(scope: Scope, x: Form) -> Form:
+    """asin(sin u) = u for |u| <= pi/2, and cos u = sin(pi/2 - u)."""
+    if (wave := write(x)).op in ("sin", "cos"):
+        u = read(wave.args[0]) if wave.op == "sin" else minus(_RIGHT_ANGLE, read(wave.args[0]))
+        if scope.has(minus(_RIGHT_ANGLE, u), GE) and scope.has(total((_RIGHT_ANGLE, u)), GE):
+            return u
+    return _by_record("asin", scope, x)
+
+
+def _lambert(scope: Scope, x: Form) -> Form:
+    """W(u exp(u)) = u for u >= -1."""
+    growth = [(base, count) for base, count in next(iter(x), ()) if base.op == "exp" or base is E]
+    u = normal.logarithm(scope, {tuple(growth): fmpq(1)})
+    is_product = not minus(x, times(u, normal.exponential(scope, u)))
+    return u if is_product and scope.has(shifted(u, 1), GE) else _by_record("LambertW", scope, x)
 
 
 def _circle(scope: Scope, x: Form) -> tuple[Form, Form]:
@@ -251,6 +269,8 @@ _IDENTITIES: dict[str, Callable[..., Form]] = {
     "erfc": _erfc,
     "erfcinv": _erfcinv,
     "atan": _atan,
+    "asin": _asin,
+    "LambertW": _lambert,
     "cos": lambda scope, x: _circle(scope, x)[0],
     "sin": lambda scope, x: _circle(scope, x)[1],
 }

@@ -280,7 +280,8 @@ FUNCTIONS = (
         value=_polygamma_value,
         slopes=lambda node, n, x: (None, apply("polygamma", add(n, ONE), x)),
         series=_polygamma_series,
-        exact={(ZERO, ONE): neg(apply("EulerGamma")), (ZERO, HALF): neg(add(apply("EulerGamma"), core.ln(num(4))))},
+        exact={(ZERO, ONE): neg(apply("EulerGamma")), (ZERO, HALF): neg(add(apply("EulerGamma"), core.ln(num(4))))}
+        | {(num(n), ONE): mul(num(-((-1) ** n) * factorial(n)), apply("zeta", num(n + 1))) for n in range(1, 8)},
         sizes=(0,),
         cost=60,
     ),

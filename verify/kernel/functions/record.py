@@ -80,6 +80,8 @@ class Function(NamedTuple):
     pieces: Callable[..., tuple[Expr, Expr, Expr, Expr]] | None = None
     # From the arguments: the formula that the normal form writes in its place, on the whole domain.
     equals: Callable[..., Expr] | None = None
+    # From the node and its arguments: conditions, and relations (e, symbol) that say "e symbol 0" where those hold.
+    facts: Callable[..., tuple[tuple[Condition, ...], list[tuple[Expr, str]]]] | None = None
     # Values at arguments that are written in normal form.
     exact: Mapping[tuple[Expr, ...], Expr] = {}
     # The finite limits as the last argument u goes to -oo and to oo. A limit 0 says that it is O(exp(-|u|/2)).

@@ -18,7 +18,9 @@ from verify.kernel.functions.circular import pi, sin
 from verify.kernel.functions.gamma import gamma
 from verify.kernel.functions.powers import power
 from verify.kernel.functions.record import (
+    CONTINUOUS,
     SMOOTH,
+    Condition,
     Function,
     Region,
 )
@@ -27,8 +29,8 @@ from verify.kernel.ranges.interval import (
     Interval,
 )
 from verify.kernel.term import core
-from verify.kernel.term.core import mul, sub
-from verify.kernel.term.expr import ONE, PI, Expr, num
+from verify.kernel.term.core import add, div, mul, neg, sub
+from verify.kernel.term.expr import INFINITY, ONE, PI, TWO, Expr, Variable, fresh_name, num, var
 
 _1, _ONE, _TWO = arb(1), Interval.of(1), Interval.of(2)
 
@@ -44,11 +46,24 @@ def _zeta(s: Interval) -> Interval:
     return power(_TWO * pi(), s) / pi() * sin(pi() * s / _TWO) * gamma(_ONE - s) * _zeta(_ONE - s)
 
 
+def _dirichlet(s: Expr, logarithms: int = 0) -> Expr:
+    k = var(fresh_name("k", s.free))
+    term = mul(core.power(k, neg(s)), *[core.ln(k)] * logarithms)
+    return Expr("sum", (term, ONE, INFINITY), Variable(k.data, "integer"))
+
+
+def _facts(node: Expr, s: Expr) -> tuple[tuple[Condition, ...], list[tuple[Expr, str]]]:
+    """Past its second term, the series lies between the integrals from 3 and from 2."""
+    tail = sub(node, add(ONE, core.power(TWO, neg(s))))
+    below, above = (div(core.power(num(cut), sub(ONE, s)), sub(s, ONE)) for cut in (3, 2))
+    return ((sub(s, ONE), "> 0"),), [(sub(tail, below), ">"), (sub(above, tail), ">"), (sub(node, _dirichlet(s)), "=")]
+
+
 def _series(s: arb_series) -> arb_series:
-    """Past 1 each derivative is monotone, as each term of the Dirichlet series shows."""
-    if not abs(s[0]) < 1000:
+    """Each derivative is monotone, as each term of Dirichlet's series shows."""
+    if not s[0] < 1000:
         raise NotSmooth("zeta's argument is too large")
-    return from_ends(arb_series.zeta, s, _1) if s[0] > 1 else s.zeta(2) + 1
+    return from_ends(arb_series.zeta, s, _1)
 
 
 def _exact(n: int) -> Expr:
@@ -62,9 +77,14 @@ FUNCTIONS = (
     Function(
         "zeta",
         1,
-        lambda s: [Region(SMOOTH, ((sub(s, ONE), "!= 0"),), "zeta at its pole")],
+        lambda s: [
+            Region(CONTINUOUS, ((sub(s, ONE), "!= 0"),), "zeta at its pole"),
+            Region(SMOOTH, ((sub(s, ONE), "> 0"),)),
+        ],
         _zeta,
+        slopes=lambda node, s: (neg(_dirichlet(s, 1)),),
         series=_series,
+        facts=_facts,
         exact={(num(n),): _exact(n) for n in (*range(-20, 1), *range(2, 21, 2))},
         limits=(None, ONE),
         cost=20,

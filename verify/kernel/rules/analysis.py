@@ -9,12 +9,13 @@ from flint import arb, fmpq
 
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import Context
-from verify.kernel.algebra.domain import needs, requirements
+from verify.kernel.algebra.domain import as_signs, needs, requirements
 from verify.kernel.algebra.equality import stands_for
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import Form, monomial_expr, write
-from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, PLUS, TIMES, Signs, within
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, OF_SYMBOL, PLUS, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative
+from verify.kernel.functions.table import function_of
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import insist
 from verify.kernel.ranges.cover import check_cover, dyadic
@@ -156,6 +157,16 @@ def floor(goal: Goal, expr: Expr) -> list[Goal]:
     ]
 
 
+def fact(goal: Goal, node: Expr, index: int) -> list[Goal]:
+    """A fact in a function's record holds where its conditions do."""
+    scope, facts = goal.scope, function_of(node).facts
+    conditions, relations = ((), []) if facts is None else facts(node, *node.args)
+    insist(type(index) is int and 0 <= index < len(relations), "the function has no such fact")
+    goals = [side for condition in conditions for side in needs(scope, *as_signs(condition))]
+    expr, symbol = relations[index]
+    return [*requirements(scope, node), *goals, goal._replace(scope=scope.assume(expr, OF_SYMBOL[symbol]))]
+
+
 def stirling_remainder(at: Expr, terms: int, derivatives: int) -> Expr:
     x = var("x")
     series = [mul(sub(x, HALF), ln(x)), neg(x), mul(HALF, ln(mul(TWO, PI)))]
@@ -176,4 +187,4 @@ def stirling(goal: Goal, at: Expr, terms: int, derivatives: int) -> list[Goal]:
     return [*requirements(scope, at), *needs(scope, at, GT), goal._replace(scope=bounded)]
 
 
-RULES = (cover, evaluate, monotone, concave, floor, stirling)
+RULES = (cover, evaluate, monotone, concave, floor, fact, stirling)

@@ -17,6 +17,7 @@ _PLAIN = {
     "product": "Factor, and take the sign of each factor",
     "evaluate": "Evaluate the constant in ball arithmetic",
     "floor": "Replace a floor by an integer within 1 of its argument",
+    "fact": "Use a classical bound or series for a function",
     "stirling": "Bound a gamma function by Stirling's series",
     "termwise": "Compare term by term",
     "reindex": "Reindex the sum",

@@ -22,11 +22,13 @@ from verify.kernel.algebra.polynomial import (
     write,
 )
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, TIMES, Signs, within
+from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
 from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
 
-OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", "count_indices", "count_support"))
+_COUNTS = [op for op, function in FUNCTIONS.items() if function.integer and function.sizes]
+OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", *_COUNTS))
 _WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var": 0, "add": 5, "mul": 5}
 
 

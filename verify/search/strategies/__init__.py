@@ -25,6 +25,7 @@ from verify.search.strategies import (
 
 _PREPARE: tuple[Strategy, ...] = (tidy.contradiction, tidy.hypotheses)
 _UNFOLD: tuple[Strategy, ...] = (
+    facts.from_table,
     algebra.normalise,
     facts.cancel,
     facts.subtract_opaque,

@@ -9,7 +9,10 @@ from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.polynomial import Form, minus, monomial_expr, ordered, scaled, times, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
-from verify.kernel.term.expr import Expr, num
+from verify.kernel.functions.table import FUNCTIONS
+from verify.kernel.rules.support import replaced
+from verify.kernel.term.core import add, sub
+from verify.kernel.term.expr import INFINITY, ONE, Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, Script, size
 from verify.search.engine.scripts import from_hypothesis, generalise, in_logarithms, keeping, less_multiple
@@ -141,3 +144,21 @@ def generalisation(attempt: Attempt) -> Iterator[Move]:
         if node.op in OPAQUE or (node.op in ("erfc", "uppergamma") and node in told):
             cost = 0.1 if node in told else 0.6
             yield from attempt.offer(lambda draft: generalise(draft.then("restate"), node), cost)
+
+
+def from_table(attempt: Attempt) -> Iterator[Move]:
+    """Bring in what a function's record says of it: its series beside another series, and else its bounds."""
+    beside_series = any(node.op == "sum" and node.args[2] is INFINITY for node in outer_nodes(attempt.expr))
+    for node in outer_nodes(attempt.expr):
+        if node.op in FUNCTIONS and (facts := FUNCTIONS[node.op].facts) and (node.free or beside_series):
+            for index, (expr, symbol) in enumerate(facts(node, *node.args)[1]):
+                if (symbol == "=") == beside_series:
+                    yield from attempt.offer(partial(_less_fact, node, index, expr), 0.15)
+
+
+def _less_fact(node: Expr, index: int, fact: Expr, draft: Draft) -> Draft:
+    """Take away the multiple of the fact that removes the function."""
+    scope = draft.scope
+    changes = (scope.form(sub(replaced(each, node, add(node, ONE)), each)) for each in (draft.goal.expr, fact))
+    multiple, draft = write(quotient(scope, *changes)), draft.then("fact", node, index)
+    return less_multiple(draft, draft.scope.hypotheses[-1], multiple, likely_signs(scope, multiple))

@@ -70,6 +70,16 @@ def primitive(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
         return None
 
 
+def by_polygamma(scope: Context, body: Expr, name: str) -> Expr | None:
+    """For a summand c/(i + a)^p, since a polygamma function steps by such a power."""
+    for base, count in normal.factors_of(scope, scope.form(body))[1].items():
+        if name in base.free and count < 0 and count.denominator == 1:
+            guess = apply("polygamma", num(-1 - int(count)), base)
+            ratio = write(quotient(scope, scope.form(body), scope.form(_change("sum", guess, name))))
+            return None if name in ratio.free else mul(ratio, guess)
+    return None
+
+
 def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
     """Take away the leading term's primitive until nothing is left."""
     rest, found = scope.form(body), list[Expr]()

@@ -11,7 +11,7 @@ from verify.kernel.algebra.polynomial import atom, monomial_expr, read, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.term.core import add, div, exp, ln, mul, power, put, sub
-from verify.kernel.term.expr import HALF, ONE, TWO, Expr, is_integer, nodes, num, substitute, var
+from verify.kernel.term.expr import HALF, ONE, TWO, Expr, apply, is_integer, nodes, num, substitute, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
@@ -179,6 +179,8 @@ def other_variables(attempt: Attempt) -> Iterator[Move]:
         angles = [node.args[0] for node in nodes(attempt.expr) if node.op in ("sin", "cos")]
         if mul(HALF, x) in angles:
             yield from attempt.offer(partial(_changed, name, "t", mul(HALF, x), mul(TWO, x)), 0.6)
+        if (w := apply("LambertW", x)) in users:
+            yield from attempt.offer(partial(_changed, name, "t", w, mul(x, exp(x))), 0.6)
         if users == [exp(x)]:
             yield from attempt.offer(partial(_changed, name, "t", exp(x), ln(x)), 0.6)
         if scope.has(atom(x), GT) and not scope.range_of(x).is_bounded() and scope.range_of(x).lo > 0:

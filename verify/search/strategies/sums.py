@@ -20,7 +20,7 @@ from verify.search.engine.draft import Draft, Move
 from verify.search.engine.lemmas import at_index, using_all
 from verify.search.engine.scripts import less_termwise, new_name
 from verify.search.engine.shapes import outer_nodes, root_in, weight_of
-from verify.search.strategies.primitives import primitive
+from verify.search.strategies.primitives import by_polygamma, primitive
 
 _RANGED = ("sum", "integral")
 _ENDLESS = (NEGATIVE_INFINITY, INFINITY)
@@ -64,7 +64,11 @@ def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: Si
 def _closed_form(node: Expr, draft: Draft) -> Draft:
     name = new_name(draft, "i")
     inner = index_context(draft.scope, node, name, closed=False)
-    found = primitive(inner, node.op, put(node.args[0], node.data.name, var(name)), name)
+    term = put(node.args[0], node.data.name, var(name))
+    found = primitive(inner, node.op, term, name)
+    # A polygamma function's value at 1 can cancel one of these.
+    if found is None and node.op == "sum" and any(n.op in ("EulerGamma", "zeta", "pi") for n in nodes(draft.goal.expr)):
+        found = by_polygamma(inner, term, name)
     draft.budget.spend(1000)
     if found is None:
         raise Rejected("no closed form")
