@@ -17,6 +17,7 @@ _SPECIAL = [
     *("min(@,@)", "max(@,@)", "floor(@)", "ceil(@/2)", "(-1)^n", "(-1)^@", "@^n", "@^m", "2^@", "cos(pi*@/6)"),
     *("gamma(@)", "loggamma(@)", "factorial(n)", "binomial(@,@)", "binomial(n,m)", "polygamma(1,@)", "uppergamma(@,@)"),
     *("erf(@)", "erfc(@)", "erfinv(@)", "erfcinv(@)", "He(n,@)", "He(m+2,@)", "hermite(3,@)", "tan(@)", "tanh(@)"),
+    *("asin(@)", "acos(@)", "asinh(@)", "LambertW(@)", "exp(LambertW(@))", "asin(sin(@))", "zeta(@)", "xlogy(@,@)"),
     *("Piecewise((@,@<@),(@,True))", "Piecewise((@,@=@),(@,True))", "Derivative(@,x)", "Coefficient(@,(x,2))"),
     *("Sum(@,(n,m,3))", "Sum(@,(m,1,n))", "Sum(@,(odd n,-1,n))", "Sum(@,(even m,n,n+3))", "Product(@,(m,1,n))"),
 ]

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from flint import arb
 
 from tests.kernel.proving import accepts, expr, scope
 from tests.kernel.random_claims import allows, random_domain, random_expr, value
@@ -13,7 +14,7 @@ from verify.kernel.algebra.polynomial import write
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.interval import floor_of
 from verify.kernel.term.core import add, mul
-from verify.kernel.term.expr import HALF, ONE, ZERO
+from verify.kernel.term.expr import HALF, ONE, ZERO, num
 
 
 def _samples(seed):
@@ -94,3 +95,27 @@ def test_simplify_takes_every_variable_to_be_any_real():
     assert simplify(expr("(x^2 - 1)/(x - 1) - x - 1")) is ZERO
     assert simplify(expr("sqrt(x^2) - x")) is not ZERO
     assert simplify(expr("floor(n) - n")) is not ZERO
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "where", "wider"),
+    [
+        ("asin(sin(x))", "x", "x in [-3/2, 3/2]", "x in [-3/2, 2]"),
+        ("asin(sin(x))", "x", "x in [-3/2, 3/2]", "x in [-2, 3/2]"),
+        ("acos(cos(x))", "x", "x in [0, 3]", "x in [-1, 3]"),
+        ("LambertW(x*exp(x))", "x", "x >= -1", "x >= -2"),
+        ("LambertW(y*exp(x))", "x", None, "x >= 0; y >= 0"),
+        ("exp(LambertW(x))", "x/LambertW(x)", "x > 0", "x >= 0"),
+        ("ln(LambertW(x))", "ln(x) - LambertW(x)", "x > 0", None),
+        ("cos(asin(x)) + sin(2*asin(x))", "(1 + 2*x)*sqrt(1 - x^2)", "x in [-1, 1]", None),
+    ],
+)
+def test_an_inverse_cancels_only_on_its_branch(left, right, where, wider):
+    gap = expr(f"{left} - ({right})")
+    assert where is None or not scope(where).form(gap)
+    assert wider is None or scope(wider).form(gap)
+
+
+def test_an_integrands_normal_form_keeps_its_value_at_the_ends():
+    written = write(scope("a > 0").form(expr("Integral(t^a, (t, 0, 1))")))
+    assert value(written, {"a": num(2)}).ball().overlaps(arb(1) / 3)

@@ -8,11 +8,11 @@ import mpmath
 import pytest
 from flint import arb, ctx, fmpq
 
-from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import NoValue, Session, Unknown, claim_at, compare_at, rational_at, value_at
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import apply, num, var
 from verify.language.parse import parse_claim, parse_expression
+from verify.language.printers.decimals import decimal
 
 
 def point(values):

@@ -5,11 +5,11 @@ from flint import ctx
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import ball
-from verify.kernel.point.decimals import decimal
 from verify.kernel.point.quadrature import integral
 from verify.kernel.point.values import NoValue, PointEvaluator, Session, Unknown, compare_at, value_at
 from verify.kernel.ranges.interval import precision
 from verify.language.parse import parse_claim, parse_expression
+from verify.language.printers.decimals import decimal
 
 INDICATOR = "Piecewise((1, abs(x) <= sqrt(2)), (0, True))"
 

@@ -78,6 +78,7 @@ SOUND = {
         ("ln(1 + 1/x) < 1/x | x > 0", rising(None, (GE, GT, GT), ((ZERO, GT),), True, direction=-1)),
     ],
     "concave": [("exp(x) <= 1 + (e - 1)*x | x in [0, 1]", ("concave", "x", ZERO, ONE, (GE, GE, GE)))],
+    "fact": [("zeta(x) > 1 + 2^(-x) + 3^(1 - x)/(x - 1) | x > 1", ("fact", expr("zeta(x)"), 0))],
     "floor": [("floor(x) > x - 1 | x real", ("floor", X))],
     "stirling": [
         ("loggamma(x) > (x - 1/2)*ln(x) - x + ln(2*pi)/2 | x > 0", ("stirling", X, 0, 0)),
@@ -224,6 +225,11 @@ UNSOUND = {
             ("concave", "x", MINUS_ONE, ONE, (GE, GE, GT)),
         ),
         ("x^2 <= 1 | x in [-1, 2]", "needs -x + 1 >= 0", ("concave", "x", MINUS_ONE, ONE, (GE, GE, GE))),
+    ],
+    "fact": [
+        ("zeta(x) > 1 + 2^(-x) + 3^(1 - x)/(x - 1) | x in [-9, -3]", "needs x - 1 > 0", ("fact", expr("zeta(x)"), 0)),
+        ("zeta(x) > 9 | x > 1", "the function has no such fact", ("fact", expr("zeta(x)"), -1)),
+        ("exp(x) > 9 | x > 1", "the function has no such fact", ("fact", expr("exp(x)"), 0)),
     ],
     "floor": [("floor(x) < x | x real", "needs x - floor(x) > 0", ("floor", X))],
     "stirling": [

@@ -105,6 +105,7 @@ LEFT = [
         "a > 0; b > 0; x - ln(a) >= 0; ln(b) - x >= 0; x >= 0; x > 0; sqrt(ln(a)) >= 0; sqrt(ln(b)) >= 0; "
         "1/(4*x^(3/2)) >= 0",
     ),
+    ("x", GE, ("fact", expr("zeta(ln(a))"), 0), "a > 0; ln(a) - 1 != 0; ln(a) - 1 > 0; x >= 0"),
     ("x", GE, ("floor", A), "a > 0; x >= 0"),
     ("x", GE, ("stirling", A, 0, 0), "a > 0; ln(a) > 0; x >= 0"),
     (

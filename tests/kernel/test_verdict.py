@@ -4,12 +4,13 @@ import pytest
 
 from tests.kernel import proving
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.threshold_text import describe
 from verify.kernel.judge.verdict import Threshold, Verdict, judge
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import num, var
 from verify.language.parse import parse_claim, parse_expression
+from verify.language.printers.decimals import told_apart
+from verify.language.printers.thresholds import describe
 from verify.search.prover import find_emptiness, find_proof
 
 
@@ -31,7 +32,7 @@ def test_a_verdict_is_not_a_truth_value():
 def test_a_counterexample_shows_both_sides_apart():
     finding = judge(parse_claim("x <= 1", ["x > 0"]), Certificate("counterexample", point=at(x="1 + 10^(-30)")))
     assert finding.verdict is Verdict.REFUTED
-    assert finding.failure.left != finding.failure.right
+    assert len(set(told_apart(*pickle.loads(pickle.dumps(finding)).failure[2:4]))) == 2
     assert pickle.loads(pickle.dumps(finding)) == finding
 
 

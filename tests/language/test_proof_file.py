@@ -3,6 +3,8 @@ import random
 import pytest
 
 from verify.errors import InputError
+from verify.kernel.point.values import claim_at
+from verify.kernel.term.expr import num
 from verify.language.printers.text import to_text
 from verify.language.proof_file import read_proof_files
 
@@ -208,3 +210,26 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(load):
         except InputError as error:
             refused += error.line is not None
     assert refused > 200
+
+
+@pytest.mark.parametrize("name", ["zeta", "Zeta", "log2", "xlogy", "asin", "LambertW", "EulerGamma"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "for NAME in [3, 3]\nclaim a: NAME = 3",
+        "let NAME = 3\nclaim a: NAME = 3",
+        "let NAME(t) = t + 1\nlet g = NAME(1)\nclaim a: NAME(g) = 3",
+        "let g = NAME + 1\nlet h = g\nclaim a: h = 4\n for NAME in [3, 3]",
+        "claim a: Sum(NAME, (NAME, 1, 2)) = 3",
+    ],
+)
+def test_a_files_own_name_hides_a_function_or_constant(load, name, text):
+    (step,) = load('fact 1 "F"\n' + text.replace("NAME", name))[-1].steps
+    claim = step.printed.claim
+    assert claim_at(claim, {each.name: num(3) for each in claim.declarations}).status == "holds"
+
+
+def test_a_definition_may_use_a_named_constant(load):
+    (step,) = load('fact 1 "F"\nlet g = 2*EulerGamma\nlet h = g\nclaim a: 1.154 < h < 1.155')[-1].steps
+    assert to_text(step.printed.claim) == "1.154 < h < 1.155"
+    assert claim_at(step.printed.claim, {}).status == "holds"

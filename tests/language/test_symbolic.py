@@ -69,6 +69,8 @@ def test_exact_python_numbers():
         (sympy.Function("f")(x) < 1, "no meaning"),
         (sympy.Eq(x, sympy.I, evaluate=False), "no meaning"),
         (sympy.Integral(x, x) < 1, "no meaning"),
+        (sympy.Le(sympy.LambertW(x, -1), 1, evaluate=False), "no meaning"),
+        (sympy.Le(sympy.zeta(x, 3), 1, evaluate=False), "no meaning"),
         (x < sympy.Symbol("x"), "two different"),
         (x < sympy.Symbol("a+b"), "cannot name"),
     ],

@@ -3,9 +3,9 @@
 import pytest
 
 from benchmarks.prover import grade, groups, run
-from verify.kernel.judge.threshold_text import describe
 from verify.kernel.judge.verdict import judge
 from verify.language.parse import parse_claim
+from verify.language.printers.thresholds import describe
 from verify.search.settle import settle
 from verify.search.stuck import Stuck
 from verify.search.threshold.least import find_threshold

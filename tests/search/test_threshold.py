@@ -1,11 +1,11 @@
 import pytest
 
 from verify.errors import InputError
-from verify.kernel.judge.threshold_text import describe
 from verify.kernel.judge.verdict import Threshold, Verdict, failure_at, judge
 from verify.kernel.term.expr import num
 from verify.language.hint import Hint
 from verify.language.parse import parse_claim
+from verify.language.printers.thresholds import describe
 from verify.search.stuck import Stuck
 from verify.search.threshold.least import Estimate, find_threshold
 

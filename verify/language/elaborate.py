@@ -26,7 +26,7 @@ from verify.kernel.term.expr import (
     var,
 )
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
-from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, suggestion
+from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, NAMED_CONSTANTS, suggestion
 from verify.language.printers.text import to_text
 from verify.language.syntax import Node, links
 
@@ -161,7 +161,7 @@ class Elaborator(NamedTuple):
         if name == "oo":
             raise node.error("`oo` can only end a range, a sum or an integral")
         # In print, an italic E is never Euler's number.
-        if name in CONSTANTS and not (node.latex and name == "E"):
+        if name in CONSTANTS and not (node.latex and name == "E") and not (self.open and name in NAMED_CONSTANTS):
             return CONSTANTS[name]
         if self.open:
             return var(name)
@@ -223,6 +223,8 @@ class Elaborator(NamedTuple):
         """A parameter that is given no value is the variable of that name."""
         if stray := sorted(values.keys() - set(definition.parameters)):
             raise node.error(f"expected `name = value` for a variable that `{node.text}` depends on, not `{stray[0]}`")
+        if not self.open:
+            values = {name: value for name, value in NAMED_CONSTANTS.items() if name not in self.variables} | {**values}
         taken = set(definition.parameters) - values.keys()
         if (missing := sorted(taken - self.variables.keys())) and not self.open:
             raise node.error(f"`{node.text}` depends on `{missing[0]}`, which is not declared before it")

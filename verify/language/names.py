@@ -14,8 +14,9 @@ from verify.language.notation import SPELLINGS
 NAMES = {op: (op, *spelling.aliases) for op, spelling in SPELLINGS.items()}
 _OPERATORS = {name: op for op, names in NAMES.items() for name in names} | {"log": "ln"}
 FUNCTIONS = {name: op for name, op in _OPERATORS.items() if ARITY[op] != 0}
-CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY}
-CONSTANTS |= {name: apply(op) for name, op in _OPERATORS.items() if ARITY[op] == 0}
+# In a definition these are variables of its surroundings, which stand for the constants where nothing declares them.
+NAMED_CONSTANTS = {name: apply(op) for name, op in _OPERATORS.items() if ARITY[op] == 0}
+CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY} | NAMED_CONSTANTS
 KEYWORDS = ("in", "real", "integer", "even", "odd", "oo")
 FORMS = ("Sum", "Product", "Integral", "Derivative", "Coefficient", "Piecewise")
 # Before a bracket, a reader takes these letters for functions.

@@ -8,11 +8,11 @@ from typing import Literal
 from flint import arb
 
 from verify.errors import InputError
-from verify.kernel.point import decimals as point_text
 from verify.kernel.point import values as point
 from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, num
+from verify.language.printers import decimals as point_text
 
 MAX_DIGITS = 1_000_000
 GUARD_BITS = 64

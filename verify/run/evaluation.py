@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from verify.errors import InputError
-from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
 from verify.kernel.term.claim import Point, Relation
 from verify.kernel.term.expr import Expr
 from verify.language.names import clean_name
 from verify.language.parse import parse_expression
+from verify.language.printers.decimals import decimal
 from verify.language.statement import Step, Version
 from verify.run.expectation import expected
 from verify.run.formulas import hypotheses, point_text, ranges, sides

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Failure, Threshold
-from verify.kernel.point.decimals import short_fraction
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.expr import Definition, Expr, nodes, substitute, var
+from verify.language.printers.decimals import short_fraction, told_apart
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text
 
@@ -70,11 +70,12 @@ def sides(relation: Relation, point: Point, left: str | None, right: str | None,
 
 
 def failure_sides(claim: Claim, failure: Failure) -> Sides:
-    return sides(claim.relations[failure.relation], failure.point, failure.left, failure.right, failure.reason)
+    left, right = told_apart(failure.left, failure.right, failure.tie)
+    return sides(claim.relations[failure.relation], failure.point, left, right, failure.reason)
 
 
 def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:
-    from verify.kernel.judge.threshold_text import describe
+    from verify.language.printers.thresholds import describe
 
     digits, ln, lnln = describe(claim, threshold)
     # An exact number of thousands of digits gives way to its logarithm, which is rounded up.

@@ -15,9 +15,9 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.checker import ROOT, check_empty, check_goals, check_proof
 from verify.kernel.judge.points import goals_along, goals_at, numbers_left
-from verify.kernel.point.decimals import decimal
-from verify.kernel.point.values import Comparison, Outcome, claim_at, compare_at
+from verify.kernel.point.values import Outcome, claim_at, compare_at
 from verify.kernel.proof import Proof, Rejected, insist
+from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import Expr, is_number, num, var
@@ -47,16 +47,17 @@ class Verdict(Enum):
 
 
 class Failure(NamedTuple):
-    """A point of the domain where a claim fails or, with a `reason`, has no value. The sides are decimals.
+    """A point of the domain where a claim fails or, with a `reason`, has no value.
 
     A curve is a point with a free parameter, and has no sides.
     """
 
     point: Point
     relation: int
-    left: str | None
-    right: str | None
+    left: Interval | None
+    right: Interval | None
     reason: str | None = None
+    tie: bool = False
 
 
 class Threshold(NamedTuple):
@@ -128,7 +129,7 @@ def failure_at(claim: Claim, point: Point, meets: Proof | None = None) -> Failur
         raise Rejected("the claim is not shown to fail at the witness")
     if status == "undefined":
         return Failure(point, index, None, None, comparison.reason or "a side has no value")
-    return Failure(point, index, *_sides(comparison))
+    return Failure(point, index, comparison.left, comparison.right, tie=comparison.tie)
 
 
 def last_place(value: fmpq) -> fmpq:
@@ -236,15 +237,3 @@ def _check_names(claim: Claim) -> None:
     if len(names - {claim.constant}) < len(claim.declarations) or any(stray):
         raise Rejected("each variable of a claim must be declared once")
     insist(not any(each.role == "named" and is_number(each.kind) for each in claim.declarations), "a number is named")
-
-
-def _sides(comparison: Comparison) -> tuple[str | None, str | None]:
-    """Both sides, with enough digits to tell them apart."""
-    left, right = comparison.left, comparison.right
-    if left is None or right is None:
-        return None, None
-    for digits in (12, 24, 48, 96, 192):
-        texts = decimal(left, digits), decimal(right, digits)
-        if comparison.tie or texts[0] != texts[1]:
-            return texts
-    return decimal(left, 12), decimal(right, 12)

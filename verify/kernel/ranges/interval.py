@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -75,6 +76,9 @@ class Interval:
     @staticmethod
     def around(ball: arb) -> Interval:
         return Interval(ball.lower(), ball.upper()) if ball.is_finite() else WHOLE
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_ends, tuple(end.man_exp() if end.is_finite() else float(end) for end in self.ends)
 
     def __repr__(self) -> str:
         ends = (end.str(17, radius=False) if end.is_finite() else "oo" if end > 0 else "-oo" for end in self.ends)
@@ -144,6 +148,10 @@ class Interval:
 
     def __truediv__(self, other: Interval) -> Interval:
         return self * other.reciprocal()
+
+
+def _from_ends(lo: Any, hi: Any) -> Interval:
+    return Interval(arb(lo), arb(hi))
 
 
 # An infinite end is not a member, so 0 times it is 0.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr, var
-from verify.language.names import FUNCTION_LETTERS
+from verify.language.names import FUNCTION_LETTERS, NAMED_CONSTANTS
 from verify.language.notation import GREEK, SPELLINGS, check_notation, fill, is_compound, is_loose
 from verify.language.printers.surface import decimal_parts, surface
 from verify.language.printers.text import Printable, chains, names_in_use, own_use
@@ -124,7 +124,7 @@ def _settings(call: Expr) -> list[tuple[str, Expr]]:
     return [
         (name, value)
         for index, (name, value) in enumerate(zip(definition.parameters, call.args), 1)
-        if value is not var(name)
+        if value not in (var(name), NAMED_CONSTANTS.get(name))
         and (index > definition.written or f"#{index}" not in (definition.latex or f"#{index}").replace(r"\#", ""))
     ]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import BINDERS, Definition, Expr, nodes, var
-from verify.language.names import NAMES
+from verify.language.names import NAMED_CONSTANTS, NAMES
 from verify.language.printers.surface import decimal_parts, surface
 
 Printable = Expr | Relation | Declaration | Claim | Definition
@@ -49,7 +49,7 @@ def own_use(definition: Definition) -> Expr:
 def settings(call: Expr) -> list[tuple[str, Expr]]:
     """The unwritten parameters of a definition's use that are not simply the variable of that name."""
     pairs = list(zip(call.data.parameters, call.args))[call.data.written :]
-    return [(name, value) for name, value in pairs if value is not var(name)]
+    return [(name, value) for name, value in pairs if value not in (var(name), NAMED_CONSTANTS.get(name))]
 
 
 def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool = False) -> str:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from flint import arb
 
 from verify.kernel.functions.lowering import lower
-from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import MAX_BITS, Comparison, NoValue, Session, Unknown, examine, value_at
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.expr import Expr, apply, nodes
+from verify.language.printers.decimals import decimal
 from verify.search.grid.points import Grid, Values
 from verify.search.witness.hunt import Hunt
 

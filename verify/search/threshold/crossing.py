@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from verify.kernel.judge.threshold_text import LOGARITHM_DIGITS, MOST_DIGITS, round_up
 from verify.kernel.judge.verdict import THRESHOLD_DIGITS, last_place
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num
+from verify.language.printers.thresholds import LOGARITHM_DIGITS, MOST_DIGITS, round_up
 from verify.search.sampling.axis import Axis
 from verify.search.sampling.binary import (
     NOUGHT,

@@ -16,12 +16,12 @@ from flint import arb, fmpq
 from verify.errors import InputError
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.threshold_text import MOST_DIGITS
 from verify.kernel.judge.verdict import NOTHING_KNOWN, last_place
 from verify.kernel.point.values import NoValue, Unknown, value_at
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num, var
 from verify.language.hint import Hint
+from verify.language.printers.thresholds import MOST_DIGITS
 from verify.search.prover import find_proof
 from verify.search.sampling.axis import outermost
 from verify.search.sampling.balls import Exhausted

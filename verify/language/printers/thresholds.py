@@ -8,11 +8,11 @@ from flint import fmpq, fmpz
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import THRESHOLD_DIGITS, Threshold, last_place
-from verify.kernel.point.decimals import decimal
 from verify.kernel.point.values import NoValue, Unknown, value_at
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import ln
 from verify.kernel.term.expr import Expr, is_integer
+from verify.language.printers.decimals import decimal
 
 LOGARITHM_DIGITS = 12
 # A threshold is written as an expression from this many digits on.

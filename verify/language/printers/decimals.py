@@ -40,6 +40,16 @@ def decimal(interval: Interval, digits: int, rounding: Rounding = "nearest") -> 
     return f"[{_bound(interval.lo, 3, 'down')}, {_bound(interval.hi, 3, 'up')}]"
 
 
+def told_apart(left: Interval | None, right: Interval | None, tie: bool = False) -> tuple[str | None, str | None]:
+    """Two sides as decimals, with enough digits to differ unless they tie."""
+    if left is None or right is None:
+        return None, None
+    for digits in () if tie else (12, 24, 48, 96, 192):
+        if (texts := (decimal(left, digits), decimal(right, digits)))[0] != texts[1]:
+            return texts
+    return decimal(left, 12), decimal(right, 12)
+
+
 def short_fraction(value: fmpq, limit: int = 12) -> str | None:
     """`3/16`, if the rational has at most about `limit` digits above and below."""
     return str(value) if value.height_bits() * 3 <= limit * 10 else None

@@ -4,10 +4,10 @@ from fractions import Fraction
 import pytest
 from flint import arb, fmpq
 
-from verify.kernel.point.decimals import decimal, short_fraction
 from verify.kernel.point.values import value_at
 from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.language.parse import parse_expression
+from verify.language.printers.decimals import decimal, short_fraction
 
 
 @pytest.mark.parametrize(
