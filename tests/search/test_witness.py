@@ -81,6 +81,10 @@ def test_several_variables_and_hypotheses(parts):
     assert witness(claim_of(*parts))[0] is Verdict.REFUTED
 
 
+def test_an_equation_that_fails_at_one_integer_of_thousands_is_refuted():
+    assert witness(claim_of("floor(1/(1 + (n^2 + n - 6252500)^2)) = 0", "integer n >= 0")) == (Verdict.REFUTED, "2500")
+
+
 def test_random_narrow_dips_are_found():
     generator = random.Random(7)
     for _ in range(12):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import NamedTuple
 
 from flint import arb
@@ -101,7 +102,7 @@ class Descent:
     def scan(
         self, position: Position, axis: Axis, whole: bool = True, start: arb | None = None
     ) -> tuple[list[Trial], list[arb]]:
-        """Samples along a variable in increasing order, and the points from which its magnitudes are measured."""
+        """Trials along a variable in increasing order, and the points from which its magnitudes are measured."""
         low, high = axis.span(self.margin, position)
         if start is not None and (low is None or start > low):
             low = start
@@ -117,12 +118,12 @@ class Descent:
                 values = {x: values[x] for x in numbers[max(0, index - 3) : index + 4]}
         values.update(axis.landmarks(self.margin, position))
         # Outwards from 0, so that simple witnesses come first and a run of unreachable values ends its direction.
-        trials, blind = [], {True: 0, False: 0}
-        for x in sorted(values, key=lambda x: (abs(magnitude(x)).bit_length(), x.bits())):
-            if abs(magnitude(x)) <= 16 or blind[magnitude(x) > 0] < 3:
+        trials, unreached = [], {"large": 0, "small": 0, "moderate": -inf}
+        for x, size in sorted(((x, magnitude(x)) for x in values), key=lambda p: (abs(p[1]).bit_length(), p[0].bits())):
+            side = "moderate" if abs(size) <= 16 else "large" if size > 0 else "small"
+            if unreached[side] < 3:
                 trials.append(self.trial(x, {**position, axis.name: values[x]}))
-                if abs(magnitude(x)) > 16:
-                    blind[magnitude(x) > 0] += trials[-1].score[0] == UNKNOWN
+                unreached[side] += trials[-1].score[0] == UNKNOWN
         return sorted(trials, key=lambda each: each.x), [NOUGHT, *(end for end in (low, high) if end is not None)]
 
     def refine_dip(self, trials: Sequence[Trial], index: int, axis: Axis, anchors: Sequence[arb]) -> Trial:

@@ -73,20 +73,20 @@ class Hunt:
 
     def thorough(self, work: int = THOROUGH) -> Certificate | None:
         """The same, more finely and from many starts."""
-        if all(relation.symbol == "=" for relation in self.claim.relations):
-            work //= 16  # Where an equation holds its margin is flat, so longer descents lead nowhere.
+        ops = {node.op for each in self.claim.relations for side in (each.left, each.right) for node in nodes(side)}
+        # Where an equation holds its margin is flat, so descents lead nowhere. Only a dense scan still finds more.
+        descending = work // 16 if all(each.symbol == "=" for each in self.claim.relations) else work
         self.evaluator.most_terms = 2_000
         found = (
-            self._within(work // 8, lambda: self._descents(FAR, 100, 3))
-            or self._within(work // 8, lambda: self._features(DEEP))
-            or self._within(work // 4, lambda: self._descents(DEEP, 100, 2))
-            or self._within(work // 4, lambda: self._descents(SHALLOW._replace(sweeps=12), 1500, 30))
+            self._within(descending // 8, lambda: self._descents(FAR, 100, 3))
+            or self._within(descending // 8, lambda: self._features(DEEP))
+            or self._within(descending // 4, lambda: self._descents(DEEP, 100, 2))
+            or self._within(descending // 4, lambda: self._descents(SHALLOW._replace(sweeps=12), 1500, 30))
         )
         self.evaluator.most_terms = 40_000
-        sides = [side for each in self.claim.relations for side in (each.left, each.right)]
         # The dense scan would run out of work before it reached the long sums.
-        if found is None and any(node.op in ("sum", "product") for side in sides for node in nodes(side)):
-            found = self._within(work // 4, lambda: self._descents(DEEP, 2, 1, ("gap",)))
+        if found is None and not ops.isdisjoint(("sum", "product")):
+            found = self._within(descending // 4, lambda: self._descents(DEEP, 2, 1, ("gap",)))
         return found or self._within(work // 4, lambda: self._descents(DENSE, 20, 1))
 
     def domain_point(self, work: int = COARSE) -> Point | None:
@@ -126,13 +126,14 @@ class Hunt:
                 values = simple[axis.name]
                 if turn < 4 or (len(self.axes) == 1 and turn < len(values)):
                     position[axis.name] = values[turn % len(values)]
-                elif turn < 12 or self._random.random() < 0.4:
+                elif turn < 12 or self._random.random() < 0.4:  # Later, only two coordinates in five are simple.
                     position[axis.name] = self._random.choice(values)
                 else:
                     if (key := (axis.kind, *axis.span(self.margin, position, 64))) not in pools:
                         self.evaluator.spend(600)
                         numbers = spread(*key, density=1, towers=0)
-                        pools[key] = numbers + 3 * [x for x in numbers if 0.01 < abs(x) < 100]
+                        moderate = [x for x in numbers if 0.01 < abs(x) < 100]
+                        pools[key] = numbers + 3 * moderate
                     position[axis.name] = self._random.choice(pools[key] or values)
             yield position
 
@@ -164,6 +165,7 @@ class Hunt:
     def _descents(
         self, resolution: Resolution, tries: int, count: int, scales: tuple[Scale, ...] = ("gap", "ratio")
     ) -> None:
+        """Descends on each scale from `count` of `tries` starting positions."""
         starts = self._starts(max(tries, 2) if len(self.axes) > 1 else 2)
         for turn in range(count if len(self.axes) > 1 else 1):
             for scale in scales:
@@ -210,7 +212,7 @@ class Hunt:
         for feature in guesses.features(self.claim):
             margin = Margin(self.claim._replace(relations=(feature,)), self.evaluator)
 
-            def measure(position: Position, margin: Margin = margin) -> Measurement:
+            def measure(position: Position) -> Measurement:
                 measured = margin.at(position)
                 if measured.wrong or measured.status == "tie":
                     self._measure(position)
@@ -233,8 +235,8 @@ class Hunt:
         status = self.margin.at(position).status
         for axis in sorted(axes, key=lambda axis: isinstance(x := position[axis.name], Expr) and bool(x.free)):
 
-            def serves(value: Value, name: str = axis.name) -> bool:
-                return self.margin.at({**position, name: value}).status == status
+            def serves(value: Value) -> bool:
+                return self.margin.at({**position, axis.name: value}).status == status
 
             simple = [x for x in axis.simple_values(self.margin, position) if isinstance(x, arb) and x.bits() <= 2]
             if (small := next((x for x in simple if abs(x) <= 2 and serves(x)), None)) is not None:
