@@ -109,11 +109,11 @@ def startup() -> None:
 
 def evaluation() -> None:
     """Each of the paper's formulas that has a variable and no sum, integral or count, at points of its grid."""
+    from benchmarks.to_sympy import to_sympy
     from verify.crosscheck.floats import crosscheck
     from verify.kernel.functions.lowering import lower
     from verify.kernel.point.values import compare_at
     from verify.kernel.term.expr import BINDERS, nodes
-    from verify.language.symbolic import to_sympy
     from verify.run.jobs import FLOAT_SAMPLES, GRID_POINTS
     from verify.run.sources import read_sources
     from verify.search.grid.check import check_grid

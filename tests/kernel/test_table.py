@@ -11,6 +11,7 @@ import pytest
 import sympy
 from flint import acb, arb
 
+from benchmarks.to_sympy import to_sympy
 from tests.kernel.test_enclose import contains, random_range, span, to_mpf
 from verify.crosscheck import wide
 from verify.crosscheck.evaluate import Scope
@@ -39,7 +40,7 @@ from verify.language.notation import SPELLINGS
 from verify.language.parse import parse_expression
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text
-from verify.language.symbolic import from_sympy, to_sympy
+from verify.language.symbolic import from_sympy
 
 OPS = sorted({*FUNCTIONS, *SPELLINGS})
 PLACES = "abcd"
@@ -249,9 +250,9 @@ def test_slopes_and_series_over_a_cell(op):
             assert contains(Interval.around(found), expected), (lo, hi)
 
 
-@pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
-def test_what_a_record_states_besides(function):
-    op = function.name
+@pytest.mark.parametrize("op", FUNCTIONS)
+def test_what_a_record_states_besides(op):
+    function = FUNCTIONS[op]
     for args, value in function.exact.items():
         assert simplify(apply(op, *args)) is simplify(value)
         near = [to_mpf(value_at(x, {}, 45).hi) for x in (*args, value)]

@@ -5,12 +5,13 @@ import pytest
 import sympy
 from flint import fmpq
 
+from benchmarks.to_sympy import to_sympy
 from verify.errors import InputError
 from verify.kernel.point.values import rational_at
 from verify.kernel.term.expr import num
 from verify.language.parse import parse_declarations, parse_definition, parse_expression, parse_relations
 from verify.language.printers.text import to_text
-from verify.language.symbolic import declare_symbols, from_sympy, relations_from_sympy, to_sympy
+from verify.language.symbolic import declare_symbols, from_sympy, relations_from_sympy
 
 x, i = sympy.Symbol("x", real=True), sympy.Symbol("i", integer=True)
 

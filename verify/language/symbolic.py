@@ -1,7 +1,7 @@
-"""Trees to and from SymPy.
+"""Trees from SymPy.
 
 SymPy simplifies as it builds, and not always correctly: it cancels x/x, and decides some exact comparisons wrongly. So
-trees go out unevaluated, and what comes in is refused wherever it shows that SymPy has guessed or assumed.
+what comes in is refused wherever it shows that SymPy has guessed or assumed.
 """
 
 from __future__ import annotations
@@ -19,13 +19,12 @@ from sympy.codegen import cfunctions
 
 from verify.errors import InputError
 from verify.kernel.algebra.context import simplify
-from verify.kernel.functions.lowering import ABBREVIATIONS, ARITY, lower
+from verify.kernel.functions.lowering import ARITY, lower
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.core import add, is_whole, sub
 from verify.kernel.term.expr import (
-    BINDERS,
     INFINITY,
     ONE,
     ZERO,
@@ -44,85 +43,14 @@ from verify.language.printers.surface import surface
 
 _NAMES = {op: spelling.sympy or op for op, spelling in SPELLINGS.items() if spelling.sympy is not None}
 _NAMES |= {"add": "Add", "mul": "Mul", "pow": "Pow", "pi": "pi", "e": "E"}
-_CLASSES = {op: getattr(sympy, name) for op, name in _NAMES.items()}
-_OPS = {function: op for op, function in _CLASSES.items()} | {cfunctions.log2: "log2", cfunctions.log10: "log10"}
-_RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, "=": sympy.Eq, ">=": sympy.Ge, ">": sympy.Gt}
-_SYMBOLS = {relation: symbol for symbol, relation in _RELATIONS.items()}
-_RANGED = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}
+CLASSES = {op: getattr(sympy, name) for op, name in _NAMES.items()}
+_OPS = {function: op for op, function in CLASSES.items()} | {cfunctions.log2: "log2", cfunctions.log10: "log10"}
+RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, "=": sympy.Eq, ">=": sympy.Ge, ">": sympy.Gt}
+_SYMBOLS = {relation: symbol for symbol, relation in RELATIONS.items()}
+RANGED = {"sum": sympy.Sum, "product": sympy.Product, "integral": sympy.Integral}
 
 NO_FLOATS = 'a float is already rounded; write an exact number, such as "0.1" or Fraction(1, 10)'
 _DECIDED = "Python or SymPy has already decided this relation, and may be wrong; pass text, or use evaluate=False"
-
-
-def to_sympy(item: Expr | Relation, symbols: Mapping[str, Any] | None = None, *, evaluate: bool = False) -> Any:
-    """Variables are real symbols unless `symbols` has them. With `evaluate`, SymPy may simplify holes away."""
-    if isinstance(item, Relation):
-        left, right = (to_sympy(side, symbols, evaluate=evaluate) for side in (item.left, item.right))
-        return _RELATIONS[item.symbol](left, right, evaluate=False)
-    known = symbols or {}
-    done: dict[Expr, Any] = {}
-
-    def visit(node: Expr) -> Any:
-        if node not in done:
-            done[node] = convert(node)
-        return done[node]
-
-    def convert(node: Expr) -> Any:
-        op = node.op
-        if op == "num":
-            return sympy.Rational(int(node.data.p), int(node.data.q))
-        if op == "var":
-            return known.get(node.data, sympy.Symbol(node.data, real=True))
-        if not node.args and op != "call":
-            return sympy.oo if op == "oo" else _CLASSES[op]
-        if op == "call":
-            return visit(substitute(node.data.body, dict(zip(node.data.parameters, node.args))))
-        if op in ABBREVIATIONS and op not in _CLASSES:
-            return visit(ABBREVIATIONS[op](*node.args))
-        if op in BINDERS:
-            return _binder_to_sympy(node, known, evaluate)
-        return _apply_in_sympy(node, [visit(argument) for argument in node.args], evaluate)
-
-    return visit(item)
-
-
-def _apply_in_sympy(node: Expr, args: list[Any], evaluate: bool) -> Any:
-    def make(op: str, *parts: Any) -> Any:
-        return _CLASSES[op](*parts, evaluate=evaluate)
-
-    first, last = args[0], args[-1]
-    match node.op:
-        case "count_indices":
-            return make("binomial", make("add", first, last), last)
-        case "count_support":
-            k, d, t, s = args
-            return make("mul", make("binomial", k, t), make("binomial", make("floor", d / s), t))
-        case "if":
-            condition = _RELATIONS[node.data](first, args[1], evaluate=False)
-            return sympy.Piecewise((args[2], condition), (last, True), evaluate=evaluate)
-    return make(node.op, *args)
-
-
-def _binder_to_sympy(node: Expr, known: Mapping[str, Any], evaluate: bool) -> Any:
-    name, kind = node.data
-    index = sympy.Symbol(name, **{"real" if kind == "real" else "integer": True})
-    limits = [to_sympy(limit, known, evaluate=evaluate) for limit in node.args[1:]]
-    value = index
-    if kind in ("even", "odd"):
-        offset = int(kind == "odd")
-        value = 2 * index + offset
-        limits = [sympy.ceiling((limits[0] - offset) / 2), sympy.floor((limits[1] - offset) / 2)]
-    body = to_sympy(node.args[0], {**known, name: value}, evaluate=evaluate)
-    if node.op == "derivative":
-        slope = sympy.Derivative(body, index)
-        return slope if limits[0] == index else sympy.Subs(slope, index, limits[0])
-    if node.op == "coefficient":
-        return sympy.Subs(sympy.Derivative(body, (index, limits[0])), index, 0) / sympy.factorial(limits[0])
-    start, end = limits
-    # SymPy gives a backward range minus the sum of the gap, where ours is empty.
-    if node.op != "integral" and end != sympy.oo and start != -sympy.oo and not (end - start + 1).is_nonnegative:
-        end = sympy.Max(end, start - 1)
-    return _RANGED[node.op](body, (index, start, end))
 
 
 class _Range(NamedTuple):
@@ -188,7 +116,7 @@ def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Ex
 
 
 def _read_form(value: Any, ranges: _Ranges, depth: int) -> Expr:
-    op = next((op for op, form in _RANGED.items() if type(value) is form), None)
+    op = next((op for op, form in RANGED.items() if type(value) is form), None)
     if op is not None and all(len(limit) == 3 for limit in value.limits):
         return _read_ranged(op, value.function, value.limits, ranges, depth)
     if type(value) is sympy.Derivative and all(n.is_Integer and n < MAX_DEPTH for _, n in value.variable_count):

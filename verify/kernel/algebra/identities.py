@@ -44,7 +44,8 @@ _RIGHT_ANGLE: Form = {_PI: fmpq(1, 2)}
 
 def of_function(scope: Scope, node: Expr, args: list[Form]) -> Form:
     """The form of the node's function at these arguments."""
-    op = function_of(node).name
+    op = node.op
+    function_of(node)
     if op == "pow":
         return normal.general_power(scope, *args)
     args = [normal.cancelled(scope, argument) for argument in args]

@@ -19,7 +19,6 @@ from verify.kernel.functions.record import (
     SMOOTH,
     Function,
     Region,
-    everywhere,
     of_numbers,
 )
 from verify.kernel.ranges.interval import (
@@ -99,36 +98,27 @@ def _off_imaginary_cuts(z: acb) -> bool:
 
 _SINES = {ONE: 2, mul(HALF, sqrt(num(3))): 3, mul(HALF, sqrt(TWO)): 4, HALF: 6}
 
-FUNCTIONS = (
-    Function("pi", 0, everywhere, pi, arb.pi, positive=True, cost=0),
-    Function(
-        "sin",
-        1,
-        everywhere,
-        sin,
-        arb.sin,
+FUNCTIONS = {
+    "pi": Function(arity=0, range=pi, ball=arb.pi, positive=True, cost=0),
+    "sin": Function(
+        range=sin,
+        ball=arb.sin,
         slopes=lambda node, x: (apply("cos", x),),
         series=arb_series.sin,
         continuation=acb.sin,
         odd=True,
     ),
-    Function(
-        "cos",
-        1,
-        everywhere,
-        lambda x: _wave(arb.cos, x, Interval.of(0)),
-        arb.cos,
+    "cos": Function(
+        range=lambda x: _wave(arb.cos, x, Interval.of(0)),
+        ball=arb.cos,
         value=of_numbers(_cos_value),
         slopes=lambda node, x: (neg(apply("sin", x)),),
         series=arb_series.cos,
         continuation=acb.cos,
     ),
-    Function(
-        "atan",
-        1,
-        everywhere,
-        partial(_angle, arb.atan),
-        arb.atan,
+    "atan": Function(
+        range=partial(_angle, arb.atan),
+        ball=arb.atan,
         slopes=lambda node, x: (core.power(add(core.power(x, TWO), ONE), MINUS_ONE),),
         series=arb_series.atan,
         continuation=off_cuts(acb.atan, _off_imaginary_cuts),
@@ -137,12 +127,10 @@ FUNCTIONS = (
         crossing=(0, 1),
         odd=True,
     ),
-    Function(
-        "asin",
-        1,
-        _unit_interval,
-        partial(_angle, arb.asin),
-        arb.asin,
+    "asin": Function(
+        domain=_unit_interval,
+        range=partial(_angle, arb.asin),
+        ball=arb.asin,
         slopes=lambda node, x: (_asin_slope(x),),
         series=arb_series.asin,
         continuation=off_cuts(acb.asin, _off_real_cuts),
@@ -150,27 +138,22 @@ FUNCTIONS = (
         crossing=(0, 1),
         odd=True,
     ),
-    Function(
-        "acos",
-        1,
-        _unit_interval,
-        lambda x: monotone(arb.acos, x.hi, x.lo, arb(0), up(arb.pi())),
-        arb.acos,
+    "acos": Function(
+        domain=_unit_interval,
+        range=lambda x: monotone(arb.acos, x.hi, x.lo, arb(0), up(arb.pi())),
+        ball=arb.acos,
         slopes=lambda node, x: (neg(_asin_slope(x)),),
         series=arb_series.acos,
         continuation=off_cuts(acb.acos, _off_real_cuts),
         equals=lambda x: sub(_RIGHT_ANGLE, apply("asin", x)),
     ),
-    Function(
-        "asinh",
-        1,
-        everywhere,
-        lambda x: monotone(arb.asinh, x.lo, x.hi),
-        arb.asinh,
+    "asinh": Function(
+        range=lambda x: monotone(arb.asinh, x.lo, x.hi),
+        ball=arb.asinh,
         slopes=lambda node, x: (core.power(add(core.power(x, TWO), ONE), num(-1, 2)),),
         series=lambda x: ((x * x + 1).rsqrt() * x.derivative()).integral() + x[0].asinh(),
         continuation=off_cuts(acb.asinh, _off_imaginary_cuts),
         equals=lambda x: core.ln(add(x, sqrt(add(core.power(x, TWO), ONE)))),
         odd=True,
     ),
-)
+}

@@ -58,20 +58,19 @@ def _last_total(table: Table) -> fmpz:
     return sum(table[-1].coeffs(), fmpz(0))
 
 
-def _counting(name: str, arity: int, count: Callable[..., fmpz], least: int) -> Function:
+def _counting(arity: int, count: Callable[..., fmpz], least: int) -> Function:
     def domain(*args: Expr) -> list[Region]:
         needs = (*(need for size in args for need in natural(size)), *((step, "> 0") for step in args[3:]))
         return [Region(DEFINED, needs, "a count's argument is not a natural number, or its step is 0")]
 
     return Function(
-        name,
-        arity,
-        domain,
-        lambda *_: Interval(arb(least), INF),
+        arity=arity,
+        domain=domain,
+        range=lambda *_: Interval(arb(least), INF),
         value=lambda at, *args: fmpq(count(at.spend, *(at.integer(size, "a count's argument") for size in args))),
         integer=True,
         sizes=tuple(range(arity)),
     )
 
 
-FUNCTIONS = (_counting("count_indices", 2, _count_indices, 1), _counting("count_support", 4, _count_support, 0))
+FUNCTIONS = {"count_indices": _counting(2, _count_indices, 1), "count_support": _counting(4, _count_support, 0)}

@@ -30,7 +30,6 @@ from verify.kernel.functions.record import (
     At,
     Function,
     Region,
-    everywhere,
     natural,
     of_numbers,
 )
@@ -244,27 +243,23 @@ def _binomial_slopes(node: Expr, n: Expr, r: Expr) -> tuple[Expr, Expr]:
     return mul(node, sub(_digamma(n, ONE), rest)), mul(node, sub(rest, _digamma(r, ONE)))
 
 
-FUNCTIONS = (
-    Function("EulerGamma", 0, everywhere, lambda: Interval.around(arb.const_euler()), arb.const_euler, cost=0),
-    Function(
-        "gamma",
-        1,
-        lambda x: [
+FUNCTIONS = {
+    "EulerGamma": Function(arity=0, range=lambda: Interval.around(arb.const_euler()), ball=arb.const_euler, cost=0),
+    "gamma": Function(
+        domain=lambda x: [
             Region(CONTINUOUS, ((x, "fraction"),), "gamma or a factorial at a pole", when=((neg(x), ">= 0"),)),
             Region(SMOOTH, ((x, "> 0"),)),
         ],
-        gamma,
+        range=gamma,
         value=of_numbers(_gamma_value),
         slopes=lambda node, x: (mul(node, _digamma(x)),),
         series=lambda x: _loggamma_series(x).exp(),
         continuation=lambda z: _complex_loggamma(z).exp(),
         cost=6,
     ),
-    Function(
-        "loggamma",
-        1,
-        lambda x: [Region(SMOOTH, ((x, "> 0"),), "loggamma of a number that is not positive")],
-        _loggamma,
+    "loggamma": Function(
+        domain=lambda x: [Region(SMOOTH, ((x, "> 0"),), "loggamma of a number that is not positive")],
+        range=_loggamma,
         value=of_numbers(lambda x: Q0 if numbers.whole(x) in (1, 2) else _loggamma_value(x)),
         slopes=lambda node, x: (_digamma(x),),
         series=_loggamma_series,
@@ -272,11 +267,10 @@ FUNCTIONS = (
         exact={(HALF,): mul(HALF, core.ln(PI))},
         cost=6,
     ),
-    Function(
-        "polygamma",
-        2,
-        lambda n, x: [Region(SMOOTH, (*natural(n), (x, "> 0")), "polygamma outside its domain", held=(0,))],
-        _polygamma,
+    "polygamma": Function(
+        arity=2,
+        domain=lambda n, x: [Region(SMOOTH, (*natural(n), (x, "> 0")), "polygamma outside its domain", held=(0,))],
+        range=_polygamma,
         value=_polygamma_value,
         slopes=lambda node, n, x: (None, apply("polygamma", add(n, ONE), x)),
         series=_polygamma_series,
@@ -285,28 +279,26 @@ FUNCTIONS = (
         sizes=(0,),
         cost=60,
     ),
-    Function(
-        "uppergamma",
-        2,
-        lambda a, x: [
+    "uppergamma": Function(
+        arity=2,
+        domain=lambda a, x: [
             Region(CONTINUOUS, ((x, ">= 0"),), when=((a, "> 0"),), held=(0,)),
             Region(SMOOTH, ((x, "> 0"),), "uppergamma(a, x) needs x > 0, or x = 0 < a", held=(0,)),
         ],
-        _uppergamma,
+        range=_uppergamma,
         value=of_numbers(_uppergamma_value),
         slopes=lambda node, a, x: (None, neg(mul(core.power(x, sub(a, ONE)), core.exp(neg(x))))),
         series=_uppergamma_series,
         limits=(None, ZERO),
         cost=60,
     ),
-    Function(
-        "binomial",
-        2,
-        _binomial_domain,
-        _binomial,
+    "binomial": Function(
+        arity=2,
+        domain=_binomial_domain,
+        range=_binomial,
         value=_binomial_value,
         slopes=_binomial_slopes,
         series=lambda n, r: (_loggamma_series(n + 1) - _loggamma_series(r + 1) - _loggamma_series(n - r + 1)).exp(),
         cost=20,
     ),
-)
+}

@@ -20,7 +20,6 @@ from verify.kernel.functions.record import (
     At,
     Function,
     Region,
-    everywhere,
     natural,
     of_numbers,
 )
@@ -159,13 +158,10 @@ def _hermite_series(index: arb_series, x: arb_series) -> arb_series:
     return along([_hermite(Interval.of(n - m), start(x)).ball() * fmpz.bin_uiui(n, m) for m in orders], x)
 
 
-FUNCTIONS = (
-    Function(
-        "erf",
-        1,
-        everywhere,
-        _erf,
-        arb.erf,
+FUNCTIONS = {
+    "erf": Function(
+        range=_erf,
+        ball=arb.erf,
         value=of_numbers(_erf_value),
         slopes=lambda node, x: (_bell(x),),
         series=lambda x: _erf(start(x)).ball() + _erf_change(x),
@@ -173,12 +169,9 @@ FUNCTIONS = (
         equals=lambda x: sub(ONE, apply("erfc", x)),
         cost=6,
     ),
-    Function(
-        "erfc",
-        1,
-        everywhere,
-        _erfc,
-        arb.erfc,
+    "erfc": Function(
+        range=_erfc,
+        ball=arb.erfc,
         value=of_numbers(_erfc_value),
         slopes=lambda node, x: (neg(_bell(x)),),
         series=lambda x: _erfc(start(x)).ball() - _erf_change(x),
@@ -187,24 +180,20 @@ FUNCTIONS = (
         positive=True,
         cost=6,
     ),
-    Function(
-        "erfinv",
-        1,
-        lambda x: [Region(SMOOTH, ((sub(ONE, x), "> 0"), (add(x, ONE), "> 0")), "erfinv outside (-1, 1)")],
-        _erfinv,
-        arb.erfinv,
+    "erfinv": Function(
+        domain=lambda x: [Region(SMOOTH, ((sub(ONE, x), "> 0"), (add(x, ONE), "> 0")), "erfinv outside (-1, 1)")],
+        range=_erfinv,
+        ball=arb.erfinv,
         value=of_numbers(_erfinv_value),
         slopes=lambda node, x: (_inverse_slope(node),),
         series=lambda x: _inverse_series(_erfinv(start(x)), x),
         equals=lambda x: apply("erfcinv", sub(ONE, x)),
         cost=20,
     ),
-    Function(
-        "erfcinv",
-        1,
-        lambda x: [Region(SMOOTH, ((x, "> 0"), (sub(TWO, x), "> 0")), "erfcinv outside (0, 2)")],
-        _erfcinv,
-        arb.erfcinv,
+    "erfcinv": Function(
+        domain=lambda x: [Region(SMOOTH, ((x, "> 0"), (sub(TWO, x), "> 0")), "erfcinv outside (0, 2)")],
+        range=_erfcinv,
+        ball=arb.erfcinv,
         value=of_numbers(_erfcinv_value),
         slopes=lambda node, x: (neg(_inverse_slope(node)),),
         series=lambda x: _inverse_series(_erfcinv(start(x)), -x),
@@ -212,11 +201,10 @@ FUNCTIONS = (
         crossing=(1, -1),
         cost=20,
     ),
-    Function(
-        "He",
-        2,
-        lambda n, x: [Region(SMOOTH, natural(n), "a Hermite index is negative or not an integer", held=(0,))],
-        _hermite,
+    "He": Function(
+        arity=2,
+        domain=lambda n, x: [Region(SMOOTH, natural(n), "a Hermite index is negative or not an integer", held=(0,))],
+        range=_hermite,
         value=_hermite_value,
         slopes=_hermite_slopes,
         series=_hermite_series,
@@ -224,4 +212,4 @@ FUNCTIONS = (
         sizes=(0,),
         cost=6,
     ),
-)
+}

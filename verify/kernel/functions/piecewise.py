@@ -46,7 +46,7 @@ def _absolute(x: Number) -> Number:
     return x if side >= 0 else numbers.negative(x)
 
 
-def _extreme(name: str, way: int) -> Function:
+def _extreme(way: int) -> Function:
     """max(a, b) = (a + b + |a - b|)/2, and min has the other sign."""
 
     def value(at: At, a: Expr, b: Expr) -> Number:
@@ -58,11 +58,10 @@ def _extreme(name: str, way: int) -> Function:
         return add(HALF, side), sub(HALF, side)
 
     return Function(
-        name,
-        2,
-        lambda a, b: _corner_at(sub(a, b)),
-        maximum if way > 0 else minimum,
-        arb.max if way > 0 else arb.min,
+        arity=2,
+        domain=lambda a, b: _corner_at(sub(a, b)),
+        range=maximum if way > 0 else minimum,
+        ball=arb.max if way > 0 else arb.min,
         value=value,
         slopes=slopes,
         pieces=lambda a, b: (a, b, a, b) if way > 0 else (a, b, b, a),
@@ -88,19 +87,19 @@ def _floor(at: At, argument: Expr) -> Number:
     return rough - arb(Q_HALF, Q_HALF)
 
 
-FUNCTIONS = (
-    Function(
-        "abs",
-        1,
-        _corner_at,
-        abs,
-        abs,
+FUNCTIONS = {
+    "abs": Function(
+        domain=_corner_at,
+        range=abs,
+        ball=abs,
         value=of_numbers(_absolute),
         slopes=lambda node, x: (div(x, node),),
         pieces=lambda x: (x, ZERO, x, neg(x)),
         cost=1,
     ),
-    _extreme("min", -1),
-    _extreme("max", 1),
-    Function("floor", 1, lambda x: [Region(DEFINED)], floor, arb.floor, _floor, integer=True, cost=1),
-)
+    "min": _extreme(-1),
+    "max": _extreme(1),
+    "floor": Function(
+        domain=lambda x: [Region(DEFINED)], range=floor, ball=arb.floor, value=_floor, integer=True, cost=1
+    ),
+}

@@ -21,7 +21,6 @@ from verify.kernel.functions.record import (
     At,
     Function,
     Region,
-    everywhere,
     of_numbers,
 )
 from verify.kernel.ranges.interval import (
@@ -154,24 +153,20 @@ def _right_of(edge: arb, z: acb) -> bool:
 _complex_ln = off_cuts(acb.log, partial(_right_of, _0))
 _INVERSE_E = core.exp(MINUS_ONE)
 
-FUNCTIONS = (
-    Function("e", 0, everywhere, lambda: exp(_ONE), arb.const_e, positive=True, cost=0),
-    Function(
-        "pow",
-        2,
-        _power_domain,
-        power,
+FUNCTIONS = {
+    "e": Function(arity=0, range=lambda: exp(_ONE), ball=arb.const_e, positive=True, cost=0),
+    "pow": Function(
+        arity=2,
+        domain=_power_domain,
+        range=power,
         value=_power_value,
         slopes=_power_slopes,
         series=_power_series,
         continuation=lambda z, w: z**w if w.imag.is_zero() and w.real.is_integer() else (_complex_ln(z) * w).exp(),
     ),
-    Function(
-        "exp",
-        1,
-        everywhere,
-        exp,
-        arb.exp,
+    "exp": Function(
+        range=exp,
+        ball=arb.exp,
         value=of_numbers(numbers.exp),
         slopes=lambda node, x: (node,),
         series=arb_series.exp,
@@ -179,27 +174,23 @@ FUNCTIONS = (
         limits=(ZERO, None),
         positive=True,
     ),
-    Function(
-        "ln",
-        1,
-        lambda x: [Region(SMOOTH, ((x, "> 0"),), "the logarithm of a number that is not positive")],
-        ln,
-        arb.log,
+    "ln": Function(
+        domain=lambda x: [Region(SMOOTH, ((x, "> 0"),), "the logarithm of a number that is not positive")],
+        range=ln,
+        ball=arb.log,
         value=of_numbers(numbers.ln),
         slopes=lambda node, x: (core.power(x, MINUS_ONE),),
         series=arb_series.log,
         continuation=_complex_ln,
         crossing=(1, 1),
     ),
-    Function(
-        "LambertW",
-        1,
-        lambda x: [
+    "LambertW": Function(
+        domain=lambda x: [
             Region(CONTINUOUS, ((add(x, _INVERSE_E), ">= 0"),), "LambertW below -1/e"),
             Region(SMOOTH, ((add(x, _INVERSE_E), "> 0"),)),
         ],
-        lambda x: monotone(arb.lambertw, x.lo, x.hi, arb(-1), _0 if x.hi <= _0 else INF),
-        arb.lambertw,
+        range=lambda x: monotone(arb.lambertw, x.lo, x.hi, arb(-1), _0 if x.hi <= _0 else INF),
+        ball=arb.lambertw,
         slopes=lambda node, x: (div(core.exp(neg(node)), add(node, ONE)),),
         # W' is completely monotone.
         series=lambda x: from_ends(arb_series.lambertw, x, -arb(-1).exp()),
@@ -208,4 +199,4 @@ FUNCTIONS = (
         crossing=(0, 1),
         cost=6,
     ),
-)
+}

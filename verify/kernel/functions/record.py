@@ -60,12 +60,11 @@ class At(Protocol):
 class Function(NamedTuple):
     """All that the kernel knows of a function. What is left out is refused or left opaque, and never guessed."""
 
-    name: str
-    arity: int
-    # From the arguments: regions whose union is exactly where the function has a value.
-    domain: Callable[..., list[Region]]
     # From intervals: one that contains the value at each of their points where there is one.
     range: Callable[..., Interval]
+    arity: int = 1
+    # From the arguments: regions whose union is exactly where the function has a value.
+    domain: Callable[..., list[Region]] = lambda *_: [Region(SMOOTH)]
     # Arb's own function, if it is sound on every ball.
     ball: Callable[..., arb] | None = None
     # From an `At` and the arguments, inside the domain. Without it, `ball` or `range` serves.
@@ -94,10 +93,6 @@ class Function(NamedTuple):
     # The arguments that the work grows with, and what one evaluation costs beside an addition, roughly.
     sizes: tuple[int, ...] = ()
     cost: int = 2
-
-
-def everywhere(*_: Expr) -> list[Region]:
-    return [Region(SMOOTH)]
 
 
 def natural(n: Expr) -> tuple[Condition, ...]:

@@ -10,7 +10,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.term.expr import Expr
 
 _FAMILIES = (powers, piecewise, circular, gaussian, gamma, zeta, counts)
-FUNCTIONS: dict[str, Function] = {function.name: function for family in _FAMILIES for function in family.FUNCTIONS}
+FUNCTIONS: dict[str, Function] = {op: function for family in _FAMILIES for op, function in family.FUNCTIONS.items()}
 
 
 def function_of(node: Expr) -> Function:

@@ -73,20 +73,18 @@ def _exact(n: int) -> Expr:
     return mul(num(abs(fmpq.bernoulli(n)) * 2 ** (n - 1) / factorial(n)), core.power(PI, num(n)))
 
 
-FUNCTIONS = (
-    Function(
-        "zeta",
-        1,
-        lambda s: [
+FUNCTIONS = {
+    "zeta": Function(
+        domain=lambda s: [
             Region(CONTINUOUS, ((sub(s, ONE), "!= 0"),), "zeta at its pole"),
             Region(SMOOTH, ((sub(s, ONE), "> 0"),)),
         ],
-        _zeta,
+        range=_zeta,
         slopes=lambda node, s: (neg(_dirichlet(s, 1)),),
         series=_series,
         facts=_facts,
         exact={(num(n),): _exact(n) for n in (*range(-20, 1), *range(2, 21, 2))},
         limits=(None, ONE),
         cost=20,
-    ),
-)
+    )
+}

@@ -77,6 +77,9 @@ class Interval:
     def around(ball: arb) -> Interval:
         return Interval(ball.lower(), ball.upper()) if ball.is_finite() else WHOLE
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Interval) and self.ends == other.ends
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_ends, tuple(end.man_exp() if end.is_finite() else float(end) for end in self.ends)
 

@@ -62,7 +62,7 @@ class BallEvaluator:
 
     def operation(self, node: Expr) -> Callable[..., arb]:
         """A node's operator, as a function of its arguments' balls."""
-        return _ARITHMETIC.get(node.op) or partial(self._function, function_of(node))
+        return _ARITHMETIC.get(node.op) or partial(self._function, node.op, function_of(node))
 
     def _run(self, steps: list[_Step], slots: list[arb], values: Values) -> list[arb]:
         for slot, node, operation, inputs in steps:
@@ -76,17 +76,17 @@ class BallEvaluator:
                 slots[slot] = self._branch_or_binder(node, values)
         return slots
 
-    def _function(self, function: Function, *arguments: arb) -> arb:
+    def _function(self, op: str, function: Function, *arguments: arb) -> arb:
         value = NAN if function.ball is None else function.ball(*arguments)
         if not value.is_finite() and all(map(arb.is_finite, arguments)):
-            value = self._in_kernel(function, arguments)
+            value = self._in_kernel(op, arguments)
         if value.rel_accuracy_bits() <= 0 and any(abs(x) > _HUGE for x in arguments):
             raise OutOfReach("an argument is too large")
         return value
 
-    def _in_kernel(self, function: Function, arguments: tuple[arb, ...]) -> arb:
+    def _in_kernel(self, op: str, arguments: tuple[arb, ...]) -> arb:
         """Slower than Arb's function, but tells a point outside the domain from a lack of precision."""
-        node, session = _applied(function.name, function.arity), Session(FUNCTION_WORK)
+        node, session = _applied(op, len(arguments)), Session(FUNCTION_WORK)
         at = _AtBalls(session, ctx.prec, False, {}, None)
         for place, x in zip(node.args, arguments):
             at.known[place] = x.fmpq() if x.is_exact() and (x.is_zero() or _TINY < abs(x) < _HUGE) else x
