@@ -154,8 +154,12 @@ def test_the_verdicts_of_the_main_statements(statements):
     }
     assert [statements[name]["proof"] for name in CORE[2:]] == ["repaired", "holds", "holds", "repaired"]
     assert (statements["lemma8"]["as_printed"], statements["lemma8"]["added"]) == ("assumed", [])
-    assert statements["fact30"]["as_printed"] == "refuted"
-    assert "d >= 2" in statements["fact30"]["added"]
+    assert (statements["fact30"]["as_printed"], statements["fact30"]["added"]) == ("proved", [])
+
+
+def test_only_misstated_results_are_accused(statements):
+    accused = {name for name, each in statements.items() if each["added"] or each["repaired"]}
+    assert accused == {"lemma5", "lemma38", "theorem18", "theorem20", "theorem21"}
 
 
 def test_only_counting_steps_are_assumed_formulas_there(statements):
@@ -196,6 +200,7 @@ def test_the_claims_are_derived_from_the_printed_chains(statements, steps, name,
         ("lemma29", "proof_thresholds", "value", "143"),
         ("fact30", "thresholds", "ln", "161.4218"),
         ("fact30", "proof_thresholds", "ln", "2718.2819"),
+        ("lemma10", "thresholds", "ln", "161.4218"),
         ("lemma9", "thresholds", "value", "2"),
         ("lemma9", "proof_thresholds", "ln", "144.0132"),
         ("lemma8", "thresholds", "lnln", "1342.721"),
@@ -238,8 +243,9 @@ def test_the_count_of_multi_indices_fails_in_four_places_only(steps):
         assert steps[f"proposition13.{name}"]["final"] == "proved"
 
 
-def test_fact_25_needs_a_bound_on_the_degree(statements, steps):
-    assert (statements["fact25"]["as_printed"], statements["fact25"]["added"]) == ("refuted", ["j <= d"])
+def test_fact_25_holds_in_the_setting_of_fact_24(steps):
+    assert [each["text"] for each in steps["fact25.fourth"]["setting"]] == ["j <= d"]
+    assert steps["fact25.fourth"]["as_printed"] == "conditional"
     assert steps["fact25.own_degree"]["final"] == "proved"
 
 

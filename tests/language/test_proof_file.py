@@ -233,3 +233,49 @@ def test_a_definition_may_use_a_named_constant(load):
     (step,) = load('fact 1 "F"\nlet g = 2*EulerGamma\nlet h = g\nclaim a: 1.154 < h < 1.155')[-1].steps
     assert to_text(step.printed.claim) == "1.154 < h < 1.155"
     assert claim_at(step.printed.claim, {}).status == "holds"
+
+
+ANNOTATED = """\
+lemma 1 "A setting"
+lead 2
+for integer k >= 1, x in [0, 1]
+symbol x "a norm" shown "\\|f\\|"
+
+claim main: x*k >= 1
+  setting x >= 1/2 from "Lemma 0"
+  setting x <= 1 from "Definition 0"
+  setting large k from "Lemma 0"
+  erratum hypothesis "First."
+
+step same: "A line."
+  assumed "Words."
+  setting "f is Boolean" from "Section 2"
+  erratum typo "Second."
+  cause main
+"""
+
+
+def test_a_setting_is_part_of_the_printed_version(load):
+    main, same = load(ANNOTATED)[0].steps
+    assert (main.amended, main.printed.large) == (None, "k")
+    assert [to_text(each) for each in main.printed.claim.hypotheses] == ["x >= 1/2"]
+    assert [each.place for each in main.setting] == ["Lemma 0", "Definition 0", "Lemma 0"]
+    assert (same.erratum.cause, same.erratum.severity) == ("lemma1.main", "statement")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("setting x >= 1/2 from", 'setting "x is big" from', "a formula's setting is a relation"),
+        ('1/2 from "Lemma 0"', "1/2", 'setting RELATION from "place"'),
+        ('"First."', '"First."\n  cause same', "no `cause` of its own"),
+        ('  erratum hypothesis "First."\n', "", "one step that has an erratum"),
+        ("cause main", "cause main\n  severity typo", "the severity of that cause"),
+        ('"First."', '"First."\n  severity grave', "severity statement, proof or typo"),
+        ("symbol x", "symbol y", "`y` is not a variable"),
+        ("\\|f\\|", "\\input{f}", "not allowed in a notation"),
+    ],
+)
+def test_a_bad_annotation_is_refused(load, old, new, message):
+    with pytest.raises(InputError, match=message):
+        load(ANNOTATED.replace(old, new))

@@ -14,6 +14,12 @@ from verify.language.hint import Hint
 # claim: a part of the statement. step: a relation that its proof prints. support: a step of ours. cited: a classical
 # fact, taken on trust once it has passed its grid.
 Role = Literal["claim", "step", "support", "cited"]
+# statement: a result must change. proof: a line of a proof must change. typo: a slip of the pen.
+Severity = Literal["statement", "proof", "typo"]
+
+
+def usual_severity(kind: str, role: str) -> Severity:
+    return "typo" if kind == "typo" else "statement" if role == "claim" else "proof"
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,28 @@ class Erratum:
     text: str
     effect: str = ""
     replacement: str | None = None  # the corrected text in LaTeX, where the repaired formula is not that
+    severity: str | None = None
+    quote: str | None = None  # the paper's own words, where the step is not the printed line itself
+    cause: str | None = None  # the step whose erratum this one shares
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A condition that the paper gives elsewhere, at `place`: a relation, a large variable, or words."""
+
+    place: str
+    relation: Relation | None = None
+    large: str | None = None
+    words: str | None = None
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """What a variable, a definition or a function stands for, and the paper's LaTeX for it."""
+
+    name: str
+    meaning: str
+    notation: str | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +98,7 @@ class Step:
     hints: tuple[Hint, ...] = ()
     rests_on: tuple[str, ...] = ()
     grid: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)
+    setting: tuple[Setting, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -102,3 +131,5 @@ class Statement:
     unchecked_displays: int = 0
     authors_word: tuple[AuthorsWord, ...] = ()
     errors: tuple[InputError, ...] = ()
+    lead: int | None = None
+    symbols: tuple[Symbol, ...] = ()

@@ -20,6 +20,7 @@ from verify.run.record import (
     Record,
     StatementRecord,
     Totals,
+    cause_of,
     step_outcome,
 )
 from verify.run.result import Evidence, Result, standings_of
@@ -150,7 +151,7 @@ def _totals(statements: Sequence[StatementRecord]) -> Totals:
         "statements": len(statements),
         "steps": len(steps),
         "verdicts": dict(sorted(Counter(map(step_outcome, steps)).items())),
-        "errata": sum(step["erratum"] is not None for step in steps),
+        "errata": len({cause_of(step) for step in steps if step["erratum"]}),
         "evaluations": sum(grid["points"] for grid in grids),
         "float_samples": sum(each["evaluated"] for each in floats),
         "float_unevaluable": sum(each["unevaluable"] for each in floats),

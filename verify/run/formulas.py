@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Failure, Threshold
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
-from verify.kernel.term.expr import Definition, Expr, nodes, substitute, var
+from verify.kernel.term.expr import BINDERS, ZERO, Definition, Expr, nodes, substitute, var
 from verify.language.printers.decimals import short_fraction, told_apart
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text
@@ -34,6 +34,27 @@ def _formula(tree: Expr | Relation | Declaration | Claim, names: Sequence[str]) 
 
 def conclusion(claim: Claim) -> Formula:
     return formula(Claim((), (), claim.relations), claim)
+
+
+def in_notation(relations: Iterable[Relation], within: Claim, notations: Mapping[str, str]) -> str:
+    """LaTeX for the relations, with the given notations for variables and functions."""
+
+    def rewritten(expr: Expr, bound: frozenset[str] = frozenset()) -> Expr:
+        if expr.op == "var" and expr.data in bound:
+            return expr
+        if expr.op in BINDERS:
+            bound |= {expr.data.name}
+        written = expr.data.written if expr.op == "call" else len(expr.args)
+        args = (*(rewritten(each, bound) for each in expr.args[:written]), *expr.args[written:])
+        name = expr.data if expr.op == "var" else expr.op
+        if name not in notations or (expr.op != "var" and name in names):
+            return Expr(expr.op, args, expr.data)
+        parameters = tuple(f"x_{index}" for index in range(written))
+        return Expr("call", args, Definition(name, parameters, written, ZERO, notations[name]))
+
+    names = [declaration.name for declaration in within.declarations]
+    shown = tuple(Relation(rewritten(left), symbol, rewritten(right)) for left, symbol, right in relations)
+    return to_latex(Claim((), (), shown), names)
 
 
 def ranges(claim: Claim) -> list[Formula]:

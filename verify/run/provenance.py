@@ -58,7 +58,8 @@ def _statement(statement: StatementRecord) -> list[Any]:
 def _step(step: StepRecord) -> list[Any]:
     definitions = [[each["head"]["text"], each["body"]["text"]] for each in step["definitions"]]
     versions = [_version(each) for each in (step["printed"], step["amended"]) if each is not None]
-    return [step["role"], step["words"], step["added"], step["as_printed"], step["final"], definitions, versions]
+    stated = [step["role"], step["words"], step["added"], step["as_printed"], step["final"], definitions, versions]
+    return stated + [each["text"] for each in step.get("setting", ())]
 
 
 def _version(version: VersionRecord) -> list[Any]:

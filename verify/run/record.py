@@ -120,7 +120,26 @@ class ErratumRecord(TypedDict):
     kind: Literal["false", "hypothesis", "typo"]
     text: str
     effect: str
-    replacement: str | None
+    replacement: str | None  # LaTeX that was written by hand, and so is not checked
+    severity: NotRequired[Literal["statement", "proof", "typo"]]  # if the file gives one, here or at the cause
+    quote: NotRequired[str]  # the paper's own words, where the step is not the printed line itself
+    cause: NotRequired[str]  # the step whose erratum this one shares
+    corrected: NotRequired[str]  # LaTeX for the amended formula, where the paper has its own notation for a part
+
+
+class SettingRecord(TypedDict):
+    """A condition that the paper gives elsewhere. It is part of the printed version."""
+
+    text: str
+    latex: str | None  # None for words
+    place: str
+
+
+class SymbolRecord(TypedDict):
+    name: str
+    symbol: Formula
+    meaning: str
+    notation: str | None  # the paper's LaTeX for a variable
 
 
 class StepRecord(Trust):
@@ -153,6 +172,12 @@ class StepRecord(Trust):
     erratum: ErratumRecord | None
     expect: str | None
     as_expected: bool
+    setting: NotRequired[list[SettingRecord]]
+
+
+def cause_of(step: StepRecord) -> str:
+    """The step that an erratum is listed and counted under."""
+    return step["erratum"].get("cause", step["id"]) if step["erratum"] else step["id"]
 
 
 def step_outcome(step: StepRecord) -> str:
@@ -207,6 +232,8 @@ class StatementRecord(Trust):
     counts: Counts
     definitions: list[DefinitionRecord]
     steps: list[StepRecord]
+    lead: NotRequired[int]  # its position among the statements that reports put first
+    symbols: NotRequired[list[SymbolRecord]]
 
 
 class Assumption(TypedDict):
@@ -240,7 +267,7 @@ class Totals(TypedDict):
     statements: int
     steps: int
     verdicts: dict[str, int]  # steps, by `step_outcome`
-    errata: int
+    errata: int  # by cause
     evaluations: int  # rigorous, on grids
     float_samples: int
     float_unevaluable: int

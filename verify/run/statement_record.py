@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from verify.kernel.judge.ledger import Standing, together
 from verify.kernel.judge.thresholds import binding
+from verify.kernel.term.expr import var
 from verify.language.statement import Statement
-from verify.run.formulas import definition_record
+from verify.run.formulas import NO_CLAIM, definition_record, formula
 from verify.run.plan import deciding_steps, printed_key
 from verify.run.record import Counts, Fate, ForcedThreshold, Formula, StatementRecord, StepRecord, Trust
 from verify.run.status import FAULTS
@@ -15,7 +16,7 @@ from verify.run.step_record import Facts, step_record
 
 
 def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
-    records = {step.id: step_record(step, facts) for step in statement.steps}
+    records = {step.id: step_record(step, statement.symbols, facts) for step in statement.steps}
     steps = list(records.values())
     parts = [step for step in deciding_steps(facts.plan.statements[statement.id]) if step.id in records]
     complete = not statement.errors
@@ -24,7 +25,7 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
     deciding = [records[step.id] for step in parts]
     added = {text: latex for step in deciding for text, latex in zip(step["added"], step["added_latex"])}
     proof = [step for step in steps if step["role"] == "step"]
-    return {
+    record: StatementRecord = {
         "id": statement.id,
         "kind": statement.kind,
         "number": statement.number,
@@ -51,6 +52,20 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
         "definitions": [definition_record(definition) for definition in statement.definitions],
         "steps": steps,
     }
+    if statement.lead is not None:
+        record["lead"] = statement.lead
+    if statement.symbols:
+        heads = {each["name"]: each["head"] for each in record["definitions"]}
+        record["symbols"] = [
+            {
+                "name": each.name,
+                "symbol": heads.get(each.name) or formula(var(each.name), NO_CLAIM),
+                "meaning": each.meaning,
+                "notation": None if "#" in (each.notation or "").replace(r"\#", "") else each.notation,
+            }
+            for each in statement.symbols
+        ]
+    return record
 
 
 def _trust(standing: Standing | None) -> Trust:

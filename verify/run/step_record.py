@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import cast
 
 from verify.kernel.judge.ledger import Standing
 from verify.kernel.judge.verdict import Finding
-from verify.language.statement import Step
+from verify.language.statement import Setting, Step, Symbol
 from verify.run import formulas
 from verify.run.judging import judged_version
 from verify.run.plan import Plan, has_additions, printed_key
-from verify.run.record import ErratumRecord, StepRecord, StuckRecord, Verdict, VersionRecord
+from verify.run.record import ErratumRecord, SettingRecord, StepRecord, StuckRecord, Verdict, VersionRecord
 from verify.run.result import Observations
 from verify.run.sources import Sources
 from verify.run.status import ESTABLISHED, FAULTS
@@ -29,7 +29,7 @@ class Facts:
     observations: Mapping[str, Observations]
 
 
-def step_record(step: Step, facts: Facts) -> StepRecord:
+def step_record(step: Step, symbols: Sequence[Symbol], facts: Facts) -> StepRecord:
     keys = list(dict.fromkeys((printed_key(step), step.id)))
     readings = [facts.plan.readings[key] for key in keys if key in facts.plan.readings]
     versions = [_version_record(reading.key, facts) for reading in readings]
@@ -42,8 +42,7 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
     definitions = formulas.definitions_in(
         judged_version(reading.version, facts.findings[reading.key]).claim for reading in readings
     )
-    erratum = step.erratum
-    return {
+    record: StepRecord = {
         "id": step.id,
         "role": step.role,
         "place": step.place,
@@ -70,10 +69,32 @@ def step_record(step: Step, facts: Facts) -> StepRecord:
         "caveats": _caveats(step, facts),
         "cites": list(standing.cites),
         "assumes": list(standing.assumes),
-        "erratum": None if erratum is None else cast(ErratumRecord, asdict(erratum)),
+        "erratum": _erratum(step, symbols),
         "expect": step.expect,
         "as_expected": True,
     }
+    if step.setting:
+        record["setting"] = [_setting(each, step) for each in step.setting]
+    return record
+
+
+def _erratum(step: Step, symbols: Sequence[Symbol]) -> ErratumRecord | None:
+    if step.erratum is None:
+        return None
+    record = {key: value for key, value in asdict(step.erratum).items() if value is not None or key == "replacement"}
+    notations = {symbol.name: symbol.notation for symbol in symbols if symbol.notation}
+    if step.amended and notations and not (step.added_large or step.added_words):
+        claim = step.amended.claim
+        added = rf" \qquad ({formulas.in_notation(step.added, claim, notations)})" if step.added else ""
+        record["corrected"] = formulas.in_notation(claim.relations, claim, notations) + added
+    return cast(ErratumRecord, record)
+
+
+def _setting(setting: Setting, step: Step) -> SettingRecord:
+    if setting.relation is None:
+        return {"text": setting.words or f"{setting.large} is large", "latex": None, "place": setting.place}
+    shown = formulas.formula(setting.relation, step.printed.claim if step.printed else formulas.NO_CLAIM)
+    return {"text": shown["text"], "latex": shown["latex"], "place": setting.place}
 
 
 def _caveats(step: Step, facts: Facts) -> list[str]:

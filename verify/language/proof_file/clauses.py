@@ -19,10 +19,10 @@ STRING = r'"(?:[^"]|"")*+"|“[^”]*+”'
 ROLES = ("claim", "step", "support", "cited")
 HINTS = ("by", "have", "cases", "name", "monotone", "induct")
 _NUMBERED = ("theorem", "proposition", "lemma", "corollary", "fact", "claim", "definition", "remark", "equation")
-_OF_FILE = ("place", "says", "uses", "printed", "ours")
+_OF_FILE = ("place", "says", "uses", "printed", "ours", "lead", "symbol")
 _OF_EITHER = ("for", "given", "note")
-_OF_CHAIN = ("at", "large", "add", "assumed", "source", "explicit", "expect", "rests", "grid", *HINTS)
-_OF_STEP = ("erratum", "effect", "repair", "replacement")
+_OF_CHAIN = ("at", "large", "setting", "add", "assumed", "source", "explicit", "expect", "rests", "grid", *HINTS)
+_OF_STEP = ("erratum", "severity", "cause", "quote", "effect", "repair", "replacement")
 _KEYWORDS = (*ROLES, *_OF_FILE, *_OF_EITHER, *_OF_CHAIN, *_OF_STEP, "let", "shown", "chain", "from")
 _OPERATORS = "+-*/^<>=≤≥⩽⩾−–·⋅×"
 _PIECE = re.compile(rf'{STRING}|#[^\n]*|[^"“#\n()\[\]]+|.', re.DOTALL)

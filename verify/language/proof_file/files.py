@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
+from verify.kernel.functions.lowering import ARITY
 from verify.kernel.term.expr import Definition, nodes
 from verify.language.limits import MAX_FILES
-from verify.language.proof_file.clauses import ID, Clause, Outline, read_outline, read_text
+from verify.language.names import clean_name
+from verify.language.notation import check_notation
+from verify.language.proof_file.clauses import ID, STRING, Clause, Outline, read_outline, read_text, unquote
 from verify.language.proof_file.references import Targets, name_steps, resolve
-from verify.language.proof_file.scope import Scope, read_definitions
+from verify.language.proof_file.scope import NAME, Scope, read_definitions
 from verify.language.proof_file.steps import read_drafts
-from verify.language.statement import Statement, Step
+from verify.language.statement import Statement, Step, Symbol
 
 
 class _Loaded(NamedTuple):
@@ -98,7 +101,13 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
     targets = {name: steps for entry in used.values() for name, steps in entry.targets.items()}
     targets[outline.id] = name_steps(drafts)
     steps = tuple(resolve(draft, targets) for draft in drafts)
-    count, ours = top.one("printed"), top.one("ours")
+    count, ours, lead = top.one("printed"), top.one("ours"), top.one("lead")
+    definitions = definitions_shown(steps, own.values())
+    names = {name for each in (scope, *(draft.scope for draft in drafts)) for name in each.declarations}
+    symbols = {each.name: each for each in (_symbol(clause, names, scope) for clause in top.all("symbol"))}
+    for entry in used.values():
+        inherited = {each.name for each in definitions if each in entry.statement.definitions} - names - symbols.keys()
+        symbols |= {each.name: each for each in entry.statement.symbols if each.name in inherited}
     statement = Statement(
         outline.id,
         outline.kind,
@@ -111,10 +120,28 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
         uses=tuple(used),
         notes=tuple(clause.string() for clause in top.all("note")),
         printed_relations=int(count.match("([0-9]{1,9})", "printed COUNT")[1]) if count else None,
-        definitions=definitions_shown(steps, own.values()),
+        definitions=definitions,
         steps=steps,
+        lead=int(lead.match("([0-9]{1,9})", "lead POSITION")[1]) if lead else None,
+        symbols=tuple(symbols.values()),
     )
     return _Loaded(statement, own, scope, targets)
+
+
+def _symbol(clause: Clause, variables: set[str], scope: Scope) -> Symbol:
+    usage = 'symbol NAME "meaning", and then shown "LaTeX" on the same line if you wish'
+    found = clause.match(rf"({NAME})\s*({STRING})(?:\s*shown\s*({STRING}))?", usage)
+    name, notation = clean_name(found[1]), found[3] and unquote(found[3])
+    if name not in variables and name not in scope.definitions and not ARITY.get(name):
+        raise clause.error(f"`{name}` is not a variable, a definition or a function of this file")
+    if notation is not None:
+        if name not in variables and name in scope.definitions:
+            raise clause.error("a definition takes its `shown` after its `let`")
+        try:
+            check_notation(notation, 0 if name in variables else ARITY[name] or 0)
+        except InputError as error:
+            raise clause.error(error.message) from None
+    return Symbol(name, unquote(found[2]), notation)
 
 
 def definitions_shown(steps: Iterable[Step], own: Iterable[Definition]) -> tuple[Definition, ...]:

@@ -13,7 +13,7 @@ from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.proof_file.clauses import HINTS, ID, Clause
 from verify.language.proof_file.scope import NAME, Scope
 from verify.language.proof_file.steps import Draft, variables_of
-from verify.language.statement import Step
+from verify.language.statement import Step, usual_severity
 from verify.language.syntax import Source, links
 from verify.language.text_reader.parser import read_items
 
@@ -52,7 +52,14 @@ def resolve(draft: Draft, targets: Targets) -> Step:
                 rests_on.append(reference)
             else:
                 rests_on += [step.id for step in _look_up(reference, clause, draft.step, targets)]
-    return replace(draft.step, hints=tuple(_hints(draft, targets)), rests_on=tuple(dict.fromkeys(rests_on)))
+    step = replace(draft.step, hints=tuple(_hints(draft, targets)), rests_on=tuple(dict.fromkeys(rests_on)))
+    if step.erratum and (cause := draft.block.one("cause")):
+        first, *others = _look_up(cause.match(f"({_REFERENCE})", "cause ID")[1], cause, step, targets)
+        if others or first.erratum is None or first.erratum.cause:
+            raise cause.error("`cause` names one step that has an erratum and no `cause` of its own")
+        severity = first.erratum.severity or usual_severity(first.erratum.kind, first.role)
+        return replace(step, erratum=replace(step.erratum, severity=severity, cause=first.id))
+    return step
 
 
 def _look_up(reference: str, clause: Clause, user: Step, targets: Targets) -> list[Step]:

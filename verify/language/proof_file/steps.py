@@ -16,7 +16,7 @@ from verify.language.names import clean_name
 from verify.language.printers.text import to_text
 from verify.language.proof_file.clauses import ID, STRING, Block, Clause, Outline, unquote
 from verify.language.proof_file.scope import NAME, Scope
-from verify.language.statement import Erratum, Role, Step, Version
+from verify.language.statement import Erratum, Role, Setting, Step, Version
 from verify.language.syntax import Source
 from verify.language.text_reader.nodes import sign
 from verify.language.text_reader.parser import read_items
@@ -138,6 +138,21 @@ def _additions(draft: Draft) -> tuple[tuple[Relation, ...], str | None, tuple[st
     return tuple(dict.fromkeys(relations)), large, tuple(words)
 
 
+def _setting(draft: Draft, in_words: bool) -> Iterator[tuple[Setting, Clause]]:
+    usage = 'setting RELATION from "place", with `large k` or "words" for the relation if you wish'
+    for clause in draft.clauses("setting"):
+        found = clause.match(rf'(?:large\s+({NAME})|({STRING})|([^"“]*))\s+from\s*({STRING})', usage)
+        place = unquote(found[4])
+        if found[1]:
+            yield Setting(place, large=_variable(clause, found[1], draft.scope)), clause
+        elif not found[2]:
+            yield from ((Setting(place, each), clause) for each in draft.scope.relations(clause.part(found, 3)))
+        elif in_words:
+            yield Setting(place, words=unquote(found[2])), clause
+        else:
+            raise clause.error("no point can be shown to meet words, so a formula's setting is a relation")
+
+
 def _one_large(first: str | None, second: str | None, clause: Clause) -> str | None:
     if first and second and first != second:
         raise clause.error(f"only one variable can be large, not both `{first}` and `{second}`")
@@ -160,6 +175,13 @@ def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple
     large = None
     for clause in draft.clauses("large"):
         large = _one_large(large, _variable(clause, clause.rest.text, scope), clause)
+    setting = dict(_setting(draft, relations is None))
+    for each, clause in setting.items():
+        large = _one_large(large, each.large, clause)
+    # A setting that only says where a range comes from is not repeated as a hypothesis.
+    ranges = {bound for declaration in scope.declarations.values() for bound in declaration.bounds}
+    given = [each.relation for each in setting if each.relation and each.relation not in ranges]
+    scope = scope._replace(hypotheses=(*scope.hypotheses, *given))
     added, added_large, added_words = _additions(draft)
     printed = amended = None
     if relations is not None:
@@ -186,6 +208,7 @@ def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple
         source=strings.get("source"),
         explicit=strings.get("explicit"),
         notes=tuple(clause.string() for clause in notes),
+        setting=tuple(setting),
         erratum=_erratum(block),
         expect=expect.match(f"({'|'.join(VERDICTS)})", f"expect and one of {', '.join(VERDICTS)}")[1]
         if expect
@@ -198,12 +221,17 @@ def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple
 def _erratum(block: Block) -> Erratum | None:
     clause = block.one("erratum")
     if clause is None:
-        for stray in block.all("effect", "replacement"):
+        for stray in block.all("severity", "cause", "quote", "effect", "replacement"):
             raise stray.error(f"`{stray.keyword}` belongs to an erratum, and this step has no `erratum`")
         return None
     found = clause.match(rf"(false|hypothesis|typo)\s*({STRING})", 'erratum false|hypothesis|typo "what is wrong"')
     kind = cast(Literal["false", "hypothesis", "typo"], found[1])
-    return Erratum(kind, unquote(found[2]), block.string("effect") or "", block.string("replacement"))
+    rank, cause = block.one("severity"), block.one("cause")
+    if rank and cause:
+        raise rank.error("an erratum with a `cause` has the severity of that cause")
+    severity = rank.match("(statement|proof|typo)", "severity statement, proof or typo")[1] if rank else None
+    effect, replacement, quote = map(block.string, ("effect", "replacement", "quote"))
+    return Erratum(kind, unquote(found[2]), effect or "", replacement, severity, quote, cause and cause.rest.text)
 
 
 def _grid(draft: Draft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]]:
