@@ -39,7 +39,7 @@ def run_show(options: Namespace) -> int:
     if options.json:
         print_json({**record["statements"][0], "problems": record["problems"]})
     else:
-        terminal.print_statement(record["statements"][0], record)
+        terminal.print_statement(record["statements"][0], record, options.full)
     return record["exit_status"]
 
 

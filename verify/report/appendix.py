@@ -1,17 +1,16 @@
-"""What a paper takes in: an appendix, macros for the constants, a BibTeX entry, and a document to try them."""
+"""What a paper takes in: an appendix, its full tables, macros for the constants, a BibTeX entry, and a document to try them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from verify.report import evidence, extracts, overview, results, tex, text
-from verify.report.phrase import Phrase, lines_of
+from verify.report import evidence, extracts, mistakes, overview, results, tex, text
+from verify.report.phrase import Link, Phrase, lines_of, with_scripts
+from verify.report.view import View, is_latex
 from verify.run.record import Formula, Record, StatementRecord, ThresholdRecord, VersionRecord
 
 _LONGEST_FORMULA = 1200  # characters; far past any line's width, and short of the widest box that TeX can measure
@@ -22,6 +21,7 @@ class _Latex(str):
 
 
 def render_latex(record: Record) -> dict[str, str]:
+    view = View(record)
     environment = Environment(
         loader=PackageLoader("verify.report"),
         block_start_string="<%",
@@ -35,23 +35,15 @@ def render_latex(record: Record) -> dict[str, str]:
         keep_trailing_newline=True,
         finalize=lambda value: value if isinstance(value, _Latex) else tex.escape(value),
     )
-    environment.globals.update(record=record, evidence=evidence, extracts=extracts, results=results, overview=overview)
-    environment.globals.update(count=text.count, listed=text.listed, constants=dict(_constants(record)))
-    environment.filters.update(phrase=_phrase, verbatim=_verbatim, sentence=text.sentence, capital=text.capital)
+    environment.globals.update(record=record, view=view, extracts=extracts, mistakes=mistakes, overview=overview)
+    environment.globals.update(count=text.count, constants=dict(_constants(view)))
+    environment.filters.update(phrase=_phrase, verbatim=_verbatim, sentence=text.sentence, key=_key, hash=_hash)
     environment.filters.update(
-        key=_key,
-        hash=_hash,
-        cell=partial(_phrase, unbroken=tex.IN_CELL),
-        in_order=_in_order,
-        without_braces=_without_braces,
+        cell=partial(_phrase, unbroken=tex.IN_CELL), without_braces=_without_braces, ready=_Latex
     )
-    names = ("appendix.tex", "macros.tex", "standalone.tex", "verify.bib")
+    environment.tests.update(latex=is_latex)
+    names = ("appendix.tex", "tables.tex", "macros.tex", "standalone.tex", "verify.bib")
     return {name: environment.get_template(name).render() for name in names}
-
-
-def _in_order(rows: list[dict[str, object]], key: str) -> list[tuple[object, list[dict[str, object]]]]:
-    """Jinja's `groupby`, but in the paper's order."""
-    return [(value, list(group)) for value, group in groupby(rows, itemgetter(key))]
 
 
 def _verbatim(words: str) -> _Latex:
@@ -83,8 +75,15 @@ def _formula(formula: Formula, unbroken: int) -> str:
 
 
 def _phrase(phrase: Phrase, unbroken: int = tex.IN_PROSE) -> _Latex:
-    parts = (tex.escape(part, unbroken) if isinstance(part, str) else _formula(part, unbroken) for part in phrase)
-    return _Latex("".join(parts))
+    return _Latex(
+        "".join(_formula(one, unbroken) if isinstance(one, dict) else _prose(one, unbroken) for one in phrase)
+    )
+
+
+def _prose(part: str | Link, unbroken: int = tex.IN_PROSE) -> str:
+    words = part if isinstance(part, str) else part.label
+    escape = partial(tex.escape, unbroken=unbroken)
+    return with_scripts(words, escape, r"\textsuperscript{%s}", r"\ensuremath{{}_{\text{%s}}}")
 
 
 def _hash(digits: str) -> _Latex:
@@ -92,9 +91,9 @@ def _hash(digits: str) -> _Latex:
     return _Latex(r"\texttt{" + r"\allowbreak ".join(re.findall(".{1,16}", digits)) + "}")
 
 
-def _constants(record: Record) -> Iterator[tuple[str, _Latex]]:
+def _constants(view: View) -> Iterator[tuple[str, _Latex]]:
     """Every number and formula that an author might quote, with the record's digits: none is rounded here."""
-    totals = record["totals"]
+    record, totals = view.record, view.record["totals"]
     yield "digest", _hash(record["digest"])
     yield "certificates", _hash(record["certificate_hash"])
     yield "command", _verbatim(record["reproduce"])
@@ -104,17 +103,17 @@ def _constants(record: Record) -> Iterator[tuple[str, _Latex]]:
     for name, number in (numbers | {f"steps.{name}": value for name, value in totals["verdicts"].items()}).items():
         yield name, _math(Formula(text=str(number), latex=f"{number:,}".replace(",", "{,}")))
     for statement in record["statements"]:
-        yield from ((f"{statement['id']}.{name}", value) for name, value in _of(statement, record))
+        yield from ((f"{statement['id']}.{name}", value) for name, value in _of(statement, view))
         for step in statement["steps"]:
             for suffix, reading in (("", step["printed"]), (".amended", step["amended"])):
                 if reading and (step["role"] == "claim" or step["erratum"] or reading["sides"] or reading["large"]):
                     yield from ((f"{step['id']}{suffix}.{name}", value) for name, value in _of_version(reading))
 
 
-def _of(statement: StatementRecord, record: Record) -> Iterator[tuple[str, _Latex]]:
+def _of(statement: StatementRecord, view: View) -> Iterator[tuple[str, _Latex]]:
     if statement["verdict"]:
-        words = results.result(statement, record)
-        yield "result", _Latex("".join(tex.escape(one) if isinstance(one, str) else _math(one) for one in words))
+        words = results.result(statement, view)
+        yield "result", _Latex("".join(_math(one) if isinstance(one, dict) else _prose(one) for one in words))
     for owner, forced in (("threshold", statement["thresholds"]), ("proof.threshold", statement["proof_thresholds"])):
         for one in forced:
             prefix = f"{owner}.{one['threshold']['variable']}"

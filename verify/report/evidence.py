@@ -24,17 +24,19 @@ from verify.run.record import (
 PROVED = ("proved", "conditional")
 FAILED = ("refuted", "undefined", "vacuous")
 MEANINGS = {
-    "proved": "holds on the whole stated domain; the kernel derived it from the definitions and its own laws",
-    "conditional": "the same, given the named facts, which are cited or assumed and not proved here",
-    "checked": "holds rigorously at the points tried; nothing is said about others",
-    "refuted": "fails at the given exact point of the domain",
-    "undefined": "a side has no real value at the given point of the domain",
+    "proved": "it holds on the whole stated range; a small kernel checked the derivation, and no sampling is involved",
+    "conditional": "the same, provided that the named facts are true; they are cited or assumed, and not proved here",
+    "argued": "it is stated or argued in words, which no machine checked; the formulas inside have their own verdicts",
+    "assumed": "it is taken on trust: cited, or in words",
+    "amended": "it was not shown as printed, but only with an added hypothesis or a repair",
+    "changed": "the statement itself is false as printed or lacks a hypothesis; its erratum has the correction",
+    "checked": "it holds rigorously at the points tried; nothing is said about others",
+    "refuted": "it fails at the given exact point of its range",
+    "undefined": "a side has no real value at the given point of its range",
     "vacuous": "no point meets the hypotheses",
     "undecided": "neither a proof nor a counterexample was found",
-    "assumed": "cited, or an argument in words; not proved here",
 }
-ERRATA = {"false": "false step", "hypothesis": "missing hypothesis", "typo": "typo"}
-ERRATA_HEADINGS = {"false": "False steps", "hypothesis": "Missing hypotheses", "typo": "Typos"}
+_LONG_NUMBER = re.compile(r"(?<![\d.])(\d)(\d{20,})(?:\.\d+)?")
 
 
 class Reading(NamedTuple):
@@ -55,10 +57,6 @@ def verdict_words(verdict: str, given: Sequence[str] = (), limit: int | None = 3
     return f"proved, given {listed(given, limit)}"
 
 
-def short_id(identifier: str, statement: StatementRecord) -> str:
-    return identifier.removeprefix(statement["id"] + ".")
-
-
 def is_ours(step: StepRecord, statement: StatementRecord) -> bool:
     return step["role"] == "support" or (statement["ours"] and step["role"] != "cited")
 
@@ -66,7 +64,7 @@ def is_ours(step: StepRecord, statement: StatementRecord) -> bool:
 def readings(step: StepRecord, statement: StatementRecord) -> list[Reading]:
     found = []
     if step["printed"]:
-        stated = is_ours(step, statement) or step["role"] == "cited"
+        stated = is_ours(step, statement) or step["role"] == "cited" or "quote" in (step["erratum"] or {})
         found.append(Reading("as stated" if stated else "as printed", step["printed"], False))
     if step["amended"]:
         repair = "after the repair above" if step["chain"] and not step["erratum"] else "repaired"
@@ -75,9 +73,9 @@ def readings(step: StepRecord, statement: StatementRecord) -> list[Reading]:
     return found
 
 
-def additions(owner: StepRecord | StatementRecord) -> Phrase:
+def additions(owner: Mapping[str, Any]) -> Phrase:
     pairs = zip(owner["added"], owner["added_latex"], strict=True)
-    return join((Formula(text=text, latex=latex) if latex else text for text, latex in pairs), "; ")
+    return join((Formula(text=text, latex=latex) if latex else text for text, latex in pairs), last=" and ")
 
 
 def domain(version: VersionRecord) -> Phrase:
@@ -99,7 +97,14 @@ def number(text: str) -> Formula | str:
 
 
 def where(sides: Sides) -> Phrase:
-    return [" at ", Formula(text=point_text(sides["point"]), latex=sides["point_latex"])] if sides["point"] else []
+    """A number beside a threshold may have a thousand digits; report.json has them all."""
+    exact = point_text(sides["point"])
+    point = Formula(text=abridged(exact), latex=abridged(sides["point_latex"], r"{{{}\times 10^{{{}}}}}"))
+    return [" at " if point["text"] == exact else " at about ", point] if exact else []
+
+
+def abridged(text: str, form: str = "{}e{}") -> str:
+    return _LONG_NUMBER.sub(lambda run: form.format(f"{run[1]}.{run[2][:2]}", len(run[2])), text)
 
 
 def both_sides(sides: Sides) -> Phrase:
@@ -108,16 +113,16 @@ def both_sides(sides: Sides) -> Phrase:
     return ["the left side is ", number(sides["left"]), " and the right side is ", number(sides["right"])]
 
 
-def failure(sides: Sides, several: bool = False) -> Phrase:
+def failure(sides: Sides, several: bool = False, brief: bool = False) -> Phrase:
     """With `several` relations in the step, it names the one that fails."""
     verb = "Fails" if sides["left"] is not None and sides["right"] is not None else "Has no value"
     which: Phrase = ["in ", sides["relation"], ", "] if several else []
-    return [verb, *where(sides), ": ", *which, *both_sides(sides), "."]
+    return [verb, *where(sides), *([] if brief else [": ", *which, *both_sides(sides)]), "."]
 
 
 def threshold_words(threshold: ThresholdRecord) -> Phrase:
     rounded = ", rounded up" if threshold["value"] not in threshold["condition"]["text"] else ""
-    kind = "the least threshold" if threshold["least"] else "a threshold that is not shown to be the least"
+    kind = "the least threshold" if threshold["least"] else "perhaps not the least threshold"
     return ["Holds for ", threshold["condition"], f" ({kind}{rounded})."]
 
 
@@ -138,20 +143,10 @@ def findings(version: VersionRecord) -> list[Phrase]:
     if version["threshold"]:
         found.append(threshold_words(version["threshold"]))
     if version["fails_at"]:
-        found.append(
-            [*_failure_below(version["fails_at"], several), " That refutes nothing: it is claimed for large values."]
-        )
+        found.append(["Short of large values, it fails", *where(version["fails_at"]), "."])
     if version["stuck"] and version["verdict"] != "assumed":
         found.append(stuck_words(version["stuck"]))
     return found
-
-
-def _failure_below(sides: Sides, several: bool) -> Phrase:
-    """Next to a huge threshold, the point and the sides run to hundreds of digits."""
-    point = _brief(sides["point"])
-    if point == point_text(sides["point"]) and len(sides["left"] or "") + len(sides["right"] or "") < 60:
-        return failure(sides, several)
-    return [f"Fails at {point}; the JSON record has the point and both sides in full."]
 
 
 def sampling(version: VersionRecord) -> str:
@@ -184,8 +179,3 @@ def _grid_words(grid: GridRecord) -> str:
 
 def _brief(point: PointText) -> str:
     return abridged(point_text(point))
-
-
-def abridged(text: str) -> str:
-    """A number beside a threshold may have a thousand digits; report.json has them all."""
-    return re.sub(r"\d{30,}", lambda run: f"{run[0][:8]}...{run[0][-4:]} ({len(run[0])} digits)", text)

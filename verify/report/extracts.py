@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
+from math import inf
 from typing import TypedDict
 
+from verify.language.statement import Severity, usual_severity
 from verify.report.evidence import readings
-from verify.run.record import ForcedThreshold, Formula, PointText, Record, Sides, StepRecord, ThresholdRecord, Verdict
+from verify.run.record import (
+    ForcedThreshold,
+    Formula,
+    PointText,
+    Record,
+    Sides,
+    StatementRecord,
+    StepRecord,
+    ThresholdRecord,
+    Verdict,
+    cause_of,
+)
 
-KINDS = ("false", "hypothesis", "typo")
+SEVERITIES = ("statement", "proof", "typo")
 
 
 class Erratum(TypedDict):
@@ -15,12 +28,14 @@ class Erratum(TypedDict):
     statement: str
     name: str
     kind: str
+    severity: Severity
     place: str
     file: str
     line: int
     text: str
     effect: str
-    printed: Formula | None  # None for a mistake in words
+    quote: str | None  # the paper's own words, where the file gives them
+    printed: Formula | None  # None for a mistake in words, or one that a step of ours shows
     words: str | None
     as_printed: Verdict
     witness: PointText | None
@@ -29,11 +44,14 @@ class Erratum(TypedDict):
     added_latex: list[str | None]
     repair: Formula | None
     replacement: str | None  # LaTeX for the whole corrected line
-    verdict: Verdict | None  # of the corrected line
+    verdict: Verdict | None  # of the step's amended formula
+    replacement_verdict: Verdict | None  # None if the replacement was written by hand, and so is not checked
+    suggestion: Formula | None  # a proved small edit of a line that nobody said would fail
     cites: list[str]
     assumes: list[str]
     threshold: ThresholdRecord | None
     as_expected: bool
+    also: list[Erratum]  # the other steps with this cause
 
 
 class Threshold(TypedDict):
@@ -48,47 +66,63 @@ class Threshold(TypedDict):
     cites: list[str]
     assumes: list[str]
     added: list[str]
+    explicit: str | None  # our choice for an o(1) or a hidden constant, on which the number depends
     threshold: ThresholdRecord | None  # None if none was proved
     fails_at: Sides | None
     forces: list[str]  # "statement", "proof": whose threshold this step sets
 
 
+def severity(step: StepRecord) -> Severity:
+    declared = step["erratum"]
+    usual = usual_severity(declared["kind"] if declared else "false", step["role"])
+    return declared.get("severity", usual) if declared else usual
+
+
 def errata(record: Record) -> list[Erratum]:
-    """Each declared mistake, and each line that fails though nobody said it would: false steps first."""
-    found = []
-    for statement in record["statements"]:
+    """Each declared mistake by its cause, and each line that fails though nobody said it would: the gravest first."""
+    causes: dict[str, list[Erratum]] = {}
+    for statement in sorted(record["statements"], key=lambda statement: statement.get("lead", inf)):
         for step in statement["steps"]:
-            declared, printed, amended = step["erratum"], step["printed"], step["amended"]
-            if not declared and (step["as_expected"] or step["as_printed"] not in ("refuted", "undefined")):
-                continue
-            found.append(
-                Erratum(
-                    step=step["id"],
-                    statement=statement["id"],
-                    name=statement["name"],
-                    kind=declared["kind"] if declared else "false",
-                    place=step["place"],
-                    file=step["file"],
-                    line=step["line"],
-                    text=declared["text"] if declared else "",
-                    effect=declared["effect"] if declared else "",
-                    printed=printed["formula"] if printed else None,
-                    words=step["words"],
-                    as_printed=step["as_printed"],
-                    witness=step["witness"],
-                    sides=printed["sides"] if printed else None,
-                    added=step["added"],
-                    added_latex=step["added_latex"],
-                    repair=amended["formula"] if amended and step["repaired"] else None,
-                    replacement=(declared and declared["replacement"]) or _replacement(step),
-                    verdict=amended["verdict"] if amended else None,
-                    cites=step["cites"],
-                    assumes=step["assumes"],
-                    threshold=amended["threshold"] if amended else None,
-                    as_expected=step["as_expected"],
-                )
-            )
-    return sorted(found, key=lambda erratum: KINDS.index(erratum["kind"]))
+            if step["erratum"] or (not step["as_expected"] and step["as_printed"] in ("refuted", "undefined")):
+                group = causes.setdefault(cause_of(step), [])
+                group.insert(0 if cause_of(step) == step["id"] else len(group), _erratum(step, statement))
+    merged: list[Erratum] = [{**first, "also": others} for first, *others in causes.values()]
+    return sorted(merged, key=lambda erratum: SEVERITIES.index(erratum["severity"]))
+
+
+def _erratum(step: StepRecord, statement: StatementRecord) -> Erratum:
+    declared, printed, amended = step["erratum"], step["printed"], step["amended"]
+    by_hand = declared["replacement"] if declared else None
+    return Erratum(
+        step=step["id"],
+        statement=statement["id"],
+        name=statement["name"],
+        kind=declared["kind"] if declared else "false",
+        severity=severity(step),
+        place=step["place"],
+        file=step["file"],
+        line=step["line"],
+        text=declared["text"] if declared else "",
+        effect=declared["effect"] if declared else "",
+        quote=declared.get("quote") if declared else None,
+        printed=printed["formula"] if printed and not (declared and step["role"] == "support") else None,
+        words=step["words"],
+        as_printed=step["as_printed"],
+        witness=step["witness"],
+        sides=printed["sides"] if printed else None,
+        added=step["added"],
+        added_latex=step["added_latex"],
+        repair=amended["formula"] if amended and step["repaired"] else None,
+        replacement=by_hand or (declared and declared.get("corrected")) or _replacement(step),
+        verdict=amended["verdict"] if amended else None,
+        replacement_verdict=amended["verdict"] if amended and not by_hand else None,
+        suggestion=printed.get("suggestion") if printed else None,
+        cites=step["cites"],
+        assumes=step["assumes"],
+        threshold=amended["threshold"] if amended else None,
+        as_expected=step["as_expected"],
+        also=[],
+    )
 
 
 def thresholds(record: Record) -> list[Threshold]:
@@ -115,6 +149,7 @@ def thresholds(record: Record) -> list[Threshold]:
                         cites=version["cites"],
                         assumes=version["assumes"],
                         added=step["added"] if amended else [],
+                        explicit=step["explicit"],
                         threshold=threshold,
                         fails_at=version["fails_at"],
                         forces=[owner for owner, forced in owners.items() if this in forced],

@@ -19,7 +19,8 @@ _PLOT = re.compile(rb'<svg viewBox="[^"]*" class="plot".*?</svg>')
 
 def render_files(record: Record, draw: Draw = plots.draw) -> dict[str, str]:
     """The text of each file, by its name. The same record gives the same bytes."""
-    return render_pages(record, draw) | render_latex(record)
+    latex = render_latex(record)
+    return render_pages(record, latex["verify.bib"], draw) | latex
 
 
 def differing_reports(folder: Path, record: Any) -> list[str]:

@@ -1,120 +1,176 @@
-"""What is said about a whole run. Every sentence is made from the record."""
+"""What is said about a whole run: the three answers with which the index, the terminal and the appendix open."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from itertools import filterfalse
+from typing import NamedTuple
 
-from verify.report import extracts
-from verify.report.evidence import (
-    FAILED,
-    MEANINGS,
-    PROVED,
-    additions,
-    domain,
-    failure,
-    number,
-    readings,
-    trusted,
-    verdict_words,
-    where,
-)
-from verify.report.phrase import Phrase, join
-from verify.report.results import STANDINGS, given, is_amended, is_latex, names, standing, step_tally, tally_words
-from verify.report.text import capital, count, listed, sentence
-from verify.run.record import FEWEST_FLOATS, Formula, Record, StatementRecord, StepRecord
+from verify.report import mistakes
+from verify.report.evidence import MEANINGS, PROVED, additions, domain, readings
+from verify.report.extracts import Erratum, Threshold
+from verify.report.phrase import Link, Phrase, join
+from verify.report.results import STANDINGS, predicate, proof_fate, ranges, result, standing, step_tally, tally_words
+from verify.report.text import count, listed, sentence
+from verify.report.view import View, is_latex, names
+from verify.run.record import FEWEST_FLOATS, Record, StatementRecord
 from verify.run.status import BAD_INPUT
 
-_NAMED = 6  # statements that a sentence lists by name
+_NAMED = 6  # items that an answer gives one by one
 
 
-def errata_tally(record: Record) -> str:
-    kinds = Counter(erratum["kind"] for erratum in extracts.errata(record))
-    nouns = {"false": ("false step", ""), "hypothesis": ("missing hypothesis", "missing hypotheses"), "typo": ("typo",)}
-    return listed(count(kinds[kind], *noun) for kind, noun in nouns.items() if kinds[kind])
+class Answer(NamedTuple):
+    question: str
+    label: str
+    sentences: list[Phrase]
 
 
-def outcome(record: Record) -> list[str]:
-    """The whole run in a few sentences: statements, steps, mistakes."""
-    everything = record["statements"]
-    steps = sum(len(one["steps"]) for one in everything)
-    ours = ", ours included" if any(one["ours"] or one["counts"]["ours"] for one in everything) else ""
-    second = f"Of {count(steps, 'step')}{ours}, {step_tally(everything)}." if steps else "There is no step to check."
-    unread = sum(problem["status"] == BAD_INPUT for problem in record["problems"])
-    gap = f"{count(unread, 'part')} of the input could not be read, and went unchecked." if unread else ""
-    return list(filter(None, (_statements(record), second, gap, _mistakes(record))))
-
-
-def main_statements(record: Record) -> list[StatementRecord]:
-    """A paper's numbered statements, or all that a user's files hold."""
-    return [one for one in record["statements"] if not record["paper"] or (one["number"] and not one["ours"])]
-
-
-def _statements(record: Record) -> str:
-    statements = main_statements(record)
-    if statements and all(map(is_latex, statements)):
-        unmarked = sum(one["counts"]["unchecked_displays"] for one in statements)
-        rest = f"; {count(unmarked, 'display has', 'displays have')} no mark and went unchecked" if unmarked else ""
-        return f"Each relation in a marked display is one step{rest}."
-    tally = Counter(map(standing, statements))
-    numbers = {words: tally[key] for key, words in STANDINGS.items()}
-    if 0 < tally["proved"] <= _NAMED < len(statements):
-        proved = names([one for one in statements if standing(one) == "proved"])
-        numbers = {f"{STANDINGS['proved']} ({proved})": numbers.pop(STANDINGS["proved"]), **numbers}
-    definitions = sum(one["kind"] == "definition" and one["verdict"] is None for one in statements)
-    numbers["a definition" if definitions == 1 else "definitions"] = definitions
-    numbers["without a claim"] = tally[None] - definitions
-    whole = f"the paper's {count(len(statements), 'numbered statement')}"
-    whole = whole if record["paper"] else count(len(statements), "statement")
-    return f"Of {whole}, {tally_words(numbers)}." if statements else "There is no statement."
-
-
-def tabled(record: Record) -> list[StatementRecord]:
-    """The statements with a result of their own: not LaTeX papers, definitions, or those simply assumed."""
+def answers(view: View) -> list[Answer]:
+    question = "Do the results stand?" if view.results else "Do the marked relations hold?"
     return [
-        one
-        for one in filterfalse(is_latex, record["statements"])
-        if one["verdict"] not in (None, "assumed") or one["as_printed"] in FAILED
+        Answer(question, "results", outcome(view)),
+        Answer("What must change?", "must change", changes(view)),
+        Answer("What was not checked?", "not checked", unchecked(view)),
     ]
 
 
-def marked_relations(record: Record) -> list[tuple[str, Phrase, Phrase]]:
-    """A LaTeX paper's rows in the appendix: place, relation and range, verdict. An amended reading has its own row."""
-    rows = []
-    for statement in filter(is_latex, record["statements"]):
+def outcome(view: View) -> list[Phrase]:
+    sentences: list[Phrase] = []
+    if view.results:
+        groups = _by_standing(view.leading)
+        told = [[*names(group), f" {predicate(STANDINGS[key], len(group))}."] for key, group in groups.items()]
+        sentences = [_headline(view), join(told, " ")]
+    if len(view.results) > len(view.leading):
+        numbers = {STANDINGS[key]: len(group) for key, group in _by_standing(view.results).items()}
+        whole = count(len(view.results), "numbered result" if view.record["paper"] else "statement")
+        sentences.append([f"Of all {whole}, {tally_words(numbers)}."])
+    if papers := list(filter(is_latex, view.record["statements"])):
+        number = sum(len(one["steps"]) for one in papers)
+        sentences.append([f"Of {count(number, 'marked relation')}, {step_tally(papers) or 'none was read'}."])
+    return sentences or [["There is no statement with a claim."]]
+
+
+def _by_standing(statements: list[StatementRecord]) -> dict[str, list[StatementRecord]]:
+    groups = {key: [one for one in statements if standing(one) == key] for key in STANDINGS}
+    return {key: group for key, group in groups.items() if group}
+
+
+def _headline(view: View) -> Phrase:
+    """A result stands if it is proved, or rests only on trust. Nothing stands on trust alone."""
+    groups = _by_standing(view.results)
+    others = {key: group for key, group in groups.items() if key not in (*PROVED, "argued", "assumed")}
+    faults = join(
+        ([*names(group, _NAMED), f" {predicate(STANDINGS[key], len(group))}"] for key, group in others.items()), "; "
+    )
+    proviso = ", given what is taken on trust" if groups.keys() & {"conditional", "argued", "assumed"} else ""
+    if not groups.keys() & set(PROVED):
+        return ["No statement is proved as printed", *([": ", *faults] if faults else []), "."]
+    if faults:
+        return [*faults, f". The others stand{proviso}."]
+    return [f"They stand{proviso}."]
+
+
+def changes(view: View) -> list[Phrase]:
+    grave = [one for one in view.errata if one["severity"] == "statement" or not one["text"]]
+    sentences = [_in_brief(one, view) for one in grave[:_NAMED]]
+    if len(grave) > _NAMED:
+        sentences.append([Link("#errata", f"{len(grave) - _NAMED} more"), " like these follow."])
+    lesser = [one for one in view.errata if one not in grave]
+    lines, typos = ([one for one in lesser if one["severity"] == kind] for kind in ("proof", "typo"))
+    parts: list[Phrase] = []
+    if lines:
+        homes = sorted((view.statements[one["statement"]] for one in lines), key=lambda one: one not in view.leading)
+        parts.append([Link("#severity-proof", count(len(lines), "line")), " in ", *names(homes)])
+    if typos:
+        parts.append([Link("#severity-typo", count(len(typos), "typo"))])
+    if parts:
+        sentences.append(["Also " if grave else "", *join(parts, "; and "), "."])
+    if broken := [one for one in view.results if one["proof"] in ("broken", "astray")]:
+        sentences.append(["No proved repair is known for the printed proof of ", *names(broken), "."])
+    return sentences or [["No mistake was found."]]
+
+
+def _in_brief(erratum: Erratum, view: View) -> Phrase:
+    """Where the mistake is, and the first sentence on it."""
+    target, words = f"#erratum-{erratum['step']}", mistakes.summary(erratum)
+    if erratum["text"]:
+        words = [re.split(r"(?<=[a-z]{3}\.) (?=[A-Z])", sentence(erratum["text"]))[0]]
+    parts = mistakes.subject(erratum, view)
+    return [*(part._replace(target=target) if isinstance(part, Link) else part for part in parts), ": ", *words]
+
+
+def chief_errata(view: View) -> list[Erratum]:
+    """Those of statements, then those in the proofs of the leading statements."""
+    leading = {one["id"] for one in view.leading}
+    matter = [one for one in view.errata if one["severity"] == "statement" or one["statement"] in leading]
+    return [one for one in matter if one["severity"] != "typo"][:_NAMED]
+
+
+def unchecked(view: View) -> list[Phrase]:
+    record, sentences = view.record, list[Phrase]()
+    if unread := sum(problem["status"] == BAD_INPUT for problem in record["problems"]):
+        sentences.append([f"{count(unread, 'part')} of the input could not be read."])
+    for verdict, words in (("checked", "Only checked at points, and not proved: "), ("undecided", "Undecided: ")):
+        if found := [view.link(name) for name, step in view.steps.items() if step["final"] == verdict]:
+            rest = f"{len(found) - _NAMED} more" if len(found) > _NAMED else ""
+            sentences.append([words, *join([*found[:_NAMED], rest], "; "), "."])
+    if record["assumptions"]:
+        tally = listed(view.trust_tally(record["assumptions"]))
+        sentences.append([Link("#trust", "Taken on trust"), f": {tally}."])
+    sentences += [[line] for line in record["left_out"]]
+    if record["authors_word"]:
+        sentences.append([f"{count(len(record['authors_word']), 'mark')} taken on the author's word."])
+    if view.results:
+        sentences.append(["No machine compared the checked formulas with the paper's text."])
+    return sentences or [["Whatever is not in a marked display."]]
+
+
+def cited(view: View) -> str:
+    found = (name for name, one in view.record["assumptions"].items() if one["kind"] == "cited")
+    return listed((view.link(name).label for name in found), _NAMED)
+
+
+def threshold_entry(row: Threshold) -> Phrase:
+    assert row["threshold"] is not None
+    remarks = [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
+    remarks += ["given cited or assumed facts"] if row["verdict"] == "conditional" else []
+    remarks += [] if row["threshold"]["least"] else ["perhaps not the least"]
+    remarks += [f"with our choice that {row['explicit']}"] if row["explicit"] else []
+    return [*join([row["threshold"]["condition"], *remarks], "; "), "."]
+
+
+def statement_rows(statements: list[StatementRecord], view: View) -> list[tuple[Phrase, Phrase, Phrase]]:
+    """Rows of a table: the name, the result with its range, and the fate of the printed proof."""
+    return [
+        (
+            [one["name"], " (ours)" if one["ours"] else ""],
+            join([result(one, view), ranges(one) if one["verdict"] != "assumed" else []], ". Range: "),
+            proof_fate(one, view),
+        )
+        for one in statements
+    ]
+
+
+def marked_relations(view: View) -> list[tuple[Phrase, Phrase, Phrase]]:
+    """A LaTeX paper's rows in a table: place, relation and range, verdict. An amended reading has its own row."""
+    rows: list[tuple[Phrase, Phrase, Phrase]] = []
+    for statement in filter(is_latex, view.record["statements"]):
         for step in statement["steps"]:
             for label, version, amended in readings(step, statement):
-                claim = join([version["formula"], domain(version)], " for ")
-                words = verdict_words(version["verdict"], given(version, record), None)
-                verdict: Phrase = [STANDINGS[words] if words == "checked" else words]
+                verdict: Phrase = [STANDINGS[version["verdict"]]]
+                if version["verdict"] == "conditional":
+                    verdict = ["proved, given ", *view.given(version)]
                 verdict += [" for ", version["threshold"]["condition"]] if version["threshold"] else []
                 verdict += [" (", *additions(step), ")"] if amended and step["added"] else []
-                rows.append((label if amended else step["place"], claim, verdict))
+                claim = join([version["formula"], domain(version)], " for ")
+                rows.append(([label if amended else step["place"]], claim, verdict))
     return rows
 
 
-def false_as_printed(record: Record) -> list[StatementRecord]:
-    return [one for one in record["statements"] if one["as_printed"] in FAILED and not one["ours"]]
-
-
-def _mistakes(record: Record) -> str:
-    errata = extracts.errata(record)
-    if not errata:
-        return "No mistake was found." if not record["problems"] else ""
-    failing = [one for one in errata if one["as_printed"] in ("refuted", "undefined")]
-    unmended = sum(one["verdict"] not in PROVED for one in failing)
-    if not failing:
-        ending = "no line among them is refuted"
-    elif unmended:
-        ending = f"{count(unmended, 'failing line has', 'failing lines have')} no proved repair"
-    elif any(one["verdict"] == "conditional" for one in failing):
-        ending = "every failing line has a correction that is proved, some given cited or assumed facts"
-    else:
-        ending = "every failing line has a proved correction"
-    false = [one for one in false_as_printed(record) if not is_latex(one)]
-    which = listed((one["name"] for one in false), _NAMED)
-    touched = f"; as printed, {which} {'fails' if len(false) == 1 else 'fail'}" if false else ""
-    return f"The errata list {errata_tally(record)}{touched}; {ending}."
+def step_count(record: Record) -> str:
+    statements = record["statements"]
+    ours = ", ours included" if any(one["ours"] or one["counts"]["ours"] for one in statements) else ""
+    return f"Of {count(record['totals']['steps'], 'step')}{ours}, {step_tally(statements) or 'none was checked'}."
 
 
 def sampled(record: Record) -> str:
@@ -127,14 +183,10 @@ def sampled(record: Record) -> str:
     return f"{words} ({'; '.join(remarks)})" if remarks else words
 
 
-def glossary(record: Record) -> dict[str, str]:
-    """The verdicts that occur in this record, with their meanings."""
-    seen = {
-        verdict
-        for statement in record["statements"]
-        for owner in (statement, *statement["steps"])
-        for verdict in (owner["verdict"], owner["as_printed"])
-    } | {step["final"] for statement in record["statements"] for step in statement["steps"]}
+def glossary(view: View) -> dict[str, str]:
+    """The verdicts and standings that occur in this record, with their meanings."""
+    seen = Counter(map(standing, view.record["statements"]))
+    seen.update(verdict for step in view.steps.values() for verdict in (step["as_printed"], step["final"]))
     return {verdict: meaning for verdict, meaning in MEANINGS.items() if verdict in seen}
 
 
@@ -142,86 +194,6 @@ def subject(record: Record) -> str:
     return record["paper"]["title"] if record["paper"] else listed(record["files"], 3)
 
 
-def _steps(record: Record) -> list[StepRecord]:
-    return [step for statement in record["statements"] for step in statement["steps"]]
-
-
-def only_checked(record: Record) -> str:
-    parts = []
-    for verdict, words in (("checked", "Checked at points, and not proved"), ("undecided", "Undecided")):
-        if ids := [step["id"] for step in _steps(record) if verdict in (step["verdict"], step["final"])]:
-            parts.append(f"{words}: {listed(ids, 12)}.")
-    return " ".join(parts) or "No verdict rests on sampling."
-
-
-def what_was_assumed(record: Record) -> str:
-    sources: dict[str, list[str]] = {}
-    for step in _steps(record):
-        if step["role"] == "cited":
-            sources.setdefault(step["source"] or "", []).append(step["id"].rpartition(".")[2].replace("_", " "))
-    whole = [one for one in main_statements(record) if one["verdict"] == "assumed"]
-    whole = [one for one in whole if any(map(_is_assumed, one["steps"]))]
-    inside = sum(_is_assumed(step) for one in record["statements"] if one not in whole for step in one["steps"])
-    parts = []
-    if sources:
-        facts = "; ".join(f"{', '.join(map(capital, facts))} ({source})" for source, facts in sources.items())
-        parts.append(f"Cited, and searched for a counterexample: {facts}.")
-    if whole:
-        amended = ", some only in a corrected form" if any(map(is_amended, whole)) else ""
-        parts.append(f"Taken on trust, as cited results or arguments in words{amended}: {names(whole)}.")
-    if inside:
-        parts.append(f"Assumed inside proofs: {count(inside, 'step')}, each with its reason in the HTML report.")
-    if record["authors_word"]:
-        parts.append("Taken on the author's word:")
-    return " ".join(parts) or "Nothing."
-
-
 def authors_word(record: Record) -> list[tuple[str, str]]:
     """Each `read`, each `ignore` and each skipped mark: its place, and what it says."""
     return [(f"{word['file']}:{word['line']}", word["text"]) for word in record["authors_word"]]
-
-
-def _is_assumed(step: StepRecord) -> bool:
-    return step["final"] == "assumed" and step["role"] != "cited"
-
-
-def threshold_entries(rows: list[extracts.Threshold]) -> Phrase:
-    """'k >= 2 (steps lower and upper); k >= 143 (step 4, repaired)'."""
-    groups: dict[tuple[str, ...], list[str]] = {}
-    for row in rows:
-        if threshold := row["threshold"]:
-            remarks = [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
-            remarks += ["given cited or assumed facts"] if row["verdict"] == "conditional" else []
-            remarks += [] if threshold["least"] else ["perhaps not the least"]
-            key = (threshold["condition"]["text"], threshold["condition"]["latex"], *remarks)
-            groups.setdefault(key, []).append(row["step"].removeprefix(row["statement"] + "."))
-    entries: list[Phrase] = []
-    for (text, latex, *notes), steps in groups.items():
-        which = f"{'step' if len(steps) == 1 else 'steps'} {listed(steps)}"
-        entries.append([Formula(text=text, latex=latex), f" ({', '.join([which, *notes])})"])
-    return join(entries, "; ")
-
-
-def erratum_place(erratum: extracts.Erratum) -> str:
-    place = erratum["place"] or f"{erratum['file']}, line {erratum['line']}"
-    return place if erratum["name"] in place else f"{erratum['name']}, {place}"
-
-
-def erratum_entry(erratum: extracts.Erratum) -> Phrase:
-    """The mistake, a false step's witness, and the verdict on the correction."""
-    parts: list[Phrase] = [[sentence(erratum["text"])]]
-    if not erratum["text"] and erratum["printed"]:
-        parts = [[erratum["printed"], "."]]
-    sides = erratum["sides"] if erratum["kind"] == "false" else None
-    if sides and sides["left"] is not None and sides["right"] is not None:
-        parts.append(["Fails", *where(sides), ": ", number(sides["left"]), " against ", number(sides["right"]), "."])
-    elif sides:
-        parts.append(failure(sides))
-    if erratum["verdict"]:
-        pairs = zip(erratum["added"], erratum["added_latex"], strict=True)
-        added = join(Formula(text=text, latex=latex) if latex else text for text, latex in pairs)
-        change: Phrase = ["Corrected line, with ", *added] if added else ["Corrected line"]
-        start = erratum["threshold"]["condition"] if erratum["threshold"] else None
-        rest: Phrase = [" for ", start] if start and start["text"] not in erratum["added"] else []
-        parts.append([*change, f": {verdict_words(erratum['verdict'], trusted(erratum), 2)}", *rest, "."])
-    return join(parts, " ")

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from verify.report import evidence, extracts, graph, overview, plots, results, text
+from verify.report import chains, evidence, extracts, graph, mistakes, overview, plots, results, text
 from verify.report.mathml import to_mathml
-from verify.report.phrase import Phrase, join, lines_of, plain
-from verify.run.record import DefinitionRecord, Formula, Record, StatementRecord, VersionRecord
+from verify.report.phrase import Link, Phrase, join, lines_of, plain, with_scripts
+from verify.report.view import View, is_latex
+from verify.run.record import DefinitionRecord, Formula, Record, StatementRecord, VersionRecord, cause_of
 
 _MARGIN_PLOTS, _MARGIN_PLOTS_A_PAGE = 24, 4  # each costs a tenth of a second
 _SHORT = 16  # characters in a formula that certainly fits a phone's line
@@ -23,17 +25,17 @@ Draw = Callable[[Mapping[str, Any], str], Markup]
 
 
 class Figure(NamedTuple):
-    title: str
-    caption: str
+    title: Phrase
+    caption: Phrase
     svg: Markup
 
 
-def render_pages(record: Record, draw: Draw = plots.draw) -> dict[str, str]:
-    environment = _environment(record)
-    statements = record["statements"]
+def render_pages(record: Record, bibtex: str, draw: Draw) -> dict[str, str]:
+    view, statements = View(record), record["statements"]
+    environment = _environment(view)
     layout = graph.lay_out({statement["id"]: statement["uses"] for statement in statements})
-    pages = {"index.html": environment.get_template("index.html").render(layout=layout)}
-    page, margins = environment.get_template("statement.html"), _margin_plots(record)
+    pages = {"index.html": environment.get_template("index.html").render(layout=layout, bibtex=bibtex)}
+    page, margins = environment.get_template("statement.html"), _margin_plots(view)
     for index, statement in enumerate(statements):
         curves = [curve for curve in record["curves"].values() if curve.get("statement") == statement["id"]]
         pages[f"{statement['id']}.html"] = page.render(
@@ -41,14 +43,17 @@ def render_pages(record: Record, draw: Draw = plots.draw) -> dict[str, str]:
             previous=statements[index - 1] if index else None,
             following=statements[index + 1] if index + 1 < len(statements) else None,
             users=[other["id"] for other in statements if statement["id"] in other["uses"]],
-            definitions=_definitions(statement),
+            legends=_legends(statement, view),
+            errata=[
+                one for one in view.errata if statement["id"] in (each["statement"] for each in (one, *one["also"]))
+            ],
             studies=[study for study in record["studies"].values() if study.get("statement") == statement["id"]],
-            figures=[_figure(*each, draw) for each in enumerate(curves + margins.get(statement["id"], []))],
+            figures=[_figure(*each, draw) for each in enumerate(margins[statement["id"]] + curves)],
         )
     return pages
 
 
-def _environment(record: Record) -> Environment:
+def _environment(view: View) -> Environment:
     environment = Environment(
         loader=PackageLoader("verify.report"),
         autoescape=True,
@@ -58,29 +63,39 @@ def _environment(record: Record) -> Environment:
         keep_trailing_newline=True,
         finalize=lambda value: text.printable(value) if type(value) is str else value,
     )
-    targets = {statement["id"]: (statement["name"], _href(statement["id"])) for statement in record["statements"]}
-    for statement in record["statements"]:
-        targets |= {step["id"]: (step["id"], _href(statement["id"], step["id"])) for step in statement["steps"]}
-
-    def link(identifier: str, label: str | None = None) -> Markup:
-        name, href = targets.get(identifier, (identifier, None))
-        shown = escape(text.printable(label or name))
-        return Markup('<a href="{}">{}</a>').format(href, shown) if href else shown
-
-    environment.globals.update(record=record, evidence=evidence, extracts=extracts, results=results, graph=graph)
-    environment.globals.update(overview=overview, count=text.count)
-    environment.filters.update(phrase=_phrase, math=_inline, display=_display, relations=_relations, plain=plain)
-    environment.filters.update(link=link, href=_href, anchor=_anchor, box_name=_box_name)
-    environment.filters.update(sentence=text.sentence, capital=text.capital, breakable=_breakable)
+    environment.globals.update(record=view.record, view=view, evidence=evidence, extracts=extracts, results=results)
+    environment.globals.update(chains=chains, graph=graph, mistakes=mistakes, overview=overview)
+    environment.globals.update(count=text.count, listed=text.listed)
+    environment.filters.update(phrase=partial(_phrase, view), math=_inline, display=_display, relations=_relations)
+    environment.filters.update(href=partial(_href, view), anchor=_anchor, box_name=_box_name, cause=cause_of)
+    environment.filters.update(sentence=text.sentence, capital=text.capital, prose=_prose, plain=plain)
+    environment.filters.update(link=lambda name, within=None: _link(view, view.link(name, within)), linked=view.linked)
+    environment.tests.update(latex=is_latex)
     return environment
 
 
-def _anchor(step: str) -> str:
-    return "step-" + re.sub(r"[^\w.-]", lambda match: f"~{ord(match[0]):x}", step, flags=re.ASCII)
+def _anchor(step: str, kind: str = "step") -> str:
+    return f"{kind}-" + re.sub(r"[^\w.-]", lambda match: f"~{ord(match[0]):x}", step, flags=re.ASCII)
 
 
-def _href(statement: str, step: str | None = None) -> str:
-    return quote(text.printable(statement), safe="") + ".html" + (f"#{_anchor(step)}" if step else "")
+def _href(view: View, target: str) -> str:
+    """Empty if no page shows the target."""
+    if target.startswith("#"):
+        kind, _, name = target[1:].partition("-")
+        return f"index.html#{_anchor(name, kind) if name else kind}"
+    if (statement := view.homes.get(target) or view.statements.get(target)) is None:
+        return ""
+    anchor = f"#{_anchor(target)}" if target in view.steps else ""
+    return f"{quote(text.printable(statement['id']), safe='')}.html{anchor}"
+
+
+def _link(view: View, link: Link) -> Markup:
+    href = _href(view, link.target)
+    return Markup('<a href="{}">{}</a>').format(href, _prose(link.label)) if href else _prose(link.label)
+
+
+def _prose(words: str) -> Markup:
+    return Markup(with_scripts(text.printable(words), lambda part: str(escape(part)), "<sup>%s</sup>", "<sub>%s</sub>"))
 
 
 def _box_name(statement: StatementRecord) -> str:
@@ -88,32 +103,30 @@ def _box_name(statement: StatementRecord) -> str:
     return name if len(name) <= _NAME else name[:_NAME].rsplit(" ", 1)[0][: _NAME - 1] + "…"
 
 
-def _breakable(identifier: str) -> Markup:
-    return Markup("_<wbr>").join(text.printable(identifier).split("_"))
-
-
-def _inline(formula: Formula, before: str = "", after: str = "") -> Markup:
+def _inline(formula: Formula, before: str = "", after: str = "", large: bool = False) -> Markup:
     """`before` and `after` are punctuation that must stay on the formula's line."""
     if re.search(r"\d{40}", formula["text"]):
         return escape(before + text.printable(formula["text"]) + after)  # as words, digits can wrap
     long = len(formula["text"]) > _SHORT
-    typeset = to_mathml(formula["latex"], formula["text"], breakable=long)
+    typeset = to_mathml(formula["latex"], formula["text"], display=large and long, breakable=long)
     return Markup('<span class="{}">{}{}{}</span>').format("long" if long else "tied", before, typeset, after)
 
 
-def _phrase(phrase: Phrase) -> Markup:
+def _phrase(view: View, phrase: Phrase, large: bool = False) -> Markup:
     parts: Phrase = ["", *phrase, ""]
     formulas = {}
     for index, part in enumerate(parts):
-        if not isinstance(part, str):
+        if isinstance(part, Link):
+            formulas[index] = _link(view, part)
+        elif isinstance(part, dict):
             left, right, before, after = parts[index - 1], parts[index + 1], "", ""
             if isinstance(left, str) and left.endswith("("):
                 parts[index - 1], before = left[:-1], "("
             if isinstance(right, str):
                 parts[index + 1] = rest = right.lstrip(",;:.)")
                 after = right[: len(right) - len(rest)]
-            formulas[index] = _inline(part, before, after)
-    return Markup().join(formulas.get(index) or text.printable(part) for index, part in enumerate(parts))
+            formulas[index] = _inline(part, before, after, large)
+    return Markup().join(formulas.get(index) or _prose(str(part)) for index, part in enumerate(parts))
 
 
 def _display(pieces: list[Formula]) -> Markup:
@@ -126,29 +139,49 @@ def _relations(version: VersionRecord) -> Markup:
     return _display(lines_of(version["relations"]) or [version["formula"]])
 
 
-def _definitions(statement: StatementRecord) -> list[list[Formula]]:
-    """Its own definitions, and those from elsewhere that its steps use."""
-    found: list[DefinitionRecord] = [*statement["definitions"]]
-    found += [definition for step in statement["steps"] for definition in step["definitions"]]
-    distinct = {(one["head"]["text"], one["body"]["text"]): one for one in found}
-    return [lines_of([{"left": one["head"], "symbol": "=", "right": one["body"]}]) for one in distinct.values()]
+def _legends(statement: StatementRecord, view: View) -> dict[str, list[tuple[list[Formula], str]]]:
+    """Symbols and definitions with their meanings: those of the claims, those that the proof brings in, and the rest."""
+
+    def used(role: str) -> list[DefinitionRecord]:
+        return [each for step in statement["steps"] if step["role"] == role for each in step["definitions"]]
+
+    inherited = [each for name in statement["uses"] for each in view.statements[name]["definitions"]]
+    groups = {
+        "claim": used("claim"),
+        "step": [each for each in used("step") if each not in inherited],
+        "other": [*statement["definitions"], *used("step"), *used("support"), *used("cited")],
+    }
+    symbols = {each["name"]: each for each in statement.get("symbols", ())}
+    legends: dict[str, list[tuple[list[Formula], str]]] = {group: [] for group in groups}
+    for name in [name for name in symbols if all(name != each["name"] for each in groups["other"])]:
+        symbol, notation = symbols[name]["symbol"], symbols[name]["notation"]
+        latex = f"{symbol['latex']} = {notation}" if notation else symbol["latex"]
+        legends["claim"].append(([Formula(text=symbol["text"], latex=latex)], symbols[name]["meaning"]))
+    shown = []
+    for group, each in ((group, each) for group in groups for each in groups[group]):
+        if each not in shown:
+            shown.append(each)
+            pieces = lines_of([{"left": each["head"], "symbol": "=", "right": each["body"]}])
+            legends[group].append((pieces, symbols[each["name"]]["meaning"] if each["name"] in symbols else ""))
+    return legends
 
 
-def _margin_plots(record: Record) -> dict[str, list[dict[str, Any]]]:
-    """On each page, first those of the steps that force a threshold."""
+def _margin_plots(view: View) -> dict[str, list[dict[str, Any]]]:
+    """The leading statements are served first, and on each page the steps that force a threshold."""
     chosen, room = {}, _MARGIN_PLOTS
-    for statement in record["statements"]:
+    for statement in sorted(view.record["statements"], key=lambda one: one not in view.leading):
         forcing = {forced["step"] for forced in statement["thresholds"] + statement["proof_thresholds"]}
-        curves = []
-        for step in sorted(statement["steps"], key=lambda step: step["id"] not in forcing):
-            for label, version, amended in evidence.readings(step, statement):
-                if version["margin_curve"]:
-                    name = evidence.short_id(step["id"], statement) + (f" ({label})" if amended else "")
-                    curves.append(plots.margin_plot(version["margin_curve"], name))
+        curves = [
+            plots.margin_plot(version, view.link(step["id"], statement).label)
+            for step in statement["steps"]
+            if step["id"] in forcing or is_latex(statement)
+            if (version := step["amended"] or step["printed"]) and version["margin_curve"]
+        ]
         chosen[statement["id"]] = curves[: min(room, _MARGIN_PLOTS_A_PAGE)]
         room -= len(chosen[statement["id"]])
     return chosen
 
 
 def _figure(number: int, curve: Mapping[str, Any], draw: Draw) -> Figure:
-    return Figure(curve["title"], curve.get("caption", ""), draw(curve, f"figure{number}"))
+    title = curve.get("heading", [text.sentence(curve["title"])])
+    return Figure(title, [curve.get("caption", "")], draw(curve, f"figure{number}"))

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from verify.report.text import printable
 from verify.run.record import Formula, RelationRecord
 
-Phrase = list[str | Formula]
+
+class Link(NamedTuple):
+    """`target` is the id of a statement or a step, or # and an anchor of the index."""
+
+    target: str
+    label: str
+
+
+Phrase = list[str | Formula | Link]
 
 _SYMBOLS = {"<=": r"\le", ">=": r"\ge"}
+_GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+# A power such as 4^(i - 2) or 2^O(n), or a subscript on one or two letters, as in H_J.
+_SCRIPT = re.compile(
+    rf"(?<=[\w)\]])\^([OΩΘ]?{_GROUP}|\d+(?:\.\d+)?|\w\b)"
+    rf"|(?:(?<=(?<![\w./])[^\W\d_])|(?<=(?<![\w./])[A-Z][a-z]))_({_GROUP}|[^\W_](?!\w|\.\w))"
+)
 
 
-def join(parts: Iterable[Phrase | Formula | str], separator: str = ", ", last: str | None = None) -> Phrase:
+def join(parts: Iterable[Phrase | Formula | Link | str], separator: str = ", ", last: str | None = None) -> Phrase:
     """The non-empty parts in a row. `last` replaces the final separator."""
     kept: list[Phrase] = [part if isinstance(part, list) else [part] for part in parts if part]
     joined: Phrase = []
@@ -24,7 +40,21 @@ def join(parts: Iterable[Phrase | Formula | str], separator: str = ", ", last: s
 
 
 def plain(phrase: Phrase) -> str:
-    return printable("".join(part if isinstance(part, str) else part["text"] for part in phrase))
+    words = (
+        part["text"] if isinstance(part, dict) else part if isinstance(part, str) else part.label for part in phrase
+    )
+    return printable("".join(words))
+
+
+def with_scripts(text: str, escape: Callable[[str], str], raised: str, lowered: str) -> str:
+    """Escaped prose, with its powers and subscripts put into the two patterns. Text that holds LaTeX is left alone."""
+    pieces = [text] if "$" in text or "\\" in text else _SCRIPT.split(text)
+    written = [escape(pieces[0])]
+    for power, subscript, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3]):
+        script = power or subscript
+        inner = with_scripts(script[1:-1] if script[0] == "(" else script, escape, raised, lowered)
+        written += [(raised if power else lowered) % inner, escape(rest)]
+    return "".join(written)
 
 
 def lines_of(relations: list[RelationRecord]) -> list[Formula]:

@@ -12,12 +12,14 @@ from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from verify.report.evidence import point_text
 from verify.report.text import printable
-from verify.run.record import MarginCurve
+from verify.run.record import VersionRecord
 
 # Told apart by dashes and markers as well as by colour.
 _COLOURS = ("#1f4e79", "#b5482a", "#2f7d4f", "#7a4f9a", "#8a6d00", "#444444")
+# The style sheet has a light and a dark value for each.
+_THEMED = {colour: f"var(--plot{index})" for index, colour in enumerate(_COLOURS)}
+_THEMED |= {"#000000": "var(--ink)", "#e6e3dc": "var(--rule)"}
 _MARKERS = "os^Dv*"
 _DASHES = ((5, 2), (1, 1.5), (6, 2, 1, 2), (2.5, 2.5))
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -39,12 +41,16 @@ _STYLE = {
 }
 
 
-def margin_plot(curve: MarginCurve, step: str) -> dict[str, Any]:
+def margin_plot(version: VersionRecord, place: str) -> dict[str, Any]:
     """A step's margin around its threshold, in the form that `draw` takes."""
-    fixed = f", at {point_text(curve['fixed'])}" if curve["fixed"] else ""
+    curve, threshold = version["margin_curve"], version["threshold"]
+    assert curve is not None and threshold is not None
+    sides = "the logarithms of the two sides" if curve.get("logarithms") else "the two sides"
+    others = " The other variables are at their worst case near the threshold." if curve["fixed"] else ""
     return {
-        "title": f"The margin of step {step}",
-        "caption": f"The gap between the sides, relative to the larger{fixed}. The step fails where it is negative.",
+        "title": f"The margin of {place}",
+        "heading": ["Why ", threshold["condition"], f": {place}."],
+        "caption": f"The gap between {sides}, relative to the larger. The line fails where it is negative.{others}",
         "x_label": curve["axis"],
         "y_label": "relative margin",
         "series": [{"label": "", "x": curve["x"], "y": curve["margin"], "style": "line"}],
@@ -88,6 +94,7 @@ def _draw_series(axes: Any, curve: Mapping[str, Any]) -> None:
             handles.append(line)
             labels.append(printable(series["label"]))
     if "crossing" in curve:
+        axes.ticklabel_format(useOffset=False, scilimits=(-3, 6))
         axes.axhline(0, color="#444444", linewidth=0.7)
         handles.append(axes.axvline(curve["crossing"], color=_COLOURS[1], dashes=_DASHES[0], linewidth=1))
         labels.append("threshold")
@@ -129,4 +136,5 @@ def _inline(document: str, title: str) -> Markup:
     for parent in list(root.iter()):
         parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
     root.attrib = {"viewBox": root.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": printable(title)}
-    return Markup(re.sub(r"\s*\n\s*", " ", ElementTree.tostring(root, encoding="unicode")))
+    svg = re.sub(r"\s*\n\s*", " ", ElementTree.tostring(root, encoding="unicode"))
+    return Markup(re.sub(r"(?<=: )#[0-9a-f]{6}(?=[;\"])", lambda colour: _THEMED.get(colour[0], colour[0]), svg))

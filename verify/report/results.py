@@ -3,238 +3,221 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from verify.report.evidence import PROVED, additions, short_id, trusted, verdict_words
+from verify.report.evidence import FAILED, PROVED, additions, trusted
+from verify.report.extracts import severity
 from verify.report.phrase import Phrase, join, plain
-from verify.report.text import capital, count, listed, shortened
-from verify.run.record import ForcedThreshold, Formula, Record, StatementRecord, Trust, step_outcome
+from verify.report.text import count, listed
+from verify.report.view import View, is_latex
+from verify.run.record import ForcedThreshold, Formula, StatementRecord, StepRecord, cause_of, step_outcome
 
-_RANGES_SHOWN = 4  # a row of the appendix cannot break across pages
-# The ways in which a statement can end, best first, with the words that head each group.
+_RANGES_SHOWN = 4  # a row of a LaTeX table cannot break across pages
+# The ways in which a statement can end, best first. Every surface takes its words and its colour from here.
 STANDINGS = {
-    "proved": "proved as printed",
+    "proved": "proved",
     "conditional": "proved, given cited or assumed facts",
-    "amended": "in need of an added hypothesis or a repair",
+    "argued": "argued in words",
+    "assumed": "assumed",
+    "amended": "shown only as amended",
+    "changed": "must change",
     "checked": "only checked at points",
     "undecided": "undecided",
     "refuted": "refuted",
     "undefined": "undefined at a point",
     "vacuous": "vacuous",
-    "assumed": "assumed",
 }
 
 
 def standing(statement: StatementRecord) -> str | None:
-    """A list of names has no room for additions, so it never gives the verdict that they lead to."""
-    verdict = statement["verdict"]
-    return "amended" if verdict in (*PROVED, "assumed") and is_amended(statement) else verdict
+    """One word has no room for additions, so it never gives the verdict that they lead to."""
+    verdict, printed = statement["verdict"], statement["as_printed"]
+    if verdict is None or verdict in FAILED:
+        return verdict
+    if printed in FAILED or any(step["erratum"] and severity(step) == "statement" for step in statement["steps"]):
+        return "changed"
+    if is_amended(statement) and verdict in (*PROVED, "assumed"):
+        return printed if printed in PROVED else "amended"
+    return "argued" if verdict == "assumed" and _is_argued(statement) else verdict
+
+
+def predicate(words: str, number: int = 1) -> str:
+    return words if words.startswith("must") else f"{'is' if number == 1 else 'are'} {words}"
 
 
 def is_amended(statement: StatementRecord) -> bool:
     return bool(statement["added"]) or statement["repaired"]
 
 
-def is_latex(statement: StatementRecord) -> bool:
-    """A LaTeX paper is many separate claims, and has no printed proof apart from them."""
-    return statement["file"].lower().endswith(".tex")
-
-
-def in_words(statement: StatementRecord) -> bool:
+def _in_words(statement: StatementRecord) -> bool:
     """Whether some part of what it claims has no formula."""
     return any(step["role"] == "claim" and step["printed"] is None for step in statement["steps"])
 
 
-def is_argued(statement: StatementRecord) -> bool:
+def _is_argued(statement: StatementRecord) -> bool:
     """Whether a claim in words comes with an argument, and is not simply quoted."""
     has_steps = any(step["role"] in ("step", "support") or step["rests_on"] for step in statement["steps"])
-    return in_words(statement) and has_steps
+    return _in_words(statement) and has_steps
 
 
-def names(statements: list[StatementRecord]) -> str:
-    """'Lemmas 8 and 9; Fact 30'."""
-    groups: dict[str, list[StatementRecord]] = {}
-    for statement in statements:
-        numbered = statement["name"] == f"{capital(statement['kind'])} {statement['number']}"
-        groups.setdefault(statement["kind"] if numbered else "", []).append(statement)
-    parts = []
-    for kind, group in groups.items():
-        if kind and len(group) > 1:
-            plural = kind[:-1] + "ies" if kind.endswith("y") else kind + "s"
-            parts.append(f"{capital(plural)} {listed(one['number'] for one in group)}")
-        else:
-            parts.extend(one["name"] for one in group)
-    return "; ".join(parts)
+def conditions(forced: list[ForcedThreshold], view: View) -> Phrase:
+    """A threshold that comes from our reading of an o(1) is not the paper's, and says so."""
+    chosen = any(view.steps[one["step"]]["explicit"] for one in forced)
+    words = join((one["threshold"]["condition"] for one in forced), last=" and ")
+    return [*words, " (with our choice of the hidden terms)"] if chosen else words
 
 
-def given(owner: Mapping[str, Any], record: Record, limit: int | None = 3) -> list[str]:
-    """What a result takes on trust, by name. A statement that is assumed as a whole stands for its steps."""
-    whole = {one["id"]: one["name"] for one in record["statements"] if one["number"] and one["verdict"] == "assumed"}
-    found = [whole.get(record["assumptions"][name]["statement"], name) for name in trusted(owner)]
-    return shortened(list(dict.fromkeys(found)), limit)
+def _last(statement: StatementRecord) -> str:
+    return "argued" if statement["verdict"] == "assumed" and _is_argued(statement) else statement["verdict"] or ""
 
 
-def conditions(forced: list[ForcedThreshold]) -> Phrase:
-    return join((one["threshold"]["condition"] for one in forced), last=" and ")
+def _short(key: str) -> str:
+    return "proved, given" if key == "conditional" else STANDINGS[key]
 
 
-def start(statement: StatementRecord) -> Phrase:
-    """'for k >= 2'. A threshold that we added is among the additions instead."""
-    own = [one for one in statement["thresholds"] if one["threshold"]["condition"]["text"] not in statement["added"]]
-    return ["for ", *conditions(own)] if own and statement["verdict"] in PROVED else []
-
-
-def with_additions(owner: StatementRecord) -> Phrase:
-    noun = "hypothesis" if len(owner["added"]) == 1 else "hypotheses"
-    return [f"with the added {noun} (", *additions(owner), ")"] if owner["added"] else []
-
-
-def amendment(statement: StatementRecord) -> Phrase:
-    return join(["once repaired" if statement["repaired"] else "", with_additions(statement)], " and ")
-
-
-def result(statement: StatementRecord, record: Record, limit: int | None = 3) -> Phrase:
-    """The statement's last verdict, with its threshold and with all that was changed to reach it."""
+def _provisos(statement: StatementRecord, view: View) -> Phrase:
+    """What goes with the last verdict: its trust and its threshold. One that we added is among the additions."""
     verdict = statement["verdict"]
-    if verdict is None:
-        return ["no claim to check"]
-    words = _verdict(verdict, statement, statement, record, limit)
-    return join([join([words, start(statement)], ", " if verdict == "conditional" else " "), amendment(statement)])
-
-
-def as_printed(statement: StatementRecord, record: Record, limit: int | None = 3) -> Phrase:
-    if not is_amended(statement) or statement["as_printed"] is None:
-        return result(statement, record, limit)
-    return [_verdict(statement["as_printed"], statement, statement["printed_trust"], record, limit)]
-
-
-def _verdict(verdict: str, statement: StatementRecord, trust: Trust, record: Record, limit: int | None) -> str:
-    if verdict == "checked":
-        return STANDINGS[verdict]
-    if verdict == "assumed" and is_argued(statement):
-        return "argued in words"
-    return verdict_words(verdict, given(trust, record, limit), None)
-
-
-def proof_fate(statement: StatementRecord) -> Phrase:
-    """Completes 'its printed proof ...'."""
-    fate, steps = statement["proof"], [step for step in statement["steps"] if step["role"] == "step"]
-    if fate in ("none", "in words"):
-        return ["is not transcribed" if fate == "none" else "is in words, and is assumed"]
-    if fate == "broken":
-        failing = sum(step["final"] in ("refuted", "undefined", "vacuous") for step in steps)
-        return [f"has {count(failing, 'failing line') if failing else 'a failing line'} with no proved repair"]
-    if fate == "astray":
-        return ["has a chain whose directions disagree, and which supports nothing"]
-    if fate == "incomplete":
-        unproved = sum(step["final"] in ("checked", "undecided") for step in steps)
-        return [f"has {count(unproved, 'line') if unproved else 'lines'} not proved"]
-    # Where the claim itself is in words, only the proof's arithmetic was checked.
-    words: Phrase = ["holds in its formulas" if in_words(statement) else "holds"]
-    if statement["proof_thresholds"]:
-        words += [" for ", *conditions(statement["proof_thresholds"])]
-    repairs = sum(bool(step["amended"] and step["erratum"]) and step["repaired"] for step in steps)
-    if fate == "repaired":
-        words.append(f" after {count(repairs, 'repair') if repairs else 'repair'}")
-    added = dict(pair for step in steps for pair in zip(step["added"], step["added_latex"]))
-    if added:
-        words += [", ", *with_additions({**statement, "added": list(added), "added_latex": list(added.values())})]
-    assumed = {step["id"] for step in steps if step["final"] == "assumed"}.union(*map(trusted, steps))
-    if assumed:
-        words.append(f", given {count(len(assumed), 'assumption')}")
+    words: Phrase = [" ", *view.given(statement, statement)] if verdict == "conditional" else []
+    own = [one for one in statement["thresholds"] if one["threshold"]["condition"]["text"] not in statement["added"]]
+    if own and verdict in (*PROVED, "assumed"):
+        words += [", for " if words else " for ", *conditions(own, view)]
     return words
 
 
-def three_results(statement: StatementRecord, record: Record) -> list[tuple[str, Phrase]]:
-    if is_latex(statement) or not statement["verdict"]:
-        return []
-    ours = statement["ours"]
-    amended: Phrase = result(statement, record, None) if is_amended(statement) else ["nothing was added"]
-    return [
-        ("As stated" if ours else "As printed", as_printed(statement, record, None)),
-        ("With our repair" if statement["repaired"] else "With additions", amended),
-        ("Our proof" if ours else "The printed proof", _fate_alone(statement)),
-    ]
+def _verdict(statement: StatementRecord, view: View) -> Phrase:
+    return [_short(_last(statement)), *_provisos(statement, view)]
 
 
-def _fate_alone(statement: StatementRecord) -> Phrase:
-    return ["no separate proof was checked"] if statement["proof"] == "none" else proof_fate(statement)
+def amendment(statement: StatementRecord) -> Phrase:
+    added: Phrase = ["with ", *additions(statement), " added"] if statement["added"] else []
+    return join(["once repaired" if statement["repaired"] else "", added], " and ")
 
 
-def opening(statement: StatementRecord, record: Record) -> Phrase:
-    """A statement's result in one sentence."""
-    name, verdict = statement["name"], statement["verdict"]
+def qualifiers(statement: StatementRecord, view: View) -> Phrase:
+    """All that must follow the statement's standing."""
+    if not is_amended(statement):
+        return _provisos(statement, view) if standing(statement) == _last(statement) else []
+    printed = statement["printed_trust"]
+    given: Phrase = [" ", *view.given(printed, statement)] if standing(statement) == "conditional" else []
+    return [*given, " (", *amendment(statement), ", it is ", *_verdict(statement, view), ")"]
+
+
+def result(statement: StatementRecord, view: View) -> Phrase:
+    return [_short(standing(statement) or ""), *qualifiers(statement, view)]
+
+
+def opening(statement: StatementRecord, view: View) -> Phrase:
+    """A statement's result in one short sentence."""
+    name, key = statement["name"], standing(statement)
     if is_latex(statement):
         return [f"Of the {count(len(statement['steps']), 'marked relation')} in {name}, {step_tally([statement])}."]
-    subject = f"{name}, which is ours," if statement["ours"] else name
-    if verdict is None:
-        tally = step_tally([statement])
-        lines = f"; of its steps, {tally}" if tally else ""
-        what = "is a definition and needs no verdict" if statement["kind"] == "definition" else "makes no single claim"
-        return [f"{subject} {what}{lines}."]
-    words: Phrase = [f"{subject} is "]
-    if is_amended(statement):
-        printed = "as stated" if statement["ours"] else "as printed"
-        if statement["as_printed"] != verdict:
-            words += [*as_printed(statement, record), f" {printed}, and "]
-    words += result(statement, record)
-    if verdict == "assumed":
-        words.append(", and is not proved here")
-    if statement["proof"] not in ("none", "in words"):
-        words += ["; its proof " if statement["ours"] else "; its printed proof ", *proof_fate(statement)]
-    return [*words, "."]
+    subject = name if statement["number"] else "This result of ours" if statement["ours"] else "This"
+    if key is None:
+        return [f"{subject} {'is a definition' if statement['kind'] == 'definition' else 'makes no claim'}."]
+    if key == "changed" and statement["as_printed"] in FAILED:
+        return [f"{subject} must change: as printed, it is {STANDINGS[statement['as_printed'] or '']}."]
+    if key == "changed" and statement["added"]:
+        return [f"{subject} must change: it needs ", *additions(statement), "."]
+    if key == "changed" or is_amended(statement):
+        return [f"{subject} {predicate(STANDINGS[key])}."]
+    ending = ", and is not proved here." if statement["verdict"] == "assumed" else "."
+    return [f"{subject} is ", *_verdict(statement, view), ending]
 
 
-def row(statement: StatementRecord, record: Record) -> Phrase:
-    """The result and its range, for a table. An amended result comes after the one as printed."""
-    words = result(statement, record)
-    if is_amended(statement) and statement["as_printed"] != statement["verdict"]:
-        words = [*as_printed(statement, record), " as printed; ", *words]
-    found = ranges(statement)
-    words = [*words, ". Range: ", *found] if found else words
-    return [*words, ". Claimed in words"] if in_words(statement) and not found else words
+def details(statement: StatementRecord, view: View) -> list[tuple[str, Phrase]]:
+    """What the opening sentence leaves out: the amended result, and the fate of the printed proof."""
+    rows: list[tuple[str, Phrase]] = []
+    if statement["verdict"] and not is_latex(statement):
+        if is_amended(statement):
+            rows.append(("As amended", [*_verdict(statement, view), ", ", *amendment(statement)]))
+        if statement["proof"] != "none":
+            rows.append(("Our proof" if statement["ours"] else "The printed proof", proof_fate(statement, view)))
+    return rows
+
+
+def proof_fate(statement: StatementRecord, view: View) -> Phrase:
+    """Completes 'its printed proof ...'."""
+    fate, steps = statement["proof"], [step for step in statement["steps"] if step["role"] == "step"]
+    if fate in ("none", "in words"):
+        return [] if fate == "none" else ["is in words, and was not checked"]
+    if fate == "broken":
+        return [f"has {count(sum(step['final'] in FAILED for step in steps), 'failing line')} with no proved repair"]
+    if fate == "astray":
+        return ["has a chain whose directions disagree, and which supports nothing"]
+    if fate == "incomplete":
+        return [f"has {count(sum(step['final'] in ('checked', 'undecided') for step in steps), 'line')} not proved"]
+    assumed = sum(step["final"] == "assumed" for step in steps)
+    words: Phrase = ["holds in its formulas" if _in_words(statement) else "holds"]
+    if statement["proof_thresholds"]:
+        words += [" for ", *conditions(statement["proof_thresholds"], view)]
+    mended = [step for step in steps if step["erratum"] or (step["repaired"] and not step["chain"])]
+    if mended or fate == "repaired":
+        words.append(f" after {count(len(set(map(cause_of, mended))) or 1, 'correction')}")
+    if added := dict(pair for step in steps for pair in zip(step["added"], step["added_latex"])):
+        words += [", with ", *additions({"added": list(added), "added_latex": list(added.values())}), " added"]
+    if assumed:
+        words.append(f"; {assumed} of its {len(steps)} steps {predicate('assumed', assumed)}")
+    elif any(map(trusted, steps)):
+        words.append(", given cited or assumed facts")
+    return words
+
+
+def aside(statement: StatementRecord) -> list[str]:
+    """The assumed lines of its printed proof on which its verdict does not rest."""
+    needed = trusted(statement)
+    steps = [step for step in statement["steps"] if step["role"] == "step" and step["final"] == "assumed"]
+    return [step["id"] for step in steps if step["id"] not in needed and statement["verdict"] in PROVED]
+
+
+def setting(steps: Iterable[StepRecord]) -> list[Phrase]:
+    """The conditions that the paper gives elsewhere, by the place where it does."""
+    places: dict[str, dict[str, Formula | str]] = {}
+    for one in (one for step in steps for one in step.get("setting", ())):
+        shown = Formula(text=one["text"], latex=one["latex"]) if one["latex"] else one["text"]
+        places.setdefault(one["place"], {})[one["text"]] = shown
+    return [[*join(found.values(), last=" and "), f", from {place}"] for place, found in places.items()]
 
 
 def ranges(statement: StatementRecord) -> Phrase:
     """The conditions that all its claims share, then those of each one. Thresholds and additions are told elsewhere."""
-    each: dict[str, list[Formula]] = {}
+    each: list[tuple[str, list[Formula]]] = []
     for step in statement["steps"]:
         if step["role"] == "claim" and (version := step["amended"] or step["printed"]):
             found = [one for one in version["domain"] + version["hypotheses"] if one["text"] not in step["added"]]
-            if found:
-                each[short_id(step["id"], statement)] = found
-    shared = [one for one in next(iter(each.values()), []) if all(one in found for found in each.values())]
-    distinct = list({tuple(one["text"] for one in found): found for found in each.values()}.values())
-    if len(distinct) > _RANGES_SHOWN:
-        return join([join(shared), "each claim has its own"], "; ")
-    parts = [join(shared)]
-    for found in distinct:
-        if own := join(one for one in found if one not in shared):
-            parts.append([f"({listed((name for name in each if each[name] == found), 2)}) ", *own])
-    return join(parts, "; ")
+            each += [(step["place"].rpartition(", ")[2], found)] if found else []
+    shared = [one for one in (each[0][1] if each else []) if all(one in found for _, found in each)]
+    own = [(label, join(one for one in found if one not in shared)) for label, found in each]
+    if len(each) > _RANGES_SHOWN and any(words for _, words in own):
+        return join([join(shared), "each claim has its own range"], "; ")
+    parts = [[*words, f" ({label})" if label else ""] for label, words in own if words]
+    shown = {word for _, found in each for one in found for word in one["text"].split()}
+    symbols = [one for one in statement.get("symbols", ()) if one["notation"] and one["name"] in shown]
+    legend = join(
+        Formula(text=f"{one['name']} is {one['meaning']}", latex=f"{one['symbol']['latex']} = {one['notation']}")
+        for one in symbols
+    )
+    return join([join(shared), *parts, ["here ", *legend] if legend else ""], "; ")
 
 
 def counts(statement: StatementRecord) -> str:
     numbers = statement["counts"]
     parts = [] if numbers["printed"] is None else [f"{count(numbers['printed'], 'relation')} printed"]
-    parts.append(f"{numbers['transcribed']:,} {'read' if is_latex(statement) else 'transcribed'}")
+    parts.append(f"{numbers['transcribed']:,} {'read' if is_latex(statement) else 'transcribed'} as formulas")
     parts.append(f"{numbers['assumed']:,} assumed")
     parts += [f"{numbers['ours']:,} of our own"] if numbers["ours"] else []
-    if numbers["unchecked_displays"]:
-        parts.append(f"{count(numbers['unchecked_displays'], 'unmarked display')} not checked")
     return ", ".join(parts)
 
 
 def step_tally(statements: list[StatementRecord]) -> str:
     """Steps by verdict. One that needed an added hypothesis is never counted as plainly proved."""
     tally = Counter(step_outcome(step) for statement in statements for step in statement["steps"])
-    words = {**STANDINGS, "proved": "proved", "amended": "proved with an added hypothesis"}
+    words = {**STANDINGS, "amended": "proved with an added hypothesis"}
     return tally_words({words[key]: tally[key] for key in words})
 
 
 def tally_words(numbers: dict[str, int]) -> str:
-    parts = [f"{number:,} {'is' if number == 1 else 'are'} {words}" for words, number in numbers.items() if number]
+    parts = [f"{number:,} {predicate(words, number)}" for words, number in numbers.items() if number]
     if any(", " in part for part in parts[:-1]):
         return plain(join(parts, "; ", "; and "))
     return listed(parts)

@@ -4,34 +4,27 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from itertools import filterfalse, groupby
+from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from verify.report import evidence, extracts, overview, results
+from verify.report import evidence, extracts, mistakes, overview, results
 from verify.report.evidence import trusted, verdict_words
 from verify.report.phrase import join, plain
 from verify.report.plain import encodable
-from verify.report.text import capital, count, listed, printable
+from verify.report.text import capital, count, printable, shortened
+from verify.report.view import View
 from verify.run.record import Record, StatementRecord, StepRecord
 from verify.run.status import BAD_INPUT, GRAVEST_FIRST
 
 _STYLES = {
-    **dict.fromkeys(("proved", "mended", "conditional"), "green"),
+    **dict.fromkeys(evidence.PROVED, "green"),
     **dict.fromkeys(("checked", "undecided", "amended"), "yellow"),
-    **dict.fromkeys((*evidence.FAILED, "false"), "red"),
+    **dict.fromkeys((*evidence.FAILED, "changed"), "red"),
 }
-_GROUPS = {
-    "proved": "proved as printed",
-    "mended": "proved once amended",
-    "conditional": "proved, given ...",
-    "false": "fails as printed",
-    "amended": "needs amending",
-    "checked": "only checked",
-    **{verdict: verdict for verdict in ("undecided", *evidence.FAILED, "assumed")},
-}
+_CLAIMS_SHOWN = 8
 _WIDTH = 110
 _PROBLEMS_SHOWN = 25
 
@@ -70,56 +63,25 @@ class _Screen:
 
 
 def print_summary(record: Record, folder: Path | str | None = None) -> None:
-    screen = _Screen(21)
+    """What went wrong comes first; then the index's three answers."""
+    screen, view = _Screen(13), View(record)
     screen.line(overview.subject(record), "bold")
+    _print_problems(record, _Screen(0))
     screen.line()
-    groups = [group for group in _groups(record) if any(group[2])]
-    for label, style, lines in groups:
-        for index, text in enumerate(lines):
-            screen.row("" if index else label, text, style)
-    if groups:
-        screen.line()
-    screen.row("steps", results.step_tally(record["statements"]) or "none")
-    screen.row("errata", overview.errata_tally(record) or "none")
-    screen.row("sampled", overview.sampled(record))
-    unmarked = sum(statement["counts"]["unchecked_displays"] for statement in record["statements"])
-    screen.row("not checked", count(unmarked, "unmarked display") if unmarked else None)
-    for index, (place, words) in enumerate(overview.authors_word(record)):
-        screen.row("" if index else "on the author's word", f"{place}: {words}", "yellow")
-    screen.row("digest", record["digest"])
-    screen.row("reports", None if folder is None else str(Path(folder) / "index.html"), whole=True)
-    _print_problems(record, screen)
+    for answer in overview.answers(view):
+        # A sentence on one erratum starts its own line.
+        texts = list(map(plain, answer.sentences))
+        for index, text in enumerate(texts if answer.label == "must change" else [" ".join(texts)]):
+            screen.row("" if index else answer.label, text, "bold")
+    for place, words in overview.authors_word(record):
+        screen.row("", f"{place}: {words}")
+    starts = [(one["name"], results.conditions(one["thresholds"], view)) for one in view.leading if one["thresholds"]]
+    screen.row("thresholds", "; ".join(f"{plain(start)} ({name})" for name, start in starts), "bold")
+    screen.row("steps", results.step_tally(record["statements"]) or "none", "bold")
+    screen.row("digest", record["digest"], "bold")
+    screen.row("reports", None if folder is None else str(Path(folder) / "index.html"), "bold", whole=True)
     if not record["problems"]:
-        screen.line()
         screen.line("Everything is as expected.", "bold green")
-
-
-def _groups(record: Record) -> Iterator[tuple[str, str, list[str]]]:
-    """The summary's lines on statements. Only a line that has the additions gives the verdict that they lead to."""
-    groups: dict[str | None, list[StatementRecord]] = {}
-    for statement in filterfalse(results.is_latex, overview.main_statements(record)):
-        groups.setdefault(results.standing(statement), []).append(statement)
-    amended = groups.pop("amended", [])
-    groups["mended"] = [one for one in amended if one["verdict"] == "proved"]
-    groups["false"] = [one for one in amended if one["verdict"] != "proved" and one["as_printed"] in evidence.FAILED]
-    groups["amended"] = [one for one in amended if one not in groups["mended"] + groups["false"]]
-    for key, label in _GROUPS.items():
-        members = groups.get(key, [])
-        told = {one["id"]: _detail(one, record) for one in members if key in ("proved", "mended", "conditional")}
-        bare = [one for one in members if not told.get(one["id"])]
-        lines = [results.names(bare)] if bare else []
-        yield label, _STYLES.get(key, ""), lines + [detail for detail in told.values() if detail]
-    ours = [one for one in record["statements"] if record["paper"] and one["ours"] and one["verdict"]]
-    yield "ours", "", [f"{one['name']}: {plain(results.result(one, record, 1))}" for one in ours]
-    late = [one for one in overview.main_statements(record) if one["proof_thresholds"]]
-    starts = "; ".join(f"{plain(results.conditions(one['proof_thresholds']))} ({one['name']})" for one in late)
-    yield "printed proofs need", "", [starts]
-
-
-def _detail(statement: StatementRecord, record: Record) -> str:
-    given = f"given {listed(results.given(statement, record))}" if statement["verdict"] == "conditional" else ""
-    words = plain(join([results.start(statement), results.amendment(statement), given]))
-    return words and f"{statement['name']} {words}"
 
 
 def _print_problems(record: Record, screen: _Screen) -> None:
@@ -146,34 +108,58 @@ def _causes(step: StepRecord) -> Iterator[str]:
     if step["caveats"] and step["final"] == "undecided":
         yield from step["caveats"]
         return
+    yield step.get("source_text", "")
     for version in filter(None, (step["printed"], step["amended"])):
         if version["sides"]:
             yield from (version["sides"]["relation"]["text"], plain(evidence.failure(version["sides"])))
+            yield f"One small edit is proved: {version['suggestion']['text']}" if "suggestion" in version else ""
         elif version["stuck"] and version["verdict"] != "assumed":
             yield from (version["formula"]["text"], plain(evidence.stuck_words(version["stuck"])))
 
 
-def print_statement(statement: StatementRecord, record: Record) -> None:
-    screen = _Screen(19)
+def print_statement(statement: StatementRecord, record: Record, full: bool = False) -> None:
+    """A screenful, or with `full` every step."""
+    screen, view = _Screen(19), View(record)
     screen.line(_heading(statement), "bold")
-    screen.line(plain(results.opening(statement, record)))
+    screen.line(plain(results.opening(statement, view)), _STYLES.get(results.standing(statement) or "", ""))
     screen.line()
-    screen.row("Place", statement["place"])
     screen.row("Says", statement["says"])
-    for label, phrase in results.three_results(statement, record):
+    claims = [step for step in statement["steps"] if step["role"] == "claim"]
+    for step in [] if full else claims[:_CLAIMS_SHOWN]:
+        version = step["printed"]
+        words = plain(join([version["formula"], evidence.domain(version)], " for ")) if version else step["words"]
+        screen.row(step["id"].partition(".")[2], f"{words}  [{verdict_words(step['as_printed'], ['...'])}]")
+    screen.row("Setting", "; ".join(map(plain, results.setting(claims))))
+    for label, phrase in results.details(statement, view):
         screen.row(label, plain(phrase))
+    for erratum in (one for one in view.errata if one["text"]):
+        screen.row(
+            "Typo" if erratum["severity"] == "typo" else "Erratum", f"{erratum['step']}: {erratum['text']}", "red"
+        )
+    for label, key in (("Cites", "cites"), ("Assumes", "assumes")):
+        screen.row(label, ", ".join(shortened(statement[key], None if full else 6)))  # type: ignore[literal-required]
+    screen.row("Steps", results.step_tally([statement]))
+    if full:
+        _print_everything(statement, screen)
+    elif statement["steps"]:
+        screen.row("", "Add --full to see each of them.")
+    _print_problems(record, screen)
+
+
+def _print_everything(statement: StatementRecord, screen: _Screen) -> None:
+    screen.row("Place", statement["place"])
     screen.row("Uses", ", ".join(statement["uses"]))
-    screen.row("Cites", ", ".join(statement["cites"]))
     screen.row("Counts", results.counts(statement))
     for note in statement["notes"]:
         screen.row("Note", note)
+    for symbol in statement.get("symbols", ()):
+        screen.row("Symbol", f"{symbol['symbol']['text']}: {symbol['meaning']}")
     for definition in statement["definitions"]:
         screen.row("Let", f"{definition['head']['text']} = {definition['body']['text']}")
     screen.label_width = 15
     for step in statement["steps"]:
         screen.line()
         _print_step(step, statement, screen)
-    _print_problems(record, screen)
 
 
 def _heading(statement: StatementRecord) -> str:
@@ -199,10 +185,11 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
     if not step["printed"]:
         screen.row("  adding", plain(evidence.additions(step)))
         screen.row("  verdict", verdict_words(step["verdict"], trusted(step), None), _STYLES.get(step["verdict"], ""))
+    screen.row("  setting", "; ".join(map(plain, results.setting([step]))))
     screen.row("  rests on", ", ".join(step["rests_on"]))
     screen.row("  caveat", " ".join(step["caveats"]), "yellow")
     if erratum := step["erratum"]:
-        screen.row("  erratum", f"{evidence.ERRATA[erratum['kind']]}: {erratum['text']}", "red")
+        screen.row("  erratum", erratum["text"], "red")
         screen.row("  effect", erratum["effect"])
     for label, text in (("reason", step["assumed"]), ("source", step["source"]), ("made explicit", step["explicit"])):
         screen.row(f"  {label}", text)
@@ -212,37 +199,22 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
 
 
 def print_errata(record: Record) -> None:
-    screen = _Screen(15)
-    screen.line(f"{capital(overview.errata_tally(record) or 'no errata')}.")
-    for kind, errata in groupby(extracts.errata(record), lambda erratum: erratum["kind"]):
+    screen, view = _Screen(21), View(record)
+    screen.line(capital(f"{count(len(view.errata), 'erratum', 'errata')}: {mistakes.tally(view.errata) or 'none'}."))
+    for severity, errata in groupby(view.errata, lambda erratum: erratum["severity"]):
         screen.line()
-        screen.line(evidence.ERRATA_HEADINGS[kind].upper(), "bold underline")
+        screen.line(mistakes.HEADINGS[severity].upper(), "bold underline")
         for erratum in errata:
             screen.line()
-            _print_erratum(erratum, screen)
+            for one, rows in mistakes.all_rows(erratum, view):
+                again = "" if one is erratum else "Same cause: "
+                screen.line(f"{again}{mistakes.place(one, view)}  ({one['step']})", "bold")
+                screen.row("  Mistake", one["text"])
+                for label, words, code in rows:
+                    by_hand = label == "Correction" and not one["replacement_verdict"]
+                    screen.row(f"  {label}", plain(mistakes.status(one, view) if by_hand else words))
+                    screen.row("  LaTeX" if words else f"  {label}", code, whole=True)
     _print_problems(record, screen)
-
-
-def _print_erratum(erratum: extracts.Erratum, screen: _Screen) -> None:
-    screen.line(f"{overview.erratum_place(erratum)}  ({erratum['step']})", "bold")
-    screen.row("  as printed", erratum["printed"]["text"] if erratum["printed"] else erratum["words"])
-    screen.row("  mistake", erratum["text"])
-    if erratum["sides"]:
-        screen.row("  witness", plain(evidence.failure(erratum["sides"])), "red")
-    elif erratum["printed"]:
-        screen.row(
-            "  witness", f"none; as printed the line is {verdict_words(erratum['as_printed'], trusted(erratum))}"
-        )
-    else:
-        screen.row("  witness", "none; the mistake is in words, and no machine checked it")
-    screen.row("  effect", erratum["effect"])
-    screen.row("  repair", erratum["repair"]["text"] if erratum["repair"] else None)
-    screen.row("  add", "; ".join(erratum["added"]))
-    if erratum["verdict"]:
-        start = f" for {erratum['threshold']['condition']['text']}" if erratum["threshold"] else ""
-        words = verdict_words(erratum["verdict"], trusted(erratum)) + start
-        screen.row("  then", words, _STYLES.get(erratum["verdict"], ""))
-    screen.row("  LaTeX", erratum["replacement"], whole=True)
 
 
 def print_thresholds(record: Record) -> None:
@@ -263,7 +235,7 @@ def print_thresholds(record: Record) -> None:
                 screen.row(f"  {label}", f"{one['threshold']['condition']['text']}, forced by {one['step']}", "bold")
             screen.row("", plain(results.amendment(statement)) if forced and label == "statement" else None)
         for row in mine:
-            screen.row(f"  step {evidence.short_id(row['step'], statement)}", _threshold_row(row))
+            screen.row(f"  step {row['step'].partition('.')[2]}", _threshold_row(row))
     _print_problems(record, screen)
 
 
@@ -273,4 +245,5 @@ def _threshold_row(row: extracts.Threshold) -> str:
     if row["threshold"] is None:
         return f"{reading}: {verdict}; no threshold in {row['variable']} was proved"
     least = "least" if row["threshold"]["least"] else "not shown to be least"
-    return f"{row['threshold']['condition']['text']} ({least}); {reading}: {verdict}"
+    choice = f"; with our choice that {row['explicit']}" if row["explicit"] else ""
+    return f"{row['threshold']['condition']['text']} ({least}); {reading}: {verdict}{choice}"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from verify.paper.source import CITATION, TITLE, TRANSCRIPTION
 from verify.run.expectation import problems_of
@@ -80,8 +82,14 @@ def _mark_surprises(statements: Sequence[StatementRecord], facts: Facts, strict:
             stated = facts.plan.steps[step["id"]]
             found = problems_of(stated, facts.standings[printed_key(stated)], facts.standings[stated.id], strict)
             step["as_expected"] = not found
+            if found and (line := _source_line(facts.sources, step["file"], step["line"])):
+                step["source_text"] = line
             problems += found
     return problems
+
+
+def _source_line(sources: Sources, file: str, line: int) -> str:
+    return b"".join(sources.copies.get(file, b"").splitlines()[line - 1 : line]).decode("utf-8-sig", "replace").strip()
 
 
 def _alarms(plan: Plan, evidence: Evidence) -> list[Problem]:
@@ -132,13 +140,15 @@ def _assumptions(statements: Sequence[StatementRecord], plan: Plan) -> dict[str,
 def _left_out(statements: Sequence[StatementRecord]) -> list[str]:
     sentences = []
     for statement in statements:
-        printed, unmarked = statement["counts"]["printed"], statement["counts"]["unchecked_displays"]
+        printed = statement["counts"]["printed"]
         versions = [step["printed"] for step in statement["steps"] if step["role"] != "support"]
         listed = sum(1 if version is None else len(version["relations"]) for version in versions)
         if printed is not None and printed > listed:
             sentences.append(f"Of the {printed} relations printed for {statement['name']}, {listed} are listed.")
-        if unmarked:
-            sentences.append(f"Displays with no mark, and so not checked, in {statement['file']}: {unmarked}.")
+        for file, displays in groupby(statement.get("unmarked", ()), itemgetter("file")):
+            lines = [str(display["line"]) for display in displays]
+            noun = "display on line" if len(lines) == 1 else "displays on lines"
+            sentences.append(f"In {file}, the unmarked {noun} {', '.join(lines)} went unchecked.")
     return sentences
 
 

@@ -62,6 +62,7 @@ class MarginCurve(TypedDict):
     margin: list[float]
     crossing: float  # the threshold, on that axis
     fixed: PointText  # the other variables
+    logarithms: NotRequired[bool]  # the margin is that of the logarithms of the sides
 
 
 class GridRecord(TypedDict):
@@ -114,6 +115,7 @@ class VersionRecord(Trust):
     grid: GridRecord | None  # from the threshold on, where there is one
     grid_below: GridRecord | None  # below the threshold, where failures are expected
     floats: FloatRecord | None
+    suggestion: NotRequired[Formula]  # for a line that nobody said would fail, a small edit that the kernel proved
 
 
 class ErratumRecord(TypedDict):
@@ -173,6 +175,7 @@ class StepRecord(Trust):
     expect: str | None
     as_expected: bool
     setting: NotRequired[list[SettingRecord]]
+    source_text: NotRequired[str]  # its line of the file, if it is not as expected
 
 
 def cause_of(step: StepRecord) -> str:
@@ -193,6 +196,11 @@ class Counts(TypedDict):
     assumed: int  # steps in words, or with a formula that is taken on trust
     ours: int  # supporting steps
     unchecked_displays: int  # in a LaTeX file, displays with no mark
+
+
+class FileLine(TypedDict):
+    file: str
+    line: int
 
 
 class ForcedThreshold(TypedDict):
@@ -234,6 +242,7 @@ class StatementRecord(Trust):
     steps: list[StepRecord]
     lead: NotRequired[int]  # its position among the statements that reports put first
     symbols: NotRequired[list[SymbolRecord]]
+    unmarked: NotRequired[list[FileLine]]  # in a LaTeX file, where each display with no mark starts
 
 
 class Assumption(TypedDict):

@@ -10,7 +10,7 @@ from verify.kernel.judge.verdict import UNDECIDED, Finding
 from verify.language.printers.text import to_text
 from verify.language.statement import Step
 from verify.run.plan import Plan, is_trusted, printed_key
-from verify.run.record import FloatRecord, GridRecord, MarginCurve, Problem, StuckRecord
+from verify.run.record import FloatRecord, Formula, GridRecord, MarginCurve, Problem, StuckRecord
 
 
 class Observations(TypedDict, total=False):
@@ -22,6 +22,7 @@ class Observations(TypedDict, total=False):
     grid_below: GridRecord
     floats: FloatRecord
     margin_curve: MarginCurve | None
+    suggestion: Formula
     problems: list[tuple[int, str]]  # exit status, message
 
 

@@ -52,6 +52,8 @@ def statement_record(statement: Statement, facts: Facts) -> StatementRecord:
         "definitions": [definition_record(definition) for definition in statement.definitions],
         "steps": steps,
     }
+    if statement.unmarked:
+        record["unmarked"] = [{"file": facts.sources.relative(file), "line": line} for file, line in statement.unmarked]
     if statement.lead is not None:
         record["lead"] = statement.lead
     if statement.symbols:
@@ -121,5 +123,5 @@ def _counts(statement: Statement, steps: Sequence[StepRecord]) -> Counts:
         "transcribed": sum(step["printed"] is not None for step in paper),
         "assumed": assumed,
         "ours": len(steps) - len(paper),
-        "unchecked_displays": statement.unchecked_displays,
+        "unchecked_displays": len(statement.unmarked),
     }

@@ -144,7 +144,7 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
     failure = None if finding.failure is None else formulas.failure_sides(claim, finding.failure)
     witness = failure if verdict in FAULTS else None
     threshold = finding.threshold if verdict in ESTABLISHED else None
-    return {
+    record: VersionRecord = {
         "formula": formulas.conclusion(claim),
         "relations": [
             {"left": formulas.formula(left, claim), "symbol": symbol, "right": formulas.formula(right, claim)}
@@ -168,6 +168,9 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
         "grid_below": seen.get("grid_below"),
         "floats": seen.get("floats"),
     }
+    if verdict == "refuted" and "suggestion" in seen:
+        record["suggestion"] = seen["suggestion"]
+    return record
 
 
 def _unsupported(standing: Standing) -> StuckRecord | None:

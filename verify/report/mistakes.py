@@ -1,0 +1,118 @@
+"""What is said about an erratum: the line, the counterexample, the effect and the correction."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from verify.report.evidence import failure, verdict_words
+from verify.report.extracts import Erratum
+from verify.report.phrase import Link, Phrase, join
+from verify.report.text import count, listed, sentence
+from verify.report.view import View, is_latex, names
+from verify.run.record import Formula
+
+HEADINGS = {"statement": "Statements that must change", "proof": "Lines that must change", "typo": "Typos"}
+NOUNS = {"statement": "In the statement", "proof": "In the proof", "typo": "A typo"}
+_COUNTED = {"statement": "misstatement", "proof": "faulty line", "typo": "typo"}
+
+
+class Row(NamedTuple):
+    """`code` is text to copy, which no surface may break or change."""
+
+    label: str
+    words: Phrase
+    code: str = ""
+
+
+def tally(errata: list[Erratum]) -> str:
+    found = Counter(erratum["severity"] for erratum in errata)
+    return listed(count(found[kind], noun) for kind, noun in _COUNTED.items() if found[kind])
+
+
+def place(erratum: Erratum, view: View) -> str:
+    if is_latex(view.statements[erratum["statement"]]):
+        return f"{erratum['file']}, line {erratum['line']}"
+    return view.link(erratum["step"]).label
+
+
+def subject(erratum: Erratum, view: View) -> Phrase:
+    """The statements that a mistake touches, or else its line."""
+    if is_latex(view.statements[erratum["statement"]]) or not erratum["text"]:
+        return [Link(erratum["step"], place(erratum, view))]
+    return names(view.statements[one["statement"]] for one in (erratum, *erratum["also"]))
+
+
+def entry(erratum: Erratum, view: View) -> Phrase:
+    """An erratum in a paragraph, for LaTeX, into which no text that was written by hand goes as it is."""
+    edit = erratum["suggestion"]
+    is_plain = erratum["sides"] and erratum["text"] and not erratum["quote"] and erratum["printed"]
+    parts: list[Phrase | str] = [summary(erratum)]
+    parts += [failure(erratum["sides"], brief=True)] if is_plain and erratum["sides"] else []
+    parts += [f"Effect: {sentence(erratum['effect'])}" if erratum["effect"] else ""]
+    parts += [["One small edit is proved: ", edit, "."]] if edit else []
+    return join([*parts, status(erratum, view) if erratum["replacement_verdict"] else []], " ")
+
+
+def summary(erratum: Erratum) -> Phrase:
+    """The mistake in one piece: in the file's words, or else the line and where it fails."""
+    if erratum["text"] or not (erratum["printed"] and erratum["sides"]):
+        return [sentence(erratum["text"] or f"This line is {erratum['as_printed']}")]
+    return [erratum["printed"], ". ", *failure(erratum["sides"])]
+
+
+def rows(erratum: Erratum, view: View) -> list[Row]:
+    """Only the paper's own text is ever called "as printed"."""
+    step, printed, sides = view.steps[erratum["step"]], erratum["printed"], erratum["sides"]
+    found = [Row("Source", [], step["source_text"])] if "source_text" in step else []
+    if erratum["quote"]:
+        found.append(Row("As printed", [f"“{erratum['quote']}”"]))
+    elif printed:
+        found.append(Row("Read as" if found else "As printed", [printed]))
+    if sides:
+        is_the_line = printed and not erratum["quote"]
+        case: Phrase = [] if is_the_line else [*(f"{note} " for note in step["notes"][:1]), sides["relation"], ". "]
+        several = bool(is_the_line) and printed != sides["relation"]
+        label = "Needed, and false" if step["role"] == "support" else "Counterexample"
+        found.append(Row(label, [*(case[-2:] if step["role"] == "support" else case), *failure(sides, several)]))
+    found += [Row("Effect", [sentence(erratum["effect"])])] if erratum["effect"] else []
+    if suggestion := erratum["suggestion"]:
+        words: Phrase = [suggestion, ". This is proved on the same range. Check that it is what the next line needs."]
+        found.append(Row("One small edit", words, suggestion["latex"]))
+    if erratum["replacement"]:
+        found.append(Row("Correction", _correction(erratum, view), erratum["replacement"]))
+    return found
+
+
+def all_rows(erratum: Erratum, view: View) -> list[tuple[Erratum, list[Row]]]:
+    """For each step of one cause, what the steps before it have not already said."""
+    found: list[tuple[Erratum, list[Row]]] = []
+    for one in (erratum, *erratum["also"]):
+        said = [row for _, earlier in found for row in earlier]
+        found.append((one, [row for row in rows(one, view) if row not in said]))
+    return found
+
+
+def status(erratum: Erratum, view: View) -> Phrase:
+    """A correction is called proved only if it is the very formula that was proved."""
+    verdict = erratum["replacement_verdict"]
+    if verdict is None:
+        return ["No machine checked this text."] if erratum["replacement"] else []
+    words: Phrase = ["proved, given ", *view.given(erratum)] if verdict == "conditional" else [verdict_words(verdict)]
+    start: Phrase = [" for ", erratum["threshold"]["condition"]] if erratum["threshold"] else []
+    return ["The corrected line is ", *words, *start, "."]
+
+
+def _correction(erratum: Erratum, view: View) -> Phrase:
+    latex, amended = erratum["replacement"] or "", view.steps[erratum["step"]]["amended"]
+    if erratum["replacement_verdict"] and amended:
+        text = amended["formula"]["text"] + (f" ({'; '.join(erratum['added'])})" if erratum["added"] else "")
+        return [Formula(text=text, latex=latex), ". ", *status(erratum, view)]
+    # Written by hand: a formula, or words with formulas between dollars.
+    pieces = re.split(r"\$", latex) if "$" in latex else ["", latex]
+    shown: Phrase = [
+        Formula(text=piece, latex=piece) if index % 2 else piece.replace(r"\dots", "…")
+        for index, piece in enumerate(pieces)
+    ]
+    return join([shown, status(erratum, view)], " " if latex.endswith(".") else ". ")
