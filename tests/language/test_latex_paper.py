@@ -57,7 +57,7 @@ def refusal(read, text, **others):
 def test_each_kind_of_display(read, display):
     statement = read(f"{display}\nText $a$$b$.\n{MARK}{display}\n{display}")
     assert claims(statement) == ["x < 2*x", "2*x <= 3*x"]
-    assert statement.unchecked_displays == 2
+    assert len(statement.unmarked) == 2
 
 
 def test_steps_are_named_by_label_with_file_and_line(read):
@@ -167,7 +167,7 @@ def test_displays_opened_by_macros(read):
         r"\newenvironment{eqs}{\begin{align}}{\end{align}}"
         + "".join(f"\n{MARK}{each} {each}" for each in (r"\be x>0\ee", r"\eq{x>1}", r"\begin{eqs}x>2\end{eqs}"))
     )
-    assert (claims(statement), statement.unchecked_displays) == (["x > 0", "x > 1", "x > 2"], 3)
+    assert (claims(statement), len(statement.unmarked)) == (["x > 0", "x > 1", "x > 2"], 3)
 
 
 def test_what_tex_skips_is_not_read(read):
@@ -178,7 +178,7 @@ def test_what_tex_skips_is_not_read(read):
         f"\\verb|\\[ $ %| 5\\% \\$ \\\\[2pt] \\url{{a%b$}}\n"
         f"% verify this by hand\n% verified: yes\n%%Verify : x > 0\n\n% why\n\\[ x > 0 \\]\n\\end{{document}}\n{false}"
     )
-    assert (claims(statement), statement.unchecked_displays) == (["x > 0"], 0)
+    assert (claims(statement), len(statement.unmarked)) == (["x > 0"], 0)
     assert [word.line for word in statement.authors_word] == [2, 6, 10, 23]
 
 

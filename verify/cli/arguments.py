@@ -63,7 +63,6 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "default": 30,
         "help": "significant digits (default 30)",
     },
-    "--full": {"action": "store_true", "help": "print every step, with its proof and samples"},
     "--out": {"metavar": "DIR", "help": "the folder for the reports"},
     "--root": {"metavar": "DIR", "help": "read no TeX file outside it (default: the paper's Git repository or folder)"},
     "--jobs": {"metavar": "N", "type": _number(int, 256, "a whole number"), "help": "processes (default: one a core)"},
@@ -75,7 +74,11 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
         "help": "read this file, not the paper's proof files",
     },
 }
-_FLAGS = {"--strict": "also fail on known errata", "--fresh": "reuse nothing of an earlier run in the folder"}
+_FLAGS = {
+    "--strict": "also fail on known errata",
+    "--fresh": "reuse nothing of an earlier run in the folder",
+    "--full": "print every step, with its proof and samples",
+}
 _POOL = "--jobs --step-timeout"
 # For each command: its module, its arguments, and what it does.
 _COMMANDS = {

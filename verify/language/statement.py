@@ -128,7 +128,7 @@ class Statement:
     printed_relations: int | None = None
     definitions: tuple[Definition, ...] = ()
     steps: tuple[Step, ...] = ()
-    unchecked_displays: int = 0
+    unmarked: tuple[tuple[str, int], ...] = ()  # the file and line of each display with no mark
     authors_word: tuple[AuthorsWord, ...] = ()
     errors: tuple[InputError, ...] = ()
     lead: int | None = None

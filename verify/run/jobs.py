@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from verify.crosscheck.floats import crosscheck
@@ -14,14 +15,15 @@ from verify.kernel.term.expr import Expr, var
 from verify.language.hint import Hint
 from verify.language.statement import Version
 from verify.run.attempt import Attempt, attempt, attempt_at
-from verify.run.expectation import wants_verdict
-from verify.run.formulas import point_text
+from verify.run.expectation import expected, wants_verdict
+from verify.run.formulas import formula, point_text
 from verify.run.judging import judge_stored, judged_version
 from verify.run.margin import margin_curve
 from verify.run.plan import Reading
 from verify.run.record import FEWEST_FLOATS, GridRecord
 from verify.run.result import Observations, Result
 from verify.run.status import FAILED, UNSETTLED
+from verify.search.edits import provable_edit
 from verify.search.grid.check import GRID_WORK, GridResult, check_grid
 from verify.search.threshold.least import furthest_failure
 
@@ -46,12 +48,18 @@ class Task(NamedTuple):
     is_trusted: bool
     is_cited: bool
     has_added_words: bool
+    must_hold: bool
 
     @classmethod
     def of(cls, reading: Reading, known: Mapping[str, Claim]) -> Task:
         step, effort = reading.step, FULL_EFFORT if wants_verdict(reading) else SMALL_EFFORT
         hints = tuple(hint for hint in step.hints if hint.kind != "by" or hint.name in known)
-        flags = reading.is_trusted, step.role == "cited", bool(step.added_words)
+        flags = (
+            reading.is_trusted,
+            step.role == "cited",
+            bool(step.added_words),
+            "proved" in expected(step, reading.key),
+        )
         return cls(reading.version, hints, known, effort, step.grid, *flags)
 
 
@@ -71,7 +79,18 @@ def settle_task(task: Task) -> Outcome:
         if found.finding.established is not None:
             break
     observations: Observations = {"explanation": found.explanation, "stuck": found.stuck}
+    if task.must_hold:
+        observations |= _suggestion(version.claim, found.finding)
     return Outcome(_result(version.claim, found), observations, is_repeatable)
+
+
+def _suggestion(claim: Claim, finding: Finding) -> Observations:
+    """A proved small edit of the relation that fails. A search that errs costs only the suggestion."""
+    if finding.verdict is Verdict.REFUTED and (failure := finding.failure):
+        with suppress(Exception):
+            if edit := provable_edit(claim._replace(relations=(claim.relations[failure.relation],)), failure.point):
+                return {"suggestion": formula(edit.relation, claim)}
+    return {}
 
 
 def judge_again(task: Task, certificate: Any, observations: Observations) -> Outcome | None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Failure, Threshold
 from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
-from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.core import exp, ln
-from verify.kernel.term.expr import Expr, Kind, is_integer, num
+from verify.kernel.term.claim import Claim, Point, Relation
+from verify.kernel.term.core import add, exp, ln, mul
+from verify.kernel.term.expr import Expr, Kind, is_integer, num, substitute
 from verify.run.formulas import point_text
 from verify.run.record import MarginCurve
 from verify.search.grid.check import relative_gap
@@ -24,25 +25,44 @@ def margin_curve(claim: Claim, threshold: Threshold, below: Failure) -> MarginCu
     if below.reason is not None or below.relation is None or (axis := _axis(threshold.value)) is None:
         return None
     logarithms, crossing = axis
+    if logarithms == 2:  # No ball can round a tower, and no plot would show that it did.
+        real = (each._replace(kind="real") if each.name == name else each for each in claim.declarations)
+        claim = claim._replace(declarations=tuple(real))
     kind = next(each.kind for each in claim.declarations if each.name == name)
     reach = abs(crossing) or 1.0
     places = {crossing + reach * (2 * index / _SAMPLES - 1) for index in range(1, _SAMPLES + 1)}
     if is_integer(kind) and not logarithms:
         places = {float(round(place)) for place in places}
-    margins = {
-        place: _margin(claim, below.relation, {**below.point, name: _value(place, logarithms, kind)})
-        for place in sorted(places)
-    }
-    shown = {float(f"{place:.6g}"): margin for place, margin in margins.items() if margin is not None}
-    # Where the witness's other values leave the domain, or precision runs out, no crossing can be drawn.
-    if len(shown) < 3 or not min(shown.values()) < 0 < max(shown.values()):
-        return None
+    moving = _boundaries(claim, name, below.point)
+    points = {}
+    for place in sorted(places):
+        point = {**below.point, name: _value(place, logarithms, kind)}
+        points[float(f"{place:.6g}")] = point | {other: substitute(end, point) for other, end in moving.items()}
+    for in_logarithms in (False, True):
+        margins = {place: _margin(claim, below.relation, point, in_logarithms) for place, point in points.items()}
+        shown = {place: margin for place, margin in margins.items() if margin is not None}
+        # A margin that jumps from -1 to 1 shows nothing. Where precision runs out, no crossing can be drawn.
+        gradual = sum(abs(margin) < 1 for margin in shown.values())
+        if gradual >= 3 and min(shown.values()) < 0 < max(shown.values()):
+            return {
+                "axis": "ln " * logarithms + name,
+                "x": list(shown),
+                "margin": list(shown.values()),
+                "crossing": crossing,
+                "fixed": {other: text for other, text in point_text(below.point).items() if other != name},
+                "logarithms": in_logarithms,
+            }
+    return None
+
+
+def _boundaries(claim: Claim, name: str, witness: Point) -> dict[str, Expr]:
+    """The variables that the witness has near an upper bound which moves with the large one. They move with it."""
+    kinds = {each.name: each.kind for each in claim.declarations}
     return {
-        "axis": "ln " * logarithms + name,
-        "x": list(shown),
-        "margin": list(shown.values()),
-        "crossing": crossing,
-        "fixed": {other: text for other, text in point_text(below.point).items() if other != name},
+        left.data: rounded(right, kinds[left.data], "floor")
+        for left, symbol, right in claim.conditions
+        if left.op == "var" and symbol == "<=" and right.free == {name}
+        if compare_at(Relation(right, "<=", mul(left, left)), witness).truth == "holds"
     }
 
 
@@ -65,11 +85,26 @@ def _value(place: float, logarithms: int, kind: Kind) -> Expr:
     return rounded(value, kind, "floor") if logarithms else value
 
 
-def _margin(claim: Claim, index: int, point: Point) -> float | None:
+def _logarithm(expr: Expr) -> Expr:
+    """Taken apart, since a side may be too large for any ball while its logarithm is not."""
+    if expr.op == "mul":
+        return add(*map(_logarithm, expr.args))
+    if expr.op == "pow":
+        return mul(expr.args[1], _logarithm(expr.args[0]))
+    return expr.args[0] if expr.op == "exp" else ln(expr)
+
+
+def _margin(claim: Claim, index: int, point: Point, in_logarithms: bool) -> float | None:
     if claim_at(claim._replace(relations=()), point, _BITS).status != "holds":
         return None
-    comparison = compare_at(claim.relations[index], point, _BITS)
+    left, symbol, right = claim.relations[index]
+    sides = (_logarithm(lower(left)), _logarithm(lower(right))) if in_logarithms else (left, right)
+    comparison = compare_at(Relation(sides[0], symbol, sides[1]), point, _BITS)
     if comparison.tie:
         return 0.0
     gap = relative_gap(comparison)
-    return None if gap is None else float(f"{float(gap):.4g}") * (1 if comparison.truth == "holds" else -1)
+    return (
+        None
+        if gap is None or comparison.truth == "unknown"
+        else float(f"{float(gap):.4g}") * (1 if comparison.truth == "holds" else -1)
+    )

@@ -49,7 +49,7 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
     if not steps and not errors + unresolved:
         advice = "put a comment such as `% verify: x > 0` above each one to check"
         advice += "".join(f"\n{word.file}:{word.line}: {word.text}" for word in document.skipped)
-        raise InputError(f"no display is marked, out of {document.unmarked}; {advice}", str(path))
+        raise InputError(f"no display is marked, out of {len(document.unmarked)}; {advice}", str(path))
     statement = Statement(
         statement_id,
         "section",
@@ -59,7 +59,7 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
         notes=tuple(document.notes),
         definitions=definitions_shown(steps, ()),
         steps=steps,
-        unchecked_displays=document.unmarked,
+        unmarked=tuple(document.unmarked),
         authors_word=(*words, *document.skipped),
         errors=(*errors, *unresolved),
     )

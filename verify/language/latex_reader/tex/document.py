@@ -61,7 +61,8 @@ class Document:
         self.stream, self.macros = Stream(self._files.read(path)), Macros()
         self._inputs = Inputs(self.stream, self.macros, self._files)
         self.skipped: list[AuthorsWord] = []
-        self.unmarked, self.notes = 0, self._inputs.notes
+        self.unmarked: list[tuple[str, int]] = []
+        self.notes = self._inputs.notes
         self._found: list[Display | Mark | InputError] = []
         self._marks: list[Mark] = []
         self._read: set[tuple[str | None, int]] = set()
@@ -271,7 +272,7 @@ class Document:
         macros.open(token.text.removeprefix(r"\begin"), is_math=True)
         doubts.doubt_macro(token, "", macros)
         marks, self._marks = self._marks, []
-        self.unmarked += not marks
+        self.unmarked += [] if marks else [(token.file or "", token.line)]
         if marks and not any(mark.misspelt for mark in marks):
             if signs := macros.table.get(doubts.EVERY_SIGN):
                 raise token.error(f"the signs in this display {signs.doubt}")
