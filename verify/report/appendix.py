@@ -9,10 +9,11 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verify.report import evidence, extracts, mistakes, overview, results, tex, text
-from verify.report.phrase import Link, Phrase, lines_of, with_scripts
+from verify.report.phrase import Link, Phrase, lines_of, typeset
 from verify.report.view import View, is_latex
 from verify.run.record import Formula, Record, StatementRecord, ThresholdRecord, VersionRecord
 
+_PROSE = (r"\textsuperscript{%s}", r"\ensuremath{{}_{\text{%s}}}", r"\ensuremath{%s}")
 _LONGEST_FORMULA = 1200  # characters; far past any line's width, and short of the widest box that TeX can measure
 
 
@@ -82,8 +83,7 @@ def _phrase(phrase: Phrase, unbroken: int = tex.IN_PROSE) -> _Latex:
 
 def _prose(part: str | Link, unbroken: int = tex.IN_PROSE) -> str:
     words = part if isinstance(part, str) else part.label
-    escape = partial(tex.escape, unbroken=unbroken)
-    return with_scripts(words, escape, r"\textsuperscript{%s}", r"\ensuremath{{}_{\text{%s}}}")
+    return typeset(words, partial(tex.escape, unbroken=unbroken), _PROSE)
 
 
 def _hash(digits: str) -> _Latex:

@@ -117,6 +117,7 @@ def failure(sides: Sides, several: bool = False, brief: bool = False) -> Phrase:
     """With `several` relations in the step, it names the one that fails."""
     verb = "Fails" if sides["left"] is not None and sides["right"] is not None else "Has no value"
     which: Phrase = ["in ", sides["relation"], ", "] if several else []
+    verb = verb if sides["point"] else f"This {verb.lower()}"
     return [verb, *where(sides), *([] if brief else [": ", *which, *both_sides(sides)]), "."]
 
 
@@ -142,11 +143,14 @@ def findings(version: VersionRecord) -> list[Phrase]:
         found.append(["No point meets the hypotheses."])
     if version["threshold"]:
         found.append(threshold_words(version["threshold"]))
-    if version["fails_at"]:
-        found.append(["Short of large values, it fails", *where(version["fails_at"]), "."])
     if version["stuck"] and version["verdict"] != "assumed":
         found.append(stuck_words(version["stuck"]))
     return found
+
+
+def below(version: VersionRecord) -> Phrase:
+    """A failure short of the threshold refutes nothing."""
+    return ["Short of large values, it fails", *where(version["fails_at"]), "."] if version["fails_at"] else []
 
 
 def sampling(version: VersionRecord) -> str:

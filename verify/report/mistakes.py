@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from verify.report.evidence import failure, verdict_words
+from verify.report.evidence import failure, readings, verdict_words
 from verify.report.extracts import Erratum
 from verify.report.phrase import Link, Phrase, join
-from verify.report.text import count, listed, sentence
+from verify.report.text import capital, count, listed, sentence
 from verify.report.view import View, is_latex, names
 from verify.run.record import Formula
 
@@ -26,9 +26,14 @@ class Row(NamedTuple):
     code: str = ""
 
 
-def tally(errata: list[Erratum]) -> str:
-    found = Counter(erratum["severity"] for erratum in errata)
-    return listed(count(found[kind], noun) for kind, noun in _COUNTED.items() if found[kind])
+def heading(severity: str, view: View) -> str:
+    """In a LaTeX paper, nothing says which displays are statements."""
+    return HEADINGS[severity] if view.results or severity == "typo" else "Findings"
+
+
+def tally(view: View) -> str:
+    found = Counter(_COUNTED[one["severity"]] if view.results else "mistake" for one in view.errata)
+    return listed(count(number, noun) for noun, number in found.items())
 
 
 def place(erratum: Erratum, view: View) -> str:
@@ -50,16 +55,21 @@ def entry(erratum: Erratum, view: View) -> Phrase:
     is_plain = erratum["sides"] and erratum["text"] and not erratum["quote"] and erratum["printed"]
     parts: list[Phrase | str] = [summary(erratum)]
     parts += [failure(erratum["sides"], brief=True)] if is_plain and erratum["sides"] else []
-    parts += [f"Effect: {sentence(erratum['effect'])}" if erratum["effect"] else ""]
+    parts += [_effect(erratum)]
     parts += [["One small edit is proved: ", edit, "."]] if edit else []
     return join([*parts, status(erratum, view) if erratum["replacement_verdict"] else []], " ")
 
 
-def summary(erratum: Erratum) -> Phrase:
+def _effect(erratum: Erratum) -> str:
+    effect = sentence(erratum["effect"])
+    return effect if erratum["severity"] == "statement" or not effect else f"Effect: {effect}"
+
+
+def summary(erratum: Erratum, brief: bool = False) -> Phrase:
     """The mistake in one piece: in the file's words, or else the line and where it fails."""
     if erratum["text"] or not (erratum["printed"] and erratum["sides"]):
         return [sentence(erratum["text"] or f"This line is {erratum['as_printed']}")]
-    return [erratum["printed"], ". ", *failure(erratum["sides"])]
+    return [erratum["printed"], ". ", *failure(erratum["sides"], brief=brief)]
 
 
 def rows(erratum: Erratum, view: View) -> list[Row]:
@@ -69,12 +79,13 @@ def rows(erratum: Erratum, view: View) -> list[Row]:
     if erratum["quote"]:
         found.append(Row("As printed", [f"“{erratum['quote']}”"]))
     elif printed:
-        found.append(Row("Read as" if found else "As printed", [printed]))
+        label = readings(step, view.homes[step["id"]])[0].label
+        found.append(Row("Read as" if found else capital(label), [printed]))
     if sides:
         is_the_line = printed and not erratum["quote"]
         case: Phrase = [] if is_the_line else [*(f"{note} " for note in step["notes"][:1]), sides["relation"], ". "]
         several = bool(is_the_line) and printed != sides["relation"]
-        label = "Needed, and false" if step["role"] == "support" else "Counterexample"
+        label = "The proof needs" if step["role"] == "support" and not printed else "Counterexample"
         found.append(Row(label, [*(case[-2:] if step["role"] == "support" else case), *failure(sides, several)]))
     found += [Row("Effect", [sentence(erratum["effect"])])] if erratum["effect"] else []
     if suggestion := erratum["suggestion"]:

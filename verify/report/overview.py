@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from verify.report import mistakes
-from verify.report.evidence import MEANINGS, PROVED, additions, domain, readings
+from verify.report.evidence import FAILED, MEANINGS, PROVED, additions, domain, readings
 from verify.report.extracts import Erratum, Threshold
 from verify.report.phrase import Link, Phrase, join
 from verify.report.results import STANDINGS, predicate, proof_fate, ranges, result, standing, step_tally, tally_words
@@ -65,9 +64,10 @@ def _headline(view: View) -> Phrase:
     proviso = ", given what is taken on trust" if groups.keys() & {"conditional", "argued", "assumed"} else ""
     if not groups.keys() & set(PROVED):
         return ["No statement is proved as printed", *([": ", *faults] if faults else []), "."]
-    if faults:
-        return [*faults, f". The others stand{proviso}."]
-    return [f"They stand{proviso}."]
+    # Amendments that are themselves in order are exceptions; anything worse leads.
+    if all(one["verdict"] in (*PROVED, "assumed") for one in view.results):
+        return [f"The results stand{proviso}", *([", except that ", *faults] if faults else []), "."]
+    return [*faults, f". The others stand{proviso}."]
 
 
 def changes(view: View) -> list[Phrase]:
@@ -79,20 +79,22 @@ def changes(view: View) -> list[Phrase]:
     lines, typos = ([one for one in lesser if one["severity"] == kind] for kind in ("proof", "typo"))
     parts: list[Phrase] = []
     if lines:
-        homes = sorted((view.statements[one["statement"]] for one in lines), key=lambda one: one not in view.leading)
-        parts.append([Link("#severity-proof", count(len(lines), "line")), " in ", *names(homes)])
+        homes = names(view.statements[one["statement"]] for one in lines)
+        parts.append([Link("#severity-proof", count(len(lines), "faulty line")), " (in ", *homes, ")"])
     if typos:
         parts.append([Link("#severity-typo", count(len(typos), "typo"))])
     if parts:
-        sentences.append(["Also " if grave else "", *join(parts, "; and "), "."])
+        sentences.append(["Also " if grave else "", *join(parts, " and "), "."])
     if broken := [one for one in view.results if one["proof"] in ("broken", "astray")]:
         sentences.append(["No proved repair is known for the printed proof of ", *names(broken), "."])
+    if failing := [view.link(name) for name, step in view.steps.items() if step["final"] in FAILED and not sentences]:
+        sentences.append(["These fail, and have no erratum: ", *join(failing[:_NAMED], "; "), "."])
     return sentences or [["No mistake was found."]]
 
 
 def _in_brief(erratum: Erratum, view: View) -> Phrase:
     """Where the mistake is, and the first sentence on it."""
-    target, words = f"#erratum-{erratum['step']}", mistakes.summary(erratum)
+    target, words = f"#erratum-{erratum['step']}", mistakes.summary(erratum, brief=True)
     if erratum["text"]:
         words = [re.split(r"(?<=[a-z]{3}\.) (?=[A-Z])", sentence(erratum["text"]))[0]]
     parts = mistakes.subject(erratum, view)
@@ -119,15 +121,10 @@ def unchecked(view: View) -> list[Phrase]:
         sentences.append([Link("#trust", "Taken on trust"), f": {tally}."])
     sentences += [[line] for line in record["left_out"]]
     if record["authors_word"]:
-        sentences.append([f"{count(len(record['authors_word']), 'mark')} taken on the author's word."])
+        sentences.append([f"{count(len(record['authors_word']), 'mark is', 'marks are')} taken on the author's word."])
     if view.results:
         sentences.append(["No machine compared the checked formulas with the paper's text."])
     return sentences or [["Whatever is not in a marked display."]]
-
-
-def cited(view: View) -> str:
-    found = (name for name, one in view.record["assumptions"].items() if one["kind"] == "cited")
-    return listed((view.link(name).label for name in found), _NAMED)
 
 
 def threshold_entry(row: Threshold) -> Phrase:
@@ -185,7 +182,7 @@ def sampled(record: Record) -> str:
 
 def glossary(view: View) -> dict[str, str]:
     """The verdicts and standings that occur in this record, with their meanings."""
-    seen = Counter(map(standing, view.record["statements"]))
+    seen = set(map(standing, view.record["statements"]))
     seen.update(verdict for step in view.steps.values() for verdict in (step["as_printed"], step["final"]))
     return {verdict: meaning for verdict, meaning in MEANINGS.items() if verdict in seen}
 

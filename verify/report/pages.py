@@ -13,11 +13,12 @@ from markupsafe import Markup, escape
 
 from verify.report import chains, evidence, extracts, graph, mistakes, overview, plots, results, text
 from verify.report.mathml import to_mathml
-from verify.report.phrase import Link, Phrase, join, lines_of, plain, with_scripts
+from verify.report.phrase import Link, Phrase, join, lines_of, plain, typeset
 from verify.report.view import View, is_latex
 from verify.run.record import DefinitionRecord, Formula, Record, StatementRecord, VersionRecord, cause_of
 
 _MARGIN_PLOTS, _MARGIN_PLOTS_A_PAGE = 24, 4  # each costs a tenth of a second
+_PROSE = ("<sup>%s</sup>", "<sub>%s</sub>", "<var>%s</var>")
 _SHORT = 16  # characters in a formula that certainly fits a phone's line
 _NAME = 22  # characters that fit a box of the graph
 
@@ -95,7 +96,7 @@ def _link(view: View, link: Link) -> Markup:
 
 
 def _prose(words: str) -> Markup:
-    return Markup(with_scripts(text.printable(words), lambda part: str(escape(part)), "<sup>%s</sup>", "<sub>%s</sub>"))
+    return Markup(typeset(text.printable(words), lambda part: str(escape(part)), _PROSE))
 
 
 def _box_name(statement: StatementRecord) -> str:
@@ -108,8 +109,8 @@ def _inline(formula: Formula, before: str = "", after: str = "", large: bool = F
     if re.search(r"\d{40}", formula["text"]):
         return escape(before + text.printable(formula["text"]) + after)  # as words, digits can wrap
     long = len(formula["text"]) > _SHORT
-    typeset = to_mathml(formula["latex"], formula["text"], display=large and long, breakable=long)
-    return Markup('<span class="{}">{}{}{}</span>').format("long" if long else "tied", before, typeset, after)
+    mathml = to_mathml(formula["latex"], formula["text"], display=large and long, breakable=long)
+    return Markup('<span class="{}">{}{}{}</span>').format("long" if long else "tied", before, mathml, after)
 
 
 def _phrase(view: View, phrase: Phrase, large: bool = False) -> Markup:

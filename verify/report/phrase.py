@@ -21,10 +21,11 @@ Phrase = list[str | Formula | Link]
 
 _SYMBOLS = {"<=": r"\le", ">=": r"\ge"}
 _GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
-# A power such as 4^(i - 2) or 2^O(n), or a subscript on one or two letters, as in H_J.
-_SCRIPT = re.compile(
+# A power such as 4^(i - 2) or 2^O(n); a subscript on one or two letters, as in H_J; a letter that is no word.
+_MATHEMATICS = re.compile(
     rf"(?<=[\w)\]])\^([OΩΘ]?{_GROUP}|\d+(?:\.\d+)?|\w\b)"
     rf"|(?:(?<=(?<![\w./])[^\W\d_])|(?<=(?<![\w./])[A-Z][a-z]))_({_GROUP}|[^\W_](?!\w|\.\w))"
+    r"|(?<![^\W\d])(?<![.'’])(?<!Appendix )([b-zB-HJ-Zα-ω])(?![A-Za-zÀ-ӿ0-9]|\.\w|_\w\w|\w*\.(?:tex|proof))"
 )
 
 
@@ -46,14 +47,16 @@ def plain(phrase: Phrase) -> str:
     return printable("".join(words))
 
 
-def with_scripts(text: str, escape: Callable[[str], str], raised: str, lowered: str) -> str:
-    """Escaped prose, with its powers and subscripts put into the two patterns. Text that holds LaTeX is left alone."""
-    pieces = [text] if "$" in text or "\\" in text else _SCRIPT.split(text)
-    written = [escape(pieces[0])]
-    for power, subscript, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3]):
-        script = power or subscript
-        inner = with_scripts(script[1:-1] if script[0] == "(" else script, escape, raised, lowered)
-        written += [(raised if power else lowered) % inner, escape(rest)]
+def typeset(text: str, escape: Callable[[str], str], patterns: tuple[str, str, str]) -> str:
+    """Escaped prose, with each power, subscript and variable in its pattern. Text that holds LaTeX is left alone."""
+    pieces = [text] if "$" in text or "\\" in text else _MATHEMATICS.split(text)
+    written = []
+    for index, piece in enumerate(pieces):
+        if index % 4 in (1, 2) and piece:
+            inner = piece[1:-1] if piece[0] == "(" else piece
+            written.append(patterns[index % 4 - 1] % typeset(inner, escape, patterns))
+        elif piece:
+            written.append(patterns[2] % escape(piece) if index % 4 else escape(piece))
     return "".join(written)
 
 

@@ -81,7 +81,7 @@ def _provisos(statement: StatementRecord, view: View) -> Phrase:
     words: Phrase = [" ", *view.given(statement, statement)] if verdict == "conditional" else []
     own = [one for one in statement["thresholds"] if one["threshold"]["condition"]["text"] not in statement["added"]]
     if own and verdict in (*PROVED, "assumed"):
-        words += [", for " if words else " for ", *conditions(own, view)]
+        words += [" for " if verdict == "proved" else ", for ", *conditions(own, view)]
     return words
 
 
@@ -187,10 +187,13 @@ def ranges(statement: StatementRecord) -> Phrase:
             found = [one for one in version["domain"] + version["hypotheses"] if one["text"] not in step["added"]]
             each += [(step["place"].rpartition(", ")[2], found)] if found else []
     shared = [one for one in (each[0][1] if each else []) if all(one in found for _, found in each)]
-    own = [(label, join(one for one in found if one not in shared)) for label, found in each]
-    if len(each) > _RANGES_SHOWN and any(words for _, words in own):
+    if len(each) > _RANGES_SHOWN and any(found != shared for _, found in each):
         return join([join(shared), "each claim has its own range"], "; ")
-    parts = [[*words, f" ({label})" if label else ""] for label, words in own if words]
+    parts: list[Phrase] = []
+    for (label, found), (_, before) in zip(each, [("", shared), *each]):
+        is_more = bool(parts) and all(one in found for one in before)
+        if words := join(one for one in found if one not in (before if is_more else shared)):
+            parts.append(["also " if is_more else "", *words, f" ({label})" if label else ""])
     shown = {word for _, found in each for one in found for word in one["text"].split()}
     symbols = [one for one in statement.get("symbols", ()) if one["notation"] and one["name"] in shown]
     legend = join(

@@ -14,7 +14,7 @@ from verify.report import evidence, extracts, mistakes, overview, results
 from verify.report.evidence import trusted, verdict_words
 from verify.report.phrase import join, plain
 from verify.report.plain import encodable
-from verify.report.text import capital, count, printable, shortened
+from verify.report.text import count, printable, shortened
 from verify.report.view import View
 from verify.run.record import Record, StatementRecord, StepRecord
 from verify.run.status import BAD_INPUT, GRAVEST_FIRST
@@ -128,7 +128,8 @@ def print_statement(statement: StatementRecord, record: Record, full: bool = Fal
     for step in [] if full else claims[:_CLAIMS_SHOWN]:
         version = step["printed"]
         words = plain(join([version["formula"], evidence.domain(version)], " for ")) if version else step["words"]
-        screen.row(step["id"].partition(".")[2], f"{words}  [{verdict_words(step['as_printed'], ['...'])}]")
+        start = f" for {version['threshold']['condition']['text']}" if version and version["threshold"] else ""
+        screen.row(step["id"].partition(".")[2], f"{words}  [{verdict_words(step['as_printed'], ['...'])}{start}]")
     screen.row("Setting", "; ".join(map(plain, results.setting(claims))))
     for label, phrase in results.details(statement, view):
         screen.row(label, plain(phrase))
@@ -136,8 +137,8 @@ def print_statement(statement: StatementRecord, record: Record, full: bool = Fal
         screen.row(
             "Typo" if erratum["severity"] == "typo" else "Erratum", f"{erratum['step']}: {erratum['text']}", "red"
         )
-    for label, key in (("Cites", "cites"), ("Assumes", "assumes")):
-        screen.row(label, ", ".join(shortened(statement[key], None if full else 6)))  # type: ignore[literal-required]
+    for label, trust in (("Cites", statement["cites"]), ("Assumes", statement["assumes"])):
+        screen.row(label, ", ".join(shortened(trust, None if full else 6)))
     screen.row("Steps", results.step_tally([statement]))
     if full:
         _print_everything(statement, screen)
@@ -177,7 +178,7 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
         screen.row("  adding", plain(evidence.additions(step)) if amended else None)
         style = _STYLES.get(version["verdict"], "")
         screen.row("  verdict", verdict_words(version["verdict"], trusted(version), None), style)
-        for finding in evidence.findings(version):
+        for finding in (*evidence.findings(version), evidence.below(version)):
             screen.row("", plain(finding))
         for index, line in enumerate(version["explanation"]):
             screen.row("" if index else "  proof", evidence.abridged(line))
@@ -200,10 +201,10 @@ def _print_step(step: StepRecord, statement: StatementRecord, screen: _Screen) -
 
 def print_errata(record: Record) -> None:
     screen, view = _Screen(21), View(record)
-    screen.line(capital(f"{count(len(view.errata), 'erratum', 'errata')}: {mistakes.tally(view.errata) or 'none'}."))
+    screen.line(f"{mistakes.tally(view) or 'No errata'}.")
     for severity, errata in groupby(view.errata, lambda erratum: erratum["severity"]):
         screen.line()
-        screen.line(mistakes.HEADINGS[severity].upper(), "bold underline")
+        screen.line(mistakes.heading(severity, view).upper(), "bold underline")
         for erratum in errata:
             screen.line()
             for one, rows in mistakes.all_rows(erratum, view):
