@@ -37,6 +37,8 @@ def provable_edit(claim: Claim, witness: Point) -> Edit | None:
     (relation,), witnesses, searches = claim.relations, [witness], 0
     for edit in islice(small_edits(relation), _EDITS_TRIED):
         edited = claim._replace(relations=(edit.relation,))
+        if edit.relation.left is edit.relation.right:  # true, and no help
+            continue
         if any(claim_at(edited, point, _BITS).status in ("fails", "undefined") for point in witnesses):
             continue
         found = settle(edited, effort=_EFFORT)
