@@ -3,17 +3,23 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from fractions import Fraction
+from html import unescape
 from pathlib import Path
 
 import pytest
 
 from verify.language.proof_file import read_proof_files
+from verify.report import overview, terminal
 from verify.report.extracts import errata
+from verify.report.phrase import plain
+from verify.report.results import standing
+from verify.report.view import View
 from verify.run.limits import prepare_interpreter
 from verify.run.pipeline import Settings, run
 from verify.run.sources import paper_files, read_sources
@@ -82,8 +88,71 @@ def test_words_are_assumed_and_nothing_assumes_itself(steps):
 def test_the_readme_shows_the_real_summary(reports):
     _, output = json.loads((reports.parent / "paper.json").read_text())
     shown = (ROOT / "README.md").read_text(encoding="utf-8").split("its summary:\n\n")[1].split("\n\n")[0]
-    assert "errata" in shown
+    assert "must change" in shown
     assert " ".join(shown.split()) in " ".join(output.split())
+
+
+def words_of(html):
+    return " ".join(unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", html, flags=re.S)).split())
+
+
+def test_every_surface_gives_the_same_verdicts_and_counts(reports, record):
+    _, output = json.loads((reports.parent / "paper.json").read_text())
+    index, appendix = ((reports / name).read_text(encoding="utf-8") for name in ("index.html", "appendix.tex"))
+    view = View(record)
+    headline, _, tally = map(plain, overview.outcome(view))
+    for surface in (" ".join(output.split()), words_of(index), " ".join(appendix.split())):
+        assert all(part in surface for part in (headline, tally, "7 faulty lines", "7 typos"))
+        assert plain(overview.unchecked(view)[0]) in surface
+    assert headline == (
+        "The results stand, given what is taken on trust, "
+        "except that Lemmas 5 and 38 and Theorems 18, 20 and 21 must change."
+    )
+    assert record["totals"]["errata"] == len(errata(record)) == index.count('<article class="erratum')
+    for statement in view.results:
+        name, key = statement["id"], standing(statement)
+        assert f'<a href="{name}.html" class="{key}">' in index
+        assert re.search(rf'<b><a href="{name}.html">(?:(?!</tr>).)*?class="verdict {key}"', index, re.S)
+        assert f'<p class="result {key}">' in (reports / f"{name}.html").read_text(encoding="utf-8")
+
+
+def test_the_summary_and_each_main_statement_fit_a_screen(reports, record, statements, capsys):
+    terminal.print_summary(record, "reports")
+    assert len(capsys.readouterr().out.splitlines()) <= 20
+    for name in CORE:
+        terminal.print_statement(statements[name], {**record, "statements": [statements[name]]})
+        assert len(capsys.readouterr().out.splitlines()) <= 24
+
+
+@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is not on PATH")
+def test_the_appendix_fits_one_page_of_an_article(reports, tmp_path):
+    line = ["pdflatex", "-halt-on-error", f"-output-directory={tmp_path}", "standalone"]
+    log = subprocess.run(line, cwd=reports, stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout
+    assert b"(1 page" in log.replace(b"\n", b"")
+    assert b"Overfull" not in log
+
+
+def test_each_threshold_with_a_failure_below_it_has_a_plot(statements, steps):
+    forced = [
+        each["step"] for name in CORE for kind in ("thresholds", "proof_thresholds") for each in statements[name][kind]
+    ]
+    assert {name for name in forced if not final(steps[name])["margin_curve"]} == {"lemma9.bound", "lemma29.lower"}
+
+
+def test_two_mistakes_are_in_statements(record):
+    grave = [
+        [one["step"] for one in (each, *each["also"])] for each in errata(record) if each["severity"] == "statement"
+    ]
+    assert grave == [
+        ["lemma5.forward", "lemma5.converse", "lemma5.boolean_distance"],
+        ["lemma38.small_error", "theorem18.small_error", "theorem20.hardness", "theorem21.hardness"],
+    ]
+
+
+def test_a_correction_is_in_the_papers_notation(record):
+    (erratum,) = [each for each in errata(record) if each["step"] == "fact30.8"]
+    assert r"\ln(\|\mathrm{Low}_d[f_0]\|_2)" in erratum["replacement"]
+    assert erratum["replacement_verdict"] == "proved"
 
 
 def test_replay_confirms_the_run(reports):

@@ -6,7 +6,6 @@ import pytest
 
 from verify.report import tex
 from verify.report.appendix import render_latex
-from verify.run.pipeline import check_files
 
 needs_tex = pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is not on PATH")
 
@@ -39,7 +38,9 @@ def test_narrow_columns_long_formulas_every_macro_and_every_character(record, st
     keys = re.findall(r"^\\verifydefine\{(.*?)\}", files["macros.tex"], re.M)
     uses = "".join(rf"\setbox0=\hbox{{\verifyvalue{{{key}}} $\verifyvalue{{{key}}}$}}" + "\n" for key in keys)
     preamble = r"\documentclass[twocolumn]{article}\usepackage{amsmath,amssymb,booktabs}\input{macros}"
-    (tmp_path / "paper.tex").write_text(preamble + r"\begin{document}" + uses + r"\input{appendix}\end{document}")
+    (tmp_path / "paper.tex").write_text(
+        preamble + r"\begin{document}" + uses + r"\input{appendix}\input{tables}\end{document}"
+    )
     compile_cleanly(tmp_path, "paper.tex")
 
 
@@ -50,9 +51,9 @@ def test_macros_hold_the_records_numbers(files, steps):
 
 
 def test_a_step_that_was_only_sampled_is_named(record, steps):
-    assert "No verdict rests on sampling." in render_latex(record)["appendix.tex"]
-    steps["wide"]["verdict"] = steps["wide"]["final"] = "checked"
-    assert "Checked at points, and not proved: lemma1.wide." in render_latex(record)["appendix.tex"]
+    assert "Only checked" not in render_latex(record)["appendix.tex"]
+    steps["wide"].update(verdict="checked", final="checked", place="display 9")
+    assert "Only checked at points, and not proved: Lemma 1, display 9." in render_latex(record)["appendix.tex"]
 
 
 def test_the_bibtex_entry_balances_and_invents_nobody(record):
@@ -89,10 +90,3 @@ def test_a_file_of_many_claims_fits_the_page(record, steps, tmp_path):
     for name, text in render_latex(record).items():
         (tmp_path / name).write_text(text)
     compile_cleanly(tmp_path, "standalone.tex")
-
-
-def test_a_latex_paper_has_a_row_for_each_relation(tmp_path):
-    (paper := tmp_path / "paper.tex").write_text("% verify: x > 0; [2] add x < 1/2\n\\[ x < 2x < 1 \\]")
-    appendix = render_latex(check_files([paper], jobs=1).record)["appendix.tex"]
-    rows = re.findall(r"^\\verifyrow\{\}.*\}\{(proved|refuted)( \()?", appendix, re.M)
-    assert rows == [("proved", ""), ("refuted", ""), ("proved", " (")]

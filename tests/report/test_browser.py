@@ -25,7 +25,6 @@ onload = () => document.querySelector("pre").textContent = JSON.stringify(
     scrolling: [...page.querySelectorAll(".formula")].filter(box => box.scrollWidth > box.clientWidth).length,
     stacked: [...page.querySelectorAll("mfrac")].map(({children: [top, bottom]}) =>
       top.getBoundingClientRect().bottom <= bottom.getBoundingClientRect().top),
-    boxes: [...page.querySelectorAll(".graph a")].map(box => box.getBoundingClientRect().width),
   })));
 </script>"""
 
@@ -46,5 +45,3 @@ def test_formulas_are_typeset_and_only_they_scroll(folder):
     assert page["scrolling"] == 1
     assert page["stacked"]
     assert all(page["stacked"])
-    assert len(index["boxes"]) == 1
-    assert index["boxes"][0] > 80

@@ -2,7 +2,6 @@ import re
 from html.parser import HTMLParser
 
 from verify.report.files import render_files
-from verify.report.pages import render_pages
 
 
 class Page(HTMLParser):
@@ -30,10 +29,19 @@ def test_a_page_has_a_row_for_each_step(record, files):
 
 
 def test_a_false_step_shows_its_witness_and_its_repair(files, steps):
-    row = Page(re.search(r'<tr id="step-lemma1.slip">.*?</tr>', files["lemma1.html"], re.S)[0]).text
-    assert f"Fails at x={steps['slip']['witness']['x']}" in row
-    assert re.search(r"as printed ?refuted.*repaired ?proved", row)
-    assert "None: the bound x suffices." in row
+    line = Page(re.search(r'id="step-lemma1.slip">(.*?)<details', files["lemma1.html"], re.S)[1]).text
+    assert f"Fails at x={steps['slip']['witness']['x']}" in line
+    assert re.search(r"refuted.*Corrected: proved", line)
+    for name in ("index.html", "lemma1.html"):
+        assert "None: the bound x suffices." in Page(files[name]).text
+        assert r"<pre>x^{2} \le x</pre>" in files[name]
+
+
+def test_our_steps_ids_and_samples_are_folded_away(files):
+    in_view = re.sub(r"<details>.*</details>|<details class.*?</details>", "", files["lemma1.html"], flags=re.S)
+    assert "step-lemma1.slip" in in_view
+    assert not re.search(r"Grid:|lemma1\.|omitted", Page(in_view).text.replace("lemma1.proof", ""))
+    assert "step-lemma1.wide" not in in_view
 
 
 def test_users_text_stays_text(record, files):
@@ -49,7 +57,7 @@ def test_pages_need_nothing_outside_and_every_link_lands(files):
     for name, page in pages.items():
         assert not re.search(r"https?:|@import|url\([^#]", files[name])
         assert not page.values("src")
-        for href in set(page.values("href")) - {"data:,", "report.json"}:
+        for href in set(page.values("href")) - {"data:,", "report.json", "proofs/sample.proof"}:
             target, _, anchor = href.partition("#")
             assert (target or name) in files
             assert not anchor or anchor in pages[target or name].values("id")
@@ -57,11 +65,11 @@ def test_pages_need_nothing_outside_and_every_link_lands(files):
 
 def test_an_odd_id_is_quoted_in_links(record):
     record["statements"][0]["id"] = 'a "b"#c'
-    assert "a%20%22b%22%23c.html" in Page(render_pages(record)["index.html"]).values("href")
+    assert "a%20%22b%22%23c.html" in Page(render_files(record)["index.html"]).values("href")
 
 
 def test_a_threshold_gets_a_plot(files):
-    assert "The margin of step growth" in Page(files["lemma1.html"]).values("aria-label")
+    assert "The margin of Section <i>2</i>, step growth" in Page(files["lemma1.html"]).values("aria-label")
 
 
 def test_studies_and_curves_are_labelled_computed(record):
@@ -69,7 +77,7 @@ def test_studies_and_curves_are_labelled_computed(record):
     series = [{"label": "_$a$ <b>", "x": [1, 10, 1e6], "y": [1e-9, None, 1], "style": "dashed"}]
     curve = {"title": "A curve", "x_label": "θ", "y_label": "漢", "x_scale": "log", "y_scale": "log", "series": series}
     record["studies"], record["curves"] = ({"one": {**data, "statement": "lemma1"}} for data in (study, curve))
-    text = Page(render_pages(record)["lemma1.html"]).text
+    text = Page(render_files(record)["lemma1.html"]).text
     for expected in ("A <table> computed disagrees", "<7>", "Pictures computed", "_$a$ <b>", "10⁻⁶"):
         assert expected in text
 

@@ -2,70 +2,121 @@
 
 import pytest
 
-from verify.report import extracts, overview, results
-from verify.report.phrase import plain
+from verify.report import extracts, mistakes, overview, results
+from verify.report.phrase import plain, typeset
+from verify.report.view import View
 
 
 def sentences(record):
-    statement = record["statements"][0]
-    phrases = [results.opening(statement, record), results.row(statement, record), results.result(statement, record)]
-    return [plain(phrase) for phrase in phrases]
+    statement, view = record["statements"][0], View(record)
+    return [plain(results.opening(statement, view)), plain(results.result(statement, view))]
+
+
+def answers(record):
+    return [" ".join(map(plain, answer.sentences)) for answer in overview.answers(View(record))]
 
 
 def test_a_false_line_in_a_true_lemma_is_an_erratum(record):
-    assert sentences(record)[0] == (
-        "Lemma 1 is proved; its printed proof holds for k >= 21 after 1 repair, "
-        "with the added hypothesis (x >= 1/2), given 1 assumption."
-    )
-    assert overview.outcome(record)[2] == (
-        "The errata list 1 false step, 1 missing hypothesis and 1 typo; every failing line has a proved correction."
-    )
+    assert sentences(record) == ["Lemma 1 is proved.", "proved"]
+    fate = plain(results.proof_fate(record["statements"][0], View(record)))
+    assert fate == "holds for k >= 21 after 3 corrections, with x >= 1/2 added; 1 of its 4 steps is assumed"
+    assert answers(record)[:2] == ["The results stand. Lemma 1 is proved.", "2 faulty lines (in Lemma 1) and 1 typo."]
 
 
 def test_an_amended_result_never_goes_without_its_additions(record):
     record["statements"][0].update(as_printed="refuted", added=["x >= 1/3"], added_latex=[r"x \ge 1/3"])
-    assert all("x >= 1/3" in sentence for sentence in sentences(record))
-    assert sentences(record)[0].startswith("Lemma 1 is refuted as printed")
-    assert "proved as printed" not in overview.outcome(record)[0]
+    assert sentences(record) == [
+        "Lemma 1 must change: as printed, it is refuted.",
+        "must change (with x >= 1/3 added, it is proved)",
+    ]
+    assert answers(record)[0].startswith("No statement is proved as printed: Lemma 1 must change.")
 
 
 def test_conditional_says_what_is_given(record):
     record["statements"][0].update(as_printed="conditional", verdict="conditional", assumes=["lemma1.misprint"])
-    record["assumptions"]["lemma1.misprint"] = {"statement": "lemma1"}
-    assert all("proved, given lemma1.misprint" in sentence for sentence in sentences(record))
+    assert all("proved, given Section <i>2</i>, step misprint" in sentence for sentence in sentences(record))
+    assert answers(record)[0].startswith("The results stand, given what is taken on trust.")
 
 
-@pytest.mark.parametrize("verdict", ["checked", "undecided", "refuted", "undefined", "vacuous"])
-def test_nothing_weaker_is_called_proved(record, verdict):
+@pytest.mark.parametrize("verdict", ["checked", "undecided", "refuted", "undefined", "vacuous", "assumed"])
+def test_nothing_weaker_is_called_proved_or_said_to_stand(record, verdict):
     record["statements"][0].update(as_printed=verdict, verdict=verdict, proof="none")
-    assert not any("proved" in sentence for sentence in [*sentences(record), overview.outcome(record)[0]])
+    said = " ".join([*sentences(record), answers(record)[0]])
+    assert "proved" not in said.replace("No statement is proved", "").replace("not proved", "")
+    assert "stand" not in said
 
 
-def test_a_repair_that_is_only_checked_is_not_a_proved_correction(record, steps):
-    steps["slip"]["amended"]["verdict"] = "checked"
-    assert overview.outcome(record)[2].endswith("1 failing line has no proved repair.")
+def test_words_are_argued_and_their_proof_holds_only_in_its_formulas(record, steps):
+    steps["positive"].update(printed=None, words="The gap is positive.")
+    (statement,) = record["statements"]
+    statement.update(as_printed="assumed", verdict="assumed")
+    assert sentences(record)[0] == "Lemma 1 is argued in words, and is not proved here."
+    assert plain(results.proof_fate(statement, View(record))).startswith("holds in its formulas")
 
 
-def test_errata_tell_the_kinds_apart(record, steps):
+def test_errata_are_ranked_and_have_a_severity_if_the_file_gives_none(record, steps):
     false, hypothesis, typo = extracts.errata(record)
-    assert (false["kind"], hypothesis["kind"], typo["kind"]) == extracts.KINDS
+    assert [(each["kind"], each["severity"]) for each in (false, hypothesis, typo)] == [
+        ("false", "proof"),
+        ("hypothesis", "proof"),
+        ("typo", "typo"),
+    ]
     assert false["witness"] == steps["slip"]["witness"]
     assert false["replacement"] == r"x^{2} \le x"
     assert hypothesis["replacement"].endswith(r"\qquad (x \ge \frac{1}{2})")
-    assert typo["replacement"] == r"$f(x) \le x$"
+    steps["misprint"]["erratum"]["severity"] = "statement"
+    assert extracts.errata(record)[0]["replacement"] == r"$f(x) \le x$"
+
+
+def test_errata_of_one_cause_are_one(record, steps):
+    steps["slip"]["erratum"]["cause"] = "lemma1.omitted"
+    first, _ = extracts.errata(record)
+    assert (first["step"], [each["step"] for each in first["also"]]) == ("lemma1.omitted", ["lemma1.slip"])
+
+
+def slip_rows(record):
+    view = View(record)
+    return {row.label: plain(row.words) for row in mistakes.rows(view.errata[0], view)}
+
+
+def test_a_correction_is_called_proved_only_if_it_is_the_formula_that_was_proved(record, steps):
+    assert slip_rows(record)["Correction"] == "x^2 <= x. The corrected line is proved."
+    steps["slip"]["amended"]["verdict"] = "checked"
+    assert "proved" not in slip_rows(record)["Correction"]
+    steps["slip"]["amended"]["verdict"] = "proved"
+    steps["slip"]["erratum"]["replacement"] = "$f^2 < f$"
+    assert slip_rows(record)["Correction"] == "f^2 < f. No machine checked this text."
+
+
+def test_as_printed_is_only_what_was_printed(record, steps):
+    assert slip_rows(record)["As printed"] == "x^2 <= x/2"
+    steps["slip"]["role"] = "support"
+    assert "As printed" not in slip_rows(record)
+    steps["slip"]["erratum"]["quote"] = "half of it"
+    assert slip_rows(record)["As printed"] == "“half of it”"
 
 
 def test_a_failure_that_nobody_declared_is_listed_too(record, steps):
     steps["slip"].update(erratum=None, as_expected=False)
     assert extracts.errata(record)[0]["step"] == "lemma1.slip"
+    assert "x^2 <= x/2. Fails at x =" in answers(record)[1]
 
 
-def test_thresholds_name_the_step_that_forces_them(record):
+def test_a_threshold_names_its_step_and_any_choice_of_ours(record, steps):
     (row,) = extracts.thresholds(record)
     assert (row["step"], row["threshold"]["value"], row["forces"]) == ("lemma1.growth", "21", ["proof"])
+    steps["growth"]["explicit"] = "o(1) is 0"
+    assert "k >= 21 (with our choice" in plain(results.proof_fate(record["statements"][0], View(record)))
 
 
-def test_the_proof_of_a_claim_in_words_holds_only_in_its_formulas(record, steps):
-    steps["positive"].update(printed=None, words="The gap is positive.")
-    assert "its printed proof holds in its formulas" in sentences(record)[0]
-    assert sentences(record)[1].endswith("Claimed in words")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("4^(i - 2) and H_J", "4<sup><var>i</var> - 2</sup> and <var>H</var><sub><var>J</var></sub>"),
+        ("2^O(n^0.2)", "2<sup><var>O</var>(<var>n</var><sup>0.2</sup>)</sup>"),
+        ("a file_name, x_1.tex, e.g. in Appendix C.1 or Appendix E; it's", None),
+        ("$x^2$ costs 5^2", None),
+    ],
+)
+def test_mathematics_in_prose(text, expected):
+    assert typeset(text, str, ("<sup>%s</sup>", "<sub>%s</sub>", "<var>%s</var>")) == (expected or text)

@@ -12,7 +12,7 @@ def test_the_summary_is_short_and_plain_when_piped(record, capsys):
     terminal.print_summary(record, "out")
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) < 15
-    assert lines[2].split() == ["proved", "as", "printed", "Lemma", "1"]
+    assert lines[2] == "results      The results stand. Lemma 1 is proved."
     assert lines[-1] == "Everything is as expected."
     assert all(line.isprintable() and line == line.rstrip() for line in lines)
 
@@ -29,6 +29,8 @@ def test_show_prints_markup_and_control_characters_as_text(record, capsys):
     statement = record["statements"][0]
     statement["notes"] = ["\x1b[2J\u202e :smile:"]
     terminal.print_statement(statement, record)
+    assert len(capsys.readouterr().out.splitlines()) <= 24
+    terminal.print_statement(statement, record, full=True)
     output = capsys.readouterr().out
     assert "[red]title[/red]" in output
     assert r"\x1b[2J\u202e :smile:" in output
@@ -46,7 +48,7 @@ def test_errata_and_thresholds(record, capsys):
     terminal.print_errata(record)
     terminal.print_thresholds(record)
     output = capsys.readouterr().out
-    assert output.index("FALSE STEPS") < output.index(r"x^{2} \le x") < output.index("MISSING") < output.index("TYPOS")
+    assert output.index("LINES THAT MUST CHANGE") < output.index(r"x^{2} \le x") < output.index("TYPOS")
     assert output.index("TYPOS") < output.index(r"$f(x) \le x$")
     assert "k >= 21, forced by lemma1.growth" in output
 

@@ -1,4 +1,4 @@
-"""What a paper takes in: an appendix, its full tables, macros for the constants, a BibTeX entry, and a document to try them."""
+"""What a paper takes in: an appendix, its full tables, macros, a BibTeX entry, and a document to try them."""
 
 from __future__ import annotations
 

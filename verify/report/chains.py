@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from verify.report.evidence import domain
@@ -30,7 +29,8 @@ def displays(statement: StatementRecord, role: str, view: View) -> list[Display]
     for _, group in groupby(steps, lambda step: step["chain"] or step["id"]):
         links = list(group)
         places = [view.link(step["id"], statement).label.split(", ") for step in links]
-        found.append(Display(", ".join(commonprefix(places) or places[0]), _lines(links)))
+        shared = [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*places))]
+        found.append(Display(", ".join(shared or places[0]), _lines(links)))
     return found
 
 

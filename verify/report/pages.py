@@ -141,7 +141,7 @@ def _relations(version: VersionRecord) -> Markup:
 
 
 def _legends(statement: StatementRecord, view: View) -> dict[str, list[tuple[list[Formula], str]]]:
-    """Symbols and definitions with their meanings: those of the claims, those that the proof brings in, and the rest."""
+    """Symbols and definitions with their meanings: those of the claims, those of the proof, and the rest."""
 
     def used(role: str) -> list[DefinitionRecord]:
         return [each for step in statement["steps"] if step["role"] == role for each in step["definitions"]]
@@ -159,7 +159,7 @@ def _legends(statement: StatementRecord, view: View) -> dict[str, list[tuple[lis
         latex = f"{symbol['latex']} = {notation}" if notation else symbol["latex"]
         legends["claim"].append(([Formula(text=symbol["text"], latex=latex)], symbols[name]["meaning"]))
     shown = []
-    for group, each in ((group, each) for group in groups for each in groups[group]):
+    for group, each in [(name, one) for name in groups for one in groups[name]]:
         if each not in shown:
             shown.append(each)
             pieces = lines_of([{"left": each["head"], "symbol": "=", "right": each["body"]}])

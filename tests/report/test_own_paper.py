@@ -1,0 +1,42 @@
+"""What an author sees of their own LaTeX."""
+
+import re
+
+import pytest
+
+from verify.report import terminal
+from verify.report.files import render_files
+from verify.run.pipeline import check_files
+
+PAPER = r"""\[ y = 1 \]
+% verify: x > 0
+\[ (x - 1)^2 = x^2 + 2x + 1 \]
+% verify: x > 0; [2] add x < 1/2
+\[ x < 2x < 1 \]
+\[ z = 2 \]
+"""
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    (paper := tmp_path_factory.mktemp("own") / "paper.tex").write_text(PAPER)
+    return check_files([paper], jobs=1).record
+
+
+def test_the_finding_comes_first_with_its_source_and_a_proved_edit(own, capsys):
+    terminal.print_summary(own)
+    output = capsys.readouterr().out
+    parts = ["paper.tex:3:", PAPER.splitlines()[2], "Fails at x =", "(x - 1)^2 = x^2 - 2*x + 1", "lines 1, 6"]
+    assert sorted(parts, key=output.index) == parts
+    index = render_files(own)["index.html"]
+    assert all(part in index for part in ("paper.tex, line 3", PAPER.splitlines()[2], "x^{2} - 2 x + 1", "lines 1, 6"))
+
+
+def test_no_edit_is_sought_for_a_line_that_its_author_amends(own):
+    suggested = ["suggestion" in step["printed"] for step in own["statements"][0]["steps"]]
+    assert suggested == [True, False, False]
+
+
+def test_the_appendix_has_a_row_for_each_reading(own):
+    rows = [line for line in render_files(own)["appendix.tex"].splitlines() if line.startswith(r"\verifyrow{}")]
+    assert [re.search(r"\}\{(proved|refuted)", row)[1] for row in rows] == ["refuted", "proved", "refuted", "proved"]
