@@ -78,6 +78,7 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     starts = [(one["name"], results.conditions(one["thresholds"], view)) for one in view.leading if one["thresholds"]]
     screen.row("thresholds", "; ".join(f"{plain(start)} ({name})" for name, start in starts), "bold")
     screen.row("steps", results.step_tally(record["statements"]) or "none", "bold")
+    screen.row("sampled", overview.sampled(record) if record["totals"]["thinly_sampled"] else None, "bold")
     screen.row("digest", record["digest"], "bold")
     screen.row("reports", None if folder is None else str(Path(folder) / "index.html"), "bold", whole=True)
     if not record["problems"]:
