@@ -50,6 +50,11 @@ def test_a_missing_or_huge_figure_stops_nothing(save, figure, size):
 def test_a_missing_file_is_an_error_and_may_have_changed_any_macro(save):
     assert outcome(save(K + r"\input{more}" + GOOD + USES_K)) == (1, [1, 6])
     assert outcome(save(r"\usepackage{../more}\providecommand{\K}{2}" + GOOD + USES_K)) == (1, [6])
+    assert outcome(save(K + r"\def\load#1;{\input{#1}}\load more;" + GOOD + USES_K)) == (1, [6])
+
+
+def test_the_physics_package_replaces_earlier_macros(save):
+    assert outcome(save(r"\def\var{2}\usepackage{physics}" + GOOD + USES_K.replace(r"\K", r"\var"))) == (1, [6])
 
 
 @pytest.mark.parametrize(
@@ -122,6 +127,7 @@ def test_a_misspelt_general_mark_loses_no_hypothesis(save):
         (r"\iffalse\input{part}\fi", "inner.tex", "branch that TeX skips"),
         (rf"\begin{{comment}}{GOOD}\end{{comment}}", "main.tex", "`comment` environment"),
         (rf"\excludecomment{{old}}\begin{{old}}{GOOD}\end{{old}}", "main.tex", "`old` environment"),
+        (rf"\newenvironment{{old}}{{\comment}}{{}}\begin{{old}}{GOOD}\end{{old}}", "main.tex", "`old` environment"),
         (r"\includeonly{other}\include{part}", "inner.tex", r"`\includeonly`"),
         (rf"\newcommand{{\unused}}{{{GOOD}}}", "main.tex", "in a definition"),
         (rf"\newcommand{{\hide}}[1]{{}}\hide{{{GOOD}}}", "main.tex", "an argument"),

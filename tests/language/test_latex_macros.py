@@ -59,6 +59,9 @@ FOLLOWED = r"""
 \NewDocumentCommand\KZ{}{2}\RenewDocumentCommand\KZ{}{1}
 {\xdef\KZ{1}}
 \def\KZ{1} | \section*{\KZ} \textbf{\KZ} $\hat{\KZ} \subseteq \KZ$ \string\def\KZ
+\def\KZ{2} {\global\relax\def\KZ{1}}
+\def\KZ{1} \let\aZ\iffalse \iffalse\aZ\fi \def\KZ{2}\fi
+\def\KZ{1} \long\def\hideZ#1\stopZ{} \hideZ \def\KZ{2} \stopZ
 \def\KZ{2}\csletcs{KZ}{relax}\def\KZ{1}
 """
 
@@ -109,6 +112,12 @@ DOUBTED_CASES = r"""
 \def\KZ{2} \NewDocumentEnvironment{eZ}{}{\gdef\KZ{1}}{} \def\KZ{3} | \begin{eZ}a\end{eZ}
 \def\KZ{2} \ExplSyntaxOn \cs_set:Npn \KZ {1} \ExplSyntaxOff
 \def\KZ{2} \ExplSyntaxOn \tl_set:cn {KZ} {1} \ExplSyntaxOff
+\def\KZ{1}\def\setZ{\def\KZ{2}} \ifthenelse{1=2}\setZ\relax
+\def\KZ{1} | $\ifthenelse{1=2}{\gdef\KZ{2}}{}$
+\def\KZ{2} \renewcommand*\do[1]{\csdef{#1Z}{1}} \docsvlist{K}
+\def\KZ{2} \ExplSyntaxOn \NewDocumentCommand\setZ{}{\tl_set:Nn\KZ{1}} \ExplSyntaxOff \def\KZ{3} \setZ
+\newcounter{aZ}\stepcounter{aZ} \edef\KZ{\theaZ} \def\theaZ{2}
+\def\KZ{2} \AtBeginDocument{\setZ} \def\setZ{\def\KZ{1}}
 \AtBeginDocument{\def\KZ{1}} \def\KZ{2}
 \def\setZ{\def\KZ{1}} \AtBeginDocument\setZ \def\KZ{2}
 \def\setZ{\def\KZ{1}} \AtEndPreamble{\setZ} \def\KZ{2}

@@ -29,7 +29,9 @@ def define(definer: Token, stream: Stream, macros: Macros, everywhere: bool) -> 
         target = [
             definer.spelt("\\" + macros.name(target if kind in _BY_NAME else stream.until(r"\endcsname", definer)))
         ]
-    use = definer.spelt(name := spell(target) or "~")
+    if re.fullmatch("[A-Za-z]+", name := spell(target) or "~") and kind not in (r"\let", *_LIKE_DEF):
+        macros.set("\\" + name, doubt(definer), everywhere)
+    use = definer.spelt(name)
     macro, known = _meaning(name, definer, stream, macros), macros.get(use)
     is_free = (
         not known or spell(known.body) in (r"\relax", r"\undefined", r"\@undefined") or (known.doubt and not known.body)
@@ -58,7 +60,7 @@ def define(definer: Token, stream: Stream, macros: Macros, everywhere: bool) -> 
 def _meaning(name: str, definer: Token, stream: Stream, macros: Macros) -> Macro:
     kind = definer.text
     if kind == r"\newif":
-        return Macro((definer.spelt(r"\iffalse"),))
+        return Macro((definer.spelt(r"\iffalse")._replace(final=True),))
     if kind in _LIKE_LET:
         stream.accept("=")
         other = stream.need(definer) if kind == r"\let" else next(iter(stream.argument(definer)), definer)
@@ -70,9 +72,13 @@ def _meaning(name: str, definer: Token, stream: Stream, macros: Macros) -> Macro
         while (token := stream.need(definer)).text != "{":
             parameters.append(token)
         body, count = tuple(stream.until("}", token)), len(parameters) // 2
+        if re.fullmatch(r"#1\s*\\(?!par|relax)([A-Za-z]+|\])", spell(parameters)) and kind == r"\def":
+            return Macro(body, 1, closing=parameters[-1].text)
         plain = spell(parameters) == "".join(f"#{index + 1}" for index in range(count))
         # \edef fixes the meaning of the macros in its body at once, which is not imitated.
-        early = kind in (r"\edef", r"\xdef") and any(macros.get(each) or each.text == r"\noexpand" for each in body)
+        early = kind in (r"\edef", r"\xdef") and any(
+            macros.get(each) or (each.text[1:] and each.text not in STANDARD) for each in body
+        )
         return Macro(body, count) if plain and not early else doubt(definer, body)
     if kind in _WITH_SIGNATURE:
         signature, body = stream.word(definer).replace(" ", ""), _body(definer, stream)

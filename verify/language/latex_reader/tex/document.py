@@ -31,13 +31,16 @@ _INLINE_VERBATIM = {
     r"\url": re.compile(r"\{[^{}\n]*\}"),
     r"\href": re.compile(r"\{[^{}\n]*\}"),
 }
-_HIDERS = commands("excludecomment includecomment excludeversion lstnewenvironment DefineVerbatimEnvironment")
+_HIDERS = commands(
+    "excludecomment includecomment excludeversion lstnewenvironment NewEnviron DefineVerbatimEnvironment"
+)
 _OPENS = {"{": "{", r"\bgroup": "{", r"\begingroup": r"\begingroup", r"\(": "$"}
 _CLOSES = {"}": "{", r"\egroup": "{", r"\endgroup": r"\begingroup", r"\)": "$", r"\]": r"\["}
-_PREFIXES = commands("global long outer protected unless expandafter")
+_PREFIXES = commands("global long outer protected unless expandafter relax")
 _STRUCTURE = DEFINERS | INPUTS | commands("begin end [ ] iffalse iftrue else fi begingroup endgroup") | {"$"}
+_INPUTS_ANY = INPUTS - {r"\@input"}
 _LOW_LEVEL = re.compile(r"\\(.*@.*|futurelet|loop)")
-_HOOK = re.compile(r"\\(At[A-Z]|After|Before|AddToHook|every|after|for.*(list|loop)|.*@)")
+_HOOK = re.compile(r"\\(At[A-Z]|After|Before|AddToHook|every|after|for.*(list|loop)|.*@|[iI]f)")
 # `\iff` is an arrow, and the others take their branches as arguments.
 _CONDITIONAL = re.compile(r"\\if(?!f$|thenelse|def(?!ined)|undef|cs(?!name)|str|bool|toggle|blank|num.|dim.)")
 
@@ -47,6 +50,11 @@ class Display(NamedTuple):
     opening: Token
     tokens: list[Token]
     marks: list[Mark]
+
+
+def _is_handed(macro: Token, owner: Token | None) -> bool:
+    """Whether the macro may be an argument, without braces, of a command that calls it later or never."""
+    return bool(owner and owner.line == macro.line and _HOOK.match(owner.text))
 
 
 class Document:
@@ -69,6 +77,7 @@ class Document:
         # The paper's own environments that TeX skips, or may skip.
         self._hidden: dict[str, bool] = {}
         self._prefixes: list[str] = []
+        self._called_later: set[str] = set()
         # For the text here and in each open brace: the command that braces would be an argument of.
         self._owners: list[Token | None] = [None]
 
@@ -88,7 +97,7 @@ class Document:
             yield from self._found
             self._found.clear()
         else:
-            yield InputError("the rest of the paper is not read, since its macros take too long", str(self.files[0]))
+            yield InputError("the rest of the paper is not read, since its macros or nesting take too long", str(self.files[0]))
         self._no_marks("the paper ends")
         yield from self._found
         self.skipped += skipped_marks(self._files, self._inputs.passed, self._read)
@@ -141,6 +150,9 @@ class Document:
             self._no_marks("a commented-out display comes")
 
     def _token(self, token: Token) -> None:
+        self.macros.spent += (len(self.macros.groups) + len(self.macros.conditions)) // 32
+        if (group := self.macros.groups[-1]).deferred and group.owner and _HOOK.match(group.owner.text):
+            self._called_later.add(token.text)
         if token.text in _PREFIXES:
             self._prefixes.append(token.text)
         elif (token.text[0] != "\\" and token.text not in "{}$") or token.text == "\\\\":
@@ -152,16 +164,17 @@ class Document:
 
     def _expands(self, token: Token) -> bool:
         """A macro is run where that may matter and can be followed."""
-        macros, text, owner = self.macros, token.text, self._owners[-1]
-        if not (reached := doubts.reach(token, macros)) or reached[text].doubt or (owner and _HOOK.match(owner.text)):
+        macros, text = self.macros, token.text
+        if not (reached := doubts.reach(token, macros)) or reached[text].doubt or _is_handed(token, self._owners[-1]):
             return False
         names = {part.text for macro in reached.values() for part in macro.body}
-        is_obscure = any(map(_LOW_LEVEL.fullmatch, names - reached.keys())) or any(
-            each.doubt for each in reached.values()
-        )
+        if text.startswith(r"\begin{") and (names - reached.keys()) & {r"\comment", r"\verbatim"}:
+            self._hidden[text[7:-1]] = True
+            return False
+        is_obscure = any(reached[name].doubt if name in reached else _LOW_LEVEL.fullmatch(name) for name in names)
         is_kept = text[-1] == "}" and (_DISPLAY.fullmatch(text) or _VERBATIM.search(text) or text[-10:] == "{document}")
         is_delayed = self._prefixes[-1:] == [r"\expandafter"] and reached[text].arity
-        if (is_obscure and not names & INPUTS) or is_kept or is_delayed or (text in names and macros.unsure):
+        if (is_obscure and not names & _INPUTS_ANY) or is_kept or is_delayed or (text in names and macros.unsure):
             return False
         is_idle = macros.groups[-1].is_math or text in names or (self._marks and not reached[text].arity)
         if is_idle and not (text[-1] == "}" or names & _STRUCTURE or any(map(doubts.assigns, names))):
@@ -182,11 +195,12 @@ class Document:
             return
         elif text in _OPENS:
             self._owners[-1:] = [owner, None] if text == "{" else [None]
-            owner = None if text != "{" or in_math or not owner or owner.text in doubts.TYPESETTERS else owner
-            deferred = bool(owner and not re.match(r"\\(@?[iI]f|begin\{|Input)", owner.text))
+            owner = None if text != "{" or not owner or owner.text in doubts.TYPESETTERS else owner
+            deferred = bool(owner and not in_math and not re.match(r"\\(@?[iI]f|begin\{|Input)", owner.text))
             macros.open(_OPENS[text], owner, deferred, in_math or text == r"\(")
         elif text in _CLOSES:
-            self._no_marks("the display ends") if in_math else None
+            if in_math:
+                self._no_marks("the end of a formula comes")
             macros.close(_CLOSES[text])
             del self._owners[max(len(self._owners) - (text == "}"), 1) :]
         elif text.startswith((r"\begin{", r"\end{")):
@@ -196,12 +210,17 @@ class Document:
             self._owners[-1] = owner
         elif (macro := macros.get(token)) and (macro.body or not macro.doubt):
             self._owners[-1] = token
-            doubts.doubt_macro(token, stream.ahead(), macros, everywhere, bool(owner and _HOOK.match(owner.text)))
+            doubts.doubt_macro(token, stream.ahead(), macros, everywhere, _is_handed(token, owner))
+            if any(part.text in _INPUTS_ANY and not part.in_style for part in macro.body):
+                self.notes.append(f"A file that `{text}` on {token.place} may input is not read.")
+                self._inputs.unread(token)
         elif text in DEFINERS and (stream.peek() == r"\csname" or r"\expandafter" not in self._prefixes):
             use, macro = define(token, stream, macros, everywhere)
             # LaTeX may call its own macros at any time.
             if "@" in use.text or use.text == "~" or text.startswith(r"\renew"):
                 self._doubt_for_good(spell(macro.body), use)
+            if use.text in self._called_later and not use.in_style:
+                doubts.doubt_macro(use, "", macros, everywhere=True, lasting=True)
         elif text in INPUTS:
             self._no_marks(f"{text} comes")
             self._inputs.follow(token)
@@ -216,14 +235,15 @@ class Document:
         elif text in (r"\label", r"\string", r"\meaning", r"\pdfstringdefDisableCommands"):
             stream.argument(token)
         elif text in _HIDERS:
-            self._hidden[stream.word(token)] = not macros.unsure and not text.startswith(r"\include")
+            self._hidden[stream.word(token)] = not macros.unsure and text not in (r"\includecomment", r"\NewEnviron")
+            self._owners[-1] = token
         elif text in (r"\csname", r"\csuse", r"\@nameuse"):
             name = stream.until(r"\endcsname", token) if text == r"\csname" else stream.argument(token)
             self._owners[-1] = named = token.spelt("\\" + macros.name(name))
             doubts.doubt_macro(named, stream.ahead(), macros, everywhere)
         elif text == r"\ExplSyntaxOn":
             for target, _ in doubts.targets(stream.take(re.compile(r"(?s).*?(\\ExplSyntaxOff|\Z)"))):
-                macros.set(target.replace(ANY, "@"), doubt(token), everywhere=True)
+                macros.set(target.replace(ANY, "@"), doubt(token), everywhere=True, lasting=True)
         else:
             self._owners[-1] = token
             if text not in doubts.TYPESETTERS and (not in_math or re.search("def$|(app|pre)to$|@", text)):
@@ -280,14 +300,14 @@ class Document:
             if environment in ("alignat", "IEEEeqnarray"):
                 fork.argument(token)
             closing = {r"\[": r"\]", "$$": "$$"}.get(token.text, r"\end" + token.text[6:])
-            self._found.append(
-                Display(environment, token, expand_until(closing, token, fork, macros, self._files), marks)
-            )
+            tokens = expand_until(closing, token, fork, macros, self._files)
+            self._found.append(Display(environment, token, tokens, marks))
         return None
 
     def _opens_conditional(self, token: Token) -> bool:
         if (macro := self.macros.get(token)) and (macro.body or not macro.doubt):
-            return token.text.startswith(r"\if") and {each.text for each in macro.body} <= {r"\iftrue", r"\iffalse"}
+            is_flag = all(each.final or macro.doubt for each in macro.body)
+            return is_flag and bool(macro.body) and all(_CONDITIONAL.match(each.text) for each in macro.body)
         is_primitive = token.text in (r"\iftrue", r"\iffalse", r"\ifx")
         return bool(_CONDITIONAL.match(token.text)) and (is_primitive or self.stream.peek() != "{")
 

@@ -27,7 +27,8 @@ _BY_NAME = re.compile(r"^.(cs|SetKw)|name|[Ee]nviron|bool|:c")
 _IS_GLOBAL = re.compile(r"global|^.(cs)?[gx]|@[gx]def|_g")
 _COMMAND = r"\\(?:[A-Za-z@]+|[^A-Za-z@])"
 _ASSIGNMENT = re.compile(
-    r"(\\global\s*(?:\\(?:long|protected|expandafter)\s*)*)?(\\[A-Za-z@]+(?![A-Za-z@])(?:[a-z_]*:[A-Za-z]+)?)(?=\*?\s*(\{?)\s*"
+    r"(\\global\s*(?:\\(?:long|protected|expandafter)\s*)*)?"
+    r"(\\[A-Za-z@]+(?![A-Za-z@])(?:[a-z_]*:[A-Za-z]+)?)(?=\*?\s*(\{?)\s*"
     rf"(?:\\(?:expandafter|noexpand)\s*)?(?:\\csname(.*?)\\endcsname|({_COMMAND})|([^{{}}]+)\}}|#))"
 )
 _HANDED = re.compile(
@@ -72,8 +73,10 @@ def doubt_macro(use: Token, ahead: str, macros: Macros, everywhere: bool = False
         words = re.findall(r"(?<![\\\w])\w+", handed[2]) or [*re.split("[^A-Za-z]", ahead[handed.end() :])[0]]
         words = [*words, *re.findall(r"\{([A-Za-z]+)\}", text)] or [ANY]
         helpers = [name for name, macro in reached.items() if macro.arity or macro.doubt]
-        found = [(name.replace(ANY, word), wide) for name, wide in targets(text, helpers) for word in words]
-        found = [each for each in found if each[0] != "\\" + ANY]
+        built = [(name.replace(ANY, word), wide) for name, wide in targets(text, helpers) for word in words]
+        # A part and a word that happen to spell `\le` were not meant to.
+        found += [(name, wide) for name, wide in built if name not in STANDARD or name[1:] in words]
+        found = [(name, wide) for name, wide in found if ANY not in name or (words == [ANY] and name[2:])]
         found += [(name, True) for name in (handed[1], *_ALONE.findall(handed[2])) if name in macros.table]
     for name, wide in dict.fromkeys(found):
         macros.set(name, doubt(use), wide or everywhere, lasting)
@@ -85,12 +88,14 @@ def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
         character, category = code[1] or chr(int(code[2])), code[3] if use.text == r"\catcode" else "13"
         if category == {"^": "7", "_": "8"}.get(character, "11" if character.isalpha() else "12"):
             macros.set(character, Macro((use.spelt(character)._replace(final=True),)))
-        elif not use.in_style or (
-            category in ("13", r"\active") and not macros.groups[1:]
-        ):  # A style restores any other change.
-            macros.set(
-                EVERY_SIGN if character in "\\{}%$#" or category in ("0", "1", "2", "14") else character, doubt(use)
-            )
+        # A style undoes its changes, unless it makes a character active outside any group.
+        elif not use.in_style or (category in ("13", r"\active") and not macros.groups[1:]):
+            is_syntax = character in "\\{}%$#" or category in ("0", "1", "2", "14")
+            macros.set(EVERY_SIGN if is_syntax else character, doubt(use))
+    elif use.text == r"\globaldefs":
+        macros.set(EVERY_SIGN, doubt(use), everywhere=True)
+    elif use.text in (r"\docsvlist", r"\dolistloop"):
+        doubt_macro(use.spelt(r"\do"), ahead, macros)
     elif handed := _HANDED.match(ahead):
         shown = [*_ALONE.findall(handed[2]), *[handed[1]] * bool(handed[2] or use.text == r"\foreach")]
         names = [name for name in shown if name in macros.table and not macros.table[name].arity]
@@ -99,4 +104,4 @@ def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
         everywhere = _IS_GLOBAL.search(use.text) or (assigns(use.text) and not use.text.startswith(r"\pgfmath"))
         # A publisher's class gives LaTeX's own signs other fonts.
         for name in set(names) - STANDARD if use.in_style else names:
-            macros.set(name, doubt(use), bool(everywhere))
+            macros.set(name, doubt(use), bool(everywhere), lasting="store in" in handed[2])

@@ -17,8 +17,9 @@ _IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincl
 _STYLES = commands("usepackage RequirePackage RequirePackageWithOptions documentclass LoadClass LoadClassWithOptions")
 _END_OF_STYLE = r"\end of style"
 INPUTS = commands("input include includeonly subfile subfileinclude InputIfFileExists") | _IMPORTS | _STYLES
-INPUTS |= {_END_OF_STYLE}
+INPUTS |= {_END_OF_STYLE, r"\@input", r"\@@input"}
 _TEXS_OWN_FILES = ("glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "amssym", "amssym.def")
+_PHYSICS = commands("abs norm qty order eval dd dv pdv var Re Im tr Tr rank erf Res ev div grad curl op ip bra ket")
 _FIGURE_TYPE = re.compile(r"\.(pgf|tikz|pgfplots|pdf_t|pstex_t|(pdf|eps|ps)_tex|pic|bbl)\b")
 _FIGURE = re.compile(r"(?i)(?<![a-z])(sub|wrap)?(fig(ure)?|plot|tikz|picture|img|image|graphic|table)s?(?![a-z])")
 _PREAMBLE = re.compile(r"(?:%.*\n|[^%])*?(?=\\begin\s*\{document\})")
@@ -74,7 +75,7 @@ class Inputs:
             " ".join([name, *(each.name for each in self.macros.groups)]),
         )
         is_figure = _FIGURE_TYPE.search(name) or (_FIGURE.search(surroundings) and not self.in_preamble)
-        may_lack = self.macros.unsure or token.text == r"\InputIfFileExists" or token.in_style
+        may_lack = self.macros.unsure or token.text in (r"\InputIfFileExists", r"\@input") or token.in_style
         if not path and name.removesuffix(".tex") in _TEXS_OWN_FILES:
             return
         try:
@@ -85,7 +86,7 @@ class Inputs:
             raise
         if source is None:
             self.notes.append(f"The file {name}, which {token.place} may input, is missing or large, and is not read.")
-            if not is_figure and not token.in_style and re.search(rf"{ANY}|\.\./", name):
+            if not is_figure and not token.in_style and "@" not in token.text and re.search(rf"{ANY}|\.\./", name):
                 self.unread(token)
             return
         preamble = _PREAMBLE.match(source.text) if only_preamble else None
@@ -99,6 +100,8 @@ class Inputs:
         self.stream.push(map(token.spelt, (token.text, "{", *others, "}") if others else ()))
         self.in_preamble |= token.text == r"\documentclass"
         file = name + (".cls" if "class" in token.text.lower() else ".sty")
+        for taken in _PHYSICS & {*self.macros.table, r"\div"} if name == "physics" else ():
+            self.macros.set(taken, doubt(token))
         if file == "subfiles.cls":
             self._input(token, os.path.basename(options), (os.path.dirname(options),), only_preamble=True)
         elif (path := self.files.find(file, folders)) and os.path.normpath(path) not in self.files.texts:

@@ -24,12 +24,16 @@ _LAYOUT = SILENT | commands(", ; quad qquad textbf textit textrm emph mbox newli
 
 
 class Macro(NamedTuple):
-    """With a `default`, the first argument is optional. A `paired` macro takes a star or a size first."""
+    """With a `default`, the first argument is optional. A `paired` macro takes a star or a size first.
+
+    With a `closing`, the one argument runs to that command.
+    """
 
     body: tuple[Token, ...] = ()
     arity: int = 0
     default: tuple[Token, ...] | None = None
     paired: bool = False
+    closing: str = ""
     doubt: str = ""
 
 
@@ -122,7 +126,7 @@ class Macros:
         """Put the macro's body back on the stream. Its tokens take the place of the use, where errors will point."""
         if macro.paired and not stream.accept("*"):
             stream.optional()
-        arguments = []
+        arguments = [stream.until(macro.closing, use)] if macro.closing else []
         if macro.default is not None:
             given = stream.optional()
             arguments.append([_moved(token, use) for token in macro.default] if given is None else given)
