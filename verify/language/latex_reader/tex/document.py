@@ -97,7 +97,9 @@ class Document:
             yield from self._found
             self._found.clear()
         else:
-            yield InputError("the rest of the paper is not read, since its macros or nesting take too long", str(self.files[0]))
+            yield InputError(
+                "the rest of the paper is not read, since its macros or nesting take too long", str(self.files[0])
+            )
         self._no_marks("the paper ends")
         yield from self._found
         self.skipped += skipped_marks(self._files, self._inputs.passed, self._read)
