@@ -23,8 +23,8 @@ from verify.language.latex_reader.tex.tokens import spell
 from verify.language.names import clean_name, identifier
 from verify.language.proof_file.clauses import HINTS, Block, Clause
 from verify.language.proof_file.references import resolve
-from verify.language.proof_file.scope import Scope
-from verify.language.proof_file.steps import Draft, finish
+from verify.language.proof_file.scope import BlockScope
+from verify.language.proof_file.steps import StepDraft, finish
 from verify.language.statement import Step
 
 _ONE_NUMBER = ("", "equation", "multline", "displaymath", "dmath")
@@ -44,7 +44,7 @@ class Displays:
 
     def __init__(self, path: Path, statement: str):
         self.path, self.statement = path, statement
-        self._drafts: list[Draft] = []
+        self._drafts: list[StepDraft] = []
         self._incomplete: set[str | None] = set()
         self._taken: dict[str, int] = {}
 
@@ -67,7 +67,7 @@ class Displays:
             raise stray[0].clauses[0].error(f"this display has {len(links)} relations, counted from 1")
         if (single := shared.all(*OF_ONE_RELATION)) and len(links) > 1:
             raise single[0].error(f"say which relation this is for, as in `% verify: [2] {single[0].keyword} ...`")
-        drafts: list[Draft] = []
+        drafts: list[StepDraft] = []
         faults: dict[str, InputError] = {}
         excused: set[str] = set()
         before: str | None = None
@@ -78,7 +78,7 @@ class Displays:
             block, chain = (Block(head, shared.clauses + own.clauses), None) if len(links) == 1 else (own, shared)
             try:
                 scope, notes = _scope(link, own, setting, macros), list[str]()
-                draft = Draft(replace(step, follows=before), scope, block, chain)
+                draft = StepDraft(replace(step, follows=before), scope, block, chain)
                 meaning = link.meaning(scope.elaborator._replace(notes=notes))
                 if not isinstance(meaning, Relation):
                     if block.one("repair") or not draft.last("assumed"):
@@ -174,7 +174,7 @@ def _links(display: Display, cleaned: Cleaned, setting: MarksInForce, shared: Bl
     return links
 
 
-def _finished(draft: Draft, claimed: Relation | str, notes: list[str]) -> Draft:
+def _finished(draft: StepDraft, claimed: Relation | str, notes: list[str]) -> StepDraft:
     """An assumed link that cannot be read is a step in words."""
     repair = draft.block.one("repair")
     relations, words = (None, claimed) if isinstance(claimed, str) else ((claimed,), None)
@@ -184,7 +184,7 @@ def _finished(draft: Draft, claimed: Relation | str, notes: list[str]) -> Draft:
     )
 
 
-def _without_hints(draft: Draft) -> Draft:
+def _without_hints(draft: StepDraft) -> StepDraft:
     def stripped(block: Block) -> Block:
         return Block(block.head, [clause for clause in block.clauses if clause.keyword not in HINTS])
 
@@ -200,7 +200,7 @@ def _label(display: Display, cleaned: Cleaned, row: int) -> str:
     return cleaned.labels.get(row, "")
 
 
-def _scope(link: Link, own: Block, setting: MarksInForce, macros: Macros) -> Scope:
+def _scope(link: Link, own: Block, setting: MarksInForce, macros: Macros) -> BlockScope:
     """The link's own clauses count. A case's condition is a hypothesis, and its parity narrows the variable's kind."""
     if late := own.all("let", "read", "ignore", "log"):
         raise late[0].error(f"`{late[0].keyword}` holds for a whole display, so it takes no number")

@@ -20,7 +20,7 @@ from verify.language.latex_reader.tex.macros import Macros
 from verify.language.names import suggestion
 from verify.language.printers.text import to_text
 from verify.language.proof_file.clauses import HINTS, STRING, Block, Clause
-from verify.language.proof_file.scope import Scope, read_definitions
+from verify.language.proof_file.scope import BlockScope, read_definitions
 from verify.language.syntax import Node, Source, links
 from verify.language.text_reader.parser import read_items, read_one
 
@@ -114,7 +114,7 @@ def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration
 class MarksInForce(NamedTuple):
     """What the marks so far have declared, defined and bound. `natural` is a clause whose `log` was taken as ln."""
 
-    scope: Scope = Scope({}, {}, {})
+    scope: BlockScope = BlockScope({}, {}, {})
     bindings: tuple[Binding, ...] = ()
     ignored: tuple[Atoms, ...] = ()
     natural: Clause | None = None
@@ -155,7 +155,9 @@ class MarksInForce(NamedTuple):
         names |= self.scope.declarations.keys()
         variables = Source(", ".join(f"{name} real" for name in sorted(names)))
         top = Block(block.head, [Clause("for", variables)] if names else [])
-        scope, own = read_definitions(lets, Scope(self.scope.definitions, {}, {}, log_base=self.scope.log_base), top)
+        scope, own = read_definitions(
+            lets, BlockScope(self.scope.definitions, {}, {}, log_base=self.scope.log_base), top
+        )
         kept = [each for each in self.bindings if not (type(each.meaning) is Definition and each.meaning.name in own)]
         for let, definition in zip(lets, own.values()):
             try:

@@ -17,12 +17,12 @@ from verify.language.proof_file.files import definitions_shown
 from verify.language.statement import AuthorsWord, Statement
 
 
-class Paper(NamedTuple):
+class LatexPaper(NamedTuple):
     statement: Statement
     files: tuple[Path, ...]
 
 
-def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper") -> Paper:
+def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper") -> LatexPaper:
     path = Path(path)
     document, setting, displays = Document(path, root), MarksInForce(), Displays(path, statement_id)
     errors: list[InputError] = []
@@ -63,7 +63,7 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
         authors_word=(*words, *document.skipped),
         errors=(*errors, *unresolved),
     )
-    return Paper(statement, document.files)
+    return LatexPaper(statement, document.files)
 
 
 def _authors_word(clause: Clause) -> AuthorsWord | None:

@@ -16,7 +16,7 @@ from verify.language.names import clean_name
 from verify.language.notation import check_notation
 from verify.language.proof_file.clauses import ID, STRING, Clause, Outline, read_outline, read_text, unquote
 from verify.language.proof_file.references import Targets, name_steps, resolve
-from verify.language.proof_file.scope import NAME, Scope, read_definitions
+from verify.language.proof_file.scope import NAME, BlockScope, read_definitions
 from verify.language.proof_file.steps import read_drafts
 from verify.language.statement import Statement, Step, Symbol
 
@@ -26,7 +26,7 @@ class _Loaded(NamedTuple):
 
     statement: Statement
     own: dict[str, Definition]
-    scope: Scope
+    scope: BlockScope
     targets: Targets
 
 
@@ -76,7 +76,7 @@ def _uses(outline: Outline) -> Iterator[tuple[str, Clause]]:
             yield name, clause
 
 
-def _inherited(used: list[_Loaded]) -> Scope:
+def _inherited(used: list[_Loaded]) -> BlockScope:
     """A used file's own definition wins over one that it inherits. Two of equal rank that differ are a clash."""
     definitions: dict[str, Definition] = {}
     clashes = {name: owners for entry in used for name, owners in entry.scope.clashes.items()}
@@ -90,7 +90,7 @@ def _inherited(used: list[_Loaded]) -> Scope:
                         clashes.pop(name, None)
                 elif definitions[name] != definition:
                     clashes[name] = f"{owners[name]} and {entry.statement.id}"
-    return Scope(definitions, clashes, {})
+    return BlockScope(definitions, clashes, {})
 
 
 def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
@@ -128,7 +128,7 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
     return _Loaded(statement, own, scope, targets)
 
 
-def _symbol(clause: Clause, variables: set[str], scope: Scope) -> Symbol:
+def _symbol(clause: Clause, variables: set[str], scope: BlockScope) -> Symbol:
     usage = 'symbol NAME "meaning", and then shown "LaTeX" on the same line if you wish'
     found = clause.match(rf"({NAME})\s*({STRING})(?:\s*shown\s*({STRING}))?", usage)
     name, notation = clean_name(found[1]), found[3] and unquote(found[3])

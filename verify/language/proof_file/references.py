@@ -11,8 +11,8 @@ from verify.kernel.term.expr import Expr
 from verify.language.hint import Hint
 from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.proof_file.clauses import HINTS, ID, Clause
-from verify.language.proof_file.scope import NAME, Scope
-from verify.language.proof_file.steps import Draft, variables_of
+from verify.language.proof_file.scope import NAME, BlockScope
+from verify.language.proof_file.steps import StepDraft, variables_of
 from verify.language.statement import Step, usual_severity
 from verify.language.syntax import Source, links
 from verify.language.text_reader.parser import read_items
@@ -24,7 +24,7 @@ _REFERENCE = rf"{ID}(?:\.{ID})?"
 _REFERENCES = rf"{_REFERENCE}(?:\s*,\s*{_REFERENCE})*"
 
 
-def name_steps(drafts: list[Draft]) -> dict[str, list[Step]]:
+def name_steps(drafts: list[StepDraft]) -> dict[str, list[Step]]:
     named: dict[str, list[Step]] = {}
     for draft in drafts:
         step, name = draft.step, draft.step.id.partition(".")[2]
@@ -42,7 +42,7 @@ def _reserve(named: dict[str, list[Step]], name: str, head: Clause) -> None:
     named[name] = []
 
 
-def resolve(draft: Draft, targets: Targets) -> Step:
+def resolve(draft: StepDraft, targets: Targets) -> Step:
     rests_on = []
     for clause in draft.clauses("rests"):
         found = clause.match(rf"on\s+({_REFERENCES})", "rests on ID, ID")
@@ -75,7 +75,7 @@ def _look_up(reference: str, clause: Clause, user: Step, targets: Targets) -> li
     return targets[statement][name]
 
 
-def _hints(draft: Draft, targets: Targets) -> Iterator[Hint]:
+def _hints(draft: StepDraft, targets: Targets) -> Iterator[Hint]:
     scope = draft.scope
     available = set(variables_of(draft.step.amended or draft.step.printed))
     for clause in draft.clauses(*HINTS):
@@ -93,7 +93,9 @@ def _hints(draft: Draft, targets: Targets) -> Iterator[Hint]:
                 yield hint
 
 
-def _read_hint(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[tuple[Hint, frozenset[str]]]:
+def _read_hint(
+    clause: Clause, user: Step, scope: BlockScope, targets: Targets
+) -> Iterator[tuple[Hint, frozenset[str]]]:
     """Each hint in a clause, with the variables that it mentions."""
     if clause.keyword == "by":
         yield from _by(clause, user, scope, targets)
@@ -111,7 +113,7 @@ def _read_hint(clause: Clause, user: Step, scope: Scope, targets: Targets) -> It
         yield Hint("monotone" if clause.keyword == "monotone" else "induct", name), frozenset((name,))
 
 
-def _by(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[tuple[Hint, frozenset[str]]]:
+def _by(clause: Clause, user: Step, scope: BlockScope, targets: Targets) -> Iterator[tuple[Hint, frozenset[str]]]:
     found = clause.match(rf"({_REFERENCES})(?:\s+with\s(.*))?", "by ID, ID or by ID with x = EXPRESSION, ...")
     named = [_look_up(name, clause, user, targets) for name in re.findall(_REFERENCE, found[1])]
     # A chain stands for those of its links that are formulas.
@@ -131,7 +133,7 @@ def _by(clause: Clause, user: Step, scope: Scope, targets: Targets) -> Iterator[
         raise clause.error(f"`{min(unused)}` is not a variable of {' '.join(found[1].split())}")
 
 
-def _values(source: Source, scope: Scope) -> dict[str, Expr]:
+def _values(source: Source, scope: BlockScope) -> dict[str, Expr]:
     values = {}
     for item in read_items(scope.vetted(source)):
         sides, symbols = links(item)

@@ -25,7 +25,7 @@ def mentioned(relations: Iterable[Relation]) -> frozenset[str]:
     return frozenset[str]().union(*[relation.free for relation in relations])
 
 
-class Scope(NamedTuple):
+class BlockScope(NamedTuple):
     """`general` hypotheses are file-wide; `hypotheses` belong to the block. `clashes` are names defined twice."""
 
     definitions: Mapping[str, Definition]
@@ -53,7 +53,7 @@ class Scope(NamedTuple):
     def relations(self, source: Source) -> tuple[Relation, ...]:
         return self.elaborator.relations(*read_items(self.vetted(source)))
 
-    def inside(self, block: Block) -> Scope:
+    def inside(self, block: Block) -> BlockScope:
         """This scope with the block's `for` and `given`."""
         clauses = block.all("for")
         declared = read_declarations([clause.rest for clause in clauses], self.elaborator)
@@ -97,7 +97,7 @@ def _in_order(declarations: Mapping[str, Declaration], source: Source) -> dict[s
     return ordered
 
 
-def read_definitions(lets: list[Block], outer: Scope, top: Block) -> tuple[Scope, dict[str, Definition]]:
+def read_definitions(lets: list[Block], outer: BlockScope, top: Block) -> tuple[BlockScope, dict[str, Definition]]:
     """The file-wide scope, and the file's own definitions. `outer` holds those of the files that it uses."""
     usage = 'let NAME = EXPRESSION or let NAME(a, b) = EXPRESSION, and then shown "LaTeX" if you wish'
     pattern = rf'({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?\s*=([^"“]*?)(?:\bshown\s*({STRING}))?'
@@ -115,7 +115,7 @@ def read_definitions(lets: list[Block], outer: Scope, top: Block) -> tuple[Scope
         if name in (*KEYWORDS, *FORMS) or len(set(written) - set(KEYWORDS)) < len(written):
             raise let.head.error("a definition and its parameters need distinct names that are not keywords")
         names = {*variables, *written}
-        body = Scope(known, clashes, {entry: Declaration(entry) for entry in names}).vetted(let.head.part(head, 3))
+        body = BlockScope(known, clashes, {entry: Declaration(entry) for entry in names}).vetted(let.head.part(head, 3))
         notation = _notation(let, head[4], len(written))
         definition = parse_definition(name, written, body, variables, known, notation, outer.log_base)
         words = {clean_name(word) for word in re.findall(NAME, body.text)}
@@ -123,7 +123,7 @@ def read_definitions(lets: list[Block], outer: Scope, top: Block) -> tuple[Scope
         if early := sorted((hidden & local) - names - own.keys()):
             raise let.head.error(f"`{early[0]}` is used before its definition")
         known[name] = own[name] = definition
-    scope = Scope(known, clashes, {}).inside(top)
+    scope = BlockScope(known, clashes, {}).inside(top)
     return scope._replace(general=scope.hypotheses, hypotheses=()), own
 
 

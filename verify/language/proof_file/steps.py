@@ -15,7 +15,7 @@ from verify.language.limits import MAX_GRID_VALUES
 from verify.language.names import clean_name
 from verify.language.printers.text import to_text
 from verify.language.proof_file.clauses import ID, STRING, Block, Clause, Outline, unquote
-from verify.language.proof_file.scope import NAME, Scope
+from verify.language.proof_file.scope import NAME, BlockScope
 from verify.language.statement import Erratum, Role, Setting, Step, Version
 from verify.language.syntax import Source
 from verify.language.text_reader.nodes import sign
@@ -25,11 +25,11 @@ VERDICTS = ("proved", "conditional", "checked", "refuted", "undefined", "vacuous
 _SYMBOL = r"([<>]=?|=|[≤≥⩽⩾≦≧])"
 
 
-class Draft(NamedTuple):
+class StepDraft(NamedTuple):
     """A step that still lacks its hints and what it rests on, since these may name later steps."""
 
     step: Step
-    scope: Scope
+    scope: BlockScope
     block: Block
     chain: Block | None
 
@@ -48,7 +48,7 @@ def variables_of(version: Version | None) -> frozenset[str]:
     return frozenset(declaration.name for declaration in version.claim.declarations) if version else frozenset()
 
 
-def read_drafts(outline: Outline, scope: Scope) -> Iterator[Draft]:
+def read_drafts(outline: Outline, scope: BlockScope) -> Iterator[StepDraft]:
     place = outline.top.string("place") or ""
     for block in outline.blocks:
         if block.head.keyword == "chain":
@@ -61,12 +61,12 @@ def _blank(name: str, role: str, place: str, head: Clause) -> Step:
     return Step(name, cast(Role, role), place, head.rest.file or "", head.rest.line, None)
 
 
-def _single(statement: str, place: str, block: Block, scope: Scope) -> Draft:
+def _single(statement: str, place: str, block: Block, scope: BlockScope) -> StepDraft:
     head = block.head
     found = head.match(
         rf"({ID})\s*:\s*(?:({STRING})|(.*))", f'{head.keyword} ID: RELATION, or {head.keyword} ID: "words"'
     )
-    draft = Draft(_blank(f"{statement}.{found[1]}", head.keyword, place, head), scope, block, None)
+    draft = StepDraft(_blank(f"{statement}.{found[1]}", head.keyword, place, head), scope, block, None)
     repair = block.one("repair")
     if not found[2]:
         return finish(draft, scope.relations(head.part(found, 3)), scope.relations(repair.rest) if repair else None)
@@ -77,7 +77,7 @@ def _single(statement: str, place: str, block: Block, scope: Scope) -> Draft:
     return finish(draft._replace(step=replace(draft.step, words=_words(unquote(found[2]), draft))), None, None)
 
 
-def _words(words: str, draft: Draft) -> str:
+def _words(words: str, draft: StepDraft) -> str:
     """A step in words has no claim to carry its own conditions, so they join its text."""
     stated = draft.block.all("for", "given", "large")
     for clause in draft.block.all("large"):
@@ -89,7 +89,7 @@ def _words(words: str, draft: Draft) -> str:
     return f"{words} ({'; '.join(conditions)})" if conditions else words
 
 
-def _chain(statement: str, place: str, chain: Block, scope: Scope) -> Iterator[Draft]:
+def _chain(statement: str, place: str, chain: Block, scope: BlockScope) -> Iterator[StepDraft]:
     name, where = chain.head.match(rf"({ID})\s*({STRING})?", 'chain NAME "place"').groups()
     place = chain.string("at") or (unquote(where) if where else place)
     start = chain.one("from")
@@ -113,19 +113,19 @@ def _chain(statement: str, place: str, chain: Block, scope: Scope) -> Iterator[D
                     raise repair.error("a repair keeps a chain's two ends, so its last line cannot change")
                 mended = repair.part(change, 2)
         blank = _blank(f"{statement}.{found[1]}", "step", f"{place}, relation {position}".lstrip(", "), link.head)
-        draft = Draft(replace(blank, chain=name, follows=before), inner, link, chain)
+        draft = StepDraft(replace(blank, chain=name, follows=before), inner, link, chain)
         before = blank.id
         yield finish(draft, (printed,), (repaired,) if repaired else None)
 
 
-def _variable(clause: Clause, text: str, scope: Scope) -> str:
+def _variable(clause: Clause, text: str, scope: BlockScope) -> str:
     name = clean_name(text.strip())
     if name not in scope.declarations:
         raise clause.error(f"`large` takes one declared variable, not `{name}`")
     return name
 
 
-def _additions(draft: Draft) -> tuple[tuple[Relation, ...], str | None, tuple[str, ...]]:
+def _additions(draft: StepDraft) -> tuple[tuple[Relation, ...], str | None, tuple[str, ...]]:
     relations: list[Relation] = []
     words, large = [], None
     for clause in draft.clauses("add"):
@@ -138,7 +138,7 @@ def _additions(draft: Draft) -> tuple[tuple[Relation, ...], str | None, tuple[st
     return tuple(dict.fromkeys(relations)), large, tuple(words)
 
 
-def _setting(draft: Draft, in_words: bool) -> Iterator[tuple[Setting, Clause]]:
+def _setting(draft: StepDraft, in_words: bool) -> Iterator[tuple[Setting, Clause]]:
     usage = 'setting RELATION from "place", with `large k` or "words" for the relation if you wish'
     for clause in draft.clauses("setting"):
         found = clause.match(rf'(?:large\s+({NAME})|({STRING})|([^"“]*))\s+from\s*({STRING})', usage)
@@ -160,7 +160,7 @@ def _one_large(first: str | None, second: str | None, clause: Clause) -> str | N
 
 
 def _version(
-    scope: Scope, relations: tuple[Relation, ...], added: tuple[Relation, ...], large: str | None, trusted: bool
+    scope: BlockScope, relations: tuple[Relation, ...], added: tuple[Relation, ...], large: str | None, trusted: bool
 ) -> Version:
     """A claim that does not depend on k is the same for large k as for all k. Trust covers no more than was said."""
     own, whole = (
@@ -170,7 +170,9 @@ def _version(
     return whole if trusted or own == whole else replace(own, in_force=whole)
 
 
-def finish(draft: Draft, relations: tuple[Relation, ...] | None, repaired: tuple[Relation, ...] | None) -> Draft:
+def finish(
+    draft: StepDraft, relations: tuple[Relation, ...] | None, repaired: tuple[Relation, ...] | None
+) -> StepDraft:
     step, scope, block, chain = draft
     large = None
     for clause in draft.clauses("large"):
@@ -234,7 +236,7 @@ def _erratum(block: Block) -> Erratum | None:
     return Erratum(kind, unquote(found[2]), effect or "", replacement, severity, quote, cause and cause.rest.text)
 
 
-def _grid(draft: Draft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]]:
+def _grid(draft: StepDraft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]]:
     grid = {}
     for clause in draft.clauses("grid"):
         found = clause.match(rf"({NAME})\s*=(.*)", "grid NAME = VALUE, VALUE, FIRST..LAST")
@@ -246,7 +248,7 @@ def _grid(draft: Draft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]
     return grid
 
 
-def _grid_values(source: Source, scope: Scope) -> tuple[Expr, ...]:
+def _grid_values(source: Source, scope: BlockScope) -> tuple[Expr, ...]:
     expression = scope.elaborator.expression
     values: list[Expr] = []
     for item in read_items(scope.vetted(source)):
