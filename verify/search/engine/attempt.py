@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.polynomial import Form
+from verify.kernel.algebra.polynomial import Form, write
 from verify.kernel.proof import Rejected
 from verify.search.engine.draft import Draft, Move, Notes
 from verify.search.sampling.samples import Samples, samples
@@ -34,6 +34,15 @@ class Attempt:
             except Rejected:
                 return
             yield Move(draft, cost)
+
+    def once(self, build: Callable[[Draft], Draft], method: object) -> Iterator[Move]:
+        """The move of a method that does not depend on the depth, unless it has failed on this goal before."""
+        key = self.goal._replace(expr=write(self.form)), method
+        if key not in self.notes.failed:
+            self.notes.failed.add(key)
+            for move in self.offer(build, 0):
+                self.notes.failed.remove(key)
+                yield move
 
 
 Strategy = Callable[[Attempt], Iterator[Move]]

@@ -10,6 +10,7 @@ from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules.algebra import evident_form
 from verify.search.engine.attempt import Attempt, Strategy
 from verify.search.engine.draft import Draft, Move, Notes, size
+from verify.search.engine.shapes import vast_powers
 from verify.search.sampling.samples import samples
 
 MAX_NESTING = 90
@@ -59,7 +60,7 @@ class Search:
     def _is_evident(self, goal: Goal) -> bool:
         """If so, `proofs` now holds the goal."""
         with suppress(Rejected):
-            if not goal.converges and (form := evident_form(goal)) is not None:
+            if not goal.converges and not vast_powers(goal.expr) and (form := evident_form(goal)) is not None:
                 self.proofs[goal] = Proof("evident", (form,), (), goal.sequent)
         return goal in self.proofs
 

@@ -38,9 +38,13 @@ class Notes:
     # The hypotheses that lemmas gave, and those that only serve the normal form.
     lemma_facts: set[Expr] = field(default_factory=set)
     mere_signs: set[Expr] = field(default_factory=set)
+    # The goals to whose sides an increasing function was applied, which is not to be taken off again.
+    images: set[Expr] = field(default_factory=set)
     # The limit at which each goal's cover failed, and where.
     cover_limit: dict[Goal, float] = field(default_factory=dict)
     stuck: dict[Goal, Box] = field(default_factory=dict)
+    # The goals on which a method that does not depend on the depth has failed.
+    failed: set[tuple[Goal, object]] = field(default_factory=set)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -90,6 +94,8 @@ class Draft:
         self.notes.side_conditions.update(goals[: max(len(sides) - _SUBSTANTIAL.get(rule, 0), 0)])
         if rule == "use":
             self.notes.lemma_facts.update(h.expr for h in goals[-1].scope.hypotheses[len(self.scope.hypotheses) :])
+        if rule == "increasing":
+            self.notes.images.add(goals[-1].expr)
         if sides and (script := side or every):
             sides[-1] = script(sides[-1])
         frames = (*self.frames, _Frame(self.goal, rule, arguments, tuple(sides)))
@@ -99,6 +105,12 @@ class Draft:
     def closed(self, rule: str, *arguments: Any) -> Draft:
         """End with a rule that is known to leave no goal. The kernel checks it later, with the rest."""
         return Draft(self.notes, None, (*self.frames, _Frame(self.goal, rule, arguments, ())))
+
+    def everywhere(self, script: Script) -> Draft:
+        """Continue at each hole."""
+        frames = tuple(f._replace(sides=tuple(side.everywhere(script) for side in f.sides)) for f in self.frames)
+        draft = Draft(self.notes, self.last, frames)
+        return draft if self.last is None else script(draft)
 
     def holes(self) -> Iterator[Goal]:
         for frame in self.frames:

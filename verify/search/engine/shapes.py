@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from math import comb, prod
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -11,6 +12,7 @@ from flint import arb, fmpq
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import (
+    MAX_EXPANDED_POWER,
     Exponent,
     Form,
     Monomial,
@@ -27,8 +29,11 @@ from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
 from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
 
+Terms = dict[Expr, fmpq]
+
 _COUNTS = [op for op, function in FUNCTIONS.items() if function.integer and function.sizes]
 OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", *_COUNTS))
+MAX_EXPANDED_TERMS = 100
 _WEIGHTS = {"ln": 10, "atan": 10, "erfc": 16, "exp": 7, "sin": 4, "cos": 4, "var": 0, "add": 5, "mul": 5}
 
 
@@ -40,6 +45,22 @@ def atoms(form: Form) -> list[Expr]:
 def is_opaque(expr: Expr) -> bool:
     """Whether it holds something that derivatives and enclosures make little of."""
     return expr.op in OPAQUE or any(map(is_opaque, expr.args))
+
+
+@lru_cache(maxsize=1 << 12)
+def expanded_size(expr: Expr) -> int:
+    """At most how many terms it has once it is multiplied out."""
+    if expr.op in ("add", "mul"):
+        return (sum if expr.op == "add" else prod)(map(expanded_size, expr.args))
+    if expr.op == "pow" and expr.args[1].op == "num" and 1 <= expr.args[1].data <= MAX_EXPANDED_POWER:
+        count = int(expr.args[1].data.floor())
+        return comb(expanded_size(expr.args[0]) + count - 1, count)
+    return 1
+
+
+def vast_powers(expr: Expr) -> list[Expr]:
+    """The powers of sums that are better not multiplied out."""
+    return [node for node in outer_nodes(expr) if node.op == "pow" and expanded_size(node) > MAX_EXPANDED_TERMS]
 
 
 def outer_nodes(expr: Expr) -> list[Expr]:
@@ -54,6 +75,21 @@ def outer_nodes(expr: Expr) -> list[Expr]:
 
     visit(expr)
     return list(found)
+
+
+def written_terms(expr: Expr) -> Terms:
+    """The expression as a rational combination of its written terms."""
+    if expr.op == "num":
+        return {ONE: expr.data} if expr.data != 0 else {}
+    if expr.op == "mul" and expr.args[0].op == "num":
+        return {term: weight * expr.args[0].data for term, weight in written_terms(mul(*expr.args[1:])).items()}
+    if expr.op != "add":
+        return {expr: fmpq(1)}
+    found: Terms = {}
+    for part in expr.args:
+        for term, weight in written_terms(part).items():
+            found[term] = found.get(term, fmpq(0)) + weight
+    return {term: weight for term, weight in found.items() if weight != 0}
 
 
 def grouped(form: Form, selects: Callable[[Expr], bool]) -> dict[Monomial, Form]:

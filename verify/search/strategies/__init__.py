@@ -11,7 +11,9 @@ from verify.search.strategies import (
     covers,
     facts,
     growth,
+    layers,
     line,
+    linear,
     pieces,
     polynomials,
     series,
@@ -23,7 +25,7 @@ from verify.search.strategies import (
     waves,
 )
 
-_PREPARE: tuple[Strategy, ...] = (tidy.contradiction, tidy.hypotheses)
+_PREPARE: tuple[Strategy, ...] = (linear.driven, tidy.contradiction, tidy.hypotheses)
 _UNFOLD: tuple[Strategy, ...] = (
     facts.from_table,
     algebra.normalise,
@@ -51,12 +53,16 @@ _EQUATION: tuple[Strategy, ...] = (
 )
 _INEQUALITY: tuple[Strategy, ...] = (
     tidy.without_lemmas,
+    layers.name_bases,
     chains.follow,
     chains.join,
     *_PREPARE,
     algebra.written_product,
+    layers.peel,
+    layers.lone_logarithm,
     covers.quick,
     alike.factor_by_factor,
+    alike.term_by_term,
     tangents.shared_part,
     tangents.tangents,
     *_UNFOLD,
@@ -71,6 +77,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     algebra.logarithms,
     facts.generalisation,
     line.rounding,
+    linear.thorough,
     several.evident_slope,
     several.linearity,
     contact.inside,

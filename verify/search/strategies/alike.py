@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.algebra.signs import EQ, GE, Signs
-from verify.kernel.term.core import mul, neg, sub
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.core import add, mul, neg, sub
+from verify.kernel.term.expr import Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
+from verify.search.engine.shapes import written_terms
 
 
 def _sides(expr: Expr) -> tuple[list[Expr], list[Expr]] | None:
@@ -31,12 +32,21 @@ def _is_rigid(factor: Expr) -> bool:
     return factor.op == "sum" or (factor.op == "pow" and bool(factor.args[1].free and factor.args[0].free))
 
 
+def _outline(expr: Expr) -> tuple[object, ...] | None:
+    """The outermost function, if it has more than a variable inside it."""
+    if expr.op in ("add", "mul") or not expr.free or not expr.args or not expr.args[0].args:
+        return None
+    return expr.op, *expr.args[1:]
+
+
 def _pairs(attempt: Attempt, left: list[Expr], right: list[Expr]) -> list[tuple[Expr, Expr]] | None:
     """The two products factor against factor: equal ones, then powers with one exponent and sums, then all the rest."""
     pairs, left, right = [], list(left), list(right)
 
     def same_kind(a: Expr, b: Expr) -> bool:
-        return _is_rigid(a) and a.op == b.op and not attempt.scope.form(sub(a.args[-1], b.args[-1]))
+        if _is_rigid(a):
+            return a.op == b.op and not attempt.scope.form(sub(a.args[-1], b.args[-1]))
+        return len(attempt.names) > 1 and _outline(a) is not None and _outline(a) == _outline(b)
 
     for matches in (lambda a, b: a is b, same_kind):
         for a in list(left):
@@ -44,7 +54,7 @@ def _pairs(attempt: Attempt, left: list[Expr], right: list[Expr]) -> list[tuple[
                 pairs.append((a, b))
                 left.remove(a)
                 right.remove(b)
-    if not any(_is_rigid(a) for a, _ in pairs):
+    if not any(_is_rigid(a) or (a is not b and _outline(a)) for a, b in pairs):
         return None
     return [*pairs, (mul(*left), mul(*right))] if attempt.scope.form(sub(mul(*left), mul(*right))) else pairs
 
@@ -67,5 +77,20 @@ def factor_by_factor(attempt: Attempt) -> Iterator[Move]:
     if len(pairs) > 1:
         if not any(attempt.samples.refutes(sub(a, b), GE) for a, b in pairs):
             yield from attempt.offer(partial(_telescoped, pairs), 0)
-    elif (a := pairs[0][0]).op == "pow":
+    elif (a := pairs[0][0]).op == "pow" and a.args[1] is not pairs[0][1].args[1]:
         yield from attempt.offer(lambda draft: draft.then("powers", a.args[0], pairs[0][1].args[0], a.args[1]), 0)
+
+
+def term_by_term(attempt: Attempt) -> Iterator[Move]:
+    """Terms of opposite signs that hold the same functions are compared in pairs, and the others together."""
+    groups: dict[frozenset[object], list[Expr]] = {}
+    for term, weight in written_terms(attempt.expr).items():
+        outlines = filter(None, map(_outline, term.args if term.op == "mul" else (term,)))
+        groups.setdefault(frozenset(outlines), []).append(mul(num(weight), term))
+    parts = [add(*terms) for outline, terms in groups.items() if outline and len(terms) == 2]
+    rest = [term for outline, terms in groups.items() if not outline or len(terms) != 2 for term in terms]
+    parts += [add(*rest)] if rest else []
+    if len(parts) > 1 and len(attempt.names) > 1 and not any(attempt.samples.refutes(part, GE) for part in parts):
+        strict = next((part for part in parts if not attempt.samples.touches_zero(part)), parts[0])
+        signed = tuple((part, attempt.signs if part is strict else GE) for part in parts)
+        yield from attempt.offer(lambda draft: draft.then("sum", signed, EQ), 0.05)

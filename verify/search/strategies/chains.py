@@ -5,35 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
-from flint import fmpq
-
 from verify.kernel.algebra.signs import EQ, GE, GT, PLUS, Signs
 from verify.kernel.term.core import add, mul, neg, sub
-from verify.kernel.term.expr import ONE, Expr, nodes, num
+from verify.kernel.term.expr import Expr, nodes, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Move
 from verify.search.engine.scripts import keeping
-
-Terms = dict[Expr, fmpq]
-
-
-def _terms(expr: Expr) -> Terms:
-    """The expression as a rational combination of its written terms."""
-    if expr.op == "num":
-        return {ONE: expr.data} if expr.data != 0 else {}
-    if expr.op == "mul" and expr.args[0].op == "num":
-        return {term: weight * expr.args[0].data for term, weight in _terms(mul(*expr.args[1:])).items()}
-    if expr.op != "add":
-        return {expr: fmpq(1)}
-    found: Terms = {}
-    for part in expr.args:
-        for term, weight in _terms(part).items():
-            found[term] = found.get(term, fmpq(0)) + weight
-    return {term: weight for term, weight in found.items() if weight != 0}
+from verify.search.engine.shapes import Terms, written_terms
 
 
 def _shared(rest: Terms, link: Expr) -> int:
-    return sum(bool(term.args) and rest.get(term) == weight for term, weight in _terms(link).items())
+    return sum(bool(term.args) and rest.get(term) == weight for term, weight in written_terms(link).items())
 
 
 def join(attempt: Attempt) -> Iterator[Move]:
@@ -41,7 +23,7 @@ def join(attempt: Attempt) -> Iterator[Move]:
     lemmas = attempt.notes.lemma_facts
     links = [h for h in attempt.scope.hypotheses if h.expr in lemmas and h.signs in (EQ, GE, GT)]
     for first, second in combinations(links, 2):
-        ours, theirs = _terms(first.expr), _terms(second.expr)
+        ours, theirs = written_terms(first.expr), written_terms(second.expr)
         shared = [term for term in ours if term in theirs and term.args]
         if not shared or len({ours[term] / theirs[term] for term in shared}) != 1:
             continue
@@ -53,7 +35,9 @@ def join(attempt: Attempt) -> Iterator[Move]:
             continue
         turn = -1 if ratio < 0 and second.signs != EQ else 1
         parts = (mul(num(turn), first.expr), first.signs), (mul(num(turn * ratio), second.expr), second.signs)
-        joined = add(*(mul(num(weight), term) for term, weight in _terms(add(*(part for part, _ in parts))).items()))
+        joined = add(
+            *(mul(num(weight), term) for term, weight in written_terms(add(*(part for part, _ in parts))).items())
+        )
         lemmas.add(joined)
         draft = attempt.draft.then(
             "have", joined, PLUS[first.signs][second.signs], side=lambda d: d.then("sum", parts, EQ)
@@ -68,13 +52,13 @@ def follow(attempt: Attempt) -> Iterator[Move]:
     for expr, allowed in attempt.scope.hypotheses:
         if allowed in (EQ, GE, GT) and (allowed == EQ or attempt.signs != EQ):
             links += [(turned, allowed, expr) for turned in ((expr, neg(expr)) if allowed == EQ else (expr,))]
-    rest, parts = _terms(attempt.expr), []
+    rest, parts = written_terms(attempt.expr), []
     while rest and links:
         link, allowed, source = max(links, key=lambda option: _shared(rest, option[0]))
         if not _shared(rest, link):
             return
         links = [option for option in links if option[2] is not source]
         parts.append((link, allowed))
-        rest = _terms(sub(add(*(mul(num(weight), term) for term, weight in rest.items())), link))
+        rest = written_terms(sub(add(*(mul(num(weight), term) for term, weight in rest.items())), link))
     if not rest:
         yield from attempt.offer(lambda draft: draft.then("sum", tuple(parts), EQ), 0)

@@ -98,6 +98,11 @@ def _in_general(bound: _Bound, draft: Draft) -> Draft:
     return undo(draft.then("sum", ((general, GE),), EQ, side=lambda side: only(side, signs)))
 
 
+def below_tangent(u: Expr, draft: Draft) -> Draft:
+    """The goal is u - 1 - ln(u) >= 0."""
+    return _in_general(_Bound(ONE, partial(_gap, "ln", _ABOVE_LN[0], True), (u,)), draft)
+
+
 def _less_gaps(bounds: list[_Bound], draft: Draft) -> Draft:
     stated = len(draft.scope.hypotheses)
     for bound in bounds:

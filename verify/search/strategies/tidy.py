@@ -60,7 +60,7 @@ def hypotheses(attempt: Attempt) -> Iterator[Move]:
             draft = step(attempt.draft)
         except Rejected:
             continue
-        if draft is not None and draft.frames:
+        if draft is not None and draft.frames and attempt.goal not in draft.holes():
             yield Move(draft, final=attempt.samples.count > 0 or step is not _drop_idle)
             return
 

@@ -1,0 +1,71 @@
+"""Turns products that cannot add up to 0, and do, into steps of the kernel."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.signs import ANY, EQ, GT, Signs, of_number
+from verify.kernel.rules.algebra import evident_form, powers_in
+from verify.kernel.term.core import add, mul, power
+from verify.kernel.term.expr import HALF, ZERO, Expr, num
+from verify.search.engine.draft import Draft
+from verify.search.engine.scripts import keeping
+from verify.search.strategies.positivity.laurent import Ring
+from verify.search.strategies.positivity.products import Fact, Product
+
+
+def _factor(expr: Expr) -> Expr:
+    """As a sum, so that it stays one factor of a product."""
+    return add(mul(HALF, expr), mul(HALF, expr)) if expr.op in ("mul", "pow") else expr
+
+
+def _term(ring: Ring, part: Product) -> tuple[Expr, tuple[tuple[Expr, Signs], ...]]:
+    """The product as written, and the signs of its factors."""
+    signs = {ring.atoms[place]: ring.atom_signs[place] for place in ring.powers(part.monomial)}
+    factors = Counter(_factor(fact.expr) for fact in part.facts)
+    for fact in part.facts:
+        signs[_factor(fact.expr)] = signs.get(_factor(fact.expr), ANY) & fact.signs
+    term = mul(num(part.weight), ring.monomial_expr(part.monomial), *(power(e, num(n)) for e, n in factors.items()))
+    bases = {b: signs.get(b, of_number(b.data) if b.op == "num" else GT) for b, _ in powers_in(term)}
+    return term, tuple((base, sign) for base, sign in bases.items() if sign != ANY)
+
+
+def evidently(draft: Draft) -> Draft:
+    form = None if draft.goal.converges else evident_form(draft.goal)
+    return draft if form is None else draft.closed("evident", form)
+
+
+def add_up(ring: Ring, parts: Sequence[Product], draft: Draft) -> Draft:
+    """The goal is the sum of the parts."""
+    for fact in dict.fromkeys(fact for part in parts for fact in part.facts):
+        if (
+            fact.derive
+            and (fact.expr, fact.signs) not in draft.scope.hypotheses
+            and not shown(ring.scope, fact.expr, fact.signs)
+        ):
+            draft = fact.derive(draft)
+    stated = [(*_term(ring, part), part.signs) for part in parts if all(fact.expr is not ZERO for fact in part.facts)]
+    factors = {(term, signs): bases for term, bases, signs in stated}
+
+    def by_factors(side: Draft) -> Draft:
+        bases = factors.get((side.goal.expr, side.goal.signs))
+        return side if bases is None else side.then("product", bases)
+
+    return draft.then("sum", tuple((term, signs) for term, _, signs in stated), EQ).everywhere(by_factors)
+
+
+def refute(ring: Ring, denial: Fact, parts: Sequence[Product], draft: Draft) -> Draft:
+    """Rule out the denial, which the goal is then without."""
+
+    def absurd(case: Draft) -> Draft:
+        return case.then("have", ZERO, GT, side=partial(add_up, ring, parts)).then("absurd", ZERO, GT)
+
+    def undenied(side: Draft) -> Draft:
+        """What is left says that something has a value, and is shown better where there are samples."""
+        return evidently(keeping(side, lambda kept: kept != (denial.expr, denial.signs)))
+
+    split = draft.then("cases", denial.expr, (denial.signs, ANY ^ denial.signs), side=absurd)
+    return split.everywhere(evidently).everywhere(undenied)
