@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, Self, cast, get_args
 
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import INFINITY, Expr, Kind
-from verify.language.elaborate import MINUS_INFINITY, Elaborator, new_name
+from verify.kernel.term.expr import INFINITY, Definition, Expr, Kind, apply
 from verify.language.names import CONSTANTS
-from verify.language.syntax import Node, Source, links
+from verify.language.syntax import Node, Source, links, new_name
 from verify.language.text_reader.parser import read_items
 
+MINUS_INFINITY = apply("neg", INFINITY)
 _USAGE = "expected a declaration, such as `x in (0, 1]`, `x >= 0`, `integer n >= 1` or `x real`"
+
+_SYMBOLS = "`function`, `vector`, `random`, `linear`, or a compound such as `random vector function`"
 
 
 class _Declared(NamedTuple):
@@ -23,29 +25,46 @@ class _Declared(NamedTuple):
     phrase: Node
     position: int
     kind_first: bool
+    role: str = "any"
 
     @property
     def bare(self) -> bool:
         return self.phrase.form == "name"
 
 
-def read_declarations(sources: Sequence[Source], outer: Elaborator) -> tuple[Declaration, ...]:
+class Names(Protocol):
+    """What reading a declaration asks of the elaborator, which itself reads those of a `for all`."""
+
+    @property
+    def definitions(self) -> Mapping[str, Definition]: ...
+    def having(self, names: Iterable[str], kind: Kind = ...) -> Self: ...
+    def awaiting(self, later: frozenset[str]) -> Self: ...
+    def number(self, node: Node) -> Expr: ...
+    def is_whole(self, expr: Expr) -> bool: ...
+    def end(self, node: Node, unbounded: Expr) -> Expr | None: ...
+    def interval(self, node: Node) -> tuple[Expr | None, Expr | None, bool, bool]: ...
+
+
+def read_declarations(sources: Sequence[Source], outer: Names) -> tuple[Declaration, ...]:
     """The declarations in these texts. Their ends may mention the `outer` variables."""
+    return declarations_of(list(map(read_items, sources)), outer)
+
+
+def declarations_of(lists: Sequence[Sequence[Node]], outer: Names) -> tuple[Declaration, ...]:
     entries: list[_Declared] = []
     seen: set[str] = set()
-    for source in sources:
+    for items in lists:
         found = []
-        for item in read_items(source):
+        for item in items:
             found.append(entry := _entry(item, seen, outer.definitions))
             if entry.name in seen:
                 raise item.error(f"`{entry.name}` is declared twice; give both its ends at once")
             seen.add(entry.name)
         entries += _share_ranges(found)
     declarations, later = [], frozenset(seen)
-    # `e in [1, e]` would read as a range that mentions itself, so a later name hides a constant too.
-    known = outer._replace(variables={name: kind for name, kind in outer.variables.items() if name not in later})
+    known = outer
     for entry in entries:
-        declarations.append(declared := _declare(entry, known._replace(later=later)))
+        declarations.append(declared := _declare(entry, known.awaiting(later)))
         known, later = known.having([declared.name], declared.kind), later - {declared.name}
     return tuple(declarations)
 
@@ -60,6 +79,8 @@ def declared_names(sources: Sequence[Source], defined: Collection[str]) -> set[s
 
 
 def _entry(item: Node, seen: set[str], defined: Collection[str]) -> _Declared:
+    if item.form == "sort before":
+        return _symbol_entry(item, seen, defined)
     kind, phrase = (item.text, item.parts[0]) if item.form in ("kind before", "kind after") else (None, item)
     sides, symbols = links(phrase.parts[0] if phrase.form == "member" else phrase)
 
@@ -73,6 +94,20 @@ def _entry(item: Node, seen: set[str], defined: Collection[str]) -> _Declared:
     if len(symbols) > 2 or not claim_to_be_new(position):
         raise item.error(_USAGE)
     return _Declared(new_name(sides[position]), kind, phrase, position, item.form == "kind before")
+
+
+def _symbol_entry(item: Node, seen: set[str], defined: Collection[str]) -> _Declared:
+    words, inner = [], item
+    while inner.form == "sort before":
+        words.append(inner.text)
+        inner = inner.parts[0]
+    entry = _entry(inner, seen, defined)
+    role = words.pop(0) if words[0] in ("fixed", "named") else "any"
+    if not words and role == "fixed":
+        return entry._replace(role=role, kind=entry.kind or "real", kind_first=True)
+    if entry.kind is not None or " ".join(words) not in get_args(Kind):
+        raise item.error(f"expected {_SYMBOLS}, and then a name")
+    return entry._replace(role=role, kind=" ".join(words), kind_first=True)
 
 
 def _share_ranges(entries: list[_Declared]) -> list[_Declared]:
@@ -98,13 +133,27 @@ def _share_ranges(entries: list[_Declared]) -> list[_Declared]:
     return shared[::-1]
 
 
-def _declare(entry: _Declared, known: Elaborator) -> Declaration:
-    kind = cast(Kind, entry.kind or "real")
+def _declare(entry: _Declared, known: Names) -> Declaration:
+    kind, role = cast(Kind, entry.kind or "real"), cast(Any, entry.role)
+    if entry.bare or not ("vector" in kind or kind == "linear"):
+        return _with_range(entry, kind, known)._replace(role=role)
+    space = entry.phrase.parts[1] if entry.phrase.form == "member" and kind != "linear" else entry.phrase
+    if (space.form, space.text) != ("operation", "pow") or space.parts[0].name != "R":
+        raise space.error(f"a vector has no range but a space, as in `{entry.name} in R^n`, and a linear map has none")
+    dimension = known.number(space.parts[1])
+    if not known.is_whole(dimension):
+        raise space.error("a dimension must be an integer")
+    return Declaration(entry.name, kind, role=role, dimension=dimension)
+
+
+def _with_range(entry: _Declared, kind: Kind, known: Names) -> Declaration:
     if entry.phrase.form == "member":
         return Declaration(entry.name, kind, *known.interval(entry.phrase.parts[1]))
     sides, symbols = links(entry.phrase)
     ends: dict[str, tuple[Expr | None, bool]] = {}
     for index, symbol in enumerate(symbols):
+        if symbol == "!=":
+            raise entry.phrase.error("a range cannot leave out a point; make `!=` a hypothesis")
         variable_first = index == entry.position
         other = sides[index + variable_first]
         for side in (

@@ -5,13 +5,15 @@ A new construct is one form in `syntax` and one case in `Elaborator._build`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import partial, reduce
+from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.functions.lowering import ARITY
-from verify.kernel.term.claim import Relation
+from verify.kernel.term.claim import Relation, asserted
 from verify.kernel.term.expr import (
+    BINDERS,
     INFINITY,
     ONE,
     Definition,
@@ -20,24 +22,24 @@ from verify.kernel.term.expr import (
     Variable,
     apply,
     is_integer,
+    is_number,
     nodes,
     num,
     substitute,
     var,
 )
+from verify.kernel.term.sorts import NUMBER, STATEMENT, IllSorted, Sort, is_scalar, sort_of
+from verify.kernel.term.statements import compare, for_all
+from verify.language import symbols
+from verify.language.claims import SOME_CONSTANT
+from verify.language.declarations import MINUS_INFINITY, declarations_of
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
 from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, NAMED_CONSTANTS, suggestion
 from verify.language.printers.text import to_text
-from verify.language.syntax import Node, links
+from verify.language.symbols import OPERATORS, PREDICATES
+from verify.language.syntax import Node, links, new_name
 
-MINUS_INFINITY = apply("neg", INFINITY)
 _KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")
-
-
-def new_name(node: Node) -> str:
-    if node.name in (None, "oo"):
-        raise node.error("expected the name of a variable")
-    return node.text
 
 
 class Elaborator(NamedTuple):
@@ -60,29 +62,103 @@ class Elaborator(NamedTuple):
     def having(self, names: Iterable[str], kind: Kind = "real") -> Elaborator:
         return self._replace(variables={**self.variables, **dict.fromkeys(names, kind)})
 
+    def awaiting(self, later: frozenset[str]) -> Elaborator:
+        """`e in [1, e]` would read as a range that mentions itself, so a later name hides a constant too."""
+        return self._replace(variables={n: kind for n, kind in self.variables.items() if n not in later}, later=later)
+
+    def number(self, node: Node, depth: int = 0) -> Expr:
+        if _sort(expr := self.expression(node, depth), node) != NUMBER:
+            raise node.error("a plain number is needed here")
+        return expr
+
     def expression(self, node: Node, depth: int = 0) -> Expr:
         expr = self._build(node, depth)
         try:
-            return check_extent(expr)
+            check_extent(expr)
         except InputError as error:
             raise node.error(error.message) from None
+        if STATEMENT in _sort(expr, node):
+            raise node.error("expected an expression here, not a statement")
+        return expr
 
     def relations(self, *chains: Node, depth: int = 0) -> tuple[Relation, ...]:
         """Each link of each chain."""
         return tuple(relation for chain in chains for relation in self._links(chain, depth))
 
     def _links(self, chain: Node, depth: int) -> list[Relation]:
+        if depth > MAX_DEPTH:
+            raise chain.error(TOO_DEEP)
+        if (chain.form, chain.text) == ("connective", "and") or (chain.text == "()" and len(chain.parts) == 1):
+            return list(self.relations(*chain.parts, depth=depth + 1))
+        if chain.form in ("connective", "for all") or (chain.form == "call" and self._is_built_in(chain, PREDICATES)):
+            _sort(statement := self._compound(chain, depth + 3), chain)
+            return [asserted(statement)]
+        found = self._comparisons(chain, depth)
+        for relation in found:
+            if not (is_scalar(relation.left) and is_scalar(relation.right)):
+                _sort(compare(*relation), chain)
+        return found
+
+    def statement(self, node: Node, depth: int) -> Expr:
+        parts = tuple(each.left if each.is_statement else compare(*each) for each in self._links(node, depth))
+        if any(SOME_CONSTANT in part.free for part in parts):
+            raise node.error("an O cannot stand inside an event, an `or` or a `for all`")
+        return Expr("and", parts) if parts[1:] else parts[0]
+
+    def _compound(self, node: Node, depth: int) -> Expr:
+        if node.form == "call":
+            return symbols.predicate(self, node, depth)
+        if node.form == "connective":
+            return Expr("or", tuple(self.statement(part, depth) for part in node.parts))
+        declared, inner = declarations_of([node.parts[1:]], self), self
+        for each in declared:
+            if not is_number(each.kind) or each.role != "any":
+                raise node.error(f"`for all` ranges over numbers; declare `{each.name}` with the claim's variables")
+            inner = inner._binding([each.name], each.kind)
+        statement = inner.statement(node.parts[0], depth)
+        for each in reversed(declared):
+            statement = for_all(Variable(each.name, each.kind), [compare(*end) for end in each.range], statement)
+        return statement
+
+    def _is_built_in(self, call: Node, names: Container[str]) -> bool:
+        """An author's own name hides one of ours."""
+        return call.text in names and call.text not in self.variables and call.text not in self.definitions
+
+    def _comparisons(self, chain: Node, depth: int) -> list[Relation]:
         if chain.form == "member":
             subject = self.expression(chain.parts[0], depth)
             lower, upper, lower_open, upper_open = self.interval(chain.parts[1], depth)
             ends = ((">" if lower_open else ">=", lower), ("<" if upper_open else "<=", upper))
             if found := [Relation(subject, symbol, end) for symbol, end in ends if end is not None]:
                 return found
-        sides, symbols = links(chain)
-        if not symbols:
+        sides, signs = links(chain)
+        if not signs:
             raise chain.error("expected a relation: two sides joined by <, <=, =, >= or >")
-        exprs = [self.expression(side, depth) for side in sides]
-        return list(map(Relation, exprs, symbols, exprs[1:]))
+        exprs = [self.expression(side, depth) for side in sides[:-1]]
+        last = self.link(exprs[-1], signs[-1], sides[-1], depth)
+        return [*map(Relation, exprs, signs, exprs[1:]), last]
+
+    def link(self, left: Expr, symbol: str, right: Node, depth: int = 0) -> Relation:
+        """A link whose right side may end in terms O(B). With `=` they bound the difference of the rest."""
+        rest: Node | None = right
+        orders: list[tuple[str, Node]] = []
+        while rest is not None:
+            is_sum = rest.form == "operation" and rest.text in ("add", "sub")
+            term = rest.parts[-1] if is_sum else rest
+            if term.form != "call" or not self._is_built_in(term, ("O",)) or len(term.parts) != 1:
+                break
+            orders.append((rest.text if is_sum else "add", term.parts[0]))
+            rest = rest.parts[0] if is_sum else None
+        if not orders:
+            return Relation(left, symbol, self.expression(right, depth))
+        sizes = [self.expression(size, depth) for _, size in reversed(orders)]
+        size = reduce(partial(apply, "add"), [apply("abs", each) for each in sizes]) if sizes[1:] else sizes[0]
+        bound, main = apply("mul", var(SOME_CONSTANT), size), None if rest is None else self.expression(rest, depth)
+        if symbol == "=":
+            return Relation(apply("abs", left if main is None else apply("sub", left, main)), "<=", bound)
+        if any(op != {"<": "add", ">": "sub"}.get(symbol[0]) for op, _ in orders):
+            raise right.error("this O has no clear meaning; write `= B + O(D)`, `<= B + O(D)` or `>= B - O(D)`")
+        return Relation(left, symbol, bound if main is None else apply(orders[0][0], main, bound))
 
     def interval(self, node: Node, depth: int = 0) -> tuple[Expr | None, Expr | None, bool, bool]:
         if node.form != "group" or len(node.parts) != 2:
@@ -93,7 +169,7 @@ class Elaborator(NamedTuple):
     def end(self, node: Node, unbounded: Expr, depth: int = 0) -> Expr | None:
         """An end of a range; None if it is the infinity that belongs on that side."""
         if (infinity := _infinity(node)) is None:
-            return self.expression(node, depth)
+            return self.number(node, depth)
         if infinity is not unbounded:
             raise node.error("a range cannot start at oo or end at -oo")
         return None
@@ -118,8 +194,12 @@ class Elaborator(NamedTuple):
                 return self._integer_end(node.text, self._build(bound, depth))
             case "if", [then, otherwise, *conditions]:
                 expr, rest = self._build(then, depth), self._build(otherwise, depth)
-                for left, symbol, right in reversed(self.relations(*conditions, depth=depth + 3)):
-                    expr = Expr("if", (left, right, expr, rest), symbol)
+                for condition in reversed(self.relations(*conditions, depth=depth + 3)):
+                    left, symbol, right = condition
+                    if condition.is_statement or SOME_CONSTANT in condition.free:
+                        raise node.error("a condition here is a plain relation")
+                    branches, symbol = ((rest, expr), "=") if symbol == "!=" else ((expr, rest), symbol)
+                    expr = Expr("if", (left, right, *branches), symbol)
                 return expr
             case "at", [body, *settings]:
                 values = self._settings(settings, depth)
@@ -140,7 +220,7 @@ class Elaborator(NamedTuple):
                 return self._build(inside, depth)
             case "group", _:
                 raise node.error("expected one expression in ( ) or [ ] here, not a list or an interval")
-            case "relation", _:
+            case "relation" | "connective" | "for all", _:
                 raise node.error("expected an expression here, not a relation")
         raise node.error(node.refusal or "expected an expression")
 
@@ -150,6 +230,8 @@ class Elaborator(NamedTuple):
 
     def _name(self, node: Node) -> Expr:
         name = node.text
+        if not is_number(self.variables.get(name, "real")):
+            return symbols.use(node, self.variables[name], ())
         if name in self.variables:
             if name not in self.bound:
                 self._check_indices(node, {name})
@@ -176,16 +258,23 @@ class Elaborator(NamedTuple):
     def _call(self, node: Node, depth: int) -> Expr:
         """What is written as an application is never taken for a product."""
         name, definition = node.text, self.definitions.get(node.text)
-        is_number = name in self.variables or (name in CONSTANTS and definition is None)
-        if definition is not None and (definition.written or not (is_number or node.refusal)):
+        if not is_number(self.variables.get(name, "real")):
+            return symbols.use(node, self.variables[name], tuple(self._build(part, depth) for part in node.parts))
+        if self._is_built_in(node, OPERATORS):
+            return symbols.operator(self, node, depth)
+        if self._is_built_in(node, (*PREDICATES, "O")):
+            what = "the last term of a claim's right side" if name == "O" else "a hypothesis, or a claim by itself"
+            raise node.error(node.refusal or f"`{name}(...)` can only be {what}")
+        is_scalar = name in self.variables or (name in CONSTANTS and definition is None)
+        if definition is not None and (definition.written or not (is_scalar or node.refusal)):
             arguments = [part for part in node.parts if part.form != "setting"]
             if len(arguments) != definition.written:
                 raise _miscounted(node, definition.written, len(arguments))
             settings = [Node("setting", part.at, name, (part,)) for name, part in zip(definition.parameters, arguments)]
             return self._use(node, definition, self._settings([*settings, *node.parts[len(arguments) :]], depth))
-        if node.refusal and (is_number or definition):
+        if node.refusal and (is_scalar or definition):
             raise node.error(node.refusal)
-        if is_number:
+        if is_scalar:
             what = "declared as a variable" if name in self.variables else "a constant"
             others = [other for other, op in FUNCTIONS.items() if op == FUNCTIONS.get(name) and other != name]
             advice = f", or {others[0]}(...) for the function" if others else ""
@@ -257,26 +346,35 @@ class Elaborator(NamedTuple):
 
     def _bind(self, node: Node, depth: int) -> Expr:
         op, (index, body, *limits) = node.text, node.parts
-        kind: Kind = "integer" if op in ("sum", "product") else "real"
-        if index.form == "kind before" and kind == "integer" and index.text != "real":
-            kind, index = cast(Kind, index.text), index.parts[0]
+        kind: Kind = "integer" if op in ("sum", "product", "maximum", "minimum") else "real"
+        if index.form == "kind before" and kind == "integer" and index.text in BINDERS[op]:
+            kind, index = index.text, index.parts[0]
         bound = Variable(new_name(index), kind)
         parts = [self._binding([bound.name], kind, running=len(limits) == 2)._build(body, depth)]
         for limit in limits:
-            if (infinity := _infinity(limit)) is not None and op == "product":
-                raise limit.error("an infinite product cannot be checked")
+            if (infinity := _infinity(limit)) is not None and op in ("product", "maximum", "minimum"):
+                raise limit.error(f"an infinite {op} cannot be checked")
             parts.append(infinity if infinity is not None and len(limits) == 2 else self._build(limit, depth))
         return Expr(op, tuple(parts), bound)
 
-    def _integer_end(self, symbol: str, bound: Expr) -> Expr:
-        is_whole = bound.op in ("floor", "ceil") or all(
+    def is_whole(self, expr: Expr) -> bool:
+        return expr.op in ("floor", "ceil") or all(
             (part.op == "num" and part.data.q == 1)
             or part.op in _KEEPS_INTEGERS
             or (part.op == "var" and is_integer(self.variables.get(part.data, "real")))
-            for part in nodes(bound)
+            for part in nodes(expr)
         )
-        whole = bound if is_whole else apply("floor" if symbol in (">", "<=") else "ceil", bound)
+
+    def _integer_end(self, symbol: str, bound: Expr) -> Expr:
+        whole = bound if self.is_whole(bound) else apply("floor" if symbol in (">", "<=") else "ceil", bound)
         return whole if "=" in symbol else apply("add" if symbol == ">" else "sub", whole, ONE)
+
+
+def _sort(expr: Expr, node: Node) -> Sort:
+    try:
+        return NUMBER if is_scalar(expr) else sort_of(expr)
+    except IllSorted as error:
+        raise node.error(str(error)) from None
 
 
 def _number(node: Node) -> Expr:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr
+from verify.language.claims import make_claim
 from verify.language.declarations import read_declarations
 from verify.language.elaborate import Elaborator
 from verify.language.syntax import Node, Source
@@ -30,9 +31,9 @@ def parse_declarations(*texts: str) -> tuple[Declaration, ...]:
 
 def parse_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
     declared = parse_declarations(*declarations)
-    names = [declaration.name for declaration in declared]
-    hypotheses = tuple(relation for entry in assumptions for relation in parse_relations(entry, names))
-    return Claim(declared, hypotheses, parse_relations(text, names))
+    names = Elaborator({declaration.name: declaration.kind for declaration in declared})
+    hypotheses = tuple(relation for entry in assumptions for relation in names.relations(*read_items(Source(entry))))
+    return make_claim(declared, hypotheses, names.relations(*read_items(Source(text))))
 
 
 def parse_definition(

@@ -12,7 +12,7 @@ Form = Literal[
     "name",  # the name
     "call",  # a name; its arguments, then any settings
     "operation",  # an operator that a sign or a command fixes; its arguments
-    "binder",  # sum, product, integral, derivative or coefficient; the variable, the body, the limits
+    "binder",  # a binder of the kernel, such as sum or maximum; the variable, the body, the limits
     "integer end",  # <, <=, >= or >; the bound. It is the nearest integer that stands so to the bound
     "if",  # ; the value, the value otherwise, the conditions
     "at",  # ; an expression, and settings for its variables
@@ -26,6 +26,9 @@ Form = Literal[
     "group",  # a pair of brackets; the entries
     "relation",  # its symbol; the sides, of which the left may be a relation
     "member",  # ; an expression, and a group for its interval
+    "connective",  # and, or; the statements
+    "for all",  # ; a statement, then the declarations of its variables
+    "sort before",  # fixed, named, function, vector, random or linear; what is declared so
     "kind before",  # real, integer, even or odd; what is declared so
     "kind after",
     "run",  # ; the first and the last of a run of integers
@@ -61,6 +64,12 @@ class Node(NamedTuple):
 
 def operation(op: str, at: Place, *arguments: Node) -> Node:
     return Node("operation", at, op, arguments)
+
+
+def new_name(node: Node) -> str:
+    if node.name in (None, "oo"):
+        raise node.error("expected the name of a variable")
+    return node.text
 
 
 def links(node: Node) -> tuple[list[Node], list[str]]:

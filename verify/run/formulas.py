@@ -33,7 +33,7 @@ def _formula(tree: Expr | Relation | Declaration | Claim, names: Sequence[str]) 
 
 
 def conclusion(claim: Claim) -> Formula:
-    return formula(Claim((), (), claim.relations), claim)
+    return formula(Claim((), (), claim.relations, constant=claim.constant), claim)
 
 
 def in_notation(relations: Iterable[Relation], within: Claim, notations: Mapping[str, str]) -> str:

@@ -7,13 +7,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verify.kernel.term.claim import Declaration, Relation
-from verify.kernel.term.expr import Definition, Expr, var
+from verify.kernel.term.expr import TWO, Definition, Expr, var
+from verify.kernel.term.sorts import PREDICATES
 from verify.language.names import FUNCTION_LETTERS, NAMED_CONSTANTS
 from verify.language.notation import GREEK, SPELLINGS, check_notation, fill, is_compound, is_loose
+from verify.language.printers.statements import function_body, quantified, written_arguments
 from verify.language.printers.surface import decimal_parts, surface
 from verify.language.printers.text import Printable, chains, names_in_use, own_use
 
-SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">"}
+SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">", "!=": r"\neq"}
 
 # How tightly a piece holds together. A big operator reaches over the factors to its right.
 _LOOSE, _SUM, _PRODUCT, _SIGNED, _BIG, _FACTOR, _ATOM = range(7)
@@ -82,6 +84,8 @@ def _pieces(item: Printable, variables: Iterable[str], fractions: bool) -> list[
     if isinstance(item, Declaration):
         return [printer.declaration(item)]
     pieces = printer.relations(item.relations)
+    if item.constant:
+        pieces.append(rf"\quad\text{{for some }} {name_to_latex(item.constant)} > 0")
     if item.declarations:
         pieces.append(r"\quad\text{for } " + r",\ ".join(map(printer.declaration, item.declarations)))
     if item.hypotheses:
@@ -101,10 +105,25 @@ def _level(expr: Expr) -> int:
         return _FACTOR if _settings(expr) or is_compound(expr.data.latex or "f") else _ATOM
     if op == "num":
         return _FACTOR if "{" in _number(expr) else _ATOM
-    if op in ("sum", "product", "integral", "derivative", "coefficient", "if"):
+    if op in ("sum", "product", "integral", "derivative", "coefficient", "if", "maximum", "minimum"):
         return _BIG
     # Gamma(x)^2 has one reading, but ln(x)^2 has two.
-    if op in _COMMANDS or op in (*_BASES, "log", "sech", "csch", "div", "pow", "factorial", "sqrt", "root"):
+    if op in _COMMANDS or op in (
+        *_BASES,
+        "mapped",
+        "transposed",
+        "mean",
+        "expect",
+        "probability",
+        "log",
+        "sech",
+        "csch",
+        "div",
+        "pow",
+        "factorial",
+        "sqrt",
+        "root",
+    ):
         return _FACTOR
     return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _ATOM)
 
@@ -166,19 +185,22 @@ class _Printer(NamedTuple):
             if pieces:
                 pieces[-1] += r",\quad"
             pieces += self.side(run[0].left)
-            for link in run:
+            for link in () if run[0].is_statement else run:
                 first, *rest = self.side(link.right)
                 pieces += [f"{SYMBOLS[link.symbol]} {first}", *rest]
         return pieces
 
     def declaration(self, declaration: Declaration) -> str:
-        name, kind, lower, upper, lower_open, upper_open, *_ = declaration
-        prefix = "" if kind == "real" else rf"\text{{{kind} }} "
+        name, kind, lower, upper, lower_open, upper_open, role, dimension = declaration
+        words = " ".join(word for word in (role, kind) if word not in ("any", "real"))
+        prefix = words and rf"\text{{{words} }} "
+        if dimension is not None:
+            return rf"{prefix}{name_to_latex(name)} \in \mathbb{{R}}^{{{self.show(dimension)}}}"
         if lower is not None and upper is not None:
             ends = ", ".join(" ".join(self.side(end)) for end in (lower, upper))
             return rf"{prefix}{name_to_latex(name)} \in \left{'[('[lower_open]}{ends}\right{'])'[upper_open]}"
-        if declaration.bounds:
-            return prefix + " ".join(self.relations(declaration.bounds))
+        if declaration.range:
+            return prefix + " ".join(self.relations(declaration.range))
         return prefix + name_to_latex(name) if prefix else rf"{name_to_latex(name)} \in \mathbb{{R}}"
 
     def terms(self, expr: Expr) -> list[str]:
@@ -229,7 +251,46 @@ class _Printer(NamedTuple):
                 return self.cases(expr)
             case "ln" if not followed and args[0].op in ("var", "num") and _level(args[0]) == _ATOM:
                 return rf"\ln {self.show(args[0])}"
-        return self.binder(expr) if level == _BIG else self.function(op, [self.show(argument) for argument in args])
+        if level == _BIG:
+            return self.binder(expr)
+        return self.function(op, [self.show(argument) for argument in args]) if op in SPELLINGS else self.sorted(expr)
+
+    def sorted(self, expr: Expr) -> str:
+        """Symbols, statements, and what is said of vectors and random variables."""
+        op, args = expr.op, expr.args
+        if op == "forall":
+            declared, body = quantified(expr)
+            inside = self._replace(names=self.names | {each.name for each in declared})
+            ranges = r",\ ".join(map(inside.declaration, declared))
+            return inside.show(body) + (ranges and rf"\quad\text{{for all }} {ranges}")
+        if op == "lambda":
+            return name_to_latex(named) if isinstance(named := function_body(expr), str) else self.show(named)
+        shown = [self.show(part) for part in (written_arguments(expr) if op == "symbol" else args)]
+        match op:
+            case "symbol":
+                return name_to_latex(expr.data.name) + (_bracket(", ".join(shown)) if shown else "")
+            case "is":
+                return f" {SYMBOLS[expr.data]} ".join(shown)
+            case "and" | "or" | "implies":
+                parts = (text if part.op == "is" else _bracket(text) for part, text in zip(args, shown))
+                return rf" \text{{ {op} }} ".join(parts)
+            case "norm" | "supremum":
+                order = r"\infty" if op == "supremum" else "" if args[1] is TWO else shown[1]
+                return rf"\left\|{shown[0]}\right\|" + (order and f"_{{{order}}}")
+            case "inner":
+                return rf"\left\langle {shown[0]}, {shown[1]}\right\rangle"
+            case "coordinate":
+                return f"{{{self.show(args[0], _ATOM)}}}_{{{shown[1]}}}"
+            case "mapped" | "transposed" | "image":
+                matrix, operand = shown[::-2] if op == "image" else shown
+                return (rf"{{{matrix}}}^{{\top}}" if op == "transposed" else matrix) + _bracket(operand)
+            case "mean" | "expect" | "probability" | "indicator":
+                head = {"probability": r"\Pr", "indicator": r"\mathbf{1}"}.get(op, r"\mathbb{E}")
+                return rf"{head}\left[{shown[0]}\right]"
+        name = {"variance": "Var", "factorises": "independent", "finite": "finite"} | {
+            each: each for each in PREDICATES
+        }
+        return rf"\operatorname{{{name[op]}}}" + _bracket(", ".join(shown))
 
     def product(self, expr: Expr, followed: bool) -> str:
         factors = []
@@ -312,6 +373,8 @@ class _Printer(NamedTuple):
             return rf"{head}\left({inside.show(body)}\right)"
         if expr.op == "integral":
             return rf"\int_{{{lower}}}^{{{upper}}} {inside.unsigned(body, _PRODUCT, True)}\,\mathrm{{d}}{index}"
+        if expr.op in ("maximum", "minimum"):
+            return rf"\{expr.op[:3]}_{{{lower} \le {index} \le {upper}}} {inside.unsigned(body, _BIG)}"
         start = f"{index}={lower}"
         if kind != "integer":
             start = rf"\substack{{{start}\\{index}\text{{ {kind}}}}}"

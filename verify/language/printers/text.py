@@ -2,17 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from verify.kernel.term.claim import Claim, Declaration, Relation
-from verify.kernel.term.expr import BINDERS, Definition, Expr, nodes, var
+from verify.kernel.term.expr import BINDERS, STATEMENTS, TWO, Definition, Expr, is_number, nodes, var
+from verify.kernel.term.sorts import PREDICATES
 from verify.language.names import NAMED_CONSTANTS, NAMES
+from verify.language.printers.statements import function_body, quantified, written_arguments
 from verify.language.printers.surface import decimal_parts, surface
 
 Printable = Expr | Relation | Declaration | Claim | Definition
 
 _SUM, _PRODUCT, _SIGNED, _POWER, _FACTORIAL, _ATOM = range(6)
 _INFIX = {"add": (" + ", _SUM), "sub": (" - ", _SUM), "mul": ("*", _PRODUCT), "div": ("/", _PRODUCT)}
+
+_OF_SORTS = {
+    **{
+        op: op
+        for op in (*PREDICATES, "symbol", "lambda", "mapped", "transposed", "coordinate", "image", "norm", "inner")
+    },
+    **dict.fromkeys(("mean", "expect"), "Expect"),
+    "variance": "Var",
+    "probability": "Prob",
+    "indicator": "Indicator",
+    "supremum": "sup",
+    "factorises": "independent",
+}
 
 
 def names_in_use(item: Printable) -> frozenset[str]:
@@ -24,7 +39,7 @@ def names_in_use(item: Printable) -> frozenset[str]:
     if isinstance(item, Relation):
         return names_in_use(item.left) | names_in_use(item.right)
     if isinstance(item, Declaration):
-        return frozenset((item.name,)).union(*map(names_in_use, item.bounds))
+        return frozenset((item.name,)).union(*map(names_in_use, item.range))
     return frozenset[str]().union(
         *map(names_in_use, item.declarations), *map(names_in_use, item.hypotheses + item.relations)
     )
@@ -34,7 +49,7 @@ def chains(relations: Sequence[Relation]) -> list[list[Relation]]:
     """Relations in runs, each starting from the side at which the one before it ends."""
     runs: list[list[Relation]] = []
     for relation in relations:
-        if runs and runs[-1][-1].right is relation.left:
+        if runs and runs[-1][-1].right is relation.left and not runs[-1][-1].is_statement:
             runs[-1].append(relation)
         else:
             runs.append([relation])
@@ -60,17 +75,15 @@ def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool =
         return _text(surface(expr, fractions), names)
 
     def show_all(relations: Sequence[Relation]) -> str:
-        return ", ".join(
-            show(run[0].left) + "".join(f" {link.symbol} {show(link.right)}" for link in run)
-            for run in chains(relations)
-        )
+        return ", ".join(show_run(run, bool(relations[1:])) for run in chains(relations))
+
+    def show_run(run: list[Relation], in_list: bool) -> str:
+        if run[0].is_statement:
+            return f"({show(run[0].left)})" if in_list and run[0].left.op == "forall" else show(run[0].left)
+        return show(run[0].left) + "".join(f" {link.symbol} {show(link.right)}" for link in run)
 
     def declare(declaration: Declaration) -> str:
-        name, kind, lower, upper, lower_open, upper_open, *_ = declaration
-        subject = name if kind == "real" else f"{kind} {name}"
-        if lower is not None and upper is not None:
-            return f"{subject} in {'[('[lower_open]}{show(lower)}, {show(upper)}{'])'[upper_open]}"
-        return next((f"{subject} {end.symbol} {show(end.right)}" for end in declaration.bounds), f"{name} {kind}")
+        return _declaration(declaration, show)
 
     if isinstance(item, Expr):
         return show(item)
@@ -81,7 +94,20 @@ def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool =
     if isinstance(item, Declaration):
         return declare(item)
     domain = f" for {', '.join(map(declare, item.declarations))}" if item.declarations else ""
-    return show_all(item.relations) + domain + (f" given {show_all(item.hypotheses)}" if item.hypotheses else "")
+    some = f" for some {item.constant} > 0" if item.constant else ""
+    given = f" given {show_all(item.hypotheses)}" if item.hypotheses else ""
+    return show_all(item.relations) + some + domain + given
+
+
+def _declaration(declaration: Declaration, show: Callable[[Expr], str]) -> str:
+    name, kind, lower, upper, lower_open, upper_open, role, dimension = declaration
+    subject = " ".join(word for word in (role, kind) if word not in ("any", "real")) + " " + name
+    if dimension is not None:
+        return f"{subject} in R^{show(dimension) if not dimension.args else f'({show(dimension)})'}".strip()
+    if lower is not None and upper is not None:
+        return f"{subject} in {'[('[lower_open]}{show(lower)}, {show(upper)}{'])'[upper_open]}".strip()
+    bare = f"{name} {kind}" if is_number(kind) and role == "any" else subject
+    return next((f"{subject} {end.symbol} {show(end.right)}" for end in declaration.range), bare).strip()
 
 
 def _level(expr: Expr) -> int:
@@ -114,6 +140,8 @@ def _text(expr: Expr, names: frozenset[str], at_least: int = _SUM) -> str:
         return f"{_text(args[0], names, _ATOM)}^{_text(args[1], names, _ATOM)}"
     if op == "factorial":
         return _text(args[0], names, _ATOM) + "!"
+    if op in STATEMENTS or op in _OF_SORTS:
+        return _sorted(expr, names)
     if not args and op != "call":
         return _leaf(expr, names)
     if op in BINDERS:
@@ -130,6 +158,34 @@ def _text(expr: Expr, names: frozenset[str], at_least: int = _SUM) -> str:
     if name is None and op in ("abs", "sqrt"):
         return f"|{arguments}|" if op == "abs" else f"(√({arguments}))"
     return f"{name or op}({arguments})"
+
+
+def _sorted(expr: Expr, names: frozenset[str]) -> str:
+    op, args = expr.op, expr.args
+
+    def show(part: Expr) -> str:
+        is_enclosed = op in ("and", "or", "implies") and part.op in ("and", "or", "implies", "forall")
+        return f"({_text(part, names)})" if is_enclosed else _text(part, names)
+
+    if op == "forall":
+        declared, body = quantified(expr)
+        inside = names | {each.name for each in declared}
+        ranges = ", ".join(_declaration(each, lambda end: _text(end, inside)) for each in declared)
+        return _text(body, inside) + (ranges and f" for all {ranges}")
+    if op in ("is", "and", "or", "implies"):
+        return f" {expr.data or op} ".join(map(show, args))
+    if op == "lambda":
+        return named if isinstance(named := function_body(expr), str) else show(named)
+    if op in ("symbol", "mapped", "coordinate", "image"):
+        head = expr if op == "symbol" else args[2 if op == "image" else 0]
+        operands = () if op == "symbol" else args[:1] if op == "image" else args[1:]
+        if head.op != "symbol":
+            return f"{_text(head, names, _ATOM)}({show(operands[0])})"
+        written = ", ".join(map(show, (*written_arguments(head), *operands)))
+        return head.data.name + (written and f"({written})")
+    if op == "transposed":
+        return f"transpose({show(Expr('mapped', args))})"
+    return f"{_OF_SORTS.get(op, op)}({', '.join(map(show, args[:1] if op == 'norm' and args[1] is TWO else args))})"
 
 
 def _leaf(expr: Expr, names: frozenset[str]) -> str:
@@ -151,4 +207,5 @@ def _binder(expr: Expr, names: frozenset[str]) -> str:
     limits = ", ".join([_text(argument, names) for argument in expr.args[1:]])
     if expr.op == "derivative":
         return f"Derivative({body}, {name if expr.args[1] is var(name) else f'{name} = {limits}'})"
-    return f"{expr.op.capitalize()}({body}, ({f'{kind} ' if kind in ('even', 'odd') else ''}{name}, {limits}))"
+    head = expr.op.removesuffix("imum").capitalize()
+    return f"{head}({body}, ({f'{kind} ' if kind in ('even', 'odd') else ''}{name}, {limits}))"

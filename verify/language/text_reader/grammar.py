@@ -15,9 +15,12 @@ from lark.parsers.lalr_analysis import Shift
 
 # Pasted signs are terminals, not replaced beforehand, so that columns in errors stay true.
 GRAMMAR = r"""
-items: item | items "," item
-?item: phrase | KIND phrase -> kind_before | phrase KIND -> kind_after
-?phrase: chain | sum IN sum -> member | chain RUN sum -> run
+items: item | items "," item | items FOR_ALL item -> for_all
+?item: phrase | KIND phrase -> kind_before | phrase KIND -> kind_after | SORT item -> sort_before
+?phrase: either | chain RUN sum -> run
+?either: both | either OR both -> connective
+?both: condition | both AND condition -> connective
+?condition: chain | sum IN sum -> member
 ?chain: sum | chain SYMBOL sum -> relation
 ?sum: product | sum SIGN product -> binary
 ?product: unary | product TIMES unary -> binary
@@ -27,10 +30,14 @@ items: item | items "," item
 group: OPEN items CLOSE
 
 KIND.2: /(real|integer|even|odd)\b/
+SORT.2: /(fixed|named|function|vector|random|linear)(?=\s+[^\W\d])(?!\s+(in\b|(real|integer|even|odd)\s*(,|$)))/
+FOR_ALL.2: /for\s+all\b|∀/
+AND.2: /and\b/
+OR.2: /or\b/
 IN.2: /in\b|∈/
 NAME: /[^\W\d_²³¹⁰-⁻][^\W²³¹⁰-⁻]*|∞/
 NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+−]?[0-9]+)?/
-SYMBOL: /[<>]=?|=(?!=)|[≤≥⩽⩾≦≧]/
+SYMBOL: /[<>]=?|=(?!=)|(?<=\s)!=|[≤≥⩽⩾≦≧≠]/
 SIGN: /[-+−–‐‑]/
 POWER.2: /\^|\*\*/
 TIMES: /[*\/·⋅×∗÷∕⁄]/

@@ -11,13 +11,16 @@ from verify.language.syntax import Node, Place, links, operation
 _PASTED = str.maketrans(
     dict.fromkeys("≤⩽≦", "<=")
     | dict.fromkeys("≥⩾≧", ">=")
+    | {"≠": "!="}
     | dict.fromkeys("−–‐‑⁻", "-")
     | dict.fromkeys("·⋅×∗", "*")
     | dict.fromkeys("÷∕⁄", "/")
     | dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
 )
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow", "**": "pow"}
+_EXTREMES = {"Max": "maximum", "max": "maximum", "Min": "minimum", "min": "minimum"}
 _USAGE = {
+    **{name: f"{name}(f, (i, a, b))" for name in _EXTREMES},
     "Sum": "Sum(f, (i, a, b))",
     "Product": "Product(f, (i, a, b))",
     "Integral": "Integral(f, (x, a, b))",
@@ -39,11 +42,16 @@ def leaf(terminal: str, text: str, at: Place) -> Node:
 
 
 def branch(rule: str, children: list[Any]) -> Node | list[Node]:
-    """The rule `items` gives a list, and any other a node."""
+    """The rules for `items` give a list, and any other a node."""
     if rule == "items":
         items: list[Node] = children[0] if children[1:] else []
+        if items and items[-1].form == "for all":
+            return [items[-1]._replace(parts=(*items[-1].parts, children[-1]))]
         items.append(children[-1])
         return items
+    if rule == "for_all":
+        said, _, declared = children
+        return [Node("for all", said[0].at, "", (Node("connective", said[0].at, "and", tuple(said)), declared))]
     at = children[0].at
     match rule, children:
         case "binary", [left, operator, right]:
@@ -60,7 +68,13 @@ def branch(rule: str, children: list[Any]) -> Node | list[Node]:
         case "group", [opening, entries, closing]:
             return Node("group", at, opening.text + closing.text, tuple(entries))
         case "call", [head, *groups]:
-            return _special(head, groups) if head.text in FORMS else _call(head, groups)
+            is_extreme = head.text in _EXTREMES and len(_entries(groups[0].parts[-1])) == 3
+            return _special(head, groups) if head.text in FORMS or is_extreme else _call(head, groups)
+        case "connective", [left, word, right]:
+            earlier = left.parts if (left.form, left.text) == ("connective", word.text) else (left,)
+            return Node("connective", at, word.text, (*earlier, right))
+        case "sort_before", [word, item]:
+            return Node("sort before", at, word.text, (item,))
         case "relation", [left, symbol, right]:
             return Node("relation", at, symbol.text, (left, right))
         case "member" | "run", [left, _, right]:
@@ -108,7 +122,7 @@ def _ranged(head: Node, entries: Sequence[Node]) -> Node | None:
     for limits in map(_entries, ranges):
         if len(limits) != (2 if head.text == "Coefficient" else 3):
             return None
-        body = Node("binder", head.at, head.text.lower(), (limits[0], body, *limits[1:]))
+        body = Node("binder", head.at, _EXTREMES.get(head.text, head.text.lower()), (limits[0], body, *limits[1:]))
     return body
 
 

@@ -16,8 +16,7 @@ from verify.language.text_reader.nodes import branch, leaf
 
 _ADVICE = {
     "==": "write `=` for equality, not `==`",
-    "!=": "`!=` is not a relation here: use < or >, or write `n! = ...` with a space",
-    "≠": "`≠` is not a relation here: use < or >",
+    "!=": "write `a != b` or `n! = b`, with a space to tell which",
     '"': "words in quotes stand alone, with no formula or other text beside them",
     "{": "braces do not group here: use ( )",
     "\\": "LaTeX cannot be mixed with plain text here",
@@ -57,6 +56,8 @@ def read_items(source: Source, reduce: Callable[[str, list[Any]], Any] = branch)
     states = [0]
     values: list[Any] = []
     for terminal, token in _tokens(source):
+        if terminal in ("AND", "OR") and "NAME" in actions[states[-1]]:  # where a term begins, they are names
+            terminal = "NAME"
         while (action := actions[states[-1]].get(terminal)) is not None and action < 0:
             origin, length, label = rules[-1 - action]
             if label is not None:

@@ -1,0 +1,94 @@
+"""The elaborator's cases for uninterpreted symbols, and for what is said of vectors and random variables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from verify.kernel.term.expr import INFINITY, TWO, Expr, Kind, Variable, apply, var
+from verify.kernel.term.statements import function
+from verify.language.syntax import Node
+
+# Each name's operator, and how it is written.
+OPERATORS = {
+    "norm": ("norm", "norm(x) or norm(x, p)"),
+    "inner": ("inner", "inner(x, y)"),
+    "Expect": ("mean", "Expect(X)"),
+    "Var": ("variance", "Var(X)"),
+    "Prob": ("probability", "Prob(X > t)"),
+    "Indicator": ("indicator", "Indicator(X > t)"),
+    "transpose": ("transposed", "transpose(A(x)), for the transpose of A applied to x"),
+}
+PREDICATES = ("convex", "concave", "increasing", "decreasing", "independent", "finite")
+
+
+class Names(Protocol):
+    @property
+    def variables(self) -> Mapping[str, Kind]: ...
+    def expression(self, node: Node, depth: int = ...) -> Expr: ...
+    def number(self, node: Node, depth: int = ...) -> Expr: ...
+    def statement(self, node: Node, depth: int) -> Expr: ...
+
+
+def use(node: Node, kind: Kind, arguments: tuple[Expr, ...]) -> Expr:
+    """A symbol with the arguments written after it. A vector's is a coordinate, and a linear map's last its operand."""
+    name, symbol = node.text, Variable(node.text, kind)
+    if not arguments and ("function" in kind or kind == "linear"):
+        raise node.error(f"`{name}` is declared as {kind}, and needs its arguments: {name}(...)")
+    if kind == "linear":
+        return apply("mapped", Expr("symbol", arguments[:-1], symbol), arguments[-1])
+    if "function" in kind or not arguments:
+        return Expr("symbol", arguments, symbol)
+    if "vector" not in kind or arguments[1:]:
+        raise node.error(f"`{name}` is declared as {kind}: write {name}*(...), or declare it `{kind} function`")
+    return apply("coordinate", Expr("symbol", (), symbol), *arguments)
+
+
+def operator(names: Names, node: Node, depth: int) -> Expr:
+    (op, usage), parts = OPERATORS[node.text], node.parts
+    if len(parts) not in {"norm": (1, 2), "inner": (2,)}.get(op, (1,)):
+        raise node.error(f"write {usage}")
+    if op in ("probability", "indicator"):
+        return apply(op, _event(names.statement(parts[0], depth), node))
+    first = names.expression(parts[0], depth)
+    if op == "norm":
+        return apply(op, first, TWO if not parts[1:] else INFINITY if parts[1].name == "oo" else names.number(parts[1]))
+    if op == "transposed":
+        if first.op != "mapped":
+            raise node.error(f"write {usage}")
+        return apply(op, *first.args)
+    return apply(op, first, *(names.expression(part, depth) for part in parts[1:]))
+
+
+def _event(statement: Expr, node: Node) -> Expr:
+    if statement.op not in ("is", "and", "or"):
+        raise node.error("an event is made of relations, `and` and `or`")
+    for part in () if statement.op == "is" else statement.args:
+        _event(part, node)
+    return statement
+
+
+def predicate(names: Names, node: Node, depth: int) -> Expr:
+    name = node.text
+    if name == "independent":
+        return apply(name, *(_family(names, part, ("random", "random function")) for part in node.parts))
+    if node.parts[1:]:
+        raise node.error(f"`{name}` takes one argument")
+    if name != "finite":
+        return apply(name, _family(names, node.parts[0], ("function",)))
+    subject = names.expression(node.parts[0], depth)
+    if subject.op not in ("mean", "variance", "probability") and (subject.op, subject.args[-1:]) != (
+        "norm",
+        (INFINITY,),
+    ):
+        raise node.error("write finite(Expect(...)) or finite(norm(X, oo))")
+    return apply(name, subject)
+
+
+def _family(names: Names, node: Node, kinds: tuple[Kind, ...]) -> Expr:
+    """A symbol that is named without its argument."""
+    kind = names.variables.get(node.name or "")
+    if kind is None or kind not in kinds:
+        raise node.error(f"expected the name of something declared as {' or '.join(kinds)}")
+    parameters = [Variable("#1")] * ("function" in kind)
+    return function(parameters, Expr("symbol", tuple(var(each.name) for each in parameters), Variable(node.text, kind)))
