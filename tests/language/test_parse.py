@@ -114,7 +114,7 @@ def test_bad_declarations(text, message):
         ("Sum(x, (i, 0, i)) > 0", "not declared", 1, 15),
         ("x!! > 0", "ambiguous", 1, 3),
         ("x == 1", "not `==`", 1, 3),
-        ("x != 1", "not a relation", 1, 3),
+        ("x!=1", "with a space", 1, 2),
         ("x²^3 > 0", "unexpected", 1, 3),
         ("x > 1,000", "expected a relation", 1, 7),
         ("(x] > 0", "expected", 1, 1),

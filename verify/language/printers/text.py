@@ -182,7 +182,7 @@ def _sorted(expr: Expr, names: frozenset[str]) -> str:
         if head.op != "symbol":
             return f"{_text(head, names, _ATOM)}({show(operands[0])})"
         written = ", ".join(map(show, (*written_arguments(head), *operands)))
-        return head.data.name + (written and f"({written})")
+        return f"{head.data.name}({written})" if written else str(head.data.name)
     if op == "transposed":
         return f"transpose({show(Expr('mapped', args))})"
     return f"{_OF_SORTS.get(op, op)}({', '.join(map(show, args[:1] if op == 'norm' and args[1] is TWO else args))})"
