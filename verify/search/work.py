@@ -5,8 +5,6 @@ from __future__ import annotations
 from verify.kernel.algebra.context import context
 from verify.kernel.algebra.polynomial import factorisation, monomial_product, read, written_term
 
-_PRICE_OF_A_TERM = 2
-
 
 class OutOfWork(Exception):
     """The budget is spent."""
@@ -21,7 +19,7 @@ class Work:
 def _work_so_far() -> int:
     """The kernel keeps no accounts, but its caches know how many terms were multiplied and written."""
     counts = monomial_product.cache_info(), written_term.cache_info()
-    return Work.done + _PRICE_OF_A_TERM * sum(count.hits + count.misses for count in counts)
+    return Work.done + sum(count.hits + count.misses for count in counts)
 
 
 class Budget:
