@@ -15,6 +15,7 @@ SCOPE = scope("x real; y real; integer n >= 0")
         ("-1/(y - x)", "1/(x - y)"),
         ("ln(2) + ln(x/2 + y)", "ln(x + 2*y)"),
         ("sqrt(2)*sqrt(x/2 + y)", "sqrt(x + 2*y)"),
+        ("sqrt(2^40*87903691^2)*x", "2^20*87903691*x"),
         ("sqrt(x)/x", "x^(-1/2)"),
         ("exp(ln(x)/2)", "sqrt(x) + 0*ln(x)"),
         ("abs(y - x)", "abs(x - y)"),

@@ -1,4 +1,4 @@
-"""The normal form, and what a context says at a glance, against the point evaluator."""
+"""The normal form, and what a context shows by itself, against the point evaluator."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""A context: variables and hypotheses, and what follows from them at a glance.
+"""A context: variables and hypotheses, and what follows from them with no search.
 
 Its domain is the set of points, of the variables' kinds, at which every hypothesis has a value with one of its allowed
 signs. Whatever is said here of an expression holds at the points of the domain where that expression has a value. Each
@@ -35,7 +35,7 @@ from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling
 from verify.kernel.term.core import NEGATIVE_INFINITY, div, is_whole, neg, put, sub
 from verify.kernel.term.expr import INFINITY, MINUS_ONE, Expr, Kind, Variable, fresh_name, is_integer, var
 
-GLANCE_BITS = 96
+RANGE_BITS = 96
 _SETTLED = (NONE, LT, EQ, GT)
 
 
@@ -97,16 +97,19 @@ class Context:
 
     @cached_property
     def facts(self) -> tuple[tuple[Form, Signs], ...]:
-        """Each hypothesis in normal form, given those before it. An integer's bound moves in to its parity."""
+        """Each hypothesis in normal form, given those before it.
+
+        An integer moves in to its least size: n > 0 becomes n >= 1, or n >= 2 if n is even.
+        """
         if not self.hypotheses:
             return ()
         earlier = context(self.variables, self.hypotheses[:-1])
         expr, allowed = self.hypotheses[-1]
         form = earlier.form(expr)
         if allowed in (LT, LE, GT, GE) and earlier.is_whole(form):
-            least = (
-                1 if earlier.is_of_kind(form, "odd") else 0 if allowed & EQ else 1 + earlier.is_of_kind(form, "even")
-            )
+            least = 0 if allowed & EQ else 1
+            if earlier.is_of_kind(form, "even" if least else "odd"):
+                least += 1
             form, allowed = shifted(form, -least if allowed & GT else least), allowed | EQ
         return (*earlier.facts, (form, allowed))
 
@@ -118,10 +121,11 @@ class Context:
         found = list(context(self.variables, self.hypotheses[:-1]).bounds)
         form, allowed = self.facts[-1]
         for name in sorted(write(form).free):
+            # form = slope * name + rest. Any other use of the variable stays in the slope, which is then no constant.
             rest = {m: c for m, c in form.items() if name not in monomial_expr(m).free}
-            slope = {tuple(f for f in m if f != (Expr("var", (), name), 1)): form[m] for m in form if m not in rest}
+            slope = {tuple(f for f in m if f != (var(name), 1)): c for m, c in form.items() if m not in rest}
             if not (divisor := write(slope)).free:
-                with precision(GLANCE_BITS):
+                with precision(RANGE_BITS):
                     direction = signs.of_interval(enclose(divisor, {}))
                 if direction in (LT, GT):
                     value = rational_value(slope)
@@ -132,9 +136,10 @@ class Context:
     def box_at(self, bits: int) -> dict[str, Interval] | None:
         """A box around the domain, or None if there is certainly no point in it."""
         box = dict.fromkeys(self.kinds, WHOLE)
-        bounds = self.bounds
+        # An end that mentions other variables is read twice more, as their ranges narrow.
+        moving = [bound for bound in self.bounds if bound.end.free]
         with precision(bits):
-            for name, end, allowed in (*bounds, *(bound for bound in bounds * 2 if bound.end.free)):
+            for name, end, allowed in (*self.bounds, *moving, *moving):
                 span = enclose(end, box)
                 lo, hi = span.lo if within(allowed, GE) else NEG_INF, span.hi if within(allowed, LE) else INF
                 if is_integer(self.kinds[name]):
@@ -146,7 +151,7 @@ class Context:
 
     @cached_property
     def box(self) -> dict[str, Interval] | None:
-        return self.box_at(GLANCE_BITS)
+        return self.box_at(RANGE_BITS)
 
     @cached_property
     def ranges(self) -> tuple[Bound, ...]:
@@ -168,7 +173,7 @@ class Context:
         if self.box is None or not self.ranges:
             return self.box
         box = dict(self.box)
-        with precision(GLANCE_BITS):
+        with precision(RANGE_BITS):
             for key, end, allowed in self.ranges:
                 span = enclose(end, self.box)
                 side = Interval(span.lo if within(allowed, GE) else NEG_INF, span.hi if within(allowed, LE) else INF)
@@ -177,7 +182,7 @@ class Context:
 
     def range_of(self, expr: Expr) -> Interval:
         box = self._box_with_symbols
-        with precision(GLANCE_BITS):
+        with precision(RANGE_BITS):
             return WHOLE if box is None else enclose(expr, box, self._enclosures)
 
     def sign(self, form: Form) -> Signs:
@@ -209,7 +214,7 @@ class Context:
                 if found in _SETTLED:
                     return found
                 known = TIMES[signs.of_number(ratio)][allowed]
-                if not within(found, PLUS[known][EQ]) or known & EQ:
+                if not within(found, known) or known & EQ:  # Otherwise the rest's sign could add nothing.
                     found &= PLUS[known][sign_of(minus(form, scaled(fact, ratio)))]
         return found
 
@@ -225,7 +230,7 @@ class Context:
             for base, exponent in monomial:
                 term = TIMES[term][signs.of_power(self._atom_sign(base), exponent)]
             found = PLUS[found][term]
-        if found not in _SETTLED and len(form) == 2 and sum(form.values()) == 0 and () in form:
+        if found not in _SETTLED and len(form) == 2 and () in form and sum(form.values()) == 0:
             found &= self._sign_of_growth(form)
         return found if found in _SETTLED else found & self._enclosed_sign(form)
 
@@ -285,6 +290,7 @@ class Context:
             if not monomial or (kinds == ["odd"] and (2 * coefficient).q == 1):
                 offset += coefficient
                 continue
+            # Even variables and whole numbers may cancel a denominator. A few of their powers are enough to try.
             for (base, power), kind in zip(monomial, kinds):
                 if kind in ("even", "num"):
                     coefficient *= (2 if kind == "even" else base.data) ** min(int(power), 8)

@@ -39,7 +39,7 @@ def requirements(scope: Context, *exprs: Expr, continuous: str = "", smooth: str
 
 
 def shown(scope: Context, expr: Expr, allowed: Signs) -> bool:
-    """Whether the context shows the sign at a glance."""
+    """Whether the context shows the sign, with no search."""
     return scope.has_as_written(expr, allowed) or scope.has(scope.form(expr), allowed)
 
 

@@ -189,7 +189,8 @@ def _primes(n: fmpz) -> tuple[tuple[Expr, int], ...]:
         while n % prime == 0:
             n, count = n // prime, count + 1
         found.append((num(prime), count))
-    return (*found, (num(n), 1)) if n != 1 else tuple(found)
+    # What is left must split here as it would by itself, or equal roots would have different normal forms.
+    return (*found, *(_primes(n) if found else ((num(n), 1),) if n != 1 else ()))
 
 
 def prime_factors(positive: fmpq) -> Factors:
