@@ -21,7 +21,18 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 GUARDED = ("verify/kernel/rules/*.py", "verify/kernel/judge/*.py", "verify/kernel/algebra/equality.py")
-TESTS = ("rules", "side_conditions", "symbols", "checker", "equality", "certificate", "verdict", "ledger")
+TESTS = (
+    "rules",
+    "side_conditions",
+    "symbols",
+    "symbol_rules",
+    "symbol_points",
+    "checker",
+    "equality",
+    "certificate",
+    "verdict",
+    "ledger",
+)
 # The tests that try changes at random assert no reason, so they may not take the credit.
 ASSERTING_REASONS = "not random and not nearby"
 SECONDS = 60

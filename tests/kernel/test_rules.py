@@ -3,6 +3,7 @@
 import pytest
 
 from tests.kernel.proving import claim, expr, refusal
+from tests.kernel.test_symbol_rules import ABOUT_SYMBOLS
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE
 from verify.kernel.rules import RULES
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, num, var
@@ -347,6 +348,6 @@ def test_an_unsound_use_is_refused_for_its_fault(rule, text, rest):
 
 @pytest.mark.parametrize(("table", "first_step"), [(SOUND, 1), (UNSOUND, 2)])
 def test_no_rule_lacks_its_uses(table, first_step):
-    assert set(table) == set(RULES)
+    assert set(table) == RULES.keys() - (ABOUT_SYMBOLS - {"use"})
     for rule, uses in table.items():
         assert uses and all(rule == "evident" or rule in [step[0] for step in use[first_step:]] for use in uses)

@@ -6,6 +6,7 @@ ln(a) has a value only if a > 0, so the goal a > 0 shows that the rule asks that
 import pytest
 
 from tests.kernel.proving import claim, expr, goal_text, scope
+from tests.kernel.test_symbol_rules import ABOUT_SYMBOLS
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT
 from verify.kernel.judge.checker import apply_rule
@@ -263,4 +264,4 @@ def test_a_sign_may_be_read_from_the_recorded_form_alone():
 
 def test_every_rule_with_a_side_condition_is_listed():
     without = {"evident", "normalise", "restate", "parity", "keep", "absurd", "cover", "evaluate", "interleave"}
-    assert {step[0] for _, _, step, _ in LEFT} == RULES.keys() - without
+    assert {step[0] for _, _, step, _ in LEFT} | ABOUT_SYMBOLS == RULES.keys() - without
