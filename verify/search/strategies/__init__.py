@@ -1,4 +1,8 @@
-"""The strategies, in the order tried. None knows any particular claim."""
+"""The strategies, in the order tried. None knows any particular claim.
+
+The first move whose goals are all proved wins. Each move costs some of the depth, which grows from round to round, so
+the order only decides among the moves that a round can afford: the cheap and the safe come before the guesses.
+"""
 
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import EQ, GE, GT
@@ -25,7 +29,9 @@ from verify.search.strategies import (
     waves,
 )
 
+# Settle an empty domain, and make the hypotheses few and plain.
 _PREPARE: tuple[Strategy, ...] = (linear.driven, tidy.contradiction, tidy.hypotheses)
+# Pass to the normal form, and remove what derivatives cannot see into: opaque terms, cases, sums.
 _UNFOLD: tuple[Strategy, ...] = (
     facts.from_table,
     algebra.normalise,
@@ -52,6 +58,7 @@ _EQUATION: tuple[Strategy, ...] = (
     algebra.both_ways,
 )
 _INEQUALITY: tuple[Strategy, ...] = (
+    # The goal as written, since the normal form would scatter its structure.
     tidy.without_lemmas,
     layers.name_bases,
     chains.follow,
@@ -66,6 +73,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     tangents.shared_part,
     tangents.tangents,
     *_UNFOLD,
+    # Algebra, and the hypotheses. These leave smaller goals, and need no derivative.
     series.telescoping,
     algebra.product,
     waves.one_period,
@@ -78,6 +86,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     facts.generalisation,
     line.rounding,
     linear.thorough,
+    # Moves that remove a variable at no risk, or answer a sign of trouble: a zero, a factorial, a stuck cover.
     several.evident_slope,
     several.linearity,
     contact.inside,
@@ -88,6 +97,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     tails.dominant_term,
     algebra.exponentiate,
     several.logarithmic_variable,
+    # Guesses from the samples, which may lead to a harder goal.
     line.descent,
     algebra.square,
     tidy.forget,
@@ -99,6 +109,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     algebra.regroup,
     several.turning_points,
     several.other_variables,
+    # Last resorts, which cost much work or multiply the goals.
     covers.thorough,
     algebra.share_out,
     several.regions,
