@@ -98,3 +98,13 @@ def test_a_statement_gets_the_greater_of_two_huge_thresholds(check):
 def test_an_amended_step_is_not_counted_as_proved(check):
     record, _ = check("for x real\nclaim main: x^3 >= 0\nadd x >= 0")
     assert record["totals"]["verdicts"] == {"amended": 1}
+
+
+def test_a_circle_in_a_paper_costs_only_its_own_steps(tmp_path, cli):
+    marks = {"a": "rests on b", "b": "rests on a", "c": 'note "Fine."'}
+    displays = (f"% verify: x > 0; {mark}\n\\[ x + 1 > 0 \\label{{{label}}} \\]\n" for label, mark in marks.items())
+    (tmp_path / "a.tex").write_text("".join(displays))
+    ran = cli("check", tmp_path / "a.tex", "--json", "--jobs", "1")
+    assert [step["final"] for step in ran.json["statements"][0]["steps"]] == ["undecided", "undecided", "proved"]
+    assert ran.status == 2
+    assert "circle" in ran.json["problems"][0]["message"]

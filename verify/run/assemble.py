@@ -42,7 +42,7 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
         for statement in plan.wanted
         for word in statement.authors_word
     ]
-    problems = [*_unread(sources), *_mark_surprises(statements, facts, strict), *_alarms(plan, evidence)]
+    problems = [*_unread(sources, plan), *_mark_surprises(statements, facts, strict), *_alarms(plan, evidence)]
     if sources.is_paper:
         problems += _thinly_sampled(statements)
     command = ["all"] if sources.is_paper else ["check", *sources.named, *["--root", "."] * sources.reaches_up]
@@ -68,11 +68,11 @@ def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], eviden
     }
 
 
-def _unread(sources: Sources) -> Iterator[Problem]:
-    for statement in sources.statements:
-        for error in statement.errors:
-            place = (sources.relative(error.file or statement.file), error.line, error.column)
-            yield {"where": ":".join(map(str, filter(None, place))), "status": BAD_INPUT, "message": error.message}
+def _unread(sources: Sources, plan: Plan) -> Iterator[Problem]:
+    errors = [(error, statement.file) for statement in sources.statements for error in statement.errors]
+    for error, file in (*errors, *((circle, "") for circle in plan.circles)):
+        place = (sources.relative(error.file or file), error.line, error.column)
+        yield {"where": ":".join(map(str, filter(None, place))), "status": BAD_INPUT, "message": error.message}
 
 
 def _mark_surprises(statements: Sequence[StatementRecord], facts: Facts, strict: bool) -> list[Problem]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from verify.errors import InputError
@@ -68,7 +68,7 @@ class Plan:
         self.wanted = wanted
         every = {step.id: step for statement in statements for step in statement.steps}
         needs = {name: [*_used(step), *self.glue(step)] for name, step in every.items()}
-        _refuse_circles(needs, every)
+        self.circles = _cut_circles(dict(needs), every)
         needed: set[str] = set()
         stack = [step.id for statement in wanted for step in statement.steps]
         while stack:
@@ -137,14 +137,21 @@ class Plan:
         return [self.readings[name] for name in _used(reading.step) if name in self.readings and name != reading.key]
 
 
-def _refuse_circles(needs: Mapping[str, Sequence[str]], steps: Mapping[str, Step]) -> None:
-    try:
-        TopologicalSorter(needs).prepare()
-    except CycleError as error:
-        circle = error.args[1][::-1]
+def _cut_circles(needs: dict[str, list[str]], steps: dict[str, Step]) -> list[InputError]:
+    """A circle is an error. In a paper it costs only its own steps, which lose their hints."""
+    errors = []
+    while True:
+        try:
+            TopologicalSorter(needs).prepare()
+            return errors
+        except CycleError as error:
+            circle = error.args[1][::-1]
         first = steps[circle[0]]
-        message = f"`by` and `rests on` run in a circle: {' -> '.join(circle)}"
-        raise InputError(message, first.file, first.line) from None
+        errors.append(InputError(f"`by` and `rests on` run in a circle: {' -> '.join(circle)}", first.file, first.line))
+        if not first.file.lower().endswith(".tex"):
+            raise errors[0]
+        steps.update({name: replace(steps[name], hints=()) for name in circle})
+        del needs[first.id]
 
 
 def _used(step: Step) -> list[str]:
