@@ -27,7 +27,7 @@ def test_an_amended_result_never_goes_without_its_additions(record):
     record["statements"][0].update(as_printed="refuted", added=["x >= 1/3"], added_latex=[r"x \ge 1/3"])
     assert sentences(record) == [
         "Lemma 1 must change: as printed, it is refuted.",
-        "must change (with x >= 1/3 added, it is proved)",
+        "must change (with the added hypothesis x >= 1/3, it is proved)",
     ]
     assert answers(record)[0].startswith("No statement is proved as printed: Lemma 1 must change.")
 

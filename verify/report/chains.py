@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from verify.report.evidence import domain
+from verify.report.evidence import additions, domain
 from verify.report.phrase import Phrase, join, lines_of
 from verify.report.view import View
 from verify.run.record import Formula, StatementRecord, StepRecord
@@ -32,6 +32,15 @@ def displays(statement: StatementRecord, role: str, view: View) -> list[Display]
         shared = [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*places))]
         found.append(Display(", ".join(shared or places[0]), _lines(links)))
     return found
+
+
+def change(step: StepRecord) -> Phrase:
+    """What heads a step's amended version. Beside a replacement that was written by hand, it is only an example."""
+    erratum = step["erratum"]
+    repair = "From the corrected line" if step["chain"] and not erratum else "Corrected"
+    repair = "This formula alone, corrected" if erratum and erratum["replacement"] else repair
+    added: Phrase = [", and with " if step["repaired"] else "With ", *additions(step), " added"]
+    return [repair if step["repaired"] else "", *(added if step["added"] else [])]
 
 
 def _lines(links: list[StepRecord]) -> list[Line]:

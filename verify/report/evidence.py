@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from verify.report.phrase import Phrase, join
@@ -81,6 +81,15 @@ def additions(owner: Mapping[str, Any]) -> Phrase:
 def domain(version: VersionRecord) -> Phrase:
     large = f"sufficiently large {version['large']}" if version["large"] else ""
     return join([*version["domain"], *version["hypotheses"], large])
+
+
+def legend(statement: StatementRecord, names: Container[str]) -> Phrase:
+    """Those of the variables that stand for something in the paper's own notation."""
+    return join(
+        Formula(text=f"{one['name']} is {one['meaning']}", latex=f"{one['symbol']['latex']} = {one['notation']}")
+        for one in statement.get("symbols", ())
+        if one["notation"] and one["name"] in names
+    )
 
 
 def point_text(point: PointText) -> str:

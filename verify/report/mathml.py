@@ -59,7 +59,7 @@ def _cut(row: list[Element]) -> list[list[Element]]:
     for before, node in pairwise([None, *row]):
         assert node is not None
         sign = _text(node[0] if node.tag in _SCRIPTED else node)
-        depth += (sign in ("(", "[")) - (sign in (")", "]"))
+        depth += (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))
         if (
             not depth
             and sign in _OPERATORS - {","}

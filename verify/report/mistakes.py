@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from verify.report.evidence import failure, readings, verdict_words
+from verify.report.evidence import failure, legend, readings, verdict_words
 from verify.report.extracts import Erratum
 from verify.report.phrase import Link, Phrase, join
 from verify.report.text import capital, count, listed, sentence
@@ -87,6 +87,7 @@ def rows(erratum: Erratum, view: View) -> list[Row]:
         several = bool(is_the_line) and printed != sides["relation"]
         label = "The proof needs" if step["role"] == "support" and not printed else "Counterexample"
         found.append(Row(label, [*(case[-2:] if step["role"] == "support" else case), *failure(sides, several)]))
+        found += [Row("Here", here)] if (here := legend(view.homes[step["id"]], sides["point"])) else []
     found += [Row("Effect", [sentence(erratum["effect"])])] if erratum["effect"] else []
     if suggestion := erratum["suggestion"]:
         words: Phrase = [suggestion, ". This is proved on the same range. Check that it is what the next line needs."]
@@ -123,7 +124,7 @@ def _correction(erratum: Erratum, view: View) -> Phrase:
     # Written by hand: a formula, or words with formulas between dollars.
     pieces = re.split(r"\$", latex) if "$" in latex else ["", latex]
     shown: Phrase = [
-        Formula(text=piece, latex=piece) if index % 2 else piece.replace(r"\dots", "…")
+        Formula(text=piece, latex=piece.replace("mathbbm", "mathbf")) if index % 2 else piece.replace(r"\dots", "…")
         for index, piece in enumerate(pieces)
     ]
     return join([shown, status(erratum, view)], " " if latex.endswith(".") else ". ")

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from verify.report import mistakes
 from verify.report.evidence import FAILED, MEANINGS, PROVED, additions, domain, readings
 from verify.report.extracts import Erratum, Threshold
-from verify.report.phrase import Link, Phrase, join
+from verify.report.phrase import Link, Phrase, join, plain
 from verify.report.results import STANDINGS, predicate, proof_fate, ranges, result, standing, step_tally, tally_words
 from verify.report.text import count, listed, sentence
 from verify.report.view import View, is_latex, names
 from verify.run.record import FEWEST_FLOATS, Record, StatementRecord
 from verify.run.status import BAD_INPUT
 
+_LONGEST_RANGE = 420  # characters, so that the appendix keeps to its page
 _NAMED = 6  # items that an answer gives one by one
 
 
@@ -136,12 +137,17 @@ def threshold_entry(row: Threshold) -> Phrase:
     return [*join([row["threshold"]["condition"], *remarks], "; "), "."]
 
 
-def statement_rows(statements: list[StatementRecord], view: View) -> list[tuple[Phrase, Phrase, Phrase]]:
+def _range(statement: StatementRecord, brief: bool) -> Phrase:
+    words = ranges(statement) if statement["verdict"] != "assumed" else []
+    return ["see the full tables"] if brief and len(plain(words)) > _LONGEST_RANGE else words
+
+
+def statement_rows(statements: list[StatementRecord], view: View, brief: bool) -> list[tuple[Phrase, Phrase, Phrase]]:
     """Rows of a table: the name, the result with its range, and the fate of the printed proof."""
     return [
         (
             [one["name"], " (ours)" if one["ours"] else ""],
-            join([result(one, view), ranges(one) if one["verdict"] != "assumed" else []], ". Range: "),
+            join([result(one, view), _range(one, brief)], ". Range: "),
             proof_fate(one, view),
         )
         for one in statements

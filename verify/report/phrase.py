@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -21,10 +22,10 @@ Phrase = list[str | Formula | Link]
 
 _SYMBOLS = {"<=": r"\le", ">=": r"\ge"}
 _GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
-# A power such as 4^(i - 2) or 2^O(n); a subscript on one or two letters, as in H_J; a letter that is no word.
+# In turn: a power, as in 4^(i - 2) or 2ⁱ; a subscript, as in H_J or f₀; and a letter that is no word.
 _MATHEMATICS = re.compile(
-    rf"(?<=[\w)\]])\^([OΩΘ]?{_GROUP}|\d+(?:\.\d+)?|\w\b)"
-    rf"|(?:(?<=(?<![\w./])[^\W\d_])|(?<=(?<![\w./])[A-Z][a-z]))_({_GROUP}|[^\W_](?!\w|\.\w))"
+    rf"((?<=[\w)\]])\^(?:[OΩΘ]?{_GROUP}|\d+(?:\.\d+)?|\w\b)|[⁰¹²³⁴-⁹⁺⁻ⁿⁱᵈᵏʲˢ]+)"
+    rf"|((?:(?<=(?<![\w./])[^\W\d_])|(?<=(?<![\w./])[A-Z][a-z]))_(?:{_GROUP}|[^\W_](?!\w|\.\w))|[₀-₉₊₋ᵢⱼₖₙ]+)"
     r"|(?<![^\W\d])(?<![.'’])(?<!Appendix )([b-zB-HJ-Zα-ω])(?![A-Za-zÀ-ӿ0-9]|\.\w|_\w\w|\w*\.(?:tex|proof))"
 )
 
@@ -53,7 +54,8 @@ def typeset(text: str, escape: Callable[[str], str], patterns: tuple[str, str, s
     written = []
     for index, piece in enumerate(pieces):
         if index % 4 in (1, 2) and piece:
-            inner = piece[1:-1] if piece[0] == "(" else piece
+            inner = piece[1:] if piece[0] in "^_" else unicodedata.normalize("NFKC", piece)
+            inner = inner[1:-1] if inner[0] == "(" else inner
             written.append(patterns[index % 4 - 1] % typeset(inner, escape, patterns))
         elif piece:
             written.append(patterns[2] % escape(piece) if index % 4 else escape(piece))

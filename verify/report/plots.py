@@ -46,13 +46,13 @@ def margin_plot(version: VersionRecord, place: str) -> dict[str, Any]:
     curve, threshold = version["margin_curve"], version["threshold"]
     assert curve is not None and threshold is not None
     sides = "the logarithms of the two sides" if curve.get("logarithms") else "the two sides"
-    others = " The other variables are at their worst case near the threshold." if curve["fixed"] else ""
+    others = " The other variables come from the failure just below the threshold." if curve["fixed"] else ""
     return {
         "title": f"The margin of {place}",
         "heading": ["Why ", threshold["condition"], f": {place}."],
         "caption": f"The gap between {sides}, relative to the larger. The line fails where it is negative.{others}",
         "x_label": curve["axis"],
-        "y_label": "relative margin",
+        "y_label": "",
         "series": [{"label": "", "x": curve["x"], "y": curve["margin"], "style": "line"}],
         "crossing": curve["crossing"],
     }
@@ -94,7 +94,10 @@ def _draw_series(axes: Any, curve: Mapping[str, Any]) -> None:
             handles.append(line)
             labels.append(printable(series["label"]))
     if "crossing" in curve:
-        axes.ticklabel_format(useOffset=False, scilimits=(-3, 6))
+        axes.ticklabel_format(useOffset=False, style="plain")
+        # A steep start would flatten the crossing.
+        low, high = min(curve["series"][0]["y"]), max(curve["series"][0]["y"])
+        axes.set_ylim(1.1 * max(low, -4 * high), 1.1 * min(high, -20 * low))
         axes.axhline(0, color="#444444", linewidth=0.7)
         handles.append(axes.axvline(curve["crossing"], color=_COLOURS[1], dashes=_DASHES[0], linewidth=1))
         labels.append("threshold")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from verify.report.evidence import FAILED, PROVED, additions, trusted
+from verify.report.evidence import FAILED, PROVED, additions, legend, trusted
 from verify.report.extracts import severity
 from verify.report.phrase import Phrase, join, plain
 from verify.report.text import count, listed
@@ -81,7 +81,7 @@ def _provisos(statement: StatementRecord, view: View) -> Phrase:
     words: Phrase = [" ", *view.given(statement, statement)] if verdict == "conditional" else []
     own = [one for one in statement["thresholds"] if one["threshold"]["condition"]["text"] not in statement["added"]]
     if own and verdict in (*PROVED, "assumed"):
-        words += [" for " if verdict == "proved" else ", for ", *conditions(own, view)]
+        words += [", for " if words else " for ", *conditions(own, view)]
     return words
 
 
@@ -90,7 +90,8 @@ def _verdict(statement: StatementRecord, view: View) -> Phrase:
 
 
 def amendment(statement: StatementRecord) -> Phrase:
-    added: Phrase = ["with ", *additions(statement), " added"] if statement["added"] else []
+    noun = "hypothesis" if len(statement["added"]) == 1 else "hypotheses"
+    added: Phrase = [f"with the added {noun} ", *additions(statement)] if statement["added"] else []
     return join(["once repaired" if statement["repaired"] else "", added], " and ")
 
 
@@ -194,13 +195,8 @@ def ranges(statement: StatementRecord) -> Phrase:
         is_more = bool(parts) and all(one in found for one in before)
         if words := join(one for one in found if one not in (before if is_more else shared)):
             parts.append(["also " if is_more else "", *words, f" ({label})" if label else ""])
-    shown = {word for _, found in each for one in found for word in one["text"].split()}
-    symbols = [one for one in statement.get("symbols", ()) if one["notation"] and one["name"] in shown]
-    legend = join(
-        Formula(text=f"{one['name']} is {one['meaning']}", latex=f"{one['symbol']['latex']} = {one['notation']}")
-        for one in symbols
-    )
-    return join([join(shared), *parts, ["here ", *legend] if legend else ""], "; ")
+    here = legend(statement, {word for _, found in each for one in found for word in one["text"].split()})
+    return join([join(shared), *parts, ["here ", *here] if here else ""], "; ")
 
 
 def counts(statement: StatementRecord) -> str:

@@ -25,7 +25,7 @@ _STYLES = {
     **dict.fromkeys((*evidence.FAILED, "changed"), "red"),
 }
 _CLAIMS_SHOWN = 8
-_WIDTH = 110
+_WIDTH = 116
 _PROBLEMS_SHOWN = 25
 
 

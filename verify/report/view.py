@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -16,7 +15,7 @@ from verify.run.record import Record, StatementRecord
 # The kinds of trust, each with what one such item is called.
 TRUST = {
     "Cited formulas": "cited formula",
-    "Results of other papers": "quoted result",
+    "Results quoted from elsewhere": "quoted result",
     "Assumed formulas": "assumed formula",
     "Steps in words": "step in words",
     "Our own words, unrefereed": "unrefereed argument",
@@ -51,7 +50,7 @@ class View:
         home, place = self.homes[identifier], step["place"]
         if place in ("", home["place"]):
             place = ", ".join(filter(None, (place, f"step {identifier.partition('.')[2].replace('_', ' ')}")))
-        named = home is within or home["name"] in place or is_latex(home)
+        named = home is within or home["name"] in place or is_latex(home) or home["kind"] == "section"
         return Link(identifier, place if named else f"{home['name']}, {place}")
 
     def linked(self, words: str) -> Phrase:
@@ -87,14 +86,23 @@ class View:
         return join(parts, last=" and ")
 
     def by_statement(self, identifiers: list[str]) -> Phrase:
-        """'12 in Lemma 9, 1 in Lemma 10'."""
-        homes = Counter(self.record["assumptions"][name]["statement"] for name in identifiers)
-        return join([f"{number} in ", self.link(home)] for home, number in homes.items())
+        """'13, in Lemmas 9 and 10'."""
+        homes = {self.record["assumptions"][name]["statement"] for name in identifiers}
+        return [
+            f"{len(identifiers)}, in ",
+            *names((self.statements[name] for name in self.statements if name in homes), 40),
+        ]
 
 
 def is_latex(statement: StatementRecord) -> bool:
     """A LaTeX paper is many separate claims, and has no printed proof apart from them."""
     return statement["file"].lower().endswith(".tex")
+
+
+def _short_name(statement: StatementRecord) -> str:
+    """An unnumbered section is best known by its place, if it has just one."""
+    place = statement["place"]
+    return place if statement["kind"] == "section" and place and "," not in place else statement["name"]
 
 
 def names(statements: Iterable[StatementRecord], limit: int = 12) -> Phrase:
@@ -112,5 +120,5 @@ def names(statements: Iterable[StatementRecord], limit: int = 12) -> Phrase:
                 [f"{capital(plural)} ", *join((Link(one["id"], one["number"]) for one in group), last=" and ")]
             )
         else:
-            parts += [[Link(one["id"], one["name"] if one["number"] else one["place"] or one["name"])] for one in group]
+            parts += [[Link(one["id"], _short_name(one))] for one in group]
     return join([*parts, f"{len(distinct) - limit} more" if len(distinct) > limit else ""], last=" and ")

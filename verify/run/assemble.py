@@ -31,6 +31,8 @@ from verify.run.statement_record import statement_record
 from verify.run.status import BAD_INPUT, FAILED, UNSETTLED, gravest
 from verify.run.step_record import Facts
 
+_LONGEST_SOURCE = 400
+
 
 def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], evidence: Evidence, strict: bool) -> Record:
     findings = {key: result.finding for key, result in results.items()}
@@ -89,7 +91,8 @@ def _mark_surprises(statements: Sequence[StatementRecord], facts: Facts, strict:
 
 
 def _source_line(sources: Sources, file: str, line: int) -> str:
-    return b"".join(sources.copies.get(file, b"").splitlines()[line - 1 : line]).decode("utf-8-sig", "replace").strip()
+    text = b"".join(sources.copies.get(file, b"").splitlines()[line - 1 : line]).decode("utf-8-sig", "replace").strip()
+    return text if len(text) <= _LONGEST_SOURCE else text[:_LONGEST_SOURCE] + " ..."
 
 
 def _alarms(plan: Plan, evidence: Evidence) -> list[Problem]:
