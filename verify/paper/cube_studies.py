@@ -135,6 +135,6 @@ def resilience_study() -> Study:
         "α is the sum of τ_i + 2ρ_i over Proposition 13's iteration, started at the root of the exact weight, with its "
         "tail bounded; it rests on Propositions 12 and 13 and not on Lemma 10. The last three columns are claimed for "
         "large k only. Each α must lie between half the weight and the α of the paper's schedule.",
-        ["k", "d", "α", "paper's schedule", "Lemma 10, exact weight", "Lemmas 9 and 10", "k^-0.49"],
+        ["k", "d", "α", "paper's schedule", "Lemma 10, exact weight", "Lemmas 9 and 10", "k^(-0.49)"],
         rows,
     )
