@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, HelpFormatter, Namespace
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from verify.errors import InputError
@@ -13,6 +14,10 @@ _NOT_AN_OPTION = "\0"
 
 
 class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # With no width, argparse loads three compression libraries to ask for the terminal's.
+        super().__init__(allow_abbrev=False, formatter_class=partial(HelpFormatter, width=80), **options)
+
     def error(self, message: str) -> NoReturn:
         message = message.replace(_NOT_AN_OPTION, "").replace("\\x00", "")
         raise InputError(f"{message} (see `{self.prog} --help`)")
@@ -103,13 +108,13 @@ _COMMANDS = {
 
 
 def parse_arguments(words: Sequence[str]) -> Namespace:
-    parser = _Parser(prog="verify", description="Checks the mathematics in a paper's appendix.", allow_abbrev=False)
+    parser = _Parser(prog="verify", description="Checks the mathematics in a paper's appendix.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     # Building only the command that was named saves milliseconds at every start.
     for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:
         module, arguments, summary = _COMMANDS[name]
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command = commands.add_parser(name, help=summary, description=summary)
         command.set_defaults(module=module)
         for argument in arguments.split():
             if argument in _FLAGS:

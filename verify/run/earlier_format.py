@@ -24,12 +24,12 @@ _EARNED_BY = {
 
 def replay_by_search(folder: Path, stored: Any, jobs: int | None, job_seconds: float) -> Replay:
     """Raises Refusal unless the folder is as it was written."""
-    edited = edited_files(folder)
+    listed, edited = written_files(folder), edited_files(folder)
     if changed := [name for name in edited if name in (RECORD, EVIDENCE) or "/" in name]:
         raise Refusal(*(f"{name} was changed after it was written" for name in changed))
     load(folder, EVIDENCE)
     paths = [folder / COPIES / name for name in listed_files(stored)]
-    if missing := [name for name in written_files(folder) if "/" in name and not (folder / name).is_file()]:
+    if missing := [name for name in listed if "/" in name and not (folder / name).is_file()]:
         raise Refusal(*(f"{name} is missing" for name in missing))
     try:
         result = confirmed(stored, _count_certificates(folder, stored))
@@ -42,8 +42,9 @@ def replay_by_search(folder: Path, stored: Any, jobs: int | None, job_seconds: f
     except InputError as error:
         after = {}
         result["problems"].append(f"the proof files are refused today: {error}")
-    # Only the manifest can tell a file that is read differently today from one that was edited.
-    if RECORD not in written_files(folder) and any(after.get(name, [None])[0] != before[name][0] for name in before):
+    # Only the manifest can tell a formula that is read differently today from one that was edited.
+    steps = [name for name, (_, part) in before.items() if "steps" not in part]
+    if not listed and any(name not in after or after[name][0][0] != before[name][0][0] for name in steps):
         raise Refusal(f"{COPIES}/ does not say what {RECORD} records", *result["problems"])
     changes = [change for name in before for change in _changes(name, before[name], after.get(name))]
     fallen = [FAILED for change in changes if change["was"] in ESTABLISHED and change["now"] in FAULTS]
@@ -86,10 +87,12 @@ def _parts(record: Any) -> dict[str, tuple[Any, Mapping[str, Any]]]:
     return parts
 
 
-def _as_read(step: Any) -> list[Any]:
-    versions = filter(None, (step["printed"], step["amended"]))
-    formulas = [each for one in versions for each in (one["formula"], *one["domain"], *one["hypotheses"])]
-    return [step["words"], *sorted(each["text"] for each in (*formulas, *(one["body"] for one in step["definitions"])))]
+def _as_read(step: Any) -> tuple[list[str], set[str]]:
+    """What the step says, and its setting."""
+    versions = list(filter(None, (step["printed"], step["amended"])))
+    setting = [each for one in versions for each in (*one["domain"], *one["hypotheses"])]
+    setting += [one["body"] for one in step["definitions"]]
+    return [step["words"], *(one["formula"]["text"] for one in versions)], {each["text"] for each in setting}
 
 
 def _changes(name: str, before: tuple[Any, Any], after: tuple[Any, Any] | None) -> Iterator[Change]:
