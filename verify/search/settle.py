@@ -10,7 +10,7 @@ from verify.kernel.point.values import claim_at
 from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
 from verify.search.prover import find_emptiness, find_proof
-from verify.search.stuck import Stuck
+from verify.search.stuck import NO_POINT, Stuck
 from verify.search.witness.hunt import COARSE, THOROUGH, Hunt
 
 # The shares of the effort that the three tries at a proof get.
@@ -21,6 +21,10 @@ def settle(
     claim: Claim, hints: Sequence[Hint] = (), known: Mapping[str, Claim] = NOTHING_KNOWN, effort: float = 1.0
 ) -> Certificate | Stuck:
     """A certificate for `verdict.judge`, or where the search stuck. Effort 1.0 is at most about 15 s of work."""
+    if not is_plain(claim):
+        from verify.search.finite import settle as finite
+
+        return finite.settle(claim, hints, known, effort)
     if certificate := _by_value(claim):
         return certificate
     hunt = Hunt(claim)
@@ -36,7 +40,7 @@ def settle(
             return witness
         if not isinstance(empty := find_emptiness(claim, effort * LAST), Stuck):
             return Certificate("empty", empty)
-        return Stuck("the hypotheses", "No point that meets them was found, nor a proof that none does. Simplify them.")
+        return NO_POINT
     outcome = find_proof(claim, hints, known, min(QUICK, effort * LAST))
     for search, work, share in ((hunt.coarse, COARSE, STEADY), (hunt.thorough, int(effort * THOROUGH), LAST)):
         if not isinstance(outcome, Stuck):
@@ -50,11 +54,19 @@ def settle(
 
 def refute(claim: Claim) -> Certificate | None:
     """The whole hunt for a witness, with no search for a proof."""
+    if not is_plain(claim):
+        from verify.search.finite import settle as finite
+
+        return finite.refute(claim)
     if not claim.declarations:
         found = _by_value(claim)
         return None if found is None or found.kind == "proof" else found
     hunt = Hunt(claim)
     return hunt.simple() or hunt.coarse() or hunt.thorough()
+
+
+def is_plain(claim: Claim) -> bool:
+    return claim.is_scalar and claim.constant is None
 
 
 def _by_value(claim: Claim) -> Certificate | None:

@@ -13,3 +13,6 @@ class Stuck(NamedTuple):
     region: str
     advice: str
     fails_at: Point | None = None
+
+
+NO_POINT = Stuck("the hypotheses", "No point that meets them was found, nor a proof that none does. Simplify them.")
