@@ -92,3 +92,8 @@ def test_a_project_keeps_its_own_verify_module_and_option(tmp_path, option):
         "test_it.py": "import verify\ndef test_it(request):\n    assert verify.MINE and request.config.option.verify",
     }
     assert " 1 passed in " in run(tmp_path, "--verify", files=files)
+
+
+def test_a_display_that_cannot_be_read_fails_beside_the_others(tmp_path):
+    files = {"a.tex": "% verify: x > 0\n\\[ x < 2x \\]\n% verify: x > 0\n\\[ x < \\unknown \\]\n"}
+    assert " 1 failed, 1 passed in " in run(tmp_path, "--verify", files=files)

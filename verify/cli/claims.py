@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from collections.abc import Iterator
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from verify.cli.console import print_json, within_timeout
 from verify.run.question import Question
 from verify.run.status import status_of
+
+if TYPE_CHECKING:
+    from verify.run.record import Answer
 
 # An effort of 1 is sized to end within this many seconds.
 SECONDS_PER_EFFORT = 20
@@ -23,7 +29,14 @@ def run_threshold(options: Namespace) -> int:
 def _settle(options: Namespace, variable: str | None) -> int:
     effort = options.timeout / SECONDS_PER_EFFORT
     question = Question(options.claim, options.declarations, options.assumptions, variable, effort)
-    answer = question.last(within_timeout(question.answers, options), "--timeout")
+
+    def answers() -> Iterator[Answer]:
+        for each in within_timeout(question.answers, options):
+            if not options.json:
+                import_module("verify.report.plain")  # while the child searches, it takes no time
+            yield each
+
+    answer = question.last(answers(), "--timeout")
     if options.json:
         print_json(answer)
     else:

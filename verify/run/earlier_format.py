@@ -46,6 +46,8 @@ def replay_by_search(folder: Path, stored: Any, jobs: int | None, job_seconds: f
     steps = [name for name, (_, part) in before.items() if "steps" not in part]
     if not listed and any(name not in after or after[name][0][0] != before[name][0][0] for name in steps):
         raise Refusal(f"{COPIES}/ does not say what {RECORD} records", *result["problems"])
+    if any(path.suffix.lower() == ".tex" for path in paths):
+        result["problems"].append("the copy has only the TeX files that were read then; check the paper itself again")
     changes = [change for name in before for change in _changes(name, before[name], after.get(name))]
     fallen = [FAILED for change in changes if change["was"] in ESTABLISHED and change["now"] in FAULTS]
     status = gravest([result["exit_status"], *fallen])
@@ -106,7 +108,7 @@ def _changes(name: str, before: tuple[Any, Any], after: tuple[Any, Any] | None) 
         change: Change = {"id": name, "key": key, "change": "withdrawn", "was": was, "now": now}
         if was == now:
             change["change"] = "read differently"
-        elif was == "proved" and now == "conditional" and old["cites"]:
+        elif was == "proved" and now == "conditional" and old["cites"] and old["added"] == new["added"]:
             change["change"] = "renamed"
         elif now is not None and (key == "threshold" or was in ("undecided", "checked")):
             change["change"] = "replaced"
