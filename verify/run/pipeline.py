@@ -172,7 +172,7 @@ class _Work:
 
         self.asked[kind] += 1
         if (stored := self.store and self.store.get(job)) and stored[0]:
-            self.pool.submit(partial(judge_again, task, *stored), recalled)  # in the files' order, which suits the caches
+            self.pool.submit(partial(judge_again, task, *stored), recalled)  # file order suits the caches
         else:
             recalled(Outcome(Result(), stored[1]) if stored else None)
 
