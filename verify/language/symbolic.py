@@ -217,7 +217,7 @@ def _bind(symbol: Any, where: _Range, ranges: _Ranges, reason: str) -> _Ranges:
     certain = sympy.Symbol("x", **dict.fromkeys(where.facts, True)).assumptions0
     name = _name(symbol)
     if unmet := sorted(fact for fact, truth in symbol.assumptions0.items() if certain.get(fact) != truth):
-        fact = min(unmet, key=lambda fact: (not symbol.assumptions0[fact], len(fact)))
+        fact = min(unmet, key=lambda fact: (not symbol.assumptions0[fact], fact == "nonzero", len(fact)))
         raise InputError(
             f"the SymPy symbol `{symbol}` has {fact}={symbol.assumptions0[fact]}, which {reason} does not plainly "
             "imply; drop the assumption, or narrow the range"

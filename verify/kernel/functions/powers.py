@@ -119,7 +119,7 @@ def _power_value(at: At, base: Expr, exponent: Expr) -> Number:
     x, y = at.value(base), at.value(exponent)
     if (n := numbers.whole(y)) is not None:
         return numbers.whole_power(x, n)
-    side = at.sign(base)
+    side = numbers.sign(x) or at.sign(base)
     if side > 0:
         return numbers.positive_power(x, y)
     if side == 0:

@@ -26,7 +26,8 @@ from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, num, substitu
 # Below this precision a ball about 0 more often means rounding than a tie, so algebra is not yet worth its price.
 ALGEBRA_BITS = 256
 _CAN_CANCEL = frozenset(("add", "sum", "sin", "cos", "ln", "He", "integral", "derivative", "coefficient"))
-ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
+ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+_TESTED_SIGNS = {"> 0": (1,), ">= 0": (0, 1), "!= 0": (-1, 1)}
 
 
 class Session:
@@ -158,7 +159,7 @@ class Evaluator(ABC):
         return self.of_binder(node) if op in BINDERS else self._of_function(node)
 
     def _of_function(self, node: Expr) -> Number:
-        function, values = function_of(node), [self.value(argument) for argument in node.args]
+        function, values = function_of(node), list(map(self.value, node.args))
         self._require_domain(node)
         result: Number
         if function.value is not None:
@@ -176,8 +177,8 @@ class Evaluator(ABC):
         reason, doubt = "", None
         for region in regions(node):
             try:
-                if all(map(self.meets, region.when)):
-                    if all(map(self.meets, region.needs)):
+                if not region.when or all(map(self.meets, region.when)):
+                    if not region.needs or all(map(self.meets, region.needs)):
                         return
                     reason = reason or region.outside
             except Unknown as error:
@@ -186,9 +187,9 @@ class Evaluator(ABC):
 
     def meets(self, condition: Condition) -> bool:
         expr, test = condition
-        if test in ("integer", "fraction"):
-            return (self.kind(expr) == "fraction") == (test == "fraction")
-        return self.sign(expr) in ACCEPTED_SIGNS[test.removesuffix(" 0")]
+        if test in _TESTED_SIGNS:
+            return (numbers.sign(self.value(expr)) or self.sign(expr)) in _TESTED_SIGNS[test]
+        return (self.kind(expr) == "fraction") == (test == "fraction")
 
     def _given(self, name: str) -> Expr | fmpq:
         if name in self.scope:
