@@ -139,7 +139,7 @@ class Plan:
 
 def _cut_circles(needs: dict[str, list[str]], steps: dict[str, Step]) -> list[InputError]:
     """A circle is an error. In a paper it costs only its own steps, which lose their hints."""
-    errors = []
+    errors: list[InputError] = []
     while True:
         try:
             TopologicalSorter(needs).prepare()
