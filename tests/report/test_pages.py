@@ -1,7 +1,9 @@
 import re
 from html.parser import HTMLParser
 
+from verify.language.proof_file.files import read_proof_files
 from verify.report.files import render_files
+from verify.run.formulas import in_notation
 
 
 class Page(HTMLParser):
@@ -84,3 +86,14 @@ def test_studies_and_curves_are_labelled_computed(record):
 
 def test_the_same_record_gives_the_same_bytes(record, files):
     assert render_files(record) == files
+
+
+def test_a_correction_about_functions_is_in_the_papers_notation(tmp_path):
+    lines = ['lemma 1 "A"', "for function a, random f, x > 0", r'symbol a "a sequence" shown "\alpha"']
+    lines += [r'symbol f "a variable" shown "\mathbf{f}"', r'symbol x "a number" shown "\xi"']
+    lines += ["step one: a(x) <= Expect(f)", 'erratum typo "A sign."', "repair a(x) >= Expect(f)"]
+    (path := tmp_path / "lemma1.proof").write_text("\n".join(lines))
+    (statement,) = read_proof_files([path])
+    claim = statement.steps[0].amended.claim
+    latex = in_notation(claim.relations, claim, {each.name: each.notation for each in statement.symbols})
+    assert latex == r"\alpha(\xi) \ge \mathbb{E}\left[\mathbf{f}\right]"

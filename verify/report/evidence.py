@@ -152,6 +152,8 @@ def findings(version: VersionRecord) -> list[Phrase]:
         found.append(["No point meets the hypotheses."])
     if version["threshold"]:
         found.append(threshold_words(version["threshold"]))
+    if "constant" in version:
+        found.append(["The constant ", version["constant"], " serves."])
     if version["stuck"] and version["verdict"] != "assumed":
         found.append(stuck_words(version["stuck"]))
     return found

@@ -16,6 +16,7 @@ from verify.run.record import FEWEST_FLOATS, Record, StatementRecord
 from verify.run.status import BAD_INPUT
 
 _LONGEST_RANGE = 420  # characters, so that the appendix keeps to its page
+_STANDING = (*PROVED, "argued", "assumed")  # the headline names the statements with any other
 _NAMED = 6  # items that an answer gives one by one
 
 
@@ -38,7 +39,11 @@ def outcome(view: View) -> list[Phrase]:
     sentences: list[Phrase] = []
     if view.results:
         groups = _by_standing(view.leading)
-        told = [[*names(group), f" {predicate(STANDINGS[key], len(group))}."] for key, group in groups.items()]
+        told = [
+            [*names(group), f" {predicate(STANDINGS[key], len(group))}."]
+            for key, group in groups.items()
+            if key in _STANDING
+        ]
         sentences = [_headline(view), join(told, " ")]
     if len(view.results) > len(view.leading):
         numbers = {STANDINGS[key]: len(group) for key, group in _by_standing(view.results).items()}
@@ -58,7 +63,7 @@ def _by_standing(statements: list[StatementRecord]) -> dict[str, list[StatementR
 def _headline(view: View) -> Phrase:
     """A result stands if it is proved, or rests only on trust. Nothing stands on trust alone."""
     groups = _by_standing(view.results)
-    others = {key: group for key, group in groups.items() if key not in (*PROVED, "argued", "assumed")}
+    others = {key: group for key, group in groups.items() if key not in _STANDING}
     faults = join(
         ([*names(group, _NAMED), f" {predicate(STANDINGS[key], len(group))}"] for key, group in others.items()), "; "
     )

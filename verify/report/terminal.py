@@ -71,7 +71,7 @@ def print_summary(record: Record, folder: Path | str | None = None) -> None:
     for answer in overview.answers(view):
         # A sentence on one erratum starts its own line.
         texts = list(map(plain, answer.sentences))
-        for index, text in enumerate(texts if answer.label == "must change" else [" ".join(texts)]):
+        for index, text in enumerate(texts if answer.label == "must change" else [" ".join(filter(None, texts))]):
             screen.row("" if index else answer.label, text, "bold")
     for place, words in overview.authors_word(record):
         screen.row("", f"{place}: {words}")
@@ -109,7 +109,7 @@ def _causes(step: StepRecord) -> Iterator[str]:
     if step["caveats"] and step["final"] == "undecided":
         yield from step["caveats"]
         return
-    yield step.get("source_text", "")
+    yield step.get("source_text", "") if step["file"].lower().endswith(".tex") else ""
     for version in filter(None, (step["printed"], step["amended"])):
         if version["sides"]:
             yield from (version["sides"]["relation"]["text"], plain(evidence.failure(version["sides"])))

@@ -145,7 +145,7 @@ def _left_out(statements: Sequence[StatementRecord]) -> list[str]:
     for statement in statements:
         printed = statement["counts"]["printed"]
         versions = [step["printed"] for step in statement["steps"] if step["role"] != "support"]
-        listed = sum(1 if version is None else len(version["relations"]) for version in versions)
+        listed = sum(1 if version is None else len(version["relations"]) or 1 for version in versions)
         if printed is not None and printed > listed:
             sentences.append(f"Of the {printed} relations printed for {statement['name']}, {listed} are listed.")
         for file, displays in groupby(statement.get("unmarked", ()), itemgetter("file")):

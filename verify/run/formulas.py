@@ -46,11 +46,12 @@ def in_notation(relations: Iterable[Relation], within: Claim, notations: Mapping
             bound |= {expr.data.name}
         written = expr.data.written if expr.op == "call" else len(expr.args)
         args = (*(rewritten(each, bound) for each in expr.args[:written]), *expr.args[written:])
-        name = expr.data if expr.op == "var" else expr.op
-        if name not in notations or (expr.op != "var" and name in names):
+        name = expr.data if expr.op == "var" else expr.data.name if expr.op == "symbol" else expr.op
+        if name not in notations or (name == expr.op and name in names):
             return Expr(expr.op, args, expr.data)
-        parameters = tuple(f"x_{index}" for index in range(written))
-        return Expr("call", args, Definition(name, parameters, written, ZERO, notations[name]))
+        places = [f"#{index + 1}" for index in range(written)]
+        latex = notations[name] + (f"({', '.join(places)})" if expr.op == "symbol" and places else "")
+        return Expr("call", args, Definition(name, tuple(places), written, ZERO, latex))
 
     names = [declaration.name for declaration in within.declarations]
     shown = tuple(Relation(rewritten(left), symbol, rewritten(right)) for left, symbol, right in relations)

@@ -99,7 +99,7 @@ class VersionRecord(Trust):
     """One reading of a step, and what became of it."""
 
     formula: Formula  # the relations
-    relations: list[RelationRecord]  # the same, in parts
+    relations: list[RelationRecord]  # the same, in parts; empty for an O or a `for all`, which have no two sides
     domain: list[Formula]  # the declarations
     hypotheses: list[Formula]
     large: str | None  # claimed for sufficiently large values of this variable
@@ -115,6 +115,7 @@ class VersionRecord(Trust):
     grid: GridRecord | None  # from the threshold on, where there is one
     grid_below: GridRecord | None  # below the threshold, where failures are expected
     floats: FloatRecord | None
+    constant: NotRequired[Formula]  # a value that serves for the constant of an O
     suggestion: NotRequired[Formula]  # for a line that nobody said would fail, a small edit that the kernel proved
 
 

@@ -144,11 +144,12 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
     failure = None if finding.failure is None else formulas.failure_sides(claim, finding.failure)
     witness = failure if verdict in FAULTS else None
     threshold = finding.threshold if verdict in ESTABLISHED else None
+    is_plain = claim.constant is None and not any(relation.is_statement for relation in claim.relations)
     record: VersionRecord = {
         "formula": formulas.conclusion(claim),
         "relations": [
             {"left": formulas.formula(left, claim), "symbol": symbol, "right": formulas.formula(right, claim)}
-            for left, symbol, right in claim.relations
+            for left, symbol, right in (claim.relations if is_plain else ())
         ],
         "domain": formulas.ranges(claim),
         "hypotheses": formulas.hypotheses(claim),
@@ -168,6 +169,8 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
         "grid_below": seen.get("grid_below"),
         "floats": seen.get("floats"),
     }
+    if finding.constant is not None and verdict in ESTABLISHED:
+        record["constant"] = formulas.formula(finding.constant, claim)
     if verdict == "refuted" and "suggestion" in seen:
         record["suggestion"] = seen["suggestion"]
     return record
