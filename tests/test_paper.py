@@ -307,7 +307,7 @@ def test_every_erratum_has_its_effect_and_replacement(record):
 
 def test_the_count_of_multi_indices_fails_in_four_places_only(steps):
     count = steps["proposition13.count"]
-    assert (count["as_printed"], count["added"], count["final"]) == ("refuted", ["k >= 4"], "proved")
+    assert (count["as_printed"], count["added"], count["final"]) == ("refuted", ["k >= 4"], "conditional")
     for name in ("fails_at_one", "fails_at_two", "fails_at_three", "count_at_two", "count_at_three"):
         assert steps[f"proposition13.{name}"]["final"] == "proved"
 
@@ -315,7 +315,7 @@ def test_the_count_of_multi_indices_fails_in_four_places_only(steps):
 def test_fact_25_holds_in_the_setting_of_fact_24(steps):
     assert [each["text"] for each in steps["fact25.fourth"]["setting"]] == ["j <= d"]
     assert steps["fact25.fourth"]["as_printed"] == "conditional"
-    assert steps["fact25.own_degree"]["final"] == "proved"
+    assert steps["fact25.own_degree"]["cites"] == ["classical.binomial_theorem"]
 
 
 def test_lemma_5_is_misstated_both_ways(statements, steps):

@@ -89,7 +89,7 @@ def test_the_same_record_gives_the_same_bytes(record, files):
 
 
 def test_a_correction_about_functions_is_in_the_papers_notation(tmp_path):
-    lines = ['lemma 1 "A"', "for function a, random f, x > 0", r'symbol a "a sequence" shown "\alpha"']
+    lines = ['lemma 1 "A"', "for x > 0, function a, random f", r'symbol a "a sequence" shown "\alpha"']
     lines += [r'symbol f "a variable" shown "\mathbf{f}"', r'symbol x "a number" shown "\xi"']
     lines += ["step one: a(x) <= Expect(f)", 'erratum typo "A sign."', "repair a(x) >= Expect(f)"]
     (path := tmp_path / "lemma1.proof").write_text("\n".join(lines))
