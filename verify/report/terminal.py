@@ -129,8 +129,10 @@ def print_statement(statement: StatementRecord, record: Record, full: bool = Fal
     for step in [] if full else claims[:_CLAIMS_SHOWN]:
         version = step["printed"]
         words = plain(join([version["formula"], evidence.domain(version)], " for ")) if version else step["words"]
-        start = f" for {version['threshold']['condition']['text']}" if version and version["threshold"] else ""
-        screen.row(step["id"].partition(".")[2], f"{words}  [{verdict_words(step['as_printed'], ['...'])}{start}]")
+        verdict = verdict_words(step["as_printed"] if version else step["verdict"], ["..."])
+        verdict += f" for {version['threshold']['condition']['text']}" if version and version["threshold"] else ""
+        verdict += ", as amended" if step["added"] and not version else ""
+        screen.row(step["id"].partition(".")[2], f"{words}  [{verdict}]")
     screen.row("Setting", "; ".join(map(plain, results.setting(claims))))
     for label, phrase in results.details(statement, view):
         screen.row(label, plain(phrase))
