@@ -121,6 +121,8 @@ def decide(gap: Wide, symbol: str) -> tuple[Mask, Mask]:
     above, below, tie = gap.positive, gap.negative, gap.zero
     if symbol == "=":
         return tie, above | below
+    if symbol == "!=":
+        return above | below, tie
     if symbol.startswith("<"):
         above, below = below, above
     return (above | tie, below) if symbol.endswith("=") else (above, below | tie)

@@ -96,7 +96,7 @@ def read_ranges(claim: Claim, conditions: list[Relation], probe: Scope) -> list[
         ends: dict[bool, list[Expr]] = {True: [], False: []}
         exact = None
         for condition in conditions:
-            ready = name in condition.free and condition.free <= earlier
+            ready = name in condition.free and condition.free <= earlier and condition.symbol != "!="
             if ready and (found := isolate(condition, name, probe)) is not None:
                 if condition.symbol == "=":
                     exact = found[0]

@@ -26,7 +26,7 @@ from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, num, substitu
 # Below this precision a ball about 0 more often means rounding than a tie, so algebra is not yet worth its price.
 ALGEBRA_BITS = 256
 _CAN_CANCEL = frozenset(("add", "sum", "sin", "cos", "ln", "He", "integral", "derivative", "coefficient"))
-ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,)}
+ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
 _TESTED_SIGNS = {"> 0": (1,), ">= 0": (0, 1), "!= 0": (-1, 1)}
 
 

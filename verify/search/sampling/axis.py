@@ -59,7 +59,7 @@ class Axis:
         left, symbol, right = relation
         if right is var(self.name):
             left, symbol, right = right, symbol.translate(str.maketrans("<>", "><")), left
-        if left is not var(self.name) or self.name in right.free:
+        if left is not var(self.name) or self.name in right.free or symbol == "!=":
             return None
         if right.op == "var" and self._order.index(right.data) > self._order.index(self.name):
             return None
@@ -74,7 +74,7 @@ class Axis:
                 bound = self._as_bound(relation)
                 difference = core.sub(lower(relation.left), lower(relation.right))
                 for root in [bound.right] if bound else roots(difference, self.name):
-                    found += self._beside(root, relation.symbol)
+                    found += self._beside(root, relation.symbol.replace("!=", "<"))
         return list(dict.fromkeys(found))
 
     def _beside(self, root: Expr, symbol: str) -> list[Expr]:

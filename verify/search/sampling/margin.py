@@ -12,7 +12,8 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, OutOfReach
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import Expr, is_integer, nodes
+from verify.kernel.term.core import sub
+from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, nodes
 from verify.search.sampling.balls import LONGEST_ARGUMENT, BallEvaluator
 from verify.search.sampling.binary import NOUGHT, is_of_kind, magnitude
 
@@ -221,4 +222,6 @@ def _rounded(bits: int) -> int:
 
 def _test(relation: Relation) -> _Test:
     left, symbol, right = lower(relation.left), relation.symbol, lower(relation.right)
+    if symbol == "!=":
+        return _Test((ZERO, apply("abs", sub(left, right))), "<")
     return _Test((right, left), symbol.replace(">", "<")) if ">" in symbol else _Test((left, right), symbol)
