@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from verify.kernel.algebra.signs import GT
 from verify.kernel.judge.checker import steps_of
 from verify.kernel.proof import Proof
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.expr import ZERO, Expr
 from verify.language.printers.text import to_text
 from verify.search.engine.draft import size
 
@@ -46,6 +47,10 @@ def _sentence(step: Proof) -> str | None:
         return f"The margin is concave in {arguments[0]}, which leaves the two ends of its range"
     if rule in ("induction", "parity"):
         return f"Induction on {arguments[0]}" if rule == "induction" else f"Take {arguments[0]} even, then odd"
+    if rule == "cases" and any(case.arguments == (ZERO, GT) for case in step.premises):
+        return "If it failed, multiples of the hypotheses and of squares would add up to 0 > 0"
+    if rule == "absurd" and arguments == (ZERO, GT):
+        return None
     if rule == "cases":
         return f"Split by the sign of {_shown(arguments[0], 'a part of the claim')}"
     if rule == "name":

@@ -35,7 +35,7 @@ class Effort(IntEnum):
     GLANCE = 15
     QUICK = 70
     WIDE = 150
-    THOROUGH = 400
+    THOROUGH = 300
 
 
 def from_hypotheses(draft: Draft, effort: Effort = Effort.THOROUGH, splits: int = MAX_SPLITS) -> Draft:
@@ -67,8 +67,9 @@ def from_hypotheses(draft: Draft, effort: Effort = Effort.THOROUGH, splits: int 
     facts += monotone.compared(ring, facts, prove)
     proof = prove(expr, signs, facts[1:], Effort.WIDE)
     if not proof and effort > Effort.WIDE:
-        facts += (tangents := list(monotone.tangents(ring, facts)))
-        proof = prove(expr, signs, [*facts[1:], *laws.ranges(ring, tangents)], effort)
+        tangents = list(monotone.tangents(ring, facts))
+        if tangents or any(atom.op == "abs" for atom in ring.atoms):
+            proof = prove(expr, signs, [*facts[1:], *tangents, *laws.ranges(ring, tangents)], effort)
     if not proof:
         raise Rejected("no combination of the hypotheses was found")
     return proof(draft)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise, permutations
+from itertools import accumulate, pairwise, permutations
+from math import lcm
 
-from verify.kernel.algebra.context import context
+from flint import fmpq_mpoly_ctx
+
 from verify.kernel.algebra.polynomial import atom, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT
-from verify.kernel.functions.lowering import lower
 from verify.kernel.term.core import add, mul, power, sub
-from verify.kernel.term.expr import TWO, Expr, Variable, num, substitute, var
+from verify.kernel.term.expr import TWO, Expr, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, new_name
@@ -49,6 +50,23 @@ def _less_square(a: Expr, square: Expr, draft: Draft) -> Draft:
     return onward(draft.then("cases", var(unsure[0]), (LT, GE), side=onward).then("cases", var(unsure[0]), (LE, GT)))
 
 
+def whole_powers(attempt: Attempt) -> Iterator[Move]:
+    """Where there is nothing but powers of several variables, their roots become the variables."""
+    powers = [(base, count) for monomial in attempt.form for base, count in monomial if base.free]
+    if len(attempt.names) > 1 and len(attempt.form) > MAX_ORDERED and all(base.op == "var" for base, _ in powers):
+        orders = {n: lcm(*(count.denominator for base, count in powers if base.data == n)) for n in attempt.names}
+        if max(orders.values()) > 1:
+            yield from attempt.offer(partial(_in_roots, orders), 0.05)
+
+
+def _in_roots(orders: dict[str, int], draft: Draft) -> Draft:
+    for name, order in orders.items():
+        if order > 1:
+            root = new_name(draft, "r")
+            draft = change_variable(draft, name, root, power(var(name), num(1, order)), power(var(root), num(order)))
+    return draft
+
+
 def in_order(attempt: Attempt) -> Iterator[Move]:
     """In each order of non-negative variables, write each as the one before plus a gap. No term may be negative."""
     scope, names = attempt.scope, attempt.names
@@ -56,12 +74,11 @@ def in_order(attempt: Attempt) -> Iterator[Move]:
         return
     if any(base.op != "var" for base in atoms(attempt.form)) or not all(scope.has(atom(var(n)), GE) for n in names):
         return
-    plain = context(tuple(map(Variable, names)))
-    for order in permutations(names):
-        sums = {name: add(*map(var, order[: place + 1])) for place, name in enumerate(order)}
-        if any(weight < 0 for weight in plain.form(lower(substitute(attempt.expr, sums))).values()):
-            return
-    yield from attempt.offer(partial(_sort, names[:1], names[1:], 0), 0.05)
+    ring = fmpq_mpoly_ctx.get(("x", len(names)))
+    polynomial = ring.from_dict({tuple(int(dict(m).get(var(n), 0)) for n in names): c for m, c in attempt.form.items()})
+    attempt.notes.budget.spend(len(attempt.form) * len(names))
+    if all(min(polynomial.compose(*sums).coeffs()) > 0 for sums in permutations(accumulate(ring.gens()))):
+        yield from attempt.offer(partial(_sort, names[:1], names[1:], 0), 0.05)
 
 
 def _sort(rising: list[str], rest: list[str], place: int, draft: Draft) -> Draft:
@@ -79,4 +96,5 @@ def _by_gaps(rising: list[str], draft: Draft) -> Draft:
     for lower_name, name in reversed(list(pairwise(rising))):
         gap = new_name(draft, "t")
         draft = change_variable(draft, name, gap, sub(var(name), var(lower_name)), add(var(lower_name), var(gap)))
+        draft = draft.then("normalise", False)
     return draft

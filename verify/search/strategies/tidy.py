@@ -98,9 +98,9 @@ def _is_plain(form: Form) -> bool:
 
 
 def _substitute(draft: Draft) -> Draft | None:
-    """A variable that is pinned to one value goes."""
+    """A variable that is pinned to one value goes, by choice one that the goal lacks."""
     scope = draft.scope
-    for name in reversed(scope.kinds):
+    for name in sorted(scope.kinds, key=lambda name: name not in draft.goal.expr.free)[::-1]:
         if any(name in h.expr.free for h in scope.hypotheses):
             lower, upper = ends(scope, name)
             for low in lower:

@@ -47,7 +47,7 @@ def _pairs(ring: Ring, sources: Sequence[Product]) -> Iterator[Product]:
 
     def distance(source: Product) -> float:
         own = ring.support(source.polynomial)
-        return len(own - wanted) / (len(own) or 1) + len(source.polynomial) / 20 + bool(source.facts[0].derive) / 4
+        return len(own - wanted) / (len(own) or 1) + len(source.polynomial) / 20
 
     wanted = ring.support(sources[0].polynomial)
     near = sorted((s for s in sources if s.signs != EQ and len(s.facts) == 1), key=distance)[:MAX_PAIRED]
