@@ -74,7 +74,7 @@ class Hunt:
     def thorough(self, work: int = THOROUGH) -> Certificate | None:
         """The same, more finely and from many starts."""
         ops = {node.op for each in self.claim.relations for side in (each.left, each.right) for node in nodes(side)}
-        # Where an equation holds its margin is flat, so descents lead nowhere. Only a dense scan still finds more.
+        # Where an equation holds its margin is flat, so descents lead nowhere.
         descending = work // 16 if all(each.symbol == "=" for each in self.claim.relations) else work
         self.evaluator.most_terms = 2_000
         found = (
@@ -87,7 +87,9 @@ class Hunt:
         # The dense scan would run out of work before it reached the long sums.
         if found is None and not ops.isdisjoint(("sum", "product")):
             found = self._within(descending // 4, lambda: self._descents(DEEP, 2, 1, ("gap",)))
-        return found or self._within(work // 4, lambda: self._descents(DENSE, 20, 1))
+        # A dense scan can still find an equation's one exception, if there is one line to scan and values are cheap.
+        scanning = work if len(self.axes) == 1 and "integral" not in ops else descending
+        return found or self._within(scanning // 4, lambda: self._descents(DENSE, 20, 1))
 
     def domain_point(self, work: int = COARSE) -> Point | None:
         """A simple exact point that the kernel agrees is in the domain."""
