@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from flint import arb
@@ -177,7 +178,7 @@ def spread(kind: Kind, low: arb | None, high: arb | None, density: int, towers: 
         start = NOUGHT if _within(NOUGHT, low, high) or low is None else low
         numbers += [plus(start, arb(n), WRITTEN_BITS) for n in range(-4 * density, 12 * density**2)]
         numbers = [of_kind(x, kind) for x in numbers if _within(x, low, high)]
-    return sorted({x for x in numbers if _within(x, low, high)})
+    return [x for x, _ in groupby(sorted(x for x in numbers if _within(x, low, high)))]
 
 
 def _cut_for(end: arb, offset: arb) -> arb:

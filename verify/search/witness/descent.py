@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from math import inf
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from verify.search.sampling.binary import (
     plus,
     shortened,
     times,
+    to_dyadic,
 )
 from verify.search.sampling.margin import (
     MEASURED,
@@ -108,21 +110,20 @@ class Descent:
             low = start
         self.margin.evaluator.spend(600 * self.resolution.density)
         numbers = spread(axis.kind, low, high, self.resolution.density, self.resolution.towers)
-        values: dict[arb, Value] = {x: x for x in numbers}
-        here = self.margin.number(position[axis.name], position, 384)
-        if here is not None:
-            values[here] = position[axis.name]
+        places: list[tuple[arb, Value]] = [(x, x) for x in numbers]
+        if (here := self.margin.number(position[axis.name], position, 384)) is not None:
             if not whole:
-                numbers = sorted(values)
-                index = numbers.index(here)
-                values = {x: values[x] for x in numbers[max(0, index - 3) : index + 4]}
-        values.update(axis.landmarks(self.margin, position))
+                places = places[max(0, bisect_left(numbers, here) - 3) : bisect_right(numbers, here) + 3]
+            places.append((here, position[axis.name]))
+        # Of two values at one place, the later is kept: it may be a formula. Arb's own hash is slow.
+        distinct = {to_dyadic(x): (x, value) for x, value in (*places, *axis.landmarks(self.margin, position))}
+        sized = [(magnitude(x), x, value) for x, value in distinct.values()]
         # Outwards from 0, so that simple witnesses come first and a run of unreachable values ends its direction.
         trials, unreached = [], {"large": 0, "small": 0, "moderate": -inf}
-        for x, size in sorted(((x, magnitude(x)) for x in values), key=lambda p: (abs(p[1]).bit_length(), p[0].bits())):
+        for size, x, value in sorted(sized, key=lambda each: (abs(each[0]).bit_length(), each[1].bits())):
             side = "moderate" if abs(size) <= 16 else "large" if size > 0 else "small"
             if unreached[side] < 3:
-                trials.append(self.trial(x, {**position, axis.name: values[x]}))
+                trials.append(self.trial(x, {**position, axis.name: value}))
                 unreached[side] += trials[-1].score[0] == UNKNOWN
         return sorted(trials, key=lambda each: each.x), [NOUGHT, *(end for end in (low, high) if end is not None)]
 
