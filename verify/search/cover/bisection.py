@@ -18,7 +18,7 @@ from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.expr import Expr
 from verify.search.cover.boxes import bound_or_split, move_to_face
 from verify.search.cover.lines import bound_or_split_line
-from verify.search.cover.meter import Advance, Hopeless, Meter, cost
+from verify.search.cover.meter import CellStep, Hopeless, Meter, cost
 
 
 class CoverResult(NamedTuple):
@@ -69,23 +69,23 @@ def _fails_at(expr: Expr, hypotheses: Sequence[Expr], box: Box) -> bool:
     return all(enclose(h, box, done).lo >= 0 for h in hypotheses) and all(part.is_bounded() for part in done.values())
 
 
-def _advance(meter: Meter, cell: Cell) -> Advance:
+def _advance(meter: Meter, cell: Cell) -> CellStep:
     """The cheapest move that makes progress on the cell."""
     meter.work += 2
     done: dict[Expr, Interval] = {}
     if cell.accepts(meter.enclose(cell.expr, cell.box, done)):
-        return Advance((("range",),))
+        return CellStep((("range",),))
     live = []
     for index, hypothesis in enumerate(cell.hypotheses):
         value = meter.enclose(hypothesis, cell.box, done)
         if value.hi < 0:
-            return Advance((("outside", index), ("range",)))
+            return CellStep((("outside", index), ("range",)))
         if value.lo < 0:
             live.append(index)
     for node in cover.piecewise_nodes(cell.expr):
         if node.op != "floor" or done[node].small_integer(1 << 64) is not None:
             meter.work += 2 * cost(cell.expr)
-            return Advance((("cases", node),), cover.cases(cell, node))
+            return CellStep((("cases", node),), cover.cases(cell, node))
     constrained = frozenset[str]().union(*(cell.hypotheses[index].free for index in live))
     names = [name for name in sorted(cell.expr.free | constrained) if not cell.box[name].is_point()]
     if not names:

@@ -14,7 +14,7 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.ranges.slope import is_concave, is_convex, partial
 from verify.kernel.term.expr import Expr
-from verify.search.cover.meter import Advance, Hopeless, Meter, at
+from verify.search.cover.meter import CellStep, Hopeless, Meter, at
 from verify.search.cover.split_points import best_centre, coarseness, is_narrow, middle, split_point, width
 from verify.search.sampling.binary import to_dyadic
 
@@ -24,7 +24,9 @@ _0 = arb(0)
 _NEWTON_STEPS = 10
 
 
-def move_to_face(meter: Meter, cell: Cell, slopes: _Slopes, constrained: frozenset[str], done: _Done) -> Advance | None:
+def move_to_face(
+    meter: Meter, cell: Cell, slopes: _Slopes, constrained: frozenset[str], done: _Done
+) -> CellStep | None:
     """Fix each variable whose least place is plain: an end, 0, or one of the two ends."""
     steps: list[Step] = []
     for name, rate in slopes.items():
@@ -43,42 +45,42 @@ def move_to_face(meter: Meter, cell: Cell, slopes: _Slopes, constrained: frozens
             if lo < point < hi:
                 break
         elif cell.accepts(meter.enclose(face.expr, face.box)):
-            return Advance((*steps, ("least", name, to_dyadic(point)), ("range",)))
+            return CellStep((*steps, ("least", name, to_dyadic(point)), ("range",)))
     if steps:
-        return Advance(tuple(steps), [cell])
+        return CellStep(tuple(steps), [cell])
     for name in slopes if len(slopes) > 1 else ():
         if name not in constrained and cell.box[name].is_bounded():
             meter.charge(cell.expr, 1 / 2)
             with suppress(NotSmooth):
                 if is_concave(cell.expr, name, cell.box, done):
-                    return Advance((("concave", name),), cover.end_faces(cell, name))
+                    return CellStep((("concave", name),), cover.end_faces(cell, name))
     return None
 
 
 def bound_or_split(
     meter: Meter, cell: Cell, names: Sequence[str], slopes: _Slopes, live: Sequence[int], done: _Done
-) -> Advance:
+) -> CellStep:
     """`names` are the variables that vary, and `live` lists the hypotheses that may fail in the cell."""
     if steps := _mean_value(meter, cell, slopes):
-        return Advance(steps)
+        return CellStep(steps)
     cuts = {name: split_point(cell.box[name], name in cell.integers, name not in slopes) for name in names}
     points = {name: cut for name, cut in cuts.items() if cut is not None}
     if not points or any(name not in points and not cell.box[name].is_bounded() for name in names):
         raise Hopeless(cell.box)
     value = meter.sample(cell, live, {name: cell.box[name].lo for name in names} | points | _centre(cell, slopes))
     if cell.accepts(value) and (steps := _tangent(meter, cell, list(_centre(cell, slopes)), live, done)):
-        return Advance(steps)
+        return CellStep(steps)
     spreads = [slopes]
     for index in live:
         other = cover.outside(cell, index)
         outward = meter.slopes(other.expr, names, cell.box, done)
         if steps := _mean_value(meter, other, outward):
-            return Advance((("outside", index), *steps))
+            return CellStep((("outside", index), *steps))
         if steps := _weigh(meter, cell, index, slopes, outward, done):
-            return Advance(steps)
+            return CellStep(steps)
         spreads.append(outward)
     name = _choose_by_slope(cell, list(points), spreads) or _choose_by_trial(meter, cell, points)
-    return Advance((("split", name, to_dyadic(points[name])),), cover.split(cell, name, points[name]), float(value.lo))
+    return CellStep((("split", name, to_dyadic(points[name])),), cover.split(cell, name, points[name]), float(value.lo))
 
 
 def _centre(cell: Cell, slopes: _Slopes) -> dict[str, arb]:

@@ -11,7 +11,7 @@ from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.ranges import cover
 from verify.kernel.ranges.cover import Cell, Step
 from verify.kernel.ranges.interval import Interval
-from verify.search.cover.meter import Advance, Hopeless, Meter, at
+from verify.search.cover.meter import CellStep, Hopeless, Meter, at
 from verify.search.cover.split_points import is_narrow, lowest_point, middle, split_point, width
 from verify.search.sampling.binary import to_dyadic
 
@@ -21,7 +21,7 @@ _Sample = tuple[arb, Interval]
 _LOW = 16
 
 
-def bound_or_split_line(meter: Meter, cell: Cell, name: str, live: Sequence[int]) -> Advance:
+def bound_or_split_line(meter: Meter, cell: Cell, name: str, live: Sequence[int]) -> CellStep:
     """`live` lists the hypotheses that may fail in the cell."""
     span = cell.box[name]
     ends = [(end, meter.sample(cell, live, {name: end})) for end in span.ends if end.is_finite()]
@@ -39,15 +39,15 @@ def bound_or_split_line(meter: Meter, cell: Cell, name: str, live: Sequence[int]
         for index in live:
             with suppress(NotSmooth):
                 if steps := _exclude(meter, cell, name, index):
-                    return Advance(steps)
+                    return CellStep(steps)
     return _split(cell, name, point, min(value.lo for value in values))
 
 
-def _split(cell: Cell, name: str, point: arb, lowest: arb) -> Advance:
-    return Advance((("split", name, to_dyadic(point)),), cover.split(cell, name, point), float(lowest))
+def _split(cell: Cell, name: str, point: arb, lowest: arb) -> CellStep:
+    return CellStep((("split", name, to_dyadic(point)),), cover.split(cell, name, point), float(lowest))
 
 
-def _expand(meter: Meter, cell: Cell, name: str, live: Sequence[int], end: _Sample, inside: _Sample) -> Advance | None:
+def _expand(meter: Meter, cell: Cell, name: str, live: Sequence[int], end: _Sample, inside: _Sample) -> CellStep | None:
     """A Taylor form about the middle or about a low end; failing that, a cut at a deep minimum."""
     span, integer = cell.box[name], name in cell.integers
     over_cell = meter.series(cell.expr, name, cell.box)
@@ -63,7 +63,7 @@ def _expand(meter: Meter, cell: Cell, name: str, live: Sequence[int], end: _Samp
     for centre in centres:
         polynomial = meter.series(cell.expr, name, at(cell.box, {name: centre}))
         if cover.taylor_form_holds(cell, name, centre, [*polynomial[:order], over_cell[order]]):
-            return Advance((("taylor", name, to_dyadic(centre), order),))
+            return CellStep((("taylor", name, to_dyadic(centre), order),))
     if integer:
         return None
     if touches and not live and next((term for term in polynomial if not term.is_zero()), arb(0)).contains(0):

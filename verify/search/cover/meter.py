@@ -23,7 +23,7 @@ from verify.kernel.term.expr import Expr, nodes
 _COSTS = {"var": 0, "sum": 100, "product": 100} | {name: function.cost for name, function in FUNCTIONS.items()}
 
 
-class Advance(NamedTuple):
+class CellStep(NamedTuple):
     """Steps of a cover, the cells that they leave, and the lowest value seen there."""
 
     steps: tuple[Step, ...]

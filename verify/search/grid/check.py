@@ -50,12 +50,12 @@ def check_grid(
     `overrides` replaces a variable's values, and `near` adds both sides of thresholds.
     """
     with precision(64):
-        survey = _Survey(claim, Grid(claim, overrides, near or {}, size), MAX_BITS if near else GRID_BITS)
-        survey.explore(size, work)
-        _, point, relation = min(survey.margins, key=lambda each: each[0], default=(None, None, None))
+        tally = _Tally(claim, Grid(claim, overrides, near or {}, size), MAX_BITS if near else GRID_BITS)
+        tally.explore(size, work)
+        _, point, relation = min(tally.margins, key=lambda each: each[0], default=(None, None, None))
         margin = None if point is None or relation is None else _margin_text(relation, point)
-        failure = _simplest_failure(claim, survey.failed) if survey.failed else None
-    return GridResult(tuple(survey.held), survey.undecided, survey.ties, margin, point, failure)
+        failure = _simplest_failure(claim, tally.failed) if tally.failed else None
+    return GridResult(tuple(tally.held), tally.undecided, tally.ties, margin, point, failure)
 
 
 def relative_gap(comparison: Comparison) -> arb | None:
@@ -67,7 +67,7 @@ def relative_gap(comparison: Comparison) -> arb | None:
     return size if size.is_finite() and size > 0 else None
 
 
-class _Survey:
+class _Tally:
     def __init__(self, claim: Claim, grid: Grid, max_bits: int) -> None:
         self.claim, self.grid, self.session = claim, grid, Session(POINT_LIMIT)
         self.max_bits = EQUALITY_BITS if all(each.symbol == "=" for each in claim.relations) else max_bits

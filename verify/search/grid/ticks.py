@@ -13,7 +13,7 @@ from verify.kernel.point.values import value_at
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.core import add, mul, neg, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Kind, apply, is_integer, num
-from verify.search.sampling.axis import End, outermost, rounded
+from verify.search.sampling.axis import Endpoint, outermost, rounded
 from verify.search.sampling.binary import power_of_ten, progression
 
 # A variable that sets the length of a sum, a Hermite index or a count stays below this.
@@ -41,7 +41,7 @@ class Ticks(NamedTuple):
 
 
 def ticks_between(
-    kind: Kind, low: End | None, high: End | None, run: int, costly: bool, thresholds: tuple[Expr, ...]
+    kind: Kind, low: Endpoint | None, high: Endpoint | None, run: int, costly: bool, thresholds: tuple[Expr, ...]
 ) -> Ticks:
     """`run` is about how many small values to take. A `costly` variable's size sets the work of an evaluation."""
     bottom, top = low.number if low else arb.neg_inf(), high.number if high else arb.pos_inf()

@@ -38,7 +38,7 @@ _TOWER = (12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192)
 _SIMPLE = (0, 1, 2, -1, 3, -2, 4)
 
 
-class End(NamedTuple):
+class Endpoint(NamedTuple):
     """A bound on a variable, with about the value that it has at some position."""
 
     bound: Relation
@@ -87,9 +87,11 @@ class Axis:
         sides = ("<=", ">=") if "=" in symbol else ("<", ">")
         return [value for side in sides for value in outermost(Relation(var(self.name), side, root), self.kind)]
 
-    def ends(self, margin: Margin, position: Position, bits: int = 384) -> tuple[End | None, End | None]:
+    def ends(self, margin: Margin, position: Position, bits: int = 384) -> tuple[Endpoint | None, Endpoint | None]:
         """The tightest bound on each side, among those that the variables placed so far determine."""
-        ends = [End(each, x) for each in self.bounds if (x := margin.number(each.right, position, bits)) is not None]
+        ends = [
+            Endpoint(each, x) for each in self.bounds if (x := margin.number(each.right, position, bits)) is not None
+        ]
         ends.sort(key=lambda end: "=" in end.bound.symbol)  # Of two at one place, the strict one is tighter.
         low = max((end for end in ends if "<" not in end.bound.symbol), key=lambda end: end.number, default=None)
         high = min((end for end in ends if ">" not in end.bound.symbol), key=lambda end: end.number, default=None)
