@@ -12,10 +12,11 @@ from verify.kernel.judge.points import OUTCOMES, WEIGHT, at_point
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Point
 from verify.kernel.term.core import add, folded, mul, sqrt, sub
-from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, num, substitute, var
+from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, fresh_name, num, substitute, var
 from verify.kernel.term.statements import function
 from verify.search.engine.shapes import isolate, root_in
 from verify.search.finite.model import Cell, Model, fraction
+from verify.search.finite.problem import Problem
 
 _UNKNOWN = "#x"
 
@@ -24,9 +25,9 @@ def rational(x: float) -> Expr:
     return num(*(fraction(x) or Fraction(x).limit_denominator(10**9)).as_integer_ratio())
 
 
-def parameters(written: int, hidden: int) -> list[Variable]:
+def parameters(problem: Problem, written: int, hidden: int) -> list[Variable]:
     names = ["i", "j", "l"][:written] + [f"i{place}" for place in range(4, written + 1)]
-    return list(map(Variable, names + ["k", "w"][:hidden]))
+    return [Variable(fresh_name(name, {*problem.declared})) for name in names + ["k", "w"][:hidden]]
 
 
 def exact_point(model: Model) -> Point:
@@ -61,13 +62,13 @@ def _point(model: Model, values: dict[Cell, Expr]) -> Point:
     if model.problem.has_chance:
         outcomes = range(1, model.shape.sizes[OUTCOMES] + 1)
         chances = {(float(j),): rational(math.prod(a / (a + b) for a, b in model.odds(j))) for j in outcomes}
-        point[WEIGHT.name] = function(names := parameters(0, 1), _table(chances, names))
+        point[WEIGHT.name] = function(names := parameters(model.problem, 0, 1), _table(chances, names))
     return point | {name: _function(model, name, values) for name in model.problem.symbols}
 
 
 def _function(model: Model, name: str, values: dict[Cell, Expr]) -> Expr:
     count, hidden = model.problem.symbols[name]
-    names, formula = parameters(count, hidden), model.shape.formulas.get(name)
+    names, formula = parameters(model.problem, count, hidden), model.shape.formulas.get(name)
     own = {cell[1:]: value for cell, value in values.items() if cell[0] == name}
     entries = {key: value for key, value in own.items() if not isinstance(key[0], str)}
     rest = None if entries else rational(next(iter(model.plain_values((name,))), 0.0))

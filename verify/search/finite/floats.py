@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from flint import arb
 
+from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import BINDERS, INFINITY, Expr, is_integer, nodes, symbols_in, var
 from verify.search.sampling.balls import BallEvaluator, Exhausted
 
 Bound = dict[str, float]
 TOLERANCE = 1e-10
 MOST_TERMS = 1100
-_TERMS_OF_SERIES = 60
+_TERMS_OF_SERIES, _BITS = 60, 400
 # Where a `for all` over a long range is tried. Under another `for all`, only the first few are.
 _PROBES = (0.0, 1.0, -1.0, 0.375, 7.0, -9.0, 2.0, -0.5, -2.5, 0.0625, 60.0, -60.0)
 _NESTED_PROBES = 6
@@ -141,6 +142,28 @@ def _by_balls(term: Expr, inputs: dict[str, Formula]) -> Formula:
         return float(ball)
 
     return value
+
+
+def precisely(term: Expr, world: World, sign: bool = False) -> float:
+    """The value or its sign; by balls where they are cheap, since they survive cancellation and vast exponents."""
+    world.work += size(term)
+    if not _is_elementary(term):
+        value = compiled(term)(world, {})
+        return (abs(value) > 1e-12) * math.copysign(1, value) if sign else value
+    world.work += 40 + 4 * size(term)
+    with precision(_BITS):
+        try:
+            ball = BallEvaluator(allowance=20_000)((term,), {name: arb(world.value(name)) for name in term.free})[0]
+        except Exhausted:
+            raise Unsure from None
+    if not ball.is_finite():
+        raise Unsure
+    return 0.0 if ball.contains(0) else (1.0 if ball > 0 else -1.0) if sign else float(ball)
+
+
+@lru_cache(maxsize=1 << 10)
+def _is_elementary(term: Expr) -> bool:
+    return all(node.op != "symbol" and node.op not in BINDERS for node in nodes(term))
 
 
 def _total(term: Expr) -> Formula:

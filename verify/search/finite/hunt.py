@@ -34,8 +34,9 @@ Score = Callable[[Model], float]
 
 
 class FiniteHunt:
-    def __init__(self, problem: Problem) -> None:
-        self.problem, self.random = problem, Random(0)
+    def __init__(self, problem: Problem, may_grow: bool = False) -> None:
+        """With `may_grow`, a descent changes the lengths of sums too."""
+        self.problem, self.may_grow, self.random = problem, may_grow, Random(0)
         self._rounds = count()
         self._asked: set[object] = set()
         self._left = 0
@@ -60,8 +61,11 @@ class FiniteHunt:
                         return found
         return None
 
-    def models(self, work: int, rounds: Iterator[int]) -> Iterator[Model]:
+    def allow(self, work: int) -> None:
         self._left = work
+
+    def models(self, work: int, rounds: Iterator[int]) -> Iterator[Model]:
+        self.allow(work)
         while self._left > 0:
             turn = next(rounds)
             yield Model(self.problem, self._shape(turn), self.random, turn and (0.1, 0.1, 0.6)[turn % 3])
@@ -79,7 +83,7 @@ class FiniteHunt:
         formulas = {}
         window = random.choice((-1, -1, 1, 2, 3)) if turn and length < 10 else -1
         for name, symbol in problem.symbols.items():
-            if symbol.written and (name in problem.endless or length > 10):
+            if symbol.written and (name in problem.endless or length > 10 or (self.may_grow and turn % 2 == 0)):
                 is_constant = not turn or name in problem.independent or (window > 0 and random.random() < 0.7)
                 formulas[name] = CONSTANT if is_constant else random.choice(FORMULAS[: 2 + turn])
         return Shape(sizes, formulas, window, coins)
@@ -114,19 +118,24 @@ class FiniteHunt:
 
     def _change(self, model: Model) -> None:
         random = self.random
-        cells = [cell for cell in model.cells if cell[0] not in self.problem.sizes]
+        still = {OUTCOMES, *model.pinned, *(() if self.may_grow else self.problem.sizes)}
+        cells = [cell for cell in model.cells if cell[0] not in still]
+        longest = 8 if self.problem.symbols.keys() - model.shape.formulas.keys() else 300
         for cell in random.sample(cells, min(len(cells), random.choice((1, 1, 1, 2)))):
             x, way = model.cells[cell], random.randrange(8)
             if way < 3:
                 x = model.draw(cell)
             elif way < 5:
-                x *= random.choice((2, 0.5, -1, 2, 0.5, 8, 0.125))
+                x *= random.choice((2, 0.5, -1, 2, 0.5, 8, 0.125, abs(x)))
+                x = round(x, 0) if model.is_whole(cell) else x
             elif way < 7:
                 step = 1 if model.is_whole(cell) else 2.0 ** (math.frexp(x)[1] - random.choice((1, 2, 3, 5)))
                 x = (round(x / step) + random.choice((1, -1))) * step
             else:
                 x = model.cells[random.choice(cells)]
-            if model.allows(cell, x) and (x == 0 or 1e-6 < abs(x) < 1e12):
+            if model.allows(cell, x) and (
+                x == 0 or 1e-6 < abs(x) < (longest if cell[0] in self.problem.sizes else 1e30)
+            ):
                 model.cells[cell] = x
 
     def _simplify(self, model: Model) -> None:

@@ -71,6 +71,7 @@ class Model(World):
         self.problem, self.shape, self.random, self.wildness = problem, shape, random, wildness
         self.cells: dict[Cell, float] = {}
         self.read: dict[Cell, None] = {}
+        self.pinned: dict[str, float] = {}
         self.masks: dict[Cell, int] = {}
         self.conditions = problem.conditions + [each for each in problem.ranges if each.free & shape.formulas.keys()]
 
@@ -130,6 +131,8 @@ class Model(World):
 
     def span(self, cell: Cell) -> tuple[float, float]:
         """The closed range of the cell. An open end is moved a little inwards."""
+        if cell[0] in self.pinned:
+            return self.pinned[cell[0]], self.pinned[cell[0]]
         if cell[1:] and isinstance(cell[1], str) and self.shape.formulas[cell[0]] is not CONSTANT:
             return 1e-9 if cell[1] == "p" else -math.inf, math.inf
         _, _, lower, upper, lower_open, upper_open, *_ = self.problem.declared[cell[0]]
@@ -142,14 +145,14 @@ class Model(World):
         return low <= x <= high and is_of_kind and abs(x) < 1e100
 
     def plain_values(self, cell: Cell) -> list[float]:
-        low, high = (round(end, 7) for end in self.span(cell))
+        low, high = (round(end, 8) for end in self.span(cell))
         near = (low, low + 1, high, high - 1, (low + high) / 2)
         whole = (round(x, 0) + step for x in near for step in (0, 1, -1))
         return [x for x in (*_PLAIN, *whole, *near) if self.allows(cell, x)]
 
     def draw(self, cell: Cell) -> float:
         self.work += 30
-        low, high = (round(end, 7) for end in self.span(cell))
+        low, high = (round(end, 8) for end in self.span(cell))
         if (size := self.shape.sizes.get(cell[0])) is not None:
             first = max(size, round(low, 0) + size // 3) if low > 1 else size
             return next((x for x in (first + 0.0, first + 1.0) if self.allows(cell, x)), self._plainest(cell))

@@ -6,35 +6,93 @@ from collections.abc import Mapping, Sequence
 
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.term.claim import Claim
+from verify.kernel.term.expr import Expr, num
 from verify.language.hint import Hint
+from verify.search.finite.constants import Constants
+from verify.search.finite.curves import Curves, certified
 from verify.search.finite.hunt import FiniteHunt
 from verify.search.finite.problem import Problem
 from verify.search.prover import find_emptiness, find_proof
 from verify.search.stuck import NO_POINT, Stuck
 
 # The work of each hunt, and the share of the effort for the try at a proof that follows it.
-ROUNDS = ((60_000, 0.03), (800_000, 0.15), (5_000_000, 0.65))
+ROUNDS = ((60_000, 0.03), (800_000, 0.15), (4_000_000, 0.6))
+# A ratio above this suggests that there is no constant.
+VAST = 300
+_STARTS = (2, 3, 4, 8, 16, 100, 10**4)
+
+
+class Case:
+    """The searches on one claim, each of which goes on where it stopped."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.problem = claim, Problem(claim)
+        self.hunt = FiniteHunt(self.problem)
+        self.constants = None if claim.constant is None else Constants(self.problem)
+        self._inside: Certificate | None = None
+        self._curves: Curves | None = None
+
+    def inside(self, work: int) -> Certificate | None:
+        self._inside = self._inside or self.hunt.domain_point(work + 200_000)
+        return self._inside
+
+    def witness(self, work: int, effort: float) -> Certificate | None:
+        if any(each.role == "named" for each in self.claim.declarations):
+            return None
+        if self.constants is None and self.claim.large is None:
+            return self.hunt.counterexample(work)
+        if (inside := self.inside(work)) is None or inside.point is None:
+            return None
+        if self.constants and self.claim.large is None:
+            is_suspect = self.constants.largest[1] > VAST
+            if (point := self.constants.hopeless) and (found := certified(self.problem, point, effort)):
+                return found
+            work *= 5 if is_suspect and work <= ROUNDS[0][0] else 1
+        self._curves = self._curves or Curves(self.problem, inside.point)
+        return self._curves.find(work, effort)
+
+    def proof(self, hints: Sequence[Hint], known: Mapping[str, Claim], work: int, effort: float) -> Certificate | Stuck:
+        if (inside := self.inside(work)) is None:
+            empty = find_emptiness(self.claim, effort)
+            return NO_POINT if isinstance(empty, Stuck) else Certificate("empty", empty)
+        guesses: list[Expr | None] = [None] if self.constants is None else [*self.constants.guesses]
+        for constant in guesses:
+            claim = self.claim if constant is None else self.claim.with_constant(constant)
+            if not isinstance(proof := find_proof(claim, hints, known, effort / len(guesses)), Stuck):
+                return inside._replace(proof=proof, constant=constant)
+        if self.constants is not None:
+            return proof._replace(advice=f"No constant was shown to do. Write one in place of the O. {proof.advice}")
+        return proof  # type: ignore[return-value]
 
 
 def settle(claim: Claim, hints: Sequence[Hint], known: Mapping[str, Claim], effort: float) -> Certificate | Stuck:
-    hunt = FiniteHunt(Problem(claim))
-    inside, outcome = None, NO_POINT
+    """A claim for large values is proved from the first round number on at which no witness is seen."""
+    case, outcome = Case(claim), NO_POINT
+    start, tail = (None, case) if claim.large is None else _tail(claim, claim.large)
     for turn, (work, share) in enumerate(ROUNDS):
         work = int(work * effort) if turn else work
-        if is_refutable(claim) and (witness := hunt.counterexample(work)):
+        if witness := case.witness(work, effort * share / 3):
             return witness
-        if inside := inside or hunt.domain_point(work + 200_000):
-            if not isinstance(proof := find_proof(claim, hints, known, effort * share), Stuck):
-                return inside._replace(proof=proof)
-            outcome = proof
-        elif not isinstance(empty := find_emptiness(claim, effort * share), Stuck):
-            return Certificate("empty", empty)
+        if not isinstance(found := tail.proof(hints, known, work, effort * share), Stuck):
+            if start is None:
+                return found
+            if found.kind == "proof":
+                return found._replace(kind="threshold", variable=claim.large, threshold=start)
+        else:
+            outcome = found
     return outcome
 
 
 def refute(claim: Claim) -> Certificate | None:
-    return FiniteHunt(Problem(claim)).counterexample(ROUNDS[1][0]) if is_refutable(claim) else None
+    return Case(claim).witness(*ROUNDS[1])
 
 
-def is_refutable(claim: Claim) -> bool:
-    return claim.constant is None and all(each.role != "named" for each in claim.declarations)
+def _tail(claim: Claim, name: str) -> tuple[Expr | None, Case]:
+    for start in (None, *map(num, _STARTS)):
+        tail = Case(claim._replace(large=None) if start is None else claim.starting_at(name, start))
+        if tail.constants is not None:
+            if tail.constants.largest[1] < VAST and tail.constants.hopeless is None:
+                break
+        elif tail.witness(4 * ROUNDS[0][0], 0) is None:
+            break
+    return start, tail
