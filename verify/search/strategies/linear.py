@@ -137,16 +137,23 @@ def _is_near_root(attempt: Attempt) -> bool:
     return attempt.depth >= attempt.notes.full_depth - 0.15
 
 
+def _can_afford(attempt: Attempt) -> bool:
+    """Each round of the search allows about one more thorough try to fail."""
+    failures = sum(method is Effort.THOROUGH for _, method in attempt.notes.failed)
+    return failures + 1 <= 1.4 * attempt.notes.full_depth
+
+
 def driven(attempt: Attempt) -> Iterator[Move]:
     if not vast_powers(attempt.expr) and (_is_near_root(attempt) or len(attempt.form) <= MAX_DEEP_TERMS):
         is_rounded = len(attempt.names) > 1 and any(base.op == "floor" for base in _unknowns(attempt.form))
         if is_rounded or _is_driven(attempt):
-            effort = Effort.THOROUGH if attempt.depth == attempt.notes.full_depth >= 1 else Effort.QUICK
+            is_root = attempt.depth == attempt.notes.full_depth
+            effort = Effort.THOROUGH if is_root and _can_afford(attempt) else Effort.QUICK
             yield from attempt.once(partial(from_hypotheses, effort=effort), effort)
 
 
 def thorough(attempt: Attempt) -> Iterator[Move]:
-    if _is_near_root(attempt) and attempt.depth >= 0.8:
+    if _is_near_root(attempt) and _can_afford(attempt):
         is_in_turn = len(attempt.names) > 1 and (_is_algebraic(attempt) or attempt.depth > 2)
         if is_in_turn or _is_driven(attempt):
             yield from attempt.once(from_hypotheses, Effort.THOROUGH)

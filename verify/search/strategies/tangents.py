@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.signs import EQ, GE, LT, NE
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.rules.support import replaced
@@ -89,11 +90,11 @@ def _in_general(bound: _Bound, draft: Draft) -> Draft:
             later = later.then("substitute", name, part)
         return later
 
-    stated = len(draft.scope.hypotheses)
+    signs = []
     for name, part in zip(names, bound.arguments):
         if (sign := likely_signs(draft.scope, part)) & NE != NE:
             draft = draft.then("have", var(name), sign, side=undo)
-    signs = draft.scope.hypotheses[stated:]
+            signs.append(Hypothesis(var(name), sign))
     general = bound.gap(*map(var, names))
     return undo(draft.then("sum", ((general, GE),), EQ, side=lambda side: only(side, signs)))
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
-from verify.kernel.algebra.polynomial import read
+from verify.kernel.algebra.polynomial import read, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, Signs, within
 from verify.kernel.term.core import div, ln, mul, power, sub
 from verify.kernel.term.expr import HALF, ONE, Expr, apply, num
@@ -20,6 +20,7 @@ from verify.search.strategies.tangents import below_tangent
 
 MAX_TERMS = 8
 MAX_COMPARISONS = 16
+MAX_QUOTIENTS = 3
 # The proof that an expression has these signs, if the facts give one at once.
 Prover = Callable[[Expr, Signs, Sequence[Fact]], Script | None]
 
@@ -105,7 +106,10 @@ def compared(ring: Ring, facts: Sequence[Fact], prove: Prover) -> list[Fact]:
 
 
 def tangents(ring: Ring, facts: Sequence[Fact]) -> Iterator[Fact]:
-    """ln(u) <= u - 1, for a term, its half, and its reciprocal."""
-    for term in _positive_terms(ring, facts):
-        for u in (term, mul(HALF, term), div(ONE, term)):
+    """ln(u) <= u - 1, for a term, its half and its reciprocal, and for quotients of the first few terms."""
+    terms = _positive_terms(ring, facts)
+    places = [u for term in terms for u in (term, mul(HALF, term), div(ONE, term))]
+    places += [u for a, b in permutations(terms[:MAX_QUOTIENTS], 2) for u in (div(a, b), mul(HALF, div(a, b)))]
+    for u in dict.fromkeys(write(ring.scope.form(u)) for u in places):
+        if u.free:
             yield fact(ring, sub(sub(u, ONE), ln(u)), GE, partial(below_tangent, u))
