@@ -23,6 +23,7 @@ from verify.search.strategies import (
     polynomials,
     series,
     several,
+    squares,
     sums,
     tails,
     tangents,
@@ -89,6 +90,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     algebra.logarithms,
     facts.generalisation,
     line.rounding,
+    squares.sum_of_squares,
     linear.thorough,
     # Moves that remove a variable at no risk, or answer a sign of trouble: a zero, a factorial, a stuck cover.
     several.evident_slope,

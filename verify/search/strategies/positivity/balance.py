@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from flint import fmpq
 
@@ -10,11 +11,10 @@ from verify.kernel.algebra.signs import GT
 from verify.search.strategies.positivity.gathering import Gathering, Mean, debts
 from verify.search.strategies.positivity.laurent import Ring
 from verify.search.strategies.positivity.products import Product, signed_multiple, square
-from verify.search.strategies.positivity.solver import cone_weights
+from verify.search.strategies.positivity.solver import cone_weights, in_floats, minimise, row_scales
 from verify.search.work import Work
 
-MAX_MEANS = 30
-_RATIOS = (fmpq(1), fmpq(2), fmpq(1, 2))
+_DENOMINATORS = (3, 20, 1000)
 # The row in which the weights of the positive products add up to 1. No monomial has so large an exponent.
 _STRICT = 1 << 30
 
@@ -37,15 +37,26 @@ def _usable(ring: Ring, products: list[Product], means: list[Mean]) -> tuple[lis
     return [each for each, *_ in owing] + [p for p, m, way in spare if p and (p.polynomial[m] > 0) == way], means
 
 
-def _column(product: Product) -> dict[int, fmpq]:
-    return {**product.polynomial, _STRICT: fmpq(product.signs == GT)}
+def _column(product: Product, scales: dict[int, fmpq]) -> dict[int, fmpq]:
+    column = {m: c * scales[m] for m, c in product.polynomial.items()} if scales else product.polynomial
+    return column | {_STRICT: max(map(abs, column.values()))} if product.signs == GT else column
 
 
-def _squares(ring: Ring, means: list[Mean]) -> Iterator[Product]:
-    for mean in means[:MAX_MEANS]:
-        for ratio in (way * size for size in _RATIOS for way in (1, -1)):
-            base = {mean.first: fmpq(1), mean.second: ratio}
-            yield from filter(None, [signed_multiple(ring, square(ring, base), mean.common)])
+def _squares(ring: Ring, products: list[Product], means: list[Mean]) -> Iterator[Product]:
+    """A cone program chooses the ratios. Simple fractions near them give the squares."""
+    columns = [in_floats(_column(each, {})) for each in products]
+    for first, middle, second in (mean.monomials for mean in means):
+        columns += [{first: 1.0, second: 1.0}, {first: 1.0, second: -1.0}, {middle: 2.0}]
+    costs = [1.0] * len(products) + [1.0, 0.0, 0.0] * len(means)
+    solution = minimise(costs, columns, {_STRICT: 1.0}, circles=len(means))
+    weights = solution.x[len(products) :] if solution else []
+    for mean, r, x, y in zip(means, weights[::3], weights[1::3], weights[2::3]):
+        if abs(y) > 1e-6:
+            near, far = (mean.first, mean.second) if x > 0 else (mean.second, mean.first)
+            ratio = Fraction(((r - abs(x)) / (r + abs(x))) ** 0.5 if r > abs(x) else 0) * (1 if y > 0 else -1)
+            for simple in sorted({ratio.limit_denominator(bound) for bound in _DENOMINATORS} - {0}):
+                base = {near: fmpq(1), far: fmpq(simple.numerator, simple.denominator)}
+                yield from filter(None, [signed_multiple(ring, square(ring, base), mean.common)])
 
 
 def balanced(gathering: Gathering) -> list[Product] | None:
@@ -54,6 +65,7 @@ def balanced(gathering: Gathering) -> list[Product] | None:
     if not any(each.signs == GT for each in products):
         return None
     if means:
-        products += _squares(ring, means)
-    weights = cone_weights(list(map(_column, products)), {_STRICT: fmpq(1)})
+        products += _squares(ring, products, means)
+    scales = row_scales([each.polynomial for each in products])
+    weights = cone_weights([_column(each, scales) for each in products], {_STRICT: fmpq(1)})
     return None if weights is None else [products[place].times(weight) for place, weight in weights.items()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from flint import fmpq
@@ -29,6 +30,14 @@ def product(left: Polynomial, right: Polynomial) -> Polynomial:
     for m, a in left.items():
         for n, b in right.items():
             result[m + n] = result.get(m + n, 0) + a * b
+    return {m: c for m, c in result.items() if c}
+
+
+def combination(polynomials: Sequence[Polynomial], weights: Sequence[fmpq]) -> Polynomial:
+    result: Polynomial = {}
+    for polynomial, weight in zip(polynomials, weights):
+        for m, c in polynomial.items() if weight else ():
+            result[m] = result.get(m, 0) + weight * c
     return {m: c for m, c in result.items() if c}
 
 
