@@ -23,7 +23,7 @@ def outcome_of(problem):
     found = find_threshold(claim, problem["in"], effort=EFFORT) if "in" in problem else settle(claim, effort=EFFORT)
     if isinstance(found, Stuck):
         return "open"
-    finding = judge(claim, found, large=problem.get("in"))
+    finding = judge(claim._replace(large=problem.get("in")), found)
     if finding.threshold is None:
         return grade(problem, finding.verdict.value, None, False)
     return grade(problem, finding.verdict.value, describe(claim, finding.threshold).value, finding.threshold.least)
