@@ -75,10 +75,15 @@ def _everywhere(claim: Claim, statement: Expr) -> Expr:
 
 
 def _ranges(claim: Claim, terms: list[Expr]) -> Iterator[Expr]:
-    """Every value of a symbol lies in its declared range."""
+    """Every value of a symbol lies in its declared range. If it is not used, the range is still not empty."""
+    terms = [*terms, *(core_term(claim, bound.right) for each in claim.declarations for bound in each.range)]
     uses = dict.fromkeys((node.data, len(node.args)) for term in terms for node in nodes(term) if node.op == "symbol")
     for declaration in (each for each in claim.declarations if not is_number(each.kind)):
-        for symbol, count in (use for use in uses if use[0].name == declaration.name):
+        own = [use for use in uses if use[0].name == declaration.name]
+        if not own and declaration.lower is not None and declaration.upper is not None:
+            ends = core_term(claim, declaration.upper), core_term(claim, declaration.lower)
+            yield Expr("is", ends, ">" if declaration.lower_open or declaration.upper_open else ">=")
+        for symbol, count in own:
             for _, sign, end in declaration.range:
                 insist(not sort_of(end), "the ends of a range are numbers")
                 parameters = [Variable(fresh_name(f"#{place}", end.free)) for place in range(count)]
@@ -91,7 +96,7 @@ def _ranges(claim: Claim, terms: list[Expr]) -> Iterator[Expr]:
                 yield statement
 
 
-def _finiteness(term: Expr) -> Iterator[Expr]:
+def _finiteness(term: Expr, guarded: frozenset[str] = frozenset()) -> Iterator[Expr]:
     """That each expectation and supremum in the term is finite, for all the values that it is written for.
 
     Leaving one out only makes a claim harder to prove, so those in branches and integrands are left out.
@@ -102,8 +107,9 @@ def _finiteness(term: Expr) -> Iterator[Expr]:
     for argument in args[:2] if op == "if" else args[1:] if op in BINDERS else args[:1] if op == "implies" else args:
         yield from _finiteness(argument)
     if op == "implies":
-        for inner in _finiteness(args[1]):
-            yield inner if inner.free.isdisjoint(args[0].free) else Expr("implies", (args[0], inner))
+        guarded |= args[0].free  # The ends of one range stay together, or go together.
+        for inner in _finiteness(args[1], guarded):
+            yield inner if inner.free.isdisjoint(guarded) else Expr("implies", (args[0], inner))
     for inner in _finiteness(args[0]) if op in BINDERS else ():
         if term.data.name not in inner.free:
             yield inner

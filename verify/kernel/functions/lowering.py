@@ -9,6 +9,7 @@ from verify.kernel.functions.coordinates import MEANINGS, lower_symbol
 from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.term.core import add, div, exp, folded, ln, mul, neg, power, rebuilt, sqrt, sub
 from verify.kernel.term.expr import FORMS, HALF, ONE, PI, SCALAR_FORMS, TWO, ZERO, Expr, apply, num, substitute
+from verify.kernel.term.sorts import is_scalar, unfolded
 
 
 def _sinh(x: Expr) -> Expr:
@@ -64,6 +65,8 @@ ARITY: dict[str, int | None] = {
 @lru_cache(maxsize=1 << 16)
 def lower(expr: Expr) -> Expr:
     """The same function in the core language. A use of a definition means its body with the arguments put in."""
+    if expr.op == "call" and not is_scalar(expr.data.body):  # A mean or a norm must see what its argument depends on.
+        return lower(unfolded(expr))
     op, args = expr.op, tuple(map(lower, expr.args))
     if op == "call":
         return lower(substitute(lower(expr.data.body), dict(zip(expr.data.parameters, args))))

@@ -46,7 +46,8 @@ def goals_of(claim: Claim) -> list[Goal]:
     """Each relation has a value, and then, last, each one holds."""
     scope = domain_of(claim)
     relations = [as_hypothesis(relation) for relation in core_claim(claim).relations]
-    return [*requirements(scope, *(r.expr for r in relations)), *(Goal(scope, *r) for r in relations)]
+    sides = (r.expr.args[0] if r.expr.op == "finite" else r.expr for r in relations)
+    return [*requirements(scope, *sides), *(Goal(scope, *r) for r in relations)]
 
 
 def goals_of_emptiness(claim: Claim) -> list[Goal]:

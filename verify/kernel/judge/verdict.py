@@ -10,17 +10,18 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.kernel.functions.claims import core_claim
+from verify.kernel.functions.claims import core_claim, core_term
+from verify.kernel.functions.coordinates import DIMENSION
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.checker import ROOT, check_empty, check_goals, check_proof
-from verify.kernel.judge.points import goals_along, goals_at, numbers_left
+from verify.kernel.judge.checker import ROOT, check_empty, check_goals, check_proof, steps_of
+from verify.kernel.judge.points import OUTCOMES, WEIGHT, goals_along, goals_at, numbers_left
 from verify.kernel.point.values import Outcome, claim_at, compare_at
 from verify.kernel.proof import Proof, Rejected, insist
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import Expr, is_number, num, var
+from verify.kernel.term.expr import Expr, is_number, nodes, num, var
 
 # A real variable's threshold is a decimal with this many significant digits.
 THRESHOLD_DIGITS = 15
@@ -90,8 +91,8 @@ def judge(claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = N
     kind, proof, point, constant = certificate.kind, certificate.proof, certificate.point, certificate.constant
     if kind in ("proof", "threshold") and claim.constant is not None:
         fixed = {each.name for each in claim.declarations if each.role == "fixed"}
-        if constant is None or not constant.free <= fixed:
-            raise Rejected("a constant is needed, which mentions only fixed variables")
+        if constant is None or not _is_plain(lower(constant), fixed):
+            raise Rejected("a constant is needed, which mentions only fixed variables and no expectation")
         return judge(claim.with_constant(constant), certificate, known)._replace(constant=constant)
     if kind == "proof":
         return _proved(claim._replace(large=None), certificate, known)
@@ -101,8 +102,9 @@ def judge(claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = N
     if kind == "empty" and proof is not None:
         check_empty(claim, proof)
         return Finding(Verdict.VACUOUS)
-    insist(all(each.role != "named" for each in claim.declarations), "no point gives a named symbol its meaning")
+    _refuse_named(claim)
     if kind == "curve" and proof is not None and point is not None:
+        insist(not any(point[name].free for name in _fixed_spaces(claim) & point.keys()), "a fixed value moves")
         with _malformed_point():
             check_goals(goals_along(core_claim(claim), point), proof, {})
         return Finding(Verdict.REFUTED, failure=Failure(point, len(claim.relations) - 1, None, None))
@@ -124,6 +126,7 @@ def judge(claim: Claim, certificate: Certificate, known: Mapping[str, Claim] = N
 
 def failure_at(claim: Claim, point: Point, meets: Proof | None = None) -> Failure:
     """How the claim goes wrong at a point of its domain. Raises Rejected unless it certainly does."""
+    _refuse_named(claim)
     status, index, comparison = _outcome(claim, point, meets)
     if status not in ("fails", "undefined") or index is None:
         raise Rejected("the claim is not shown to fail at the witness")
@@ -138,6 +141,38 @@ def last_place(value: fmpq) -> fmpq:
     if value != 0 and abs(value) < fmpq(10) ** exponent:
         exponent -= 1
     return fmpq(10) ** (exponent + 1 - THRESHOLD_DIGITS)
+
+
+def _is_plain(constant: Expr, fixed: set[str]) -> bool:
+    """It depends on no outcome or dimension, and writing it assumes nothing to be finite."""
+    return constant.free <= fixed and not any(node.op in ("expect", "supremum") for node in nodes(constant))
+
+
+def _refuse_named(claim: Claim) -> None:
+    insist(all(each.role != "named" for each in claim.declarations), "no point gives a named symbol its meaning")
+
+
+def _fixed_spaces(claim: Claim) -> frozenset[str]:
+    """The variables that make up the spaces on which the fixed symbols live."""
+    kinds = " ".join(each.kind for each in claim.declarations if each.role == "fixed")
+    dimension = core_term(claim, var(DIMENSION.name)).free if "vector" in kinds or "linear" in kinds else frozenset()
+    return dimension | ({OUTCOMES, WEIGHT.name} if "random" in kinds or "linear" in kinds else set())
+
+
+def _keeps_dimension(claim: Claim, known: Claim, name: str, proof: Proof) -> bool:
+    """Whether the proof uses a known claim about a named vector only in that vector's own dimension."""
+    kinds = " ".join(each.kind for each in known.declarations if each.role == "named")
+    if "vector" not in kinds and not ("linear" in kinds and any("vector" in d.kind for d in known.declarations)):
+        return True
+    dimension = core_term(known, var(DIMENSION.name))
+    for rule, arguments, *_ in steps_of(proof):
+        if rule in ("induction", "monotone", "concave") and arguments[0] in dimension.free:
+            return False
+        values = zip(core_claim(known).declarations, arguments[1]) if (rule, *arguments[:1]) == ("use", name) else ()
+        if any(each.name in dimension.free and value is not var(each.name) for each, value in values):
+            return False
+    is_declared = dimension.free <= {each.name for each in core_claim(claim).declarations}
+    return is_declared and core_term(claim, var(DIMENSION.name)) is dimension
 
 
 def _matters(name: str, claim: Claim) -> bool:
@@ -160,6 +195,7 @@ def _proved(claim: Claim, certificate: Certificate, known: Mapping[str, Claim]) 
     insist(
         named <= {each[:2] for each in claim.declarations if each.role == "named"}, "a named symbol is taken for any"
     )
+    insist(all(_keeps_dimension(claim, known[name], name, proof) for name in used), "a named vector changes dimension")
     return Finding(Verdict.PROVED, claim, tuple((name, known[name]) for name in sorted(used)))
 
 

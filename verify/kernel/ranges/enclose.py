@@ -15,7 +15,7 @@ from flint import ctx
 from verify.kernel.functions.table import function_of
 from verify.kernel.ranges.interval import INF, NEG_INF, NONNEGATIVE, WHOLE, Interval
 from verify.kernel.term.core import NEGATIVE_INFINITY
-from verify.kernel.term.expr import BINDERS, FORMS, INFINITY, STATEMENTS, Expr
+from verify.kernel.term.expr import BINDERS, FORMS, INFINITY, RESERVED, STATEMENTS, Expr
 
 Box = Mapping[str, Interval]
 
@@ -50,7 +50,7 @@ def step(node: Expr, args: Sequence[Interval]) -> Interval:
 
 def range_key(value: Expr) -> str:
     """The entry of a box that holds all the values of a symbol with this many arguments."""
-    return f"{value.data.name}({len(value.args)})"
+    return f"{value.data.name}{RESERVED}{len(value.args)}"
 
 
 def enclose(expr: Expr, box: Box, done: dict[Expr, Interval] | None = None) -> Interval:

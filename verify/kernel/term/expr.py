@@ -83,6 +83,8 @@ BINDERS: dict[str, tuple[Kind, ...]] = {
 }
 _OF_SYMBOLS = [kind for kind in get_args(Kind) if kind not in BINDERS["forall"]]
 SYMBOLS = ("<", "<=", "=", ">=", ">")
+# No variable has this in its name, so a key that has it is no variable's.
+RESERVED = "\0"
 
 _interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
 
@@ -143,12 +145,14 @@ def _check_shape(op: str, args: tuple[Expr, ...], data: Any) -> None:
     elif FORMS.get(op, -1) != -1 and (len(args) < 2 if FORMS[op] is None else len(args) != FORMS[op]):
         sound = False
     elif op in BINDERS or op == "symbol":
-        sound = type(data) is Variable and type(data.name) is str
+        sound = type(data) is Variable and type(data.name) is str and RESERVED not in data.name
         sound = sound and (data.kind in BINDERS[op] if op in BINDERS else data.kind in _OF_SYMBOLS)
     elif op in ("if", "is"):
         sound = data in SYMBOLS or (op, data) == ("is", "!=")
     else:
-        sound = type(data) is {"num": fmpq, "var": str}.get(op, type(None))
+        sound = type(data) is {"num": fmpq, "var": str}.get(op, type(None)) and (
+            op != "var" or RESERVED not in str(data)
+        )
     if not sound or any(type(argument) is not Expr for argument in args):
         raise ValueError(f"malformed expression: {op} with {len(args)} arguments")
 

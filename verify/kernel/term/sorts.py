@@ -6,7 +6,7 @@ from enum import Flag, auto
 from functools import lru_cache, reduce
 from operator import or_
 
-from verify.kernel.term.expr import BINDERS, FORMS, SCALAR_FORMS, ZERO, Expr, Kind, symbols_in
+from verify.kernel.term.expr import BINDERS, FORMS, SCALAR_FORMS, ZERO, Expr, Kind, substitute, symbols_in
 
 
 class Sort(Flag):
@@ -38,6 +38,10 @@ def is_scalar(term: Expr) -> bool:
     )
 
 
+def unfolded(call: Expr) -> Expr:
+    return substitute(call.data.body, dict(zip(call.data.parameters, call.args)))
+
+
 def sort_of_kind(kind: Kind) -> Sort:
     return (VECTOR if "vector" in kind else NUMBER) | (RANDOM if "random" in kind else NUMBER)
 
@@ -52,8 +56,10 @@ def sort_of(term: Expr) -> Sort:
     if op in BINDERS and term.data.name in symbols_in(term):
         raise IllSorted(f"{term.data.name} names a function, and cannot be an index too")
     _check_vectors(term, [VECTOR in sort for sort in sorts])
-    if op in ("symbol", "call"):
-        return joined | (sort_of_kind(term.data.kind) if op == "symbol" else sort_of(term.data.body))
+    if op == "symbol":
+        return joined | sort_of_kind(term.data.kind)
+    if op == "call":
+        return joined if is_scalar(term.data.body) else sort_of(unfolded(term))
     if op in ("inner", "norm"):
         return joined & RANDOM if VECTOR in joined else (sorts[1] if op == "norm" else NUMBER)
     if op in ("mapped", "transposed"):
