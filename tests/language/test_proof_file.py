@@ -279,3 +279,9 @@ def test_a_setting_is_part_of_the_printed_version(load):
 def test_a_bad_annotation_is_refused(load, old, new, message):
     with pytest.raises(InputError, match=message):
         load(ANNOTATED.replace(old, new))
+
+
+@pytest.mark.parametrize("declared", ["function a in [1, x]", "fixed a > x"])
+def test_a_witness_must_leave_room_for_what_the_claim_does_not_mention(load, declared):
+    (statement,) = load(f'result r "R"\nfor x real, {declared}\nclaim c: x >= 1')
+    assert [each.name for each in statement.steps[0].printed.in_force.claim.declarations] == ["x", "a"]

@@ -68,8 +68,8 @@ class BlockScope(NamedTuple):
     def claim(self, relations: tuple[Relation, ...], added: tuple[Relation, ...] = (), whole: bool = False) -> Claim:
         """The claim in the variables that it mentions or, if `whole`, under all that could rule out a point."""
         needed = self._with_ends(mentioned((*relations, *self.hypotheses, *added, *(self.general if whole else ()))))
-        # `y in [1, x]` says that x >= 1.
-        between = [entry for entry in self.declarations.values() if whole and len(entry.bounds) == 2]
+        # `y in [1, x]` says that x >= 1, and `fixed y > x` bounds x by what a constant may depend on.
+        between = [e for e in self.declarations.values() if whole and (len(e.range) == 2 or e.role == "fixed")]
         while more := {entry.name for entry in between if self._with_ends(entry.ends) & needed} - needed:
             needed = self._with_ends(needed | more)
         general = [hypothesis for hypothesis in self.general if hypothesis.free <= needed]
