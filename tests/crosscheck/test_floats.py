@@ -89,3 +89,8 @@ def test_a_point_is_counted_once():
 def test_a_slip_in_the_kernels_formula_for_a_function_raises_the_alarm(monkeypatch):
     monkeypatch.setitem(ABBREVIATIONS, "sech", ABBREVIATIONS["csch"])
     assert crosscheck(parse_claim("sech(planted) > 0", ["planted in [1, 2]"])).disagreements
+
+
+def test_a_sample_leaves_room_for_a_symbol():
+    result = crosscheck(parse_claim("l <= u", ["l real", "u real", "random Y in [l, u]"]), 200)
+    assert result.evaluated and not result.alarm

@@ -199,7 +199,8 @@ def _crosscheck(claim: Claim, samples: int, rng: np.random.Generator, holds: boo
     costly = any(node.op in BINDERS and node.free for side in sides for node in nodes(side))
     has_real = any(declaration.kind == "real" for declaration in claim.declarations)
     wanted = min(samples, ENOUGH if has_real else ENOUGH // 2) if costly else samples
-    conditions = list(map(lowered, claim.conditions))
+    # A symbol is drawn as a constant, which must lie in its range too.
+    conditions = list(map(lowered, (*(end for each in claim.declarations for end in each.range), *claim.hypotheses)))
     judged = list(_batches(claim, conditions, wanted, rng))
     evaluated = sum(len(batch.broken) for batch in judged)
     below: list[Batch] = []
