@@ -75,6 +75,11 @@ class ClaimResult(Result):
     least: bool | None
     data: Answer = field(repr=False, compare=False)
 
+    @property
+    def constant(self) -> str | None:
+        """A value that serves for the constant of a proved O."""
+        return self.data.get("constant")
+
     @classmethod
     def of(cls, data: Answer) -> ClaimResult:
         witness = _frozen(data.get("witness"))
@@ -90,6 +95,7 @@ class ClaimResult(Result):
         rows: list[tuple[str, str]] = [("verdict", self.verdict)]
         if self.threshold is not None:
             rows.append(("threshold", f"{self.threshold} ({'the least' if self.least else 'not shown to be least'})"))
+        rows += [("constant", self.constant)] if self.constant else []
         for label, sides in (("witness", self.data.get("sides")), ("fails at", self.data.get("fails_at"))):
             rows += [(label, _failure(sides))] if sides else []
         if stuck := self.data.get("stuck"):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self, cast, get_args
 
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import INFINITY, Definition, Expr, Kind, apply
+from verify.kernel.term.expr import INFINITY, Definition, Expr, Kind, apply, is_number
 from verify.language.names import CONSTANTS
 from verify.language.syntax import Node, Source, links, new_name
 from verify.language.text_reader.parser import read_items
@@ -69,12 +69,14 @@ def declarations_of(lists: Sequence[Sequence[Node]], outer: Names) -> tuple[Decl
     return tuple(declarations)
 
 
-def declared_names(sources: Sequence[Source], defined: Collection[str]) -> set[str]:
-    """The variables that these texts declare, without reading their ends."""
-    seen: set[str] = set()
+def declared_names(sources: Sequence[Source], defined: Collection[str]) -> dict[str, Kind]:
+    """What these texts declare, without reading the ends. Any number counts as real."""
+    seen: dict[str, Kind] = {}
     for source in sources:
         for item in read_items(source):
-            seen.add(_entry(item, seen, defined).name)
+            entry = _entry(item, set(seen), defined)
+            kind = cast(Kind, entry.kind or "real")
+            seen[entry.name] = "real" if is_number(kind) else kind
     return seen
 
 

@@ -6,7 +6,6 @@ A new construct is one form in `syntax` and one case in `Elaborator._build`.
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from functools import partial, reduce
 from typing import NamedTuple
 
 from verify.errors import InputError
@@ -30,8 +29,7 @@ from verify.kernel.term.expr import (
 )
 from verify.kernel.term.sorts import NUMBER, STATEMENT, IllSorted, Sort, is_scalar, sort_of
 from verify.kernel.term.statements import compare, for_all
-from verify.language import symbols
-from verify.language.claims import SOME_CONSTANT
+from verify.language import orders, symbols
 from verify.language.declarations import MINUS_INFINITY, declarations_of
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
 from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, NAMED_CONSTANTS, suggestion
@@ -75,8 +73,11 @@ class Elaborator(NamedTuple):
         expr = self._build(node, depth)
         try:
             check_extent(expr)
+            expr = symbols.with_sorts_passed(expr)
         except InputError as error:
             raise node.error(error.message) from None
+        except IllSorted as error:
+            raise node.error(str(error)) from None
         if STATEMENT in _sort(expr, node):
             raise node.error("expected an expression here, not a statement")
         return expr
@@ -93,16 +94,10 @@ class Elaborator(NamedTuple):
         if chain.form in ("connective", "for all") or (chain.form == "call" and self._is_built_in(chain, PREDICATES)):
             _sort(statement := self._compound(chain, depth + 3), chain)
             return [asserted(statement)]
-        found = self._comparisons(chain, depth)
-        for relation in found:
-            if not (is_scalar(relation.left) and is_scalar(relation.right)):
-                _sort(compare(*relation), chain)
-        return found
+        return self._comparisons(chain, depth)
 
     def statement(self, node: Node, depth: int) -> Expr:
         parts = tuple(each.left if each.is_statement else compare(*each) for each in self._links(node, depth))
-        if any(SOME_CONSTANT in part.free for part in parts):
-            raise node.error("an O cannot stand inside an event, an `or` or a `for all`")
         return Expr("and", parts) if parts[1:] else parts[0]
 
     def _compound(self, node: Node, depth: int) -> Expr:
@@ -130,35 +125,25 @@ class Elaborator(NamedTuple):
             lower, upper, lower_open, upper_open = self.interval(chain.parts[1], depth)
             ends = ((">" if lower_open else ">=", lower), ("<" if upper_open else "<=", upper))
             if found := [Relation(subject, symbol, end) for symbol, end in ends if end is not None]:
-                return found
+                return [_well_sorted(each, chain) for each in found]
         sides, signs = links(chain)
         if not signs:
             raise chain.error("expected a relation: two sides joined by <, <=, =, >= or >")
-        exprs = [self.expression(side, depth) for side in sides[:-1]]
-        last = self.link(exprs[-1], signs[-1], sides[-1], depth)
-        return [*map(Relation, exprs, signs, exprs[1:]), last]
+        if not self._has_orders(*sides):
+            exprs = [self.expression(side, depth) for side in sides]
+            return [_well_sorted(each, chain) for each in map(Relation, exprs, signs, exprs[1:])]
+        if depth:
+            raise chain.error("an O cannot stand inside brackets, an event, an `and`, an `or` or a `for all`")
+        return list(map(self.link, sides, signs, sides[1:]))
 
-    def link(self, left: Expr, symbol: str, right: Node, depth: int = 0) -> Relation:
-        """A link whose right side may end in terms O(B). With `=` they bound the difference of the rest."""
-        rest: Node | None = right
-        orders: list[tuple[str, Node]] = []
-        while rest is not None:
-            is_sum = rest.form == "operation" and rest.text in ("add", "sub")
-            term = rest.parts[-1] if is_sum else rest
-            if term.form != "call" or not self._is_built_in(term, ("O",)) or len(term.parts) != 1:
-                break
-            orders.append((rest.text if is_sum else "add", term.parts[0]))
-            rest = rest.parts[0] if is_sum else None
-        if not orders:
-            return Relation(left, symbol, self.expression(right, depth))
-        sizes = [self.expression(size, depth) for _, size in reversed(orders)]
-        size = reduce(partial(apply, "add"), [apply("abs", each) for each in sizes]) if sizes[1:] else sizes[0]
-        bound, main = apply("mul", var(SOME_CONSTANT), size), None if rest is None else self.expression(rest, depth)
-        if symbol == "=":
-            return Relation(apply("abs", left if main is None else apply("sub", left, main)), "<=", bound)
-        if any(op != {"<": "add", ">": "sub"}.get(symbol[0]) for op, _ in orders):
-            raise right.error("this O has no clear meaning; write `= B + O(D)`, `<= B + O(D)` or `>= B - O(D)`")
-        return Relation(left, symbol, bound if main is None else apply(orders[0][0], main, bound))
+    def _has_orders(self, *sides: Node) -> bool:
+        return "O" not in self.variables and "O" not in self.definitions and any(map(orders.has_order, sides))
+
+    def link(self, left: Node, symbol: str, right: Node) -> Relation:
+        """Either side may hold terms O(B)."""
+        if self._has_orders(left, right):
+            return _well_sorted(orders.relation(left, symbol, right, self.expression), left)
+        return _well_sorted(Relation(self.expression(left), symbol, self.expression(right)), left)
 
     def interval(self, node: Node, depth: int = 0) -> tuple[Expr | None, Expr | None, bool, bool]:
         if node.form != "group" or len(node.parts) != 2:
@@ -196,7 +181,7 @@ class Elaborator(NamedTuple):
                 expr, rest = self._build(then, depth), self._build(otherwise, depth)
                 for condition in reversed(self.relations(*conditions, depth=depth + 3)):
                     left, symbol, right = condition
-                    if condition.is_statement or SOME_CONSTANT in condition.free:
+                    if condition.is_statement:
                         raise node.error("a condition here is a plain relation")
                     branches, symbol = ((rest, expr), "=") if symbol == "!=" else ((expr, rest), symbol)
                     expr = Expr("if", (left, right, *branches), symbol)
@@ -263,7 +248,7 @@ class Elaborator(NamedTuple):
         if self._is_built_in(node, OPERATORS):
             return symbols.operator(self, node, depth)
         if self._is_built_in(node, (*PREDICATES, "O")):
-            what = "the last term of a claim's right side" if name == "O" else "a hypothesis, or a claim by itself"
+            what = "a whole term of a claim's side" if name == "O" else "a hypothesis, or a claim by itself"
             raise node.error(node.refusal or f"`{name}(...)` can only be {what}")
         is_scalar = name in self.variables or (name in CONSTANTS and definition is None)
         if definition is not None and (definition.written or not (is_scalar or node.refusal)):
@@ -318,6 +303,11 @@ class Elaborator(NamedTuple):
         if (missing := sorted(taken - self.variables.keys())) and not self.open:
             raise node.error(f"`{node.text}` depends on `{missing[0]}`, which is not declared before it")
         self._check_indices(node, taken)
+        for name, kind in (each.data for each in symbols.uses(definition.body)):
+            if self.variables.get(name) != kind:
+                raise node.error(f"`{node.text}` depends on `{kind} {name}`, which is not declared so here")
+        for name in (name for name in taken if not is_number(self.variables.get(name, "real"))):
+            values = {**values, name: symbols.use(node._replace(text=name), self.variables[name], ())}
         return Expr("call", tuple(values.get(name, var(name)) for name in definition.parameters), definition)
 
     def _read(self, node: Node, meaning: Node, arguments: Mapping[str, Expr], depth: int) -> Expr:
@@ -375,6 +365,12 @@ def _sort(expr: Expr, node: Node) -> Sort:
         return NUMBER if is_scalar(expr) else sort_of(expr)
     except IllSorted as error:
         raise node.error(str(error)) from None
+
+
+def _well_sorted(relation: Relation, node: Node) -> Relation:
+    if not (is_scalar(relation.left) and is_scalar(relation.right)):
+        _sort(compare(*relation), node)
+    return relation
 
 
 def _number(node: Node) -> Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from verify.kernel.term.claim import Claim, Declaration, Relation
-from verify.kernel.term.expr import Definition, Expr
+from verify.kernel.term.expr import Definition, Expr, Kind, symbols_in
 from verify.language.claims import make_claim
 from verify.language.declarations import read_declarations
 from verify.language.elaborate import Elaborator
@@ -40,15 +40,17 @@ def parse_definition(
     name: str,
     written: Sequence[str],
     body: str | Source,
-    variables: Iterable[str] = (),
+    variables: Mapping[str, Kind] | None = None,
     definitions: Definitions = None,
     latex: str | None = None,
     log_base: Node | None = None,
 ) -> Definition:
     """A named expression. Its other free names become parameters that each use takes from its surroundings."""
     tree = read_one(Source(body) if isinstance(body, str) else body)
-    elaborator = Elaborator({}, definitions or {}, log_base, open=True).having((*variables, *written))
+    elaborator = Elaborator(variables or {}, definitions or {}, log_base, open=True).having(written)
     expr = elaborator.expression(tree)
     if name in expr.free and name not in elaborator.variables:
         raise tree.error(f"`{name}` cannot be defined in terms of itself")
-    return Definition(name, (*written, *sorted(expr.free - set(written))), len(written), expr, latex)
+    if hidden := sorted(symbols_in(expr) & set(written)):
+        raise tree.error(f"`{hidden[0]}` names a function or a vector here, and cannot be a parameter too")
+    return Definition(name, (*written, *sorted(expr.free - set(written) - symbols_in(expr))), len(written), expr, latex)

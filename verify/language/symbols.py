@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Protocol
 
-from verify.kernel.term.expr import INFINITY, TWO, Expr, Kind, Variable, apply, var
+from verify.kernel.term.expr import INFINITY, TWO, Expr, Kind, Variable, apply, nodes, substitute, var
+from verify.kernel.term.sorts import VECTOR, is_scalar, sort_of
 from verify.kernel.term.statements import function
 from verify.language.syntax import Node
 
@@ -42,6 +43,30 @@ def use(node: Node, kind: Kind, arguments: tuple[Expr, ...]) -> Expr:
     if "vector" not in kind or arguments[1:]:
         raise node.error(f"`{name}` is declared as {kind}: write {name}*(...), or declare it `{kind} function`")
     return apply("coordinate", Expr("symbol", (), symbol), *arguments)
+
+
+def uses(term: Expr) -> Iterator[Expr]:
+    """Each use of a symbol, with those inside definitions."""
+    for node in nodes(term):
+        if node.op == "symbol":
+            yield node
+        elif node.op == "call":
+            yield from uses(node.data.body)
+
+
+def with_sorts_passed(term: Expr) -> Expr:
+    """Writes out each definition that is given a vector, or that could average a random argument.
+
+    A folded definition takes numbers: its `Expect(Y)` would treat Y as a constant.
+    """
+    if is_scalar(term):
+        return term
+    term = Expr(term.op, tuple(map(with_sorts_passed, term.args)), term.data)
+    if term.op == "call":
+        sorts = list(map(sort_of, term.args))
+        if any(VECTOR in sort for sort in sorts) or (any(sorts) and not is_scalar(term.data.body)):
+            return with_sorts_passed(substitute(term.data.body, dict(zip(term.data.parameters, term.args))))
+    return term
 
 
 def operator(names: Names, node: Node, depth: int) -> Expr:

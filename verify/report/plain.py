@@ -30,6 +30,7 @@ def print_answer(answer: Answer) -> None:
     if "threshold" in answer:
         least = "the least" if answer.get("least") else "not shown to be the least"
         rows.append(("threshold", f"{answer['threshold']} ({least})"))
+    rows.append(("constant", answer.get("constant", "")))
     for label, sides in (("witness", answer.get("sides")), ("fails at", answer.get("fails_at"))):
         if sides:
             rows.append((label, evidence.point_text(sides["point"]) or "(no variables)"))

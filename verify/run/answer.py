@@ -10,7 +10,8 @@ from verify.kernel.judge.verdict import Verdict
 from verify.kernel.term.claim import Claim
 from verify.language.names import clean_name
 from verify.run.attempt import Attempt, attempt
-from verify.run.formulas import conclusion, failure_sides, hypotheses, point_text, ranges, threshold_record
+from verify.run.formulas import conclusion, formula, hypotheses, ranges, threshold_record
+from verify.run.witnesses import failure_sides
 
 if TYPE_CHECKING:
     from verify.run.record import Answer
@@ -55,13 +56,15 @@ def _answer(claim: Claim, result: Attempt) -> Answer:
     answer["verdict"] = finding.verdict.value
     answer["explanation"] = result.explanation
     if finding.failure is not None and finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
-        answer["witness"] = point_text(finding.failure.point)
         answer["sides"] = failure_sides(claim, finding.failure)
+        answer["witness"] = answer["sides"]["point"]
     elif finding.failure is not None:
         answer["fails_at"] = failure_sides(claim, finding.failure)
     if finding.threshold is not None:
         detail = threshold_record(claim, finding.threshold)
         answer["threshold"], answer["least"], answer["threshold_detail"] = detail["value"], detail["least"], detail
+    if finding.constant is not None:
+        answer["constant"] = formula(finding.constant, claim)["text"]
     if result.stuck is not None:
         answer["stuck"] = result.stuck
     return answer

@@ -44,14 +44,14 @@ def attempt(
 
     Never raises, except on bad input: a search that crashes or errs leaves the claim undecided.
     """
-    from verify.search.settle import refute, settle
+    from verify.search.settle import is_plain, refute, settle
 
     try:
         if trusted:
             if claim.large is not None or (witness := refute(claim)) is None:
                 return Attempt()
             return Attempt(witness, judge(claim, witness))
-        if claim.large is None:
+        if claim.large is None or not is_plain(claim):
             found = settle(claim, hints, known, effort)
         else:
             from verify.search.threshold.least import find_threshold
@@ -59,7 +59,7 @@ def attempt(
             found = find_threshold(claim, claim.large, hints, known, effort)
         if isinstance(found, Certificate):
             return Attempt(found, judge(claim, found, known))
-        failing = Attempt() if found.fails_at is None else attempt_at(claim, found.fails_at)
+        failing = Attempt() if found.fails_at is None or not is_plain(claim) else attempt_at(claim, found.fails_at)
         return failing._replace(stuck={"region": found.region, "advice": found.advice})
     except InputError:
         raise

@@ -28,8 +28,13 @@ def evaluate_step(step: Step, assignments: Sequence[str]) -> Evaluation:
     versions: dict[Literal["printed", "amended"], Version] = {"printed": step.printed}
     if step.amended is not None and step.amended != step.printed:
         versions["amended"] = step.amended
+    if not all(version.claim.is_scalar and version.claim.constant is None for version in versions.values()):
+        raise InputError(f"{step.id} holds a function, a vector, a random variable or an O; eval takes only numbers")
     point = _read_point(assignments)
-    wholes = {label: version.in_force or version for label, version in versions.items()}
+    wholes = {
+        label: each.in_force if each.in_force and each.in_force.claim.is_scalar else each
+        for label, each in versions.items()
+    }
     names = list(dict.fromkeys(name for version in wholes.values() for name in _names(version)))
     versions |= {label: whole for label, whole in wholes.items() if set(_names(whole)) <= set(point)}
     if not set(_names(step.printed)) <= set(point) <= set(names):

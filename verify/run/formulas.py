@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from verify.kernel.functions.lowering import lower
-from verify.kernel.judge.verdict import Failure, Threshold
+from verify.kernel.judge.verdict import Threshold
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
 from verify.kernel.term.expr import BINDERS, ZERO, Definition, Expr, nodes, substitute, var
-from verify.language.printers.decimals import short_fraction, told_apart
+from verify.language.printers.decimals import short_fraction
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text
 
@@ -89,11 +89,6 @@ def sides(relation: Relation, point: Point, left: str | None, right: str | None,
         "right": exact(relation.right, right),
         "reason": reason or "",
     }
-
-
-def failure_sides(claim: Claim, failure: Failure) -> Sides:
-    left, right = told_apart(failure.left, failure.right, failure.tie)
-    return sides(claim.relations[failure.relation], failure.point, left, right, failure.reason)
 
 
 def threshold_record(claim: Claim, threshold: Threshold) -> ThresholdRecord:

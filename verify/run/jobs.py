@@ -25,6 +25,7 @@ from verify.run.result import Observations, Result
 from verify.run.status import FAILED, UNSETTLED
 from verify.search.edits import provable_edit
 from verify.search.grid.check import GRID_WORK, GridResult, check_grid
+from verify.search.settle import is_plain
 from verify.search.threshold.least import furthest_failure
 
 FULL_EFFORT = 1.0
@@ -79,7 +80,7 @@ def settle_task(task: Task) -> Outcome:
         if found.finding.established is not None:
             break
     observations: Observations = {"explanation": found.explanation, "stuck": found.stuck}
-    if task.must_hold:
+    if task.must_hold and is_plain(version.claim):
         observations |= _suggestion(version.claim, found.finding)
     return Outcome(_result(version.claim, found), observations, is_repeatable)
 
@@ -99,6 +100,11 @@ def judge_again(task: Task, certificate: Any, observations: Observations) -> Out
         return Outcome(Result(certificate, judge_stored(task.version, certificate, task.known)), observations)
     except Rejected:
         return None
+
+
+def can_sample(task: Task, finding: Finding) -> bool:
+    """Grids and floats give values to numbers alone."""
+    return is_plain(judged_version(task.version, finding).claim)
 
 
 def sample_task(task: Task, finding: Finding) -> Outcome:

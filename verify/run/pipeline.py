@@ -16,7 +16,7 @@ from verify.language.statement import Statement
 from verify.run.assemble import assemble
 from verify.run.attempt import stopped
 from verify.run.expectation import wants_verdict
-from verify.run.jobs import Outcome, Task, judge_again, sample_task, settle_task
+from verify.run.jobs import Outcome, Task, can_sample, judge_again, sample_task, settle_task
 from verify.run.plan import Plan, Reading
 from verify.run.pool import JOB_SECONDS, Pool
 from verify.run.provenance import library_versions
@@ -137,7 +137,7 @@ class _Work:
             self.observations[reading.key].update(outcome.observations)
             finding = self.findings[reading.key] = outcome.result.finding
             self.advance()
-            if self.settings.sample_all or finding.verdict is Verdict.UNDECIDED:
+            if (self.settings.sample_all or finding.verdict is Verdict.UNDECIDED) and can_sample(task, finding):
                 self._obtain("samples", task, partial(sample_task, task, finding), sampled, 0)
             else:
                 self.advance()

@@ -324,6 +324,7 @@ class Answer(TypedDict):
     threshold: NotRequired[str]
     least: NotRequired[bool]
     threshold_detail: NotRequired[ThresholdRecord]
+    constant: NotRequired[str]  # a value that serves for the constant of an O
     fails_at: NotRequired[Sides]
     stuck: NotRequired[StuckRecord]
 

@@ -16,6 +16,7 @@ from verify.run.record import ErratumRecord, SettingRecord, StepRecord, StuckRec
 from verify.run.result import Observations
 from verify.run.sources import Sources
 from verify.run.status import ESTABLISHED, FAULTS
+from verify.run.witnesses import failure_sides
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
     standing = facts.standings[key] if reading.is_final else facts.standings[key].as_stated
     claim, seen = version.claim, facts.observations.get(key, {})
     verdict: Verdict = standing.verdict.value
-    failure = None if finding.failure is None else formulas.failure_sides(claim, finding.failure)
+    failure = None if finding.failure is None else failure_sides(claim, finding.failure)
     witness = failure if verdict in FAULTS else None
     threshold = finding.threshold if verdict in ESTABLISHED else None
     is_plain = claim.constant is None and not any(relation.is_statement for relation in claim.relations)

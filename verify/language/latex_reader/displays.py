@@ -161,7 +161,7 @@ def _links(display: Display, cleaned: Cleaned, setting: MarksInForce, shared: Bl
     bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
     conditions = (*bounds, *scope.general, *scope.hypotheses)
     stated = Stated(scope.elaborator, conditions, large and clean_name(large.rest.text.strip()), setting.ignored)
-    names = declared_names([clause.rest for block in own for clause in block.all("for")], scope.definitions)
+    names = set(declared_names([clause.rest for block in own for clause in block.all("for")], scope.definitions))
     try:
         atoms = build_atoms(cleaned.tokens, cleaned.remarks)
         links = read_links(atoms, setting.context(names), stated, display.environment == "multline")

@@ -17,7 +17,7 @@ from verify.language.latex_reader.formula.context import FormulaContext, Sightin
 from verify.language.latex_reader.formula.remarks import Stated
 from verify.language.latex_reader.layout.atoms import Atoms
 from verify.language.latex_reader.tex.macros import Macros
-from verify.language.names import suggestion
+from verify.language.names import SORT_WORDS, suggestion
 from verify.language.printers.text import to_text
 from verify.language.proof_file.clauses import HINTS, STRING, Block, Clause
 from verify.language.proof_file.scope import BlockScope, read_definitions
@@ -48,7 +48,7 @@ def _keyword(source: Source) -> Clause | None:
     if found and found[1] in _KEYWORDS and not source.text.startswith("(", found.end()):
         return Clause(found[1], source.after(found.end()))
     slip = re.match(r"\s*([a-z]{3,})\s+(?!(in|real|integer|even|odd)\b)[\w$\"]", source.text)
-    if slip and slip[1] not in ("real", "integer", "even", "odd"):
+    if slip and slip[1] not in ("real", "integer", "even", "odd", *SORT_WORDS):
         raise source.error(f"`{slip[1]}` is not a clause{suggestion(slip[1], _KEYWORDS)}", slip.start(1))
     return None
 
@@ -99,6 +99,8 @@ def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration
         if is_latex(entry):
             return False
         raise
+    if item.form in ("call", "connective", "for all"):
+        return False
     if item.form in ("relation", "member"):
         sides = links(item)[0] if item.form == "relation" else item.parts[:1]
         names = [side.name for side in (sides[1:2] if len(sides) == 3 else sides)]
@@ -107,7 +109,7 @@ def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration
             return False
         if (old := outer.get(name)) and (old.kind != "real" or (old.bounds and item.form == "relation")):
             raise item.error(f"`{name}` has a range already; write `for` to replace it, or `given` to narrow it")
-    declared |= declared_names([plain_declarations(entry)], ())
+    declared.update(declared_names([plain_declarations(entry)], ()))
     return True
 
 
@@ -151,13 +153,11 @@ class MarksInForce(NamedTuple):
         if not (lets := [Block(clause) for clause in block.all("let")]):
             return self
         # A definition's body must see every variable, or it would take a declared `e` for Euler's number.
-        names = declared_names([clause.rest for clause in block.all("for")], self.scope.definitions)
-        names |= self.scope.declarations.keys()
-        variables = Source(", ".join(f"{name} real" for name in sorted(names)))
-        top = Block(block.head, [Clause("for", variables)] if names else [])
-        scope, own = read_definitions(
-            lets, BlockScope(self.scope.definitions, {}, {}, log_base=self.scope.log_base), top
-        )
+        kinds = {name: each.kind for name, each in self.scope.declarations.items()}
+        kinds |= declared_names([clause.rest for clause in block.all("for")], self.scope.definitions)
+        variables = {name: Declaration(name, kind) for name, kind in kinds.items()}
+        outer = BlockScope(self.scope.definitions, {}, variables, log_base=self.scope.log_base)
+        scope, own = read_definitions(lets, outer, Block(block.head))
         kept = [each for each in self.bindings if not (type(each.meaning) is Definition and each.meaning.name in own)]
         for let, definition in zip(lets, own.values()):
             try:

@@ -90,7 +90,9 @@ def _inherited(used: list[_Loaded]) -> BlockScope:
                         clashes.pop(name, None)
                 elif definitions[name] != definition:
                     clashes[name] = f"{owners[name]} and {entry.statement.id}"
-    return BlockScope(definitions, clashes, {})
+    return BlockScope(
+        definitions, clashes, {name: each for entry in used for name, each in entry.scope.named().items()}
+    )
 
 
 def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
@@ -106,7 +108,8 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
     names = {name for each in (scope, *(draft.scope for draft in drafts)) for name in each.declarations}
     symbols = {each.name: each for each in (_symbol(clause, names, scope) for clause in top.all("symbol"))}
     for entry in used.values():
-        inherited = {each.name for each in definitions if each in entry.statement.definitions} - names - symbols.keys()
+        inherited = {each.name for each in definitions if each in entry.statement.definitions} - names
+        inherited = (inherited | entry.scope.named().keys()) - symbols.keys()
         symbols |= {each.name: each for each in entry.statement.symbols if each.name in inherited}
     statement = Statement(
         outline.id,

@@ -6,15 +6,18 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.claim import Claim, Declaration
+from verify.kernel.term.expr import ZERO, Expr, Variable, fresh_name, is_number, var
+from verify.kernel.term.sorts import VECTOR, sort_of
+from verify.kernel.term.statements import function
 from verify.language.hint import Hint
 from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.proof_file.clauses import HINTS, ID, Clause
 from verify.language.proof_file.scope import NAME, BlockScope
 from verify.language.proof_file.steps import StepDraft, variables_of
 from verify.language.statement import Step, usual_severity
-from verify.language.syntax import Source, links
+from verify.language.symbols import uses
+from verify.language.syntax import Node, Source, links, new_name
 from verify.language.text_reader.parser import read_items
 
 # For each statement in reach, the steps behind each of its names: a step's own, or a chain's.
@@ -100,7 +103,7 @@ def _read_hint(
     if clause.keyword == "by":
         yield from _by(clause, user, scope, targets)
     elif clause.keyword in ("have", "cases"):
-        for relation in scope.relations(clause.rest):
+        for relation in scope.conditions(clause.rest):
             yield Hint("have" if clause.keyword == "have" else "cases", relation=relation), relation.free
     elif clause.keyword == "name":
         found = clause.match(rf"({NAME})\s*=(.*)", "name NEW = EXPRESSION")
@@ -124,21 +127,50 @@ def _by(clause: Clause, user: Step, scope: BlockScope, targets: Targets) -> Iter
         if step.printed is None:
             raise clause.error(f"{step.id} is in words, so nothing can be derived from it; write `rests on`")
         final = step.amended or step.printed
-        variables = variables_of(final.in_force or final)
-        unused -= variables
-        taken = {name: value for name, value in values.items() if name in variables}
+        claim = (final.in_force or final).claim
+        taken = {
+            each.name: _value(each, claim, *values[each.name], scope)
+            for each in claim.declarations
+            if each.name in values
+        }
+        taken = {name: taken[name] for name in values if name in taken}
+        unused -= taken.keys()
         needs = frozenset[str]().union(*[value.free for value in taken.values()])
         yield Hint("by", step.id, values=tuple(taken.items())), needs
     if unused:
         raise clause.error(f"`{min(unused)}` is not a variable of {' '.join(found[1].split())}")
 
 
-def _values(source: Source, scope: BlockScope) -> dict[str, Expr]:
+def _values(source: Source, scope: BlockScope) -> dict[str, tuple[Node, Node]]:
+    """The two sides of each setting."""
     values = {}
     for item in read_items(scope.vetted(source)):
         sides, symbols = links(item)
-        name = sides[0].name
-        if symbols != ["="] or name is None or name in values:
-            raise item.error("write NAME = EXPRESSION, once for each name")
-        values[name] = scope.elaborator.expression(sides[1])
+        if symbols != ["="] or sides[0].form not in ("name", "call") or sides[0].text in values:
+            raise item.error("write NAME = EXPRESSION or NAME(i) = EXPRESSION, once for each name")
+        values[sides[0].text] = sides[0], sides[1]
     return values
+
+
+def _value(declared: Declaration, cited: Claim, head: Node, body: Node, scope: BlockScope) -> Expr:
+    """What a hint puts for a variable of the cited claim: a term, or a function of the symbol's written arguments."""
+    name, kind, names = declared.name, declared.kind, [new_name(part) for part in head.parts]
+    if declared.role == "named":
+        raise head.error(f"`{name}` is named: it is one particular {kind}, and takes no other value")
+    sides = (side for each in (*cited.conditions, *cited.relations) for side in (each.left, each.right))
+    count = next((len(use.args) for side in sides for use in uses(side) if use.data.name == name), 0)
+    if kind == "linear":
+        if head.parts or scope.elaborator.variables.get(body.name or "") != kind:
+            raise head.error(f"write `{name} = B`, for a linear map B")
+        indices = [Variable(f"#{place}") for place in range(count)]
+        return function(indices, Expr("symbol", tuple(var(each.name) for each in indices), Variable(body.text, kind)))
+    if count and not names and body.name and not is_number(scope.elaborator.variables.get(body.name, "function")):
+        names = [fresh_name(f"i{place}", set(scope.declarations)) for place in range(count)]
+        body = body._replace(form="call", parts=tuple(Node("name", body.at, each) for each in names))
+    if len(set(names)) != count or len(names) != count:
+        usage = f"{name}({', '.join('ijklmn'[:count])})" if count else name
+        raise head.error(f"write `{usage} = EXPRESSION`, as the cited step uses `{name}`")
+    value = scope.elaborator.having(names).expression(body)
+    if (VECTOR in sort_of(value)) != ("vector" in kind) and value is not ZERO:
+        raise body.error(f"`{name}` is declared as {kind} there, and this is of another sort")
+    return function(map(Variable, names), value)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
-from verify.kernel.term.expr import Definition, Expr
+from verify.kernel.term.expr import Definition, Expr, is_number
+from verify.language.claims import NO_O_HERE, SOME_CONSTANT, make_claim
 from verify.language.declarations import declared_names, read_declarations
 from verify.language.elaborate import Elaborator
 from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
@@ -53,6 +54,19 @@ class BlockScope(NamedTuple):
     def relations(self, source: Source) -> tuple[Relation, ...]:
         return self.elaborator.relations(*read_items(self.vetted(source)))
 
+    def conditions(self, source: Source) -> tuple[Relation, ...]:
+        if SOME_CONSTANT in mentioned(relations := self.relations(source)):
+            raise source.error(NO_O_HERE)
+        return relations
+
+    def link(self, left: Source, symbol: str, right: Source) -> Relation:
+        return self.elaborator.link(read_one(self.vetted(left)), symbol, read_one(self.vetted(right)))
+
+    def named(self) -> dict[str, Declaration]:
+        """The named symbols, which a file hands on to those that use it, with the variables in their ranges."""
+        names = self._with_ends(frozenset(name for name, each in self.declarations.items() if each.role == "named"))
+        return {name: each for name, each in self.declarations.items() if name in names}
+
     def inside(self, block: Block) -> BlockScope:
         """This scope with the block's `for` and `given`."""
         clauses = block.all("for")
@@ -62,7 +76,7 @@ class BlockScope(NamedTuple):
             scope.vetted(clause.rest)
         if declared:
             scope = scope._replace(declarations=_in_order(scope.declarations, clauses[0].rest))
-        given = [relation for clause in block.all("given") for relation in scope.relations(clause.rest)]
+        given = [relation for clause in block.all("given") for relation in scope.conditions(clause.rest)]
         return scope._replace(hypotheses=(*self.hypotheses, *given))
 
     def claim(self, relations: tuple[Relation, ...], added: tuple[Relation, ...] = (), whole: bool = False) -> Claim:
@@ -74,7 +88,7 @@ class BlockScope(NamedTuple):
             needed = self._with_ends(needed | more)
         general = [hypothesis for hypothesis in self.general if hypothesis.free <= needed]
         declarations = tuple(entry for entry in self.declarations.values() if entry.name in needed)
-        return Claim(declarations, tuple(dict.fromkeys((*general, *self.hypotheses, *added))), relations)
+        return make_claim(declarations, tuple(dict.fromkeys((*general, *self.hypotheses, *added))), relations)
 
     def _with_ends(self, names: frozenset[str]) -> frozenset[str]:
         for declaration in reversed(list(self.declarations.values())):
@@ -106,11 +120,12 @@ def read_definitions(lets: list[Block], outer: BlockScope, top: Block) -> tuple[
     known = {name: definition for name, definition in outer.definitions.items() if name not in local}
     clashes = {name: owners for name, owners in outer.clashes.items() if name not in local}
     # A range may mention a definition and a definition a variable, so the variables' names are found first.
-    variables = declared_names([clause.rest for clause in top.all("for")], local | known.keys())
+    variables = {name: each.kind for name, each in outer.declarations.items()}
+    variables |= declared_names([clause.rest for clause in top.all("for")], local | known.keys())
     own: dict[str, Definition] = {}
     for let, head in zip(lets, heads):
         name, written = clean_name(head[1]), [clean_name(word) for word in re.findall(NAME, head[2] or "")]
-        if name in own or (name in variables and not written):
+        if name in own or (name in variables and not (written and is_number(variables[name]))):
             raise let.head.error(f"`{name}` is already {'defined' if name in own else 'a variable'} in this file")
         if name in (*KEYWORDS, *FORMS) or len(set(written) - set(KEYWORDS)) < len(written):
             raise let.head.error("a definition and its parameters need distinct names that are not keywords")
@@ -123,7 +138,7 @@ def read_definitions(lets: list[Block], outer: BlockScope, top: Block) -> tuple[
         if early := sorted((hidden & local) - names - own.keys()):
             raise let.head.error(f"`{early[0]}` is used before its definition")
         known[name] = own[name] = definition
-    scope = BlockScope(known, clashes, {}).inside(top)
+    scope = BlockScope(known, clashes, outer.declarations).inside(top)
     return scope._replace(general=scope.hypotheses, hypotheses=()), own
 
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
+from verify.errors import InputError
 from verify.kernel.functions.lowering import lower
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.core import is_whole
-from verify.kernel.term.expr import Expr, num
+from verify.kernel.term.expr import Expr, is_number, num
 from verify.language.limits import MAX_GRID_VALUES
 from verify.language.names import clean_name
 from verify.language.printers.text import to_text
@@ -101,14 +102,13 @@ def _chain(statement: str, place: str, chain: Block, scope: BlockScope) -> Itera
     for position, link in enumerate(chain.links, 1):
         found = link.head.match(rf"({ID})\s*\]\s*{_SYMBOL}(.*)", "[ID] <= EXPRESSION, with any of <, <=, =, >=, >")
         inner, line = scope.inside(link), link.head.part(found, 3)
-        printed = Relation(inner.expression(previous), sign(found[2]), inner.expression(line))
-        repaired = printed._replace(left=inner.expression(mended)) if mended else None
-        previous, mended = line, None
+        printed = inner.link(previous, sign(found[2]), line)
+        repaired = inner.link(mended, sign(found[2]), line) if mended else None
+        left, previous, mended = mended or previous, line, None
         if repair := link.one("repair"):
             change = repair.match(f"{_SYMBOL}(.*)", "repair <= EXPRESSION, which replaces this line of the chain")
-            right = inner.expression(repair.part(change, 2))
-            repaired = Relation((repaired or printed).left, sign(change[1]), right)
-            if right is not printed.right:
+            repaired = inner.link(left, sign(change[1]), repair.part(change, 2))
+            if inner.link(left, "=", repair.part(change, 2)) != inner.link(left, "=", line):
                 if position == len(chain.links):
                     raise repair.error("a repair keeps a chain's two ends, so its last line cannot change")
                 mended = repair.part(change, 2)
@@ -120,7 +120,7 @@ def _chain(statement: str, place: str, chain: Block, scope: BlockScope) -> Itera
 
 def _variable(clause: Clause, text: str, scope: BlockScope) -> str:
     name = clean_name(text.strip())
-    if name not in scope.declarations:
+    if name not in scope.declarations or not is_number(scope.declarations[name].kind):
         raise clause.error(f"`large` takes one declared variable, not `{name}`")
     return name
 
@@ -134,7 +134,7 @@ def _additions(draft: StepDraft) -> tuple[tuple[Relation, ...], str | None, tupl
         elif clause.rest.text.lstrip()[:1] in ('"', "“"):
             words.append(clause.string())
         else:
-            relations += draft.scope.relations(clause.rest)
+            relations += draft.scope.conditions(clause.rest)
     return tuple(dict.fromkeys(relations)), large, tuple(words)
 
 
@@ -146,7 +146,7 @@ def _setting(draft: StepDraft, in_words: bool) -> Iterator[tuple[Setting, Clause
         if found[1]:
             yield Setting(place, large=_variable(clause, found[1], draft.scope)), clause
         elif not found[2]:
-            yield from ((Setting(place, each), clause) for each in draft.scope.relations(clause.part(found, 3)))
+            yield from ((Setting(place, each), clause) for each in draft.scope.conditions(clause.part(found, 3)))
         elif in_words:
             yield Setting(place, words=unquote(found[2])), clause
         else:
@@ -188,8 +188,12 @@ def finish(
     printed = amended = None
     if relations is not None:
         trusted = step.role == "cited" or draft.last("assumed") is not None
-        printed = _version(scope, relations, (), large, trusted)
-        amended = _version(scope, repaired or relations, added, _one_large(large, added_large, block.head), trusted)
+        either_large = _one_large(large, added_large, block.head)
+        try:
+            printed = _version(scope, relations, (), large, trusted)
+            amended = _version(scope, repaired or relations, added, either_large, trusted)
+        except InputError as error:
+            raise block.head.error(error.message) from None
         added_large = added_large and (amended.in_force or amended).large
         amended = amended if repaired or added or added_large or added_words else None
     strings = {key: found.string() for key in ("assumed", "source", "explicit") if (found := draft.last(key))}
