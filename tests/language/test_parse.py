@@ -155,4 +155,4 @@ def test_definitions_cannot_unfold_without_bound():
     definitions = {"f": parse_definition("f", ["x"], "x*x")}
     with pytest.raises(InputError, match="more than"):
         for _ in range(40):
-            definitions = {"f": parse_definition("f", ["x"], "f(x + 1) + f(x + 2)", (), definitions)}
+            definitions = {"f": parse_definition("f", ["x"], "f(x + 1) + f(x + 2)", {}, definitions)}

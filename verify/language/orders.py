@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import TWO, ZERO, Expr, apply, var
+from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, var
 from verify.kernel.term.sorts import VECTOR, is_scalar, sort_of
 from verify.language.claims import SOME_CONSTANT
 from verify.language.syntax import Node, operation
@@ -20,7 +20,8 @@ def relation(left: Node, symbol: str, right: Node, meaning: Callable[[Node], Exp
     if not allowed:
         raise left.error("an O on the left needs one on the right, as in `O(x) = O(y)`")
     sizes = [meaning(size) for _, size in allowed]
-    bound = apply("mul", var(SOME_CONSTANT), _total([_size(each) for each in sizes]) if sizes[1:] else sizes[0])
+    size = _total([_size(each) for each in sizes]) if sizes[1:] else sizes[0]
+    bound = var(SOME_CONSTANT) if size is ONE else apply("mul", var(SOME_CONSTANT), size)
     start, end = (None if part is None else meaning(part) for part in (first, second))
     if symbol == "=" or (symbol == "<=" and first is None and second is None):
         gap = end if start is None else start if end is None else apply("sub", start, end)

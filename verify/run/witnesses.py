@@ -9,10 +9,11 @@ from verify.kernel.functions.claims import core_claim
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.points import at_point
 from verify.kernel.judge.verdict import Failure
-from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import var
-from verify.language.printers.decimals import told_apart
-from verify.run.formulas import formula, sides
+from verify.kernel.point.values import rational_at
+from verify.kernel.term.claim import Claim
+from verify.kernel.term.expr import Expr, var
+from verify.language.printers.decimals import short_fraction, told_apart
+from verify.run.formulas import conclusion, formula, sides
 
 if TYPE_CHECKING:
     from verify.run.record import Sides
@@ -41,13 +42,16 @@ def failure_sides(claim: Claim, failure: Failure) -> Sides:
             reason = f"it fails for every {k}" + (f" >= {claim.constant}" if claim.constant else "")
         reason += f"{'; ' * bool(reason)}no constant {claim.constant} will do" if claim.constant else ""
     else:
-        exact = sides(Relation(left, core.symbol, right), {}, *digits, None)
-        shown = [exact["left"], exact["right"]]
+        shown = [text and (_exact(side) or text) for side, text in zip((left, right), digits)]
     return {
         "point": values,
         "point_latex": r",\ ".join(latex),
-        "relation": formula(relation, claim),
+        "relation": conclusion(claim._replace(relations=(relation,))),
         "left": shown[0],
         "right": shown[1],
         "reason": reason,
     }
+
+
+def _exact(side: Expr) -> str | None:
+    return None if (value := rational_at(side, {})) is None else short_fraction(value)

@@ -134,7 +134,7 @@ def _at(body: Expr, keys: dict[str, Expr | None]) -> Expr:
 
 def _with_plain_indices(term: Expr) -> Expr:
     args, data = tuple(map(_with_plain_indices, term.args)), term.data
-    if term.op in BINDERS and data.name.startswith("#"):
+    if term.op in BINDERS and data.name[0] in "#_":
         data = Variable(fresh_name(data.name[1:], args[0].free), data.kind)
         args = (substitute(args[0], {term.data.name: var(data.name)}), *args[1:])
     return Expr(term.op, args, data)
