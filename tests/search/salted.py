@@ -20,7 +20,7 @@ def main():
     for name, data in json.load(sys.stdin).items():
         claim, certificate = decode(data)
         try:
-            verdict = judge(claim, certificate, large=certificate.variable).verdict.value
+            verdict = judge(claim, certificate).verdict.value
         except Rejected as error:
             verdict = str(error)
         outcomes[name] = verdict, normal_form_of(claim)
