@@ -42,7 +42,30 @@ LISTING = ("requirements", "needs", "_in_order")
 PASSING = ("_typed", "_optional", "_one_of")
 
 # Mutants that cannot change what is accepted, each with the reason.
-EQUIVALENT: dict[str, str] = {}
+SHORT_CUT = "a short cut: the clause beside it accepts the same, more slowly"
+EQUIVALENT = {
+    "equality.stands_for: new is old": SHORT_CUT,
+    "equality.stands_for: node in parts": SHORT_CUT,
+    "checker._implies: (new, signs) in scope.hypotheses": SHORT_CUT,
+    "equality._alike: new.op in ('add', 'mul', *STATEMENTS)": "saves work: these have a value in any case",
+    "thresholds._at_most: truth != 'unknown'": "saves work: the logarithms compare as the thresholds do",
+    "thresholds._at_most: high.op == 'exp'": "otherwise the lower one is an exponential, and never at most 0",
+    "algebra.evident: found is None": SHORT_CUT,
+    "algebra.evident: form is found": SHORT_CUT,
+    "analysis.cover: condition in own": SHORT_CUT,
+    "analysis.monotone: start is None": "for the type checker: an earlier guard gives by_limit when there is no start",
+    "sums.exchange: node": "the two sums have the same terms, so one has a value just where the other has",
+    "sums.exchange: swapped": "the two sums have the same terms, so one has a value just where the other has",
+    "chance._family: member.op == 'symbol'": "no other node has a measurable variable for its data",
+    "chance._family: member.data.kind == 'measurable'": "a family is only compared with measurable symbols",
+    "points._undecided: op == 'forall'": "the only other statement is `finite`, which a point has made true",
+    "points._undecided: [statement]": "the conclusion's own goals are then left, and they imply the statement",
+    "points._factorise: count > MOST_CASES": "a limit on work: counting more outcomes gives the right answer",
+    "verdict.judge: claim.large is not None": "for the type checker: None is no variable, so it never matters",
+    "verdict.failure_at: index is None": "for the type checker: a failure always has an index",
+    "verdict.failure_at: 'a side has no value'": "for the type checker: a missing value always has a reason",
+    "verdict._starts_range: end.free": "an end with a variable is neither the constant threshold nor comparable to it",
+}
 
 
 class Mutant(NamedTuple):
@@ -107,6 +130,8 @@ def install(mutant: Mutant, tree: ast.Module) -> None:
     compiled = compile(ast.fix_missing_locations(Replace().visit(tree)), mutant.path, "exec")
     module = import_module(".".join(mutant.path.relative_to(ROOT).with_suffix("").parts))
     function = attrgetter(mutant.function)(module)
+    if hasattr(function, "cache_clear"):
+        function.cache_clear()
     function = inspect.unwrap(function.fget if isinstance(function, property) else function)
     function.__code__ = next(code for code in _codes(compiled) if code.co_qualname == mutant.function)
 

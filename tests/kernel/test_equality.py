@@ -2,8 +2,9 @@ import pytest
 
 from tests.kernel.proving import expr, scope
 from verify.kernel.algebra.equality import stands_for
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, neg
-from verify.kernel.term.expr import INFINITY, apply, var
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Variable, apply, var
+from verify.kernel.term.statements import compare
 
 SCOPE = scope("x real; y real; integer n >= 0")
 
@@ -12,6 +13,7 @@ SCOPE = scope("x real; y real; integer n >= 0")
     ("new", "old"),
     [
         ("y + x", "x + y"),
+        ("x + y - y", "x"),
         ("-1/(y - x)", "1/(x - y)"),
         ("ln(2) + ln(x/2 + y)", "ln(x + 2*y)"),
         ("sqrt(2)*sqrt(x/2 + y)", "sqrt(x + 2*y)"),
@@ -71,3 +73,24 @@ def test_infinity_is_no_number_to_cancel():
 def test_an_operator_outside_the_core_language_is_refused():
     outside = apply("sqrt", var("x"))
     assert not stands_for(SCOPE, add(var("x"), outside, neg(outside)), var("x"))
+
+
+def test_a_symbol_has_a_value_if_it_is_declared_and_its_numbers_have():
+    def symbol(name, kind, *arguments):
+        return mul(ZERO, Expr("symbol", arguments, Variable(name, kind)))
+
+    known = SCOPE.declare("f", "function").declare("X", "measurable").declare("w", "outcome")
+    hole, w = expr("1/x"), var("w")
+    assert stands_for(known, symbol("f", "function", hole), symbol("f", "function", hole, hole))
+    assert stands_for(known, symbol("X", "measurable", w), ZERO)
+    assert not stands_for(known, symbol("f", "function", hole), symbol("f", "function", var("x")))
+    assert not stands_for(known, symbol("f", "function", var("x"), hole), symbol("f", "function", var("x")))
+    assert not stands_for(known, symbol("X", "measurable", var("x")), symbol("X", "measurable", var("x"), w))
+    assert not stands_for(known, symbol("g", "function", var("x")), ZERO)
+    assert not stands_for(known, symbol("X", "measurable", var("x")), ZERO)
+
+
+def test_a_statement_is_not_compared_by_its_sides():
+    """It has a value even where they have none."""
+    old, new = compare(expr("x/x"), "=", ONE), compare(ONE, "=", ONE)
+    assert not stands_for(SCOPE, new, old)

@@ -113,3 +113,12 @@ def test_thresholds_that_cannot_be_compared_both_stay():
     towers = {"a": "exp(exp(100000)) + 1", "b": "exp(exp(200000)) + 1"}
     assert binding({name: Threshold("k", expr(text), False) for name, text in towers.items()}) == ["a", "b"]
     assert binding({"k": Threshold("k", num(1), True), "n": Threshold("n", num(2), True)}) == ["k", "n"]
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [("exp(-exp(100000)) - 1", "exp(-exp(200000))"), ("exp(-2)", "1/2"), ("0", "exp(-exp(exp(100000)))")],
+)
+def test_a_threshold_need_not_have_a_logarithm(low, high):
+    pair = [("low", Threshold("k", expr(low), False)), ("high", Threshold("k", expr(high), False))]
+    assert binding(dict(pair)) == binding(dict(reversed(pair))) == ["high"]

@@ -207,6 +207,7 @@ REFUSED = [
     ("x", GE, concave(high=X), "may not mention x"),
     ("x", ANY, concave(sets=(GE, GE, LE)), BAD_SIGNS),
     ("x", GE, concave(name="z"), "z is not declared"),
+    ("x", GE, ("fact", expr("zeta(x)"), False), "no such fact"),
     ("x", GE, ("stirling", ONE, True, 0), "too many terms"),
     ("x", GE, ("termwise", ((ONE, SUM),), "s", SIX), NO_SIGNS),
     ("x", GE, ("termwise", ((ONE, SUM),), "s", LT), BAD_SIGNS),
@@ -255,6 +256,11 @@ def test_hypotheses_about_a_moving_variable_are_dropped(text, step, count):
 def test_continuity_is_asked_for_at_the_ends_too(step):
     """x^x is smooth for x > 0. That it has a value at 0 would not make it continuous there."""
     assert {"x > 0", "s > 0"} & set(map(goal_text, left_by("x^x", GE, step)))
+
+
+def test_at_an_open_end_the_limit_stands_for_the_value():
+    step = monotone(start=ZERO, far_ends=(), by_limit=True, sets=(GE, GT, GE))
+    assert goal_text(left_by("sin(x)/x", GE, step)[-2]) == "1 >= 0"
 
 
 def test_a_sign_may_be_read_from_the_recorded_form_alone():

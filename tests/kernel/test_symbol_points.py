@@ -69,7 +69,7 @@ def test_a_point_gives_each_variable_a_value_of_its_sort(point, reason):
         judge(SEQUENCE, Certificate("counterexample", point=point))
 
 
-def test_an_expectation_needs_a_probability_space_even_with_no_random_variable():
+def test_an_expectation_needs_a_probability_space_even_of_a_constant():
     stated = Claim((), (), (Relation(Expr("expect", (ONE,), OUTCOME), "=", ZERO),), is_core=True)
     with pytest.raises(Rejected, match="a value to each variable"):
         judge(stated, Certificate("counterexample", point={}))
@@ -88,6 +88,20 @@ def test_an_outcome_is_one_of_the_space(outcome, is_inside):
 def test_a_hypothesis_holds_at_every_outcome(values, met):
     stated = core_claim(claim(RANDOMS[:1], (mean(X), ">", ZERO), given=[Relation(X, ">", ZERO)]))
     assert bool(goals_at(stated, coin(1, 1, X=values))) is not met
+
+
+def test_a_linear_map_is_a_matrix():
+    value = Expr("symbol", (var("w"),), Variable("X", "measurable"))
+    image = Expr("image", (value, var("o"), Expr("symbol", (), Variable("L", "function"))), OUTCOME)
+    declarations = Declaration("X", "measurable"), Declaration("L", "function"), Declaration("o", "outcome")
+    stated = Claim(declarations, (), (Relation(image, "<", num(5)),), is_core=True)
+    point = coin(1, 1, X=(1, 2)) | {"L": of_sequence(var("j")), "o": ONE}
+    assert verdict(stated, "counterexample", point) is Verdict.REFUTED
+
+
+def test_a_statement_that_moves_with_a_curve_is_left_to_a_proof():
+    stated = claim([N], (n, "<", ZERO), given=[asserted(between(INDEX, ONE, n, compare(i, ">", ZERO)))], large="n")
+    assert "forall" in [goal.expr.op for goal in goals_along(core_claim(stated), {"n": K})]
 
 
 def test_a_supremum_is_the_largest_value():
@@ -112,6 +126,10 @@ FLIP = Expr("if", (var("j"), ONE, ZERO, ONE), "=")
         (Expr("if", (i, ONE, ZERO, FLIP), "="), False),
         (Expr("if", (i, ONE, FLIP, ZERO), "<"), False),
         (Expr("if", (i, Expr("pi"), FLIP, ZERO), "="), False),
+        (Expr("if", (var("j"), ONE, ONE, ONE), "="), True),
+        (Expr("if", (var("j"), i, ZERO, ZERO), "="), False),
+        (Expr("if", (mul(ZERO, var("j")), Expr("pi"), ONE, ONE), "="), True),
+        (Expr("if", (compare(i, "=", ONE), ZERO, ONE, ONE), "="), False),
         (Expr("if", (i, ONE, mul(sqrt(TWO), FLIP), ZERO), "="), False),
         (mul(FLIP, add(i, num(-1)), add(i, num(-2))), False),
     ],

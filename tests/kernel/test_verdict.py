@@ -156,7 +156,7 @@ def threshold_certificate(claim, value, below):
         ("x >= 10*pi", "10*pi", None, True),
         ("x >= 10*pi", "11*pi", None, False),
         ("integer x >= 10*pi", "10*pi", None, True),
-        ("integer x >= 0", "17/2", "7", False),
+        ("integer x >= 0", "7.5", "7", False),
         ("integer x >= 0", "e^2 + 1/2", "7", False),
     ],
 )
@@ -218,6 +218,7 @@ def test_a_failure_beyond_the_threshold_is_no_witness_below_it():
     [
         ("x > 0", "1/3", "0.333333333333334"),
         ("x real", "-1/3", "-0.333333333333333"),
+        ("x real", "0", "0.00000000000000"),
         ("x > 0", "2", "2.00000000000000"),
         ("x > 0", "10^20/3", "3.33333333333334e19"),
         ("x > 0", "pi", "3.14159265358980"),
