@@ -8,7 +8,7 @@ from verify.kernel.judge.verdict import Finding, Verdict
 from verify.kernel.proof import Proof
 from verify.kernel.term.expr import num
 from verify.run import jobs
-from verify.run.attempt import Attempt
+from verify.run.attempt import Settlement
 from verify.run.status import InternalError
 
 # Workers are forked, so they see what a test patches.
@@ -70,7 +70,7 @@ def test_the_greatest_threshold_is_the_proofs(check):
 
 
 def test_what_the_search_leaves_open_is_only_checked(check, monkeypatch):
-    monkeypatch.setattr(jobs, "attempt", lambda *_: Attempt())
+    monkeypatch.setattr(jobs, "attempt", lambda *_: Settlement())
     record, steps = check("for x >= 0\nstep a: x + 1 > 0\nclaim b: x + 1 > 0\nstep c: x <= 7")
     assert [steps[name]["verdict"] for name in "abc"] == ["checked", "checked", "refuted"]
     assert record["statements"][0]["verdict"] == "checked"
@@ -86,7 +86,7 @@ def test_the_kernel_rechecks_the_search(check, monkeypatch):
 
 
 def test_a_grid_that_contradicts_a_proof_stops_the_run(check, monkeypatch):
-    monkeypatch.setattr(jobs, "attempt", lambda claim, *_: Attempt(finding=Finding(Verdict.PROVED, claim)))
+    monkeypatch.setattr(jobs, "attempt", lambda claim, *_: Settlement(finding=Finding(Verdict.PROVED, claim)))
     with pytest.raises(InternalError, match=r"lemma2\.a was proved, yet its grid fails"):
         check("for x >= 0\nstep a: x <= 7")
 

@@ -9,7 +9,7 @@ from verify.errors import InputError
 from verify.kernel.judge.verdict import Verdict
 from verify.kernel.term.claim import Claim
 from verify.language.names import clean_name
-from verify.run.attempt import Attempt, attempt
+from verify.run.attempt import Settlement, attempt
 from verify.run.formulas import conclusion, formula, hypotheses, ranges, threshold_record
 from verify.run.witnesses import failure_sides
 
@@ -51,7 +51,7 @@ def open_answer(claim: Claim) -> Answer:
     }
 
 
-def _answer(claim: Claim, result: Attempt) -> Answer:
+def _answer(claim: Claim, result: Settlement) -> Answer:
     answer, finding = open_answer(claim), result.finding
     answer["verdict"] = finding.verdict.value
     answer["explanation"] = result.explanation

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from verify.run.record import StuckRecord
 
 
-class Attempt(NamedTuple):
+class Settlement(NamedTuple):
     certificate: Certificate | None = None
     finding: Finding = UNDECIDED
     stuck: StuckRecord | None = None
@@ -39,7 +39,7 @@ def attempt(
     hints: Sequence[Hint] = (),
     known: Mapping[str, Claim] = NOTHING_KNOWN,
     trusted: bool = False,
-) -> Attempt:
+) -> Settlement:
     """A `trusted` claim is only hunted for a witness.
 
     Never raises, except on bad input: a search that crashes or errs leaves the claim undecided.
@@ -49,8 +49,8 @@ def attempt(
     try:
         if trusted:
             if claim.large is not None or (witness := refute(claim)) is None:
-                return Attempt()
-            return Attempt(witness, judge(claim, witness))
+                return Settlement()
+            return Settlement(witness, judge(claim, witness))
         if claim.large is None or not is_plain(claim):
             found = settle(claim, hints, known, effort)
         else:
@@ -58,8 +58,8 @@ def attempt(
 
             found = find_threshold(claim, claim.large, hints, known, effort)
         if isinstance(found, Certificate):
-            return Attempt(found, judge(claim, found, known))
-        failing = Attempt() if found.fails_at is None or not is_plain(claim) else attempt_at(claim, found.fails_at)
+            return Settlement(found, judge(claim, found, known))
+        failing = Settlement() if found.fails_at is None or not is_plain(claim) else attempt_at(claim, found.fails_at)
         return failing._replace(stuck={"region": found.region, "advice": found.advice})
     except InputError:
         raise
@@ -69,13 +69,13 @@ def attempt(
         return stopped(describe_error(error))
 
 
-def attempt_at(claim: Claim, point: Point) -> Attempt:
+def attempt_at(claim: Claim, point: Point) -> Settlement:
     """What a failing point shows. Raises Rejected unless the claim goes wrong there."""
     undefined = claim_at(claim, point).status == "undefined"
     certificate = Certificate("no value" if undefined else "counterexample", point=point)
-    return Attempt(certificate, judge(claim, certificate))
+    return Settlement(certificate, judge(claim, certificate))
 
 
-def stopped(reason: str) -> Attempt:
+def stopped(reason: str) -> Settlement:
     advice = f"the search ended early: {reason}. Narrow the ranges, or split the claim"
-    return Attempt(stuck={"region": "the whole domain", "advice": advice}, ended_early=True)
+    return Settlement(stuck={"region": "the whole domain", "advice": advice}, ended_early=True)

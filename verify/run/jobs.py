@@ -14,7 +14,7 @@ from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Expr, var
 from verify.language.hint import Hint
 from verify.language.statement import Version
-from verify.run.attempt import Attempt, attempt, attempt_at
+from verify.run.attempt import Settlement, attempt, attempt_at
 from verify.run.expectation import expected, wants_verdict
 from verify.run.formulas import formula, point_text
 from verify.run.judging import judge_stored, judged_version
@@ -150,7 +150,7 @@ def sample_task(task: Task, finding: Finding) -> Outcome:
     return Outcome(result, observations)
 
 
-def _result(claim: Claim, found: Attempt) -> Result:
+def _result(claim: Claim, found: Settlement) -> Result:
     return Result(None if found.certificate is None else encode(claim, found.certificate), found.finding)
 
 
