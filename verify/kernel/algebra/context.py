@@ -33,7 +33,19 @@ from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose, range_key
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
 from verify.kernel.term.core import NEGATIVE_INFINITY, div, is_whole, neg, put, sub
-from verify.kernel.term.expr import INFINITY, MINUS_ONE, Expr, Kind, Variable, fresh_name, is_integer, var
+from verify.kernel.term.expr import (
+    BINDERS,
+    INFINITY,
+    MINUS_ONE,
+    STATEMENTS,
+    Expr,
+    Kind,
+    Variable,
+    fresh_name,
+    is_integer,
+    nodes,
+    var,
+)
 
 RANGE_BITS = 96
 _SETTLED = (NONE, LT, EQ, GT)
@@ -64,6 +76,11 @@ def simplify(expr: Expr) -> Expr:
         return write(normal.cancelled(scope, scope.form(expr)))
     except Rejected:
         return expr
+
+
+@lru_cache(maxsize=1 << 12)
+def _holds_sum(expr: Expr) -> bool:
+    return expr.op in ("sum", "product", "maximum") or (expr.op not in STATEMENTS and any(map(_holds_sum, expr.args)))
 
 
 class Context:
@@ -105,6 +122,11 @@ class Context:
             return ()
         earlier = context(self.variables, self.hypotheses[:-1])
         expr, allowed = self.hypotheses[-1]
+        if self.variables and not any(self.variables[-1].name in each.expr.free for each in self.hypotheses):
+            # What holds without a variable holds with it. Only the standard names of bound variables may change.
+            form, allowed = context(self.variables[:-1], self.hypotheses).facts[-1]
+            is_renamed = self.variables[-1].name.startswith("_") and any(each.op in BINDERS for each in nodes(expr))
+            return (*earlier.facts, (context(self.variables).form(write(form)) if is_renamed else form, allowed))
         form = earlier.form(expr)
         if allowed in (LT, LE, GT, GE) and earlier.is_whole(form):
             least = 0 if allowed & EQ else 1
@@ -265,15 +287,19 @@ class Context:
         return self._atom_signs[base]
 
     def _sign_of_terms(self, node: Expr) -> Signs:
-        """A maximum has the sign of a term. A sum has that of several added up, and is 0 if it may be empty."""
+        """A maximum has the sign of a term. A sum has that of several added up, and is 0 if it may be empty.
+
+        Hypotheses about sums are left out, since using one would ask for the sign of its sum again.
+        """
+        plain = context(self.variables, tuple(h for h in self.hypotheses if not _holds_sum(h.expr)))
         name = fresh_name("_i", set(self.kinds) | node.free)
-        inner = index_context(self, node, name)
+        inner = index_context(plain, node, name)
         term = inner.sign(inner.form(put(node.args[0], node.data.name, var(name))))
         if node.op == "maximum":
             return term
         low, high = node.args[1:]
         is_finite = low is not NEGATIVE_INFINITY and high is not INFINITY
-        is_filled = is_finite and node.data.kind == "integer" and self.has(self.form(sub(high, low)), GE)
+        is_filled = is_finite and node.data.kind == "integer" and plain.has(plain.form(sub(high, low)), GE)
         return term | PLUS[term][term] | (NONE if is_filled else EQ)
 
     def _inner_sign(self, form: Form, by_terms: bool = True) -> Signs:
