@@ -58,6 +58,7 @@ SOUND = {
     "cases": [("abs(x) >= x | x real", ("cases", X, (LT, GE)))],
     "parity": [("(-1)^n + 2*(n - 2*floor(n/2)) = 1 | integer n >= 0", ("parity", "n"))],
     "keep": [("x > 0 | x > 1; y > 0", ("keep", ((expr("x - 1"), GT),)))],
+    "remark": [("x > 0 | x > 1", ("remark", "By the range"))],
     "absurd": [("y > 0 | x real; y real | x^2 - 2*x + 1 < 0", ("absurd", expr("0 - (x^2 - 2*x + 1)"), GT))],
     "name": [("exp(x*y) >= 1 + x*y | x > 0; y > 0", ("name", "t", "real", expr("x*y")), rising(ZERO, name="t"))],
     "substitute": [("exp(x) = exp(y) | x real; y real | x = y", ("substitute", "x", Y))],
@@ -177,6 +178,7 @@ UNSOUND = {
         ("x^2 > 0 | x real", "needs x != 0", ("cases", expr("x^2/x"), (NE, EQ))),
     ],
     "parity": [("floor(x) = x | x real", "x is not an integer", ("parity", "x"))],
+    "remark": [("x > 0 | x >= 0", "a remark is text", ("remark", X))],
     "keep": [
         ("x > 0 | x >= 0", "needs x > 0", ("keep", ((X, GE), (X, GE)))),
         ("x > 0 | x >= 0", "there is no such hypothesis", ("keep", ((X, GT),))),

@@ -270,4 +270,5 @@ def test_a_sign_may_be_read_from_the_recorded_form_alone():
 
 def test_every_rule_with_a_side_condition_is_listed():
     without = {"evident", "normalise", "restate", "parity", "keep", "absurd", "cover", "evaluate", "interleave"}
+    without.add("remark")
     assert {step[0] for _, _, step, _ in LEFT} | ABOUT_SYMBOLS == RULES.keys() - without

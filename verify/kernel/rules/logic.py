@@ -92,6 +92,12 @@ def keep(goal: Goal, hypotheses: tuple[tuple[Expr, Signs], ...]) -> list[Goal]:
     return [goal._replace(scope=context(scope.variables, own))]
 
 
+def remark(goal: Goal, words: str) -> list[Goal]:
+    """Nothing changes. The words name, for a reader, the argument that follows."""
+    insist(type(words) is str, "a remark is text")
+    return [goal]
+
+
 def absurd(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
     """If the other hypotheses rule this one out, the domain is empty."""
     scope = goal.scope
@@ -144,4 +150,4 @@ def induction(goal: Goal, name: str, first: Expr, last: Expr | None) -> list[Goa
     ]
 
 
-RULES = (have, use, cases, parity, keep, absurd, name_, substitute, induction)
+RULES = (have, use, cases, parity, keep, remark, absurd, name_, substitute, induction)
