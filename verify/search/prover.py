@@ -39,12 +39,17 @@ def _prove(
     known: Mapping[str, Claim],
     effort: float,
 ) -> Proof | Stuck:
-    search = Search(Notes(Budget(int(UNITS * effort)), known, lemmas_of(hints, known)), strategies_for)
+    notes = Notes(Budget(int(UNITS * effort)), known, lemmas_of(hints, known))
     try:
         goals = listing(claim)
     except Rejected as refusal:
         return Stuck("the whole domain", f"It could not be shown that each side has a value: {refusal}.")
     first_relation = len(goals) - len(claim.relations)
+    if not claim.is_scalar:
+        from verify.search.laws.reasoner import prove
+
+        return prove(claim, goals, first_relation, hints, notes)
+    search = Search(notes, strategies_for)
     for place, goal in enumerate(goals):
         with suppress(OutOfWork):
             if goal not in search.proofs:

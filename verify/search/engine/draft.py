@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.signs import Signs
 from verify.kernel.judge.checker import apply_rule
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.ranges.enclose import Box
@@ -45,6 +46,8 @@ class Notes:
     stuck: dict[Goal, Box] = field(default_factory=dict)
     # The goals on which a method that does not depend on the depth has failed.
     failed: set[tuple[Goal, object]] = field(default_factory=set)
+    # How to open the proof that an expression has these signs, should that become a goal.
+    plans: dict[tuple[Expr, Signs], Script] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -54,8 +57,8 @@ def size(expr: Expr) -> int:
 
 # How many of a rule's goals, beside its last, carry the argument. Those before them are side conditions.
 _SUBSTANTIAL = {
-    **dict.fromkeys(("cases", "parity", "sum", "product", "both", "converges"), 99),
-    **dict.fromkeys(("monotone", "induction", "termwise", "have", "antiderivative", "replace"), 1),
+    **dict.fromkeys(("cases", "parity", "sum", "product", "both", "converges", "either", "fix"), 99),
+    **dict.fromkeys(("monotone", "induction", "termwise", "have", "antiderivative", "replace", "positive", "least"), 1),
     "concave": 2,
 }
 

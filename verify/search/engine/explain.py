@@ -7,7 +7,7 @@ from collections import Counter
 from verify.kernel.algebra.signs import GT
 from verify.kernel.judge.checker import steps_of
 from verify.kernel.proof import Proof
-from verify.kernel.term.expr import ZERO, Expr
+from verify.kernel.term.expr import ZERO, Expr, is_number
 from verify.language.printers.text import to_text
 from verify.search.engine.draft import size
 
@@ -36,8 +36,8 @@ def _shown(expr: Expr, otherwise: str) -> str:
 
 def _sentence(step: Proof) -> str | None:
     rule, arguments = step.rule, step.arguments
-    if rule == "use":
-        return f"Use {arguments[0]}"
+    if rule in ("use", "remark"):
+        return f"Use {arguments[0]}" if rule == "use" else str(arguments[0])
     if rule == "monotone":
         name, direction, start, _, by_limit, _ = arguments
         place = ("-oo" if direction == 1 else "oo") if start is None else _shown(start, "the end of its range")
@@ -62,7 +62,10 @@ def _sentence(step: Proof) -> str | None:
 
 def explain(proof: Proof) -> list[str]:
     steps = list(steps_of(proof))
-    sentences = list(dict.fromkeys(filter(None, map(_sentence, steps))))
+    # A proof about symbols names its own laws. Its other steps speak of hidden variables.
+    is_plain = all(is_number(each.kind) for step in proof.premises if step.goal for each in step.goal.variables)
+    told = (step for step in steps if is_plain or step.rule in ("remark", "use"))
+    sentences = list(dict.fromkeys(filter(None, map(_sentence, told))))
     lines = [f"{sentence}." for sentence in sentences[:MAX_LINES]]
     if len(sentences) > MAX_LINES:
         more = len(sentences) - MAX_LINES

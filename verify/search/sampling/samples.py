@@ -17,6 +17,7 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
+from verify.kernel.term.sorts import is_scalar
 from verify.search.sampling.balls import BINDER_PRICE, NAN, BallEvaluator, Exhausted
 from verify.search.work import Work
 
@@ -76,6 +77,8 @@ class Samples:
         op = expr.op
         if op == "var":
             return self.columns[expr.data]
+        if not is_scalar(expr):
+            return [NAN] * self.count
         Work.done += 1 + self.count * (1 if op in ("num", "add", "mul") else 6) // 40
         if not expr.free and not _is_unwieldy(expr):
             return [arb(expr.data) if op == "num" else _constant(expr)] * self.count
@@ -222,7 +225,7 @@ def _may_hold(value: arb, allowed: Signs, expr: Expr) -> bool:
 def _is_unwieldy(expr: Expr) -> bool:
     """Whether samples cannot be expected to evaluate it, so that it is taken to hold."""
     is_count = expr.op in FUNCTIONS and FUNCTIONS[expr.op].integer and bool(FUNCTIONS[expr.op].sizes)
-    return expr.op in BINDERS or is_count or any(map(_is_unwieldy, expr.args))
+    return expr.op in BINDERS or not is_scalar(expr) or is_count or any(map(_is_unwieldy, expr.args))
 
 
 @lru_cache(maxsize=1 << 10)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import partial
 
@@ -38,8 +38,13 @@ class Effort(IntEnum):
     THOROUGH = 300
 
 
-def from_hypotheses(draft: Draft, effort: Effort = Effort.THOROUGH, splits: int = MAX_SPLITS) -> Draft:
-    """The draft with its last goal proved, or Rejected.
+def from_hypotheses(
+    draft: Draft,
+    effort: Effort = Effort.THOROUGH,
+    splits: int = MAX_SPLITS,
+    more: Callable[[Ring], Iterable[Fact]] = lambda _: (),
+) -> Draft:
+    """The draft with its last goal proved, or Rejected. `more` gives facts that are derived only if they are used.
 
     The holes that are left are easy ones: that some term has a value, or that ln(u) <= u - 1.
     """
@@ -47,11 +52,11 @@ def from_hypotheses(draft: Draft, effort: Effort = Effort.THOROUGH, splits: int 
     insist(expanded_size(expr) <= MAX_TERMS, "too many terms")
     if (done := evidently(draft)).last is None:
         return done
-    onward = partial(from_hypotheses, effort=effort, splits=splits)
+    onward = partial(from_hypotheses, effort=effort, splits=splits, more=more)
     if signs == EQ:
         return onward(draft.then("both", GE, LE, side=onward))
     ring = Ring(scope)
-    facts = [fact(ring, expr, ANY ^ signs), *laws.hypotheses(ring)]
+    facts = [fact(ring, expr, ANY ^ signs), *laws.hypotheses(ring), *more(ring)]
     cases = _cases(ring, facts)
     facts += laws.definitions(ring)
     facts += [new for known in facts[1:] for new in (*laws.rounded(ring, known), *laws.cleared(ring, known))]

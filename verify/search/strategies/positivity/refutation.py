@@ -17,7 +17,7 @@ from verify.search.strategies.positivity.laurent import Ring
 from verify.search.strategies.positivity.products import Fact, Product
 
 
-def _factor(expr: Expr) -> Expr:
+def as_factor(expr: Expr) -> Expr:
     """As a sum, so that it stays one factor of a product."""
     return add(mul(HALF, expr), mul(HALF, expr)) if expr.op in ("mul", "pow") else expr
 
@@ -25,9 +25,9 @@ def _factor(expr: Expr) -> Expr:
 def _term(ring: Ring, part: Product) -> tuple[Expr, tuple[tuple[Expr, Signs], ...]]:
     """The product as written, and the signs of its factors."""
     signs = {ring.atoms[place]: ring.atom_signs[place] for place in ring.powers(part.monomial)}
-    factors = Counter(_factor(fact.expr) for fact in part.facts)
+    factors = Counter(as_factor(fact.expr) for fact in part.facts)
     for fact in part.facts:
-        signs[_factor(fact.expr)] = signs.get(_factor(fact.expr), ANY) & fact.signs
+        signs[as_factor(fact.expr)] = signs.get(as_factor(fact.expr), ANY) & fact.signs
     term = mul(num(part.weight), ring.monomial_expr(part.monomial), *(power(e, num(n)) for e, n in factors.items()))
     bases = {b: signs.get(b, of_number(b.data) if b.op == "num" else GT) for b, _ in powers_in(term)}
     return term, tuple((base, sign) for base, sign in bases.items() if sign != ANY)

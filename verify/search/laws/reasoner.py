@@ -1,0 +1,210 @@
+"""The search for a goal that holds symbols: the order of its methods, its hints, and what it says when stuck."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT
+from verify.kernel.functions.claims import core_term
+from verify.kernel.functions.coordinates import COORDINATE, OUTCOME
+from verify.kernel.judge.checker import ROOT
+from verify.kernel.proof import Proof, Rejected
+from verify.kernel.rules.statements import as_hypothesis
+from verify.kernel.term.claim import Claim, Relation
+from verify.kernel.term.expr import ONE, STATEMENTS, ZERO, Expr, substitute, var
+from verify.kernel.term.sorts import is_scalar
+from verify.kernel.term.statements import between, compare, for_all
+from verify.language.hint import Hint
+from verify.search.engine.depth_first import Search
+from verify.search.engine.draft import Draft, Move, Notes
+from verify.search.engine.scripts import keeping, only
+from verify.search.laws import closing, existence, independence, moves, termwise
+from verify.search.laws.induction import induct, induction
+from verify.search.laws.situation import Memory, Method, Situation
+from verify.search.laws.terms import has_totals
+from verify.search.laws.words import Words
+from verify.search.strategies import strategies_for
+from verify.search.stuck import Stuck
+from verify.search.work import OutOfWork
+
+ROUNDS = (0, 1, 2, 3, 4)
+
+_PREPARE: tuple[Method, ...] = (termwise.as_written, moves.eliminate, moves.inform, moves.events, moves.extremes)
+
+
+def _at_cost(cost: float, method: Method) -> Method:
+    return lambda at: method(at) if at.depth >= cost else iter(())
+
+
+_OF_VALUES: tuple[Method, ...] = (
+    moves.alternatives,
+    moves.by_equations,
+    closing.quickly,
+    termwise.under_image,
+    moves.signed_factors,
+    partial(induction, True),
+    _at_cost(0.5, moves.subtract),
+    _at_cost(1, closing.with_effort),
+    _at_cost(2, moves.open_guards),
+    moves.both_ways,
+)
+_OF_TOTALS: tuple[Method, ...] = (
+    moves.alternatives,
+    moves.by_equations,
+    independence.factorise,
+    closing.quickly,
+    moves.signed_factors,
+    moves.merge,
+    partial(induction, True),
+    moves.corners,
+    moves.monotone_context,
+    termwise.term_by_term,
+    termwise.under_image,
+    _at_cost(0.5, moves.subtract),
+    _at_cost(0.5, moves.align),
+    _at_cost(1, partial(induction, False)),
+    moves.arguments,
+    _at_cost(1, closing.with_effort),
+    moves.degenerate,
+    _at_cost(2, moves.open_guards),
+    moves.both_ways,
+)
+
+
+class Reasoner(Search):
+    def __init__(self, notes: Notes, claim: Claim) -> None:
+        super().__init__(notes, strategies_for)
+        numbers = Search(replace(notes, lemmas=[each for each in notes.lemmas if each.claim.is_scalar]), strategies_for)
+        numbers.proofs = self.proofs
+        self.memory = Memory(claim, Words(claim), numbers)
+        self._proved: dict[tuple[Expr, int], list[Goal]] = {}
+        self._unproved: Goal | None = None
+
+    def deepen(self, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
+        hinted = self._opening(Draft(self.notes, goal), hints if hints_first else ())
+        self.memory.asides = int(not hints_first)
+        for depth in ROUNDS:
+            self.notes.full_depth = depth
+            self.memory.barren.clear()
+            if (hinted.frames and self.complete(goal, hinted, depth, is_hinted=True)) or self.solve(goal, depth):
+                return
+
+    def _opening(self, draft: Draft, hints: Sequence[Hint]) -> Draft:
+        """A `by` needs no opening: the step that it names is among the facts of every goal."""
+        if not hints:
+            return draft
+        hint, rest = hints[0], hints[1:]
+        with suppress(Rejected):
+            if hint.kind == "induct":
+                onward = partial(self._opening, hints=rest)
+                return induct(self.memory, hint.name, draft.then("remark", f"By induction on {hint.name}"), onward)
+            if hint.relation is not None:
+                expr, signs = as_hypothesis(self._relation(draft, hint.relation, hint.kind == "have"))
+                if hint.kind == "cases":
+                    return draft.then("cases", expr, (ANY ^ signs, signs), every=partial(self._opening, hints=rest))
+                draft = draft.then("have", expr, signs)
+        return self._opening(draft, rest)
+
+    def _relation(self, draft: Draft, relation: Relation, everywhere: bool) -> Relation:
+        """Inside an induction, a hint speaks of the step from n to n + 1."""
+        renaming = {old: var(new) for new, old in self.memory.inductions.items() if new in draft.scope.kinds}
+        left, right = (
+            substitute(core_term(self.memory.claim, side), renaming) for side in (relation.left, relation.right)
+        )
+        hidden = (left.free | right.free) & {COORDINATE.name, OUTCOME.name}
+        if not (everywhere and hidden):
+            return Relation(left, relation.symbol, right)
+        statement = left if relation.is_statement else compare(left, relation.symbol, right)
+        if COORDINATE.name in hidden:
+            statement = between(COORDINATE, ONE, self.memory.words.dimension, statement)
+        return Relation(for_all(OUTCOME, (), statement) if OUTCOME.name in hidden else statement, ">", ZERO)
+
+    def complete(self, goal: Goal, draft: Draft, depth: float, is_hinted: bool = False) -> bool:
+        """The main line goes first. Side conditions and planned facts are likely to hold, and get more depth."""
+        notes, memory = self.notes, self.memory
+        plans = dict(notes.plans)
+
+        def is_aside(hole: Goal) -> bool:
+            return hole in notes.side_conditions or (hole.expr, hole.signs) in plans
+
+        for hole in sorted(dict.fromkeys(reversed(list(draft.holes()))), key=is_aside):
+            key, aside = (hole.expr, hole.signs), is_aside(hole)
+            if key in plans:
+                notes.plans[key] = plans[key]
+            memory.asides += aside
+            try:
+                is_solved = self.solve(
+                    hole, max(depth, min(notes.full_depth, 1)) if aside and memory.asides < 3 else depth
+                )
+            finally:
+                memory.asides -= aside
+            if not is_solved:
+                memory.barren.update([key] * aside)
+                self._unproved = hole if is_hinted else self._unproved
+                return False
+        self.proofs[goal] = draft.filled(self.proofs)
+        self._proved.setdefault((goal.expr, goal.signs), []).append(goal)
+        return True
+
+    def _plausible(self, goal: Goal) -> bool:
+        return True
+
+    def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
+        at = Situation(goal, depth, self.notes, self.memory)
+        for method in self._methods(at):
+            with suppress(Rejected):
+                yield from method(at)
+
+    def _methods(self, at: Situation) -> Iterator[Method]:
+        yield self._recalled
+        if at.goal.converges or (is_scalar(at.expr) and not self.notes.lemmas):
+            yield self._of_numbers
+        if at.expr.op in STATEMENTS:
+            yield existence.exists if at.expr.op == "finite" else moves.statement
+        elif at.signs not in (EQ, GE, GT):
+            yield moves.orient
+        elif not at.goal.converges:
+            yield from _PREPARE
+            yield from _OF_TOTALS if has_totals(at.expr) else _OF_VALUES
+
+    def _recalled(self, at: Situation) -> Iterator[Move]:
+        """A proof from fewer hypotheses, or a plan."""
+        for earlier in self._proved.get((at.expr, at.signs), ()):
+            if earlier.scope.variables == at.scope.variables and set(earlier.scope.hypotheses) <= set(
+                at.scope.hypotheses
+            ):
+                yield Move(only(at.draft, earlier.scope.hypotheses))
+        if plan := self.notes.plans.get((at.expr, at.signs)):
+            draft = plan(at.draft)
+            if draft.frames:
+                yield Move(draft, final=True)
+
+    def _of_numbers(self, at: Situation) -> Iterator[Move]:
+        draft = keeping(at.draft, lambda kept: is_scalar(kept.expr))
+        if closing.solve_numbers(self.memory, draft.goal, at.level):
+            yield Move(draft)
+
+    def stuck(self, goal: Goal, is_relation: bool) -> Stuck:
+        left = self._unproved or goal
+        need = self.memory.words.relation(left.scope, left.expr, left.signs)
+        if not is_relation:
+            return Stuck("the whole domain", f"A side has a value only if {need}. Assume it, or narrow the ranges.")
+        return Stuck(
+            "the whole domain", f"It is left to show that {need}. Put a step between, or give a hint in a file."
+        )
+
+
+def prove(
+    claim: Claim, goals: Sequence[Goal], first_relation: int, hints: Sequence[Hint], notes: Notes
+) -> Proof | Stuck:
+    reasoner = Reasoner(notes, claim)
+    for place, goal in enumerate(goals):
+        with suppress(OutOfWork):
+            reasoner.deepen(goal, hints, hints_first=place >= first_relation)
+        if goal not in reasoner.proofs:
+            return reasoner.stuck(goal, is_relation=place >= first_relation)
+    return Proof(ROOT, (), tuple(reasoner.proofs[goal] for goal in goals))

@@ -1,0 +1,186 @@
+"""Ways of looking at terms that hold symbols: their unknown parts, and the sums and expectations among those."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import Form, Monomial, minus, scaled, times, total, write
+from verify.kernel.algebra.rewriting import index_context
+from verify.kernel.algebra.signs import ANY, EQ, GE, PLUS, TIMES, Signs, within
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.proof import Rejected
+from verify.kernel.rules.support import replaced
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, sub
+from verify.kernel.term.expr import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    STATEMENTS,
+    TWO,
+    ZERO,
+    Expr,
+    Variable,
+    fresh_name,
+    nodes,
+    var,
+)
+from verify.kernel.term.sorts import is_scalar
+from verify.search.engine.shapes import grouped, outer_nodes, quotient
+
+_MOVING = "?moving"
+
+
+def is_unknown(node: Expr) -> bool:
+    """Whether it is a symbol's value, or a sum, an expectation or the like of such values."""
+    return (node.op == "symbol" or node.op in BINDERS) and not is_scalar(node)
+
+
+@lru_cache(maxsize=1 << 14)
+def unknowns(expr: Expr) -> tuple[Expr, ...]:
+    """Those outside any binder, inner ones first."""
+    return () if expr.op in STATEMENTS else tuple(filter(is_unknown, outer_nodes(expr)))
+
+
+def has_totals(expr: Expr) -> bool:
+    """Whether one of its unknowns is more than a value: a sum, an expectation, a maximum."""
+    return any(node.op not in ("symbol", "image") for node in unknowns(expr))
+
+
+@lru_cache(maxsize=1 << 14)
+def subterms(expr: Expr) -> tuple[Expr, ...]:
+    return tuple(nodes(expr))
+
+
+def symbols(expr: Expr) -> list[Expr]:
+    return [node for node in subterms(expr) if node.op == "symbol"]
+
+
+def normalised(scope: Context, expr: Expr) -> Expr:
+    return write(scope.form(expr))
+
+
+def sign(scope: Context, expr: Expr) -> Signs:
+    return normal.sign_by_factors(scope, scope.form(expr))
+
+
+def factors(expr: Expr) -> tuple[Expr, ...]:
+    return expr.args if expr.op == "mul" else (expr,)
+
+
+def term_at(binder: Expr, place: Expr) -> Expr:
+    return put(binder.args[0], binder.data.name, place)
+
+
+def new_index(scope: Context, binder: Expr) -> str:
+    stem = "ω" if binder.data.kind == "outcome" else binder.data.name if binder.data.name[0].isalpha() else "i"
+    return fresh_name(stem, set(scope.kinds))
+
+
+def inside(scope: Context, binder: Expr) -> tuple[Context, Expr, str]:
+    """The context of the binder's body, the body, and the name of its variable there."""
+    name = new_index(scope, binder)
+    inner = scope.declare(name, "outcome") if binder.data.kind == "outcome" else index_context(scope, binder, name)
+    return inner, term_at(binder, var(name)), name
+
+
+def sides(form: Form) -> tuple[Expr, Expr]:
+    """(a, b) with form = a - b, by the signs of the coefficients."""
+    return write({m: c for m, c in form.items() if c > 0}), write({m: -c for m, c in form.items() if c < 0})
+
+
+def slope(expr: Expr, node: Expr) -> Expr:
+    """The derivative in one unknown, with the others held still."""
+    return put(derivative(replaced(expr, node, var(_MOVING)), _MOVING), _MOVING, node)
+
+
+def trend(scope: Context, expr: Expr, node: Expr) -> Signs:
+    try:
+        return sign(scope, slope(expr, node))
+    except Rejected:
+        return ANY
+
+
+def likely_sign(scope: Context, expr: Expr) -> Signs:
+    """Its sign, if each expectation in it exists and each supremum is finite."""
+    if expr.op in ("expect", "supremum", "maximum") or (expr.op == "sum" and total_of(expr)):
+        found = likely_sign(*inside(scope, expr)[:2])
+        is_filled = expr.op != "sum" or scope.has(scope.form(sub(expr.args[2], expr.args[1])), GE)
+        return (found if is_filled else found | EQ) if within(found, GE) else ANY
+    if expr.op == "pow" and expr.args[1] is TWO:
+        return GE
+    if expr.op in ("add", "mul") and any(node.op != "symbol" for node in unknowns(expr)):
+        table = PLUS if expr.op == "add" else TIMES
+        return reduce(lambda a, b: table[a][b], (likely_sign(scope, part) for part in expr.args))
+    return sign(scope, expr)
+
+
+class Total(NamedTuple):
+    """The sum between two limits or, with none, the expectation."""
+
+    limits: tuple[Expr, ...] = ()
+
+    def of(self, body: Expr, name: str) -> Expr:
+        if self.limits:
+            return Expr("sum", (body, *self.limits), Variable(name, "integer"))
+        return Expr("expect", (body,), Variable(name, "outcome"))
+
+    def enter(self, scope: Context) -> tuple[Context, str]:
+        inner, _, name = inside(scope, self.of(ONE, "i"))
+        return inner, name
+
+    @property
+    def mass(self) -> Expr:
+        return add(sub(self.limits[1], self.limits[0]), ONE) if self.limits else ONE
+
+    def one_like(self, body: Expr) -> Expr:
+        """1, written so that the normal form adds it up: that leaves a sum with no symbol in it alone."""
+        return add(ONE, mul(ZERO, body)) if self.limits else ONE
+
+
+def total_of(node: Expr) -> Total | None:
+    if node.op == "sum" and node.data.kind == "integer" and not {INFINITY, NEGATIVE_INFINITY} & set(node.args[1:]):
+        return Total(node.args[1:])
+    return Total() if node.op == "expect" else None
+
+
+def totals_in(exprs: Iterable[Expr]) -> list[Total]:
+    """Those of the unknowns, and then those directly inside them."""
+    outer = [node for expr in exprs for node in unknowns(expr) if total_of(node)]
+    found = list(outer)
+    for node in found:
+        found += [part for part in factors(node.args[0]) if total_of(part) and node.data.name not in limits_free(part)]
+    return list(dict.fromkeys(filter(None, map(total_of, found))))
+
+
+def limits_free(binder: Expr) -> frozenset[str]:
+    return frozenset[str]().union(*(limit.free for limit in binder.args[1:]))
+
+
+def combination(
+    scope: Context, target: Form, basis: Sequence[Form], moves: Callable[[Expr], bool]
+) -> list[Form] | None:
+    """Weights, free of the atoms that move, with which the basis adds up to the target."""
+    Row = tuple[Form, list[Form]]
+    pivots: list[tuple[Monomial, Form, Row]] = []
+
+    def reduced(row: Row) -> Row:
+        for key, lead, (form, weights) in pivots:
+            if part := grouped(row[0], moves).get(key):
+                ratio = quotient(scope, part, lead)
+                row = minus(row[0], times(ratio, form)), [minus(a, times(ratio, b)) for a, b in zip(row[1], weights)]
+        return row
+
+    def leads(form: Form) -> list[tuple[Monomial, Form]]:
+        parts = ((key, normal.cancelled(scope, part)) for key, part in grouped(form, moves).items() if key)
+        return sorted((pair for pair in parts if pair[1]), key=lambda pair: len(write(pair[1]).free))
+
+    for place, form in enumerate(basis):
+        row = reduced((form, [scope.form(ONE if place == other else ZERO) for other in range(len(basis))]))
+        if found := leads(row[0]):
+            pivots.append((*found[0], row))
+    rest, weights = reduced((target, [total(()) for _ in basis]))
+    return None if leads(rest) else [normal.cancelled(scope, scaled(weight, -1)) for weight in weights]

@@ -1,0 +1,218 @@
+"""Compares sums term by term, and expectations outcome by outcome.
+
+A function of sums or expectations is first replaced by its tangent at their values. That one step is Jensen's
+inequality, Hölder's by way of Young's, and the log-sum inequality.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import monomial_expr, write
+from verify.kernel.algebra.signs import EQ, GE, GT
+from verify.kernel.proof import insist
+from verify.kernel.rules.support import replaced
+from verify.kernel.term.core import add, div, folded, mul, power, sub
+from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, Expr, Variable, num, var
+from verify.kernel.term.statements import chords, function
+from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import new_name
+from verify.search.engine.shapes import linear_in, outer_nodes, quotient
+from verify.search.laws.facts import gathered
+from verify.search.laws.ranges import exchanged
+from verify.search.laws.rewriting import rewrite, rewritten
+from verify.search.laws.situation import Situation
+from verify.search.laws.steps import Known, by_terms, less_total
+from verify.search.laws.terms import (
+    Total,
+    factors,
+    has_totals,
+    normalised,
+    slope,
+    subterms,
+    symbols,
+    term_at,
+    total_of,
+    totals_in,
+    unknowns,
+)
+
+Parts = dict[Expr, Expr]
+
+
+def _term(total: Total, name: str, node: Expr) -> Expr | None:
+    """What the node is the total of. The normal form keeps sums outside expectations."""
+    if total_of(node) == total:
+        return term_at(node, var(name))
+    if node.op == "sum" and total_of(node) and not total.limits:
+        for part in factors(node.args[0]):
+            base, count = part.args if part.op == "pow" and part.args[1] is num(2) else (part, ONE)
+            if (term := _term(total, name, base)) is not None:
+                others = (each for each in factors(node.args[0]) if each is not part)
+                return Expr("sum", (mul(*others, *[base] * (count is not ONE), term), *node.args[1:]), node.data)
+    return None
+
+
+def _linear(scope: Context, expr: Expr, terms: Parts) -> Parts:
+    """The weight of each total. In a product of several, the others count as constants."""
+    weights: Parts = {}
+    for monomial, coefficient in scope.form(expr).items():
+        node = next((base for base, count in monomial if base in terms and count >= 1 and count % 1 == 0), None)
+        if node is not None:
+            weight = normalised(scope, mul(num(coefficient), monomial_expr(monomial), power(node, MINUS_ONE)))
+            weights[node] = add(weights.get(node, ZERO), weight)
+    return weights
+
+
+def _shape(scope: Context, node: Expr) -> tuple[Expr, str] | None:
+    """The function that the node is a value of, if that is assumed to be convex or concave."""
+    f = function([Variable("x")], Expr("symbol", (var("x"),), node.data))
+    held = (symbol for symbol in ("<=", ">=") if (folded(chords(f, symbol)), GT) in scope.hypotheses)
+    return next(((f, symbol) for symbol in held), None) if len(node.args) == 1 else None
+
+
+def _tangent(draft: Draft, terms: Parts) -> tuple[Draft, Parts]:
+    expr = draft.goal.expr
+    for node in unknowns(expr):
+        if node.op == "symbol" and terms.keys() & unknowns(node) and (shape := _shape(draft.scope, node)):
+            draft = draft.then("tangent", *shape, node.args[0], name := new_name(draft, "slope"))
+            expr = replaced(expr, node, mul(var(name), node.args[0]))
+    return draft, {node: normalised(draft.scope, slope(expr, node)) for node in terms}
+
+
+def _compare(total: Total, is_curved: bool, density: Expr | None, draft: Draft) -> Draft:
+    """What is not under the sign is shared among the terms: equally, or by a density whose total is 1."""
+    if total.limits and (swapped := rewrite(partial(exchanged, wanted=total), draft)) is not draft:
+        draft = swapped.then("normalise", False)
+    scope, expr = draft.scope, draft.goal.expr
+    name = total.enter(scope)[1]
+    terms = {node: term for node in outer_nodes(expr) if (term := _term(total, name, node)) is not None}
+    draft, weights = _tangent(draft, terms) if is_curved else (draft, _linear(scope, expr, terms))
+    insist(bool(weights), "nothing is under the sign")
+    scope = draft.scope
+    rest = scope.form(sub(expr, add(*(mul(weight, node) for node, weight in weights.items()))))
+    parts = [(weight, terms[node]) for node, weight in weights.items()]
+    if rest and density is not None:
+        parts.append((write(rest), density))
+    elif rest:
+        share = write(quotient(scope, rest, scope.form(total.mass)))
+        is_divided = any(node.op == "pow" and node.args[0].free & total.mass.free for node in outer_nodes(share))
+        if scope.has(scope.form(total.mass), GT) or not is_divided:
+            parts.append((share, total.one_like(next((t for t in terms.values() if symbols(t)), ONE))))
+    return less_total(draft, total, parts, name)
+
+
+def _densities(at: Situation, total: Total) -> Iterator[Expr]:
+    """Terms whose total is known to be 1."""
+    name = total.enter(at.scope)[1]
+    for known in (*(Known(*hypothesis) for hypothesis in at.stated), *gathered(at)[0]) if total.limits else ():
+        nodes = unknowns(normalised(at.scope, known.expr))
+        line = linear_in(at.scope.form(known.expr), nodes[0]) if known.signs == EQ and len(nodes) == 1 else None
+        if line and line.rest and (term := _term(total, name, nodes[0])) is not None:
+            yield div(term, write(line.root(at.scope)))
+
+
+def _law(at: Situation, total: Total) -> str:
+    """The name that a reader would give to the comparison."""
+    events = [node for node in subterms(at.expr) if node.op == "if"]
+    means = [node for node in subterms(at.expr) if node.op == "expect" and not any(e in events for e in subterms(node))]
+    if total.limits:
+        is_entry = total.limits == (ONE, at.words.dimension) and any(
+            "vector" in at.words.kinds.get(each.data.name, "") for each in symbols(at.expr)
+        )
+        return "Compare entry by entry" if is_entry else "Compare term by term"
+    if len(events) == 1 and means and at.signs != EQ:
+        bodies = {
+            node.op if node.op == "exp" else node.args[-1]
+            for mean in means
+            for node in subterms(mean)
+            if node.op in ("exp", "pow")
+        }
+        return (
+            "By Chernoff's bound"
+            if "exp" in bodies
+            else "By Chebyshev's inequality"
+            if num(2) in bodies
+            else "By Markov's inequality"
+        )
+    if events and not means and at.signs != EQ:
+        count = sum(len(node.args[0].free) > 0 for node in subterms(at.expr) if node.op == "expect")
+        is_union = count > 2 or any(node.op == "sum" for node in subterms(at.expr))
+        return (
+            "By the union bound"
+            if is_union
+            else "One event implies the other"
+            if count == 2
+            else "Compare at each outcome"
+        )
+    return "Compare at each outcome, and take expectations"
+
+
+def _curvature(at: Situation, nodes: list[Expr]) -> str:
+    around = [node for node in outer_nodes(at.expr) if node not in nodes and set(unknowns(node)) & set(nodes)]
+    curved = [node for node in around if node.op not in ("add", "mul")]
+    if len({each for node in curved for each in unknowns(node) if each in nodes}) > 1:
+        return (
+            "By Hölder's inequality"
+            if all(node.op == "pow" for node in curved)
+            else "By convexity, from the tangent plane"
+        )
+    name = "the square"
+    if curved and curved[0].op == "pow":
+        count = curved[0].args[1]
+        name = {num(2): name, num(1, 2): "the square root"}.get(count, f"the power {at.words.term(count)}")
+    elif curved:
+        name = curved[0].data.name if curved[0].op == "symbol" else curved[0].op
+    return f"By Jensen's inequality for {name}"
+
+
+def as_written(at: Situation) -> Iterator[Move]:
+    if total_of(at.expr) and symbols(at.expr):
+        yield from at.offer(partial(by_terms, at.expr), 0)
+
+
+def _toll(at: Situation, total: Total, nodes: list[Expr], expr: Expr) -> int:
+    """Going under the same sign again seldom helps, nor does sharing out other sums."""
+    scope, own = at.scope, at.words.kinds.keys() | {"#k", "#w", "#d"}
+    if total.limits:
+        entered = {n for n in scope.kinds.keys() - own if (sub(total.limits[1], var(n)), GE) in scope.hypotheses}
+        entered -= at.memory.inductions.keys()
+    else:
+        entered = {name for name, kind in scope.variables if kind == "outcome"}
+    is_again = bool(entered) and not any(entered & node.free for node in nodes)
+    others = [node for node in unknowns(expr) if node not in nodes and node.op in ("sum", "product")]
+    is_step = any(at.memory.inductions.keys() & end.free for end in total.limits)
+    return is_again + is_step + any(not node.free & entered or node.op == "product" for node in others if total.limits)
+
+
+def term_by_term(at: Situation) -> Iterator[Move]:
+    scope = at.scope
+    if any(node.op == "abs" and has_totals(node) for node in outer_nodes(at.expr)):
+        return
+    for total in totals_in([at.expr]):
+        name, expr = total.enter(scope)[1], at.expr
+        if total.limits:
+            expr = normalised(scope, rewritten(scope, expr, partial(exchanged, wanted=total)))
+        nodes = [node for node in outer_nodes(expr) if _term(total, name, node) is not None]
+        is_curved = any(linear_in(scope.form(expr), node) is None for node in nodes)
+        is_curved |= any(sum(base in nodes for base, _ in monomial) > 1 for monomial in scope.form(expr))
+        toll = _toll(at, total, nodes, expr)
+        for density in (*_densities(at, total), None) if toll <= at.depth else ():
+            if is_curved and at.signs != EQ:
+                yield from at.step(_curvature(at, nodes), partial(_compare, total, True, density), toll)
+            yield from at.step(_law(at, total), partial(_compare, total, False, density), toll)
+
+
+def under_image(at: Situation) -> Iterator[Move]:
+    """A linear map takes what is 0 at every outcome to 0."""
+    images = [node for node in unknowns(at.expr) if node.op == "image"]
+    if at.signs == EQ and len({node.args[1:] for node in images}) == 1:
+        name = Total().enter(at.scope)[1]
+        weights = _linear(at.scope, at.expr, dict.fromkeys(images, ONE))
+        body = add(*(mul(weight, term_at(node, var(name))) for node, weight in weights.items()))
+        node = Expr("image", (body, *images[0].args[1:]), Variable(name, "outcome"))
+        yield from at.step(
+            "By linearity", lambda draft: draft.then("positive", node, name, EQ).then("sum", ((node, EQ),), EQ)
+        )
