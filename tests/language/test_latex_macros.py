@@ -63,10 +63,19 @@ FOLLOWED = r"""
 \def\KZ{1} \let\aZ\iffalse \iffalse\aZ\fi \def\KZ{2}\fi
 \def\KZ{1} \long\def\hideZ#1\stopZ{} \hideZ \def\KZ{2} \stopZ
 \def\KZ{2}\csletcs{KZ}{relax}\def\KZ{1}
+\def\KZ{2} ^^5cdef\^^4bZ{1}
+\def\KZ{1}\title{\KZ}\author{\textbf{\KZ}}
 """
 
 # Each prints 1 too, for a reason that is not followed.
 DOUBTED_CASES = r"""
+\title{a\gdef\KZ{1}}\author{b} | \def\KZ{2}\maketitle
+\def\KZ{2} | \preto\[{\def\KZ{1}}
+\def\KZ{1}\NewDocumentCommand\aZ{o}{\begingroup}\NewDocumentCommand\bZ{o}{\endgroup} | \aZ\def\KZ{2}\bZ
+\def\KZ{1}\NewDocumentCommand\aZ{o}{\begingroup} | \aZ\def\KZ{2}\endgroup
+\def\KZ{1} | \begingroup\def\KZ{2}\csname endgroup\endcsname
+\toks8={\def\KZ{1}}\def\KZ{2}\the\toks8\relax
+\def\KZ{2}\def\aZ{\KZ}\expandafter\def\aZ{1}
 \newif\ifaZ \setboolean{aZ}{true} \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
 \newif\ifaZ \booltrue{aZ} \ifaZ \def\KZ{1}\else\def\KZ{2}\fi
 \newif\ifaZ \csname aZtrue\endcsname \ifaZ \def\KZ{1}\else\def\KZ{2}\fi

@@ -36,6 +36,7 @@ _HIDERS = commands(
 )
 _OPENS = {"{": "{", r"\bgroup": "{", r"\begingroup": r"\begingroup", r"\(": "$"}
 _CLOSES = {"}": "{", r"\egroup": "{", r"\endgroup": r"\begingroup", r"\)": "$", r"\]": r"\["}
+_PRINT_AT_ONCE = doubts.TYPESETTERS - commands("title author")
 _PREFIXES = commands("global long outer protected unless expandafter relax")
 _STRUCTURE = DEFINERS | INPUTS | commands("begin end [ ] iffalse iftrue else fi begingroup endgroup") | {"$"}
 _INPUTS_ANY = INPUTS - {r"\@input"}
@@ -125,7 +126,7 @@ class Document:
                 self.macros.close(name)
         if words := text.strip(" \t\n\u00a0\u200b\ufeff"):
             self._no_marks("text comes")
-            if not re.fullmatch(r"(?s)[*=]|\*?\[.*|.*\]", words):
+            if not re.fullmatch(r"(?s)\*|\d*\s*=|\*?\[.*|.*\]", words):
                 self._owners[-1] = None
         # Each cell of a table is a group.
         if ("&" in text or text == "\\\\") and "tab" in (name := self.macros.groups[-1].name):
@@ -197,7 +198,7 @@ class Document:
             return
         elif text in _OPENS:
             self._owners[-1:] = [owner, None] if text == "{" else [None]
-            owner = None if text != "{" or not owner or owner.text in doubts.TYPESETTERS else owner
+            owner = None if text != "{" or not owner or owner.text in _PRINT_AT_ONCE else owner
             deferred = bool(owner and not in_math and not re.match(r"\\(@?[iI]f|begin\{|Input)", owner.text))
             macros.open(_OPENS[text], owner, deferred, in_math or text == r"\(")
         elif text in _CLOSES:
@@ -213,6 +214,7 @@ class Document:
         elif (macro := macros.get(token)) and (macro.body or not macro.doubt):
             self._owners[-1] = token
             doubts.doubt_macro(token, stream.ahead(), macros, everywhere, _is_handed(token, owner))
+            doubts.doubt_groups(token, macros)
             if any(part.text in _INPUTS_ANY and not part.in_style for part in macro.body):
                 self.notes.append(f"A file that `{text}` on {token.place} may input is not read.")
                 self._inputs.unread(token)
@@ -243,6 +245,7 @@ class Document:
             name = stream.until(r"\endcsname", token) if text == r"\csname" else stream.argument(token)
             self._owners[-1] = named = token.spelt("\\" + macros.name(name))
             doubts.doubt_macro(named, stream.ahead(), macros, everywhere)
+            doubts.doubt_groups(named, macros)
         elif text == r"\ExplSyntaxOn":
             for target, _ in doubts.targets(stream.take(re.compile(r"(?s).*?(\\ExplSyntaxOff|\Z)"))):
                 macros.set(target.replace(ANY, "@"), doubt(token), everywhere=True, lasting=True)
@@ -250,6 +253,8 @@ class Document:
             self._owners[-1] = token
             if text not in doubts.TYPESETTERS and (not in_math or re.search("def$|(app|pre)to$|@", text)):
                 doubts.doubt_command(token, stream.ahead(), macros)
+                if doubts.assigns(text) and stream.peek() in (r"\[", r"\]", r"\(", r"\)"):
+                    stream.need(token)
 
     def _doubt_for_good(self, text: str, cause: Token) -> None:
         for target, everywhere in doubts.targets(text):

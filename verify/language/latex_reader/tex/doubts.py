@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator
 
 from verify.language.latex_reader.tex.definitions import DEFINERS
-from verify.language.latex_reader.tex.macros import ANY, Macro, Macros, doubt
+from verify.language.latex_reader.tex.macros import ANY, Group, Macro, Macros, doubt
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import STANDARD, commands
 
@@ -24,6 +24,7 @@ _ASSIGNS = re.compile(
 )
 _ONLY_SOUNDS_SO = re.compile(r"^.@?if|length|counter|font|color|page|default|bullet|target|setminus|(sub|sup|empty)set")
 _BY_NAME = re.compile(r"^.(cs|SetKw)|name|[Ee]nviron|bool|:c")
+_DEPTH = {r"\begingroup": 1, r"\bgroup": 1, r"\endgroup": -1, r"\egroup": -1}
 _IS_GLOBAL = re.compile(r"global|^.(cs)?[gx]|@[gx]def|_g")
 _COMMAND = r"\\(?:[A-Za-z@]+|[^A-Za-z@])"
 _ASSIGNMENT = re.compile(
@@ -82,6 +83,17 @@ def doubt_macro(use: Token, ahead: str, macros: Macros, everywhere: bool = False
         macros.set(name, doubt(use), wide or everywhere, lasting)
 
 
+def doubt_groups(use: Token, macros: Macros) -> None:
+    """A macro that is not run may open a group, or close one and so undo what was defined in it."""
+    tokens = [use, *(token for macro in reach(use, macros).values() for token in macro.body)]
+    depth, group = sum(_DEPTH.get(token.text, 0) for token in tokens), macros.groups[-1]
+    if depth > 0 and not (group.is_math or macros.unsure or use.in_style):
+        macros.groups.append(Group(r"\begingroup", None, False, False, use, {}))
+    elif depth < 0 and group.name in (r"\begingroup", "{") and not use.in_style:
+        for name in list(group.replaced):
+            macros.set(name, doubt(use))
+
+
 def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
     """A command that is not known, outside a formula, may assign to a macro that it is handed."""
     if use.text in (r"\catcode", r"\mathcode") and (code := _CHARACTER_CODE.match(ahead)):
@@ -100,6 +112,8 @@ def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
         shown = [*_ALONE.findall(handed[2]), *[handed[1]] * bool(handed[2] or use.text == r"\foreach")]
         names = [name for name in shown if name in macros.table and not macros.table[name].arity]
         names += [name for name, _ in targets(f"{use.text} {handed[1] or ''}{handed[2]}") if assigns(use.text)][:1]
+        if use.text in DEFINERS and handed[1]:  # after `\expandafter`, the target is what this macro stands for
+            names += reach(use.spelt(handed[1]), macros)
         # Pictures assign to short names such as `\x`, and do so locally.
         everywhere = _IS_GLOBAL.search(use.text) or (assigns(use.text) and not use.text.startswith(r"\pgfmath"))
         # A publisher's class gives LaTeX's own signs other fonts.

@@ -59,7 +59,9 @@ class Files:
             raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes", name)
         if b"\0" in data:
             raise InputError("the file is not UTF-8 text; save it as UTF-8", name)
-        self.texts[name] = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace")))
+        text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace")))
+        # TeX reads `^^5c` as the character with that code.
+        self.texts[name] = re.sub(r"\^\^([2-7][0-9a-f])", lambda code: chr(int(code[1], 16)), text)
         return Source(self.texts[name], name)
 
     def read_aside(self, path: Path | None) -> Source | None:
