@@ -6,6 +6,7 @@ from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import fresh_name, var
 from verify.language.printers.text import names_in_use, to_text
+from verify.language.sets import orderings
 from verify.language.symbols import uses
 
 # What the elaborator writes for the constant of an O, until the claim's own names are known.
@@ -16,7 +17,7 @@ NO_O_HERE = "a hypothesis or a hint cannot hold an O; name its constant, and dec
 def make_claim(
     declarations: tuple[Declaration, ...], hypotheses: tuple[Relation, ...], relations: tuple[Relation, ...]
 ) -> Claim:
-    claim = Claim(declarations, hypotheses, relations)
+    claim = Claim(declarations, (*hypotheses, *orderings(declarations)), relations)
     if any(SOME_CONSTANT in hypothesis.free for hypothesis in hypotheses):
         raise InputError(NO_O_HERE)
     if not claim.is_scalar:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, Self, cast, get_args
 
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import INFINITY, Definition, Expr, Kind, apply, is_number
+from verify.language import sets
 from verify.language.names import CONSTANTS
 from verify.language.syntax import Node, Source, links, new_name
 from verify.language.text_reader.parser import read_items
@@ -14,7 +15,7 @@ from verify.language.text_reader.parser import read_items
 MINUS_INFINITY = apply("neg", INFINITY)
 _USAGE = "expected a declaration, such as `x in (0, 1]`, `x >= 0`, `integer n >= 1` or `x real`"
 
-_SYMBOLS = "`function`, `vector`, `random`, `linear`, or a compound such as `random vector function`"
+_SYMBOLS = "`function`, `vector`, `random`, `linear`, `set`, or a compound such as `random vector function`"
 
 
 class _Declared(NamedTuple):
@@ -64,8 +65,9 @@ def declarations_of(lists: Sequence[Sequence[Node]], outer: Names) -> tuple[Decl
     declarations, later = [], frozenset(seen)
     known = outer
     for entry in entries:
-        declarations.append(declared := _declare(entry, known.awaiting(later)))
-        known, later = known.having([declared.name], declared.kind), later - {declared.name}
+        for declared in sets.declare(entry.name) if entry.kind == "set" else [_declare(entry, known.awaiting(later))]:
+            declarations.append(declared)
+            known, later = known.having([declared.name], declared.kind), later - {declared.name}
     return tuple(declarations)
 
 
@@ -76,7 +78,8 @@ def declared_names(sources: Sequence[Source], defined: Collection[str]) -> dict[
         for item in read_items(source):
             entry = _entry(item, set(seen), defined)
             kind = cast(Kind, entry.kind or "real")
-            seen[entry.name] = "real" if is_number(kind) else kind
+            for each in sets.declare(entry.name) if entry.kind == "set" else [Declaration(entry.name, kind)]:
+                seen[each.name] = "real" if is_number(each.kind) else each.kind
     return seen
 
 
@@ -107,7 +110,9 @@ def _symbol_entry(item: Node, seen: set[str], defined: Collection[str]) -> _Decl
     role = words.pop(0) if words[0] in ("fixed", "named") else "any"
     if not words and role == "fixed":
         return entry._replace(role=role, kind=entry.kind or "real", kind_first=True)
-    if entry.kind is not None or " ".join(words) not in get_args(Kind):
+    if words == ["set"] and (role != "any" or not entry.bare):
+        raise item.error(f"write `set {entry.name}` alone; a hypothesis with `for all i in {entry.name}` can bound it")
+    if entry.kind is not None or " ".join(words) not in (*get_args(Kind), "set"):
         raise item.error(f"expected {_SYMBOLS}, and then a name")
     return entry._replace(role=role, kind=" ".join(words), kind_first=True)
 

@@ -5,7 +5,7 @@ A new construct is one form in `syntax` and one case in `Elaborator._build`.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from verify.errors import InputError
@@ -29,7 +29,7 @@ from verify.kernel.term.expr import (
 )
 from verify.kernel.term.sorts import NUMBER, STATEMENT, IllSorted, Sort, is_scalar, sort_of
 from verify.kernel.term.statements import compare, for_all
-from verify.language import orders, symbols
+from verify.language import orders, sets, symbols
 from verify.language.declarations import MINUS_INFINITY, declarations_of
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decimal
 from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, NAMED_CONSTANTS, suggestion
@@ -97,22 +97,29 @@ class Elaborator(NamedTuple):
         return self._comparisons(chain, depth)
 
     def statement(self, node: Node, depth: int) -> Expr:
-        parts = tuple(each.left if each.is_statement else compare(*each) for each in self._links(node, depth))
-        return Expr("and", parts) if parts[1:] else parts[0]
+        return _conjunction(self._links(node, depth))
 
     def _compound(self, node: Node, depth: int) -> Expr:
         if node.form == "call":
             return symbols.predicate(self, node, depth)
         if node.form == "connective":
             return Expr("or", tuple(self.statement(part, depth) for part in node.parts))
-        declared, inner = declarations_of([node.parts[1:]], self), self
+        return self.for_all(node.parts[1:], lambda inner: inner.relations(node.parts[0], depth=depth))
+
+    def for_all(self, items: Sequence[Node], body: Callable[[Elaborator], Sequence[Relation]]) -> Expr:
+        """`items` declare the variables, and `body` reads what is said of them."""
+        items, runs_through = symbols.over_sets(items, self.variables)
+        declared, inner = declarations_of([items], self), self
         for each in declared:
             if not is_number(each.kind) or each.role != "any":
-                raise node.error(f"`for all` ranges over numbers; declare `{each.name}` with the claim's variables")
+                raise items[0].error(f"`for all` ranges over numbers; declare `{each.name}` with the claim's variables")
             inner = inner._binding([each.name], each.kind)
-        statement = inner.statement(node.parts[0], depth)
+        statement = _conjunction(body(inner))
         for each in reversed(declared):
+            if each.name in runs_through:
+                statement = sets.running_through(runs_through[each.name], each.name, statement)
             statement = for_all(Variable(each.name, each.kind), [compare(*end) for end in each.range], statement)
+        _sort(statement, items[0])
         return statement
 
     def _is_built_in(self, call: Node, names: Container[str]) -> bool:
@@ -171,6 +178,10 @@ class Elaborator(NamedTuple):
                 return self._name(node)
             case "call", _:
                 return self._call(node, depth + 1)
+            case "operation", [inside] if node.text == "abs" and sets.is_set(inside.name, self.variables):
+                return var(sets.size_name(inside.text))
+            case "operation", _ if node.text in symbols.OPERATIONS:
+                return symbols.operator(self, node.text, node, depth)
             case "operation", _:
                 return self._apply(node.text, node, depth)
             case "binder", _:
@@ -216,7 +227,7 @@ class Elaborator(NamedTuple):
     def _name(self, node: Node) -> Expr:
         name = node.text
         if not is_number(self.variables.get(name, "real")):
-            return symbols.use(node, self.variables[name], ())
+            return self._symbol(node, 0)
         if name in self.variables:
             if name not in self.bound:
                 self._check_indices(node, {name})
@@ -240,13 +251,18 @@ class Elaborator(NamedTuple):
         advice = advice or f"; give its range, such as `{name} > 0`{node.latex and ', or bind it'}"
         raise node.error(node.refusal or f"`{name}` is not declared{advice}")
 
+    def _symbol(self, node: Node, depth: int) -> Expr:
+        if sets.is_set(name := node.text, self.variables):
+            raise node.error(f"`{name}` is a set: write Sum(..., (i, {name})), `for all i in {name}` or |{name}|")
+        return symbols.use(node, self.variables[name], tuple(self._build(part, depth) for part in node.parts))
+
     def _call(self, node: Node, depth: int) -> Expr:
         """What is written as an application is never taken for a product."""
         name, definition = node.text, self.definitions.get(node.text)
         if not is_number(self.variables.get(name, "real")):
-            return symbols.use(node, self.variables[name], tuple(self._build(part, depth) for part in node.parts))
+            return self._symbol(node, depth)
         if self._is_built_in(node, OPERATORS):
-            return symbols.operator(self, node, depth)
+            return symbols.operator(self, OPERATORS[name], node, depth)
         if self._is_built_in(node, (*PREDICATES, "O")):
             what = "a whole term of a claim's side" if name == "O" else "a hypothesis, or a claim by itself"
             raise node.error(node.refusal or f"`{name}(...)` can only be {what}")
@@ -337,10 +353,16 @@ class Elaborator(NamedTuple):
     def _bind(self, node: Node, depth: int) -> Expr:
         op, (index, body, *limits) = node.text, node.parts
         kind: Kind = "integer" if op in ("sum", "product", "maximum", "minimum") else "real"
-        if index.form == "kind before" and kind == "integer" and index.text in BINDERS[op]:
+        if index.form == "kind before" and kind == "integer":
+            if index.text not in BINDERS[op]:
+                raise index.error(f"the index of a {op} cannot be {index.text}")
             kind, index = index.text, index.parts[0]
         bound = Variable(new_name(index), kind)
-        parts = [self._binding([bound.name], kind, running=len(limits) == 2)._build(body, depth)]
+        parts = [self._binding([bound.name], kind, running=len(limits) == 2 or kind != "real")._build(body, depth)]
+        if kind != "real" and len(limits) == 1:
+            if kind != "integer" or not sets.is_set(name := limits[0].name or "", self.variables):
+                raise limits[0].error("write a range as (i, a, b), or as (i, S) after `set S`")
+            return Expr(op, (sets.running_through(name, bound.name, parts[0]), ONE, var(sets.size_name(name))), bound)
         for limit in limits:
             if (infinity := _infinity(limit)) is not None and op in ("product", "maximum", "minimum"):
                 raise limit.error(f"an infinite {op} cannot be checked")
@@ -365,6 +387,11 @@ def _sort(expr: Expr, node: Node) -> Sort:
         return NUMBER if is_scalar(expr) else sort_of(expr)
     except IllSorted as error:
         raise node.error(str(error)) from None
+
+
+def _conjunction(relations: Sequence[Relation]) -> Expr:
+    parts = tuple(each.left if each.is_statement else compare(*each) for each in relations)
+    return Expr("and", parts) if parts[1:] else parts[0]
 
 
 def _well_sorted(relation: Relation, node: Node) -> Relation:

@@ -18,7 +18,7 @@ FUNCTIONS = {name: op for name, op in _OPERATORS.items() if ARITY[op] != 0}
 NAMED_CONSTANTS = {name: apply(op) for name, op in _OPERATORS.items() if ARITY[op] == 0}
 CONSTANTS = {"e": E, "E": E, "pi": PI, "oo": INFINITY} | NAMED_CONSTANTS
 KEYWORDS = ("in", "real", "integer", "even", "odd", "oo")
-SORT_WORDS = ("fixed", "named", "function", "vector", "random", "linear")
+SORT_WORDS = ("fixed", "named", "function", "vector", "random", "linear", "set")
 FORMS = ("Sum", "Product", "Integral", "Derivative", "Coefficient", "Piecewise")
 # Before a bracket, a reader takes these letters for functions.
 FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "O", "o", "Omega", "Theta", "Gamma", "phi", "varphi", "psi", "Phi", "Psi")

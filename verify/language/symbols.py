@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from verify.kernel.term.expr import INFINITY, TWO, Expr, Kind, Variable, apply, nodes, substitute, var
 from verify.kernel.term.sorts import VECTOR, is_scalar, sort_of
 from verify.kernel.term.statements import function
-from verify.language.syntax import Node
+from verify.language import sets
+from verify.language.syntax import Node, new_name, operation
 
-# Each name's operator, and how it is written.
+# Each name's operator.
 OPERATORS = {
-    "norm": ("norm", "norm(x) or norm(x, p)"),
-    "inner": ("inner", "inner(x, y)"),
-    "Expect": ("mean", "Expect(X)"),
-    "Var": ("variance", "Var(X)"),
-    "Prob": ("probability", "Prob(X > t)"),
-    "Indicator": ("indicator", "Indicator(X > t)"),
-    "transpose": ("transposed", "transpose(A(x)), for the transpose of A applied to x"),
+    "norm": "norm",
+    "inner": "inner",
+    "Expect": "mean",
+    "Var": "variance",
+    "Prob": "probability",
+    "Indicator": "indicator",
+    "transpose": "transposed",
+}
+# LaTeX has two more. A `dot` is an inner product between vectors, and else a product.
+OPERATIONS = (*OPERATORS.values(), "dot", "coordinate")
+_USAGE = {
+    "norm": "norm(x) or norm(x, p)",
+    "inner": "inner(x, y)",
+    "mean": "Expect(X)",
+    "variance": "Var(X)",
+    "probability": "Prob(X > t)",
+    "indicator": "Indicator(X > t)",
+    "transposed": "transpose(A(x)), for the transpose of A applied to x",
 }
 PREDICATES = ("convex", "concave", "increasing", "decreasing", "independent", "finite")
 
@@ -37,6 +49,8 @@ def use(node: Node, kind: Kind, arguments: tuple[Expr, ...]) -> Expr:
     if not arguments and ("function" in kind or kind == "linear"):
         raise node.error(f"`{name}` is declared as {kind}, and needs its arguments: {name}(...)")
     if kind == "linear":
+        if node.latex and VECTOR not in (sort := sort_of(arguments[-1])) and (node.refusal or not sort):
+            raise node.error(node.refusal or f"`{node.latex}` is applied to a plain number; add brackets")
         return apply("mapped", Expr("symbol", arguments[:-1], symbol), arguments[-1])
     if "function" in kind or not arguments:
         return Expr("symbol", arguments, symbol)
@@ -69,20 +83,45 @@ def with_sorts_passed(term: Expr) -> Expr:
     return term
 
 
-def operator(names: Names, node: Node, depth: int) -> Expr:
-    (op, usage), parts = OPERATORS[node.text], node.parts
-    if len(parts) not in {"norm": (1, 2), "inner": (2,)}.get(op, (1,)):
-        raise node.error(f"write {usage}")
+def operator(names: Names, op: str, node: Node, depth: int) -> Expr:
+    parts = node.parts
+    if op in _USAGE and len(parts) not in {"norm": (1, 2), "inner": (2,)}.get(op, (1,)):
+        raise node.error(f"write {_USAGE[op]}")
     if op in ("probability", "indicator"):
         return apply(op, _event(names.statement(parts[0], depth), node))
-    first = names.expression(parts[0], depth)
+    operands = [names.expression(part, depth) for part in parts[: 1 if op == "norm" else 2]]
+    are_vectors = all(VECTOR in sort_of(each) for each in operands)
+    if node.latex and op in ("norm", "inner") and not (are_vectors if node.refusal else any(map(sort_of, operands))):
+        raise node.error(f"`{node.latex}` is for vectors; declare `vector x`, or `vector function x` for x_t")
+    if op == "coordinate" and node.refusal and VECTOR not in sort_of(operands[0]):
+        raise parts[1].error(node.refusal)
     if op == "norm":
-        return apply(op, first, TWO if not parts[1:] else INFINITY if parts[1].name == "oo" else names.number(parts[1]))
+        order = TWO if not parts[1:] else INFINITY if parts[1].name == "oo" else names.number(parts[1], depth)
+        return apply(op, *operands, order)
     if op == "transposed":
-        if first.op != "mapped":
-            raise node.error(f"write {usage}")
-        return apply(op, *first.args)
-    return apply(op, first, *(names.expression(part, depth) for part in parts[1:]))
+        if operands[0].op != "mapped":
+            raise node.error(f"write {_USAGE[op]}")
+        return apply(op, *operands[0].args)
+    return apply(op if op != "dot" else "inner" if are_vectors else "mul", *operands)
+
+
+def over_sets(items: Sequence[Node], declared: Container[str]) -> tuple[list[Node], dict[str, str]]:
+    """Turns each `i in S` of a `for all` into `integer i in [1, |S|]`, and tells which set each such name has."""
+    found: list[Node] = []
+    runs_through: dict[str, str] = {}
+    current = None
+    for item in reversed(items):
+        phrase = item.parts[0] if (item.form, item.text) == ("kind before", "integer") else item
+        if phrase.form == "member" and sets.is_set(phrase.parts[1].name, declared):
+            phrase, current = phrase.parts
+        elif item.form != "name":
+            current = None
+        if current is not None:
+            runs_through[new_name(phrase)] = current.text
+            ends = Node("group", item.at, "[]", (Node("number", item.at, "1"), operation("abs", item.at, current)))
+            item = Node("kind before", item.at, "integer", (Node("member", item.at, "", (phrase, ends)),))
+        found.insert(0, item)
+    return found, runs_through
 
 
 def _event(statement: Expr, node: Node) -> Expr:

@@ -12,6 +12,7 @@ from verify.kernel.term.expr import BINDERS, ZERO, Definition, Expr, nodes, subs
 from verify.language.printers.decimals import short_fraction
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text
+from verify.language.sets import as_declared
 
 if TYPE_CHECKING:
     from verify.run.record import DefinitionRecord, Formula, PointText, Sides, ThresholdRecord
@@ -59,11 +60,11 @@ def in_notation(relations: Iterable[Relation], within: Claim, notations: Mapping
 
 
 def ranges(claim: Claim) -> list[Formula]:
-    return [formula(declaration, claim) for declaration in claim.declarations]
+    return [formula(declaration, claim) for declaration in as_declared(claim).declarations]
 
 
 def hypotheses(claim: Claim) -> list[Formula]:
-    return [formula(hypothesis, claim) for hypothesis in claim.hypotheses]
+    return [formula(hypothesis, claim) for hypothesis in as_declared(claim).hypotheses]
 
 
 def point_text(point: Point) -> PointText:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from verify.kernel.term.claim import Claim, Relation
+from verify.errors import InputError
+from verify.kernel.term.claim import Claim, Declaration, Relation, asserted
 from verify.kernel.term.expr import Definition, Expr
-from verify.language.declarations import read_declarations
+from verify.language.claims import SOME_CONSTANT, make_claim
+from verify.language.declarations import declarations_of, read_declarations
 from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.formula.bindings import Binding, objection, read_pattern
 from verify.language.latex_reader.formula.context import FormulaContext, Sightings
 from verify.language.latex_reader.formula.expressions import ExpressionParser
+from verify.language.latex_reader.formula.quantifiers import read_quantifiers
 from verify.language.latex_reader.formula.remarks import Stated
 from verify.language.latex_reader.formula.rows import read_links
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, without_gaps
@@ -27,6 +31,11 @@ from verify.language.text_reader.parser import read_items
 
 _IN_DECLARATIONS = {**RELATIONS, r"\in": "in", r"\infty": "oo", r"\cdot": "*", r"\left": "", r"\right": ""}
 _IN_DECLARATIONS |= {"\\" + name: name for name in GREEK} | dict.fromkeys((r"\,", r"\;", "\\ ", r"\quad"), "")
+
+_VECTOR = re.compile(
+    r"((?:(?:random|vector|function|named) +){1,4})?(?<![^\s,])((?:(?:(?<=^)|(?<=^ ))\\?\w+(?:, *\\?\w+)*|\\?\w+))"
+    r"\s*\\in\s*\\mathbb\s*\{?R\}?\^(\{[^{}]*\}|\w)"
+)
 
 
 def is_latex(source: Source) -> bool:
@@ -50,8 +59,23 @@ def _atoms(source: Source, macros: Macros) -> Atoms:
 
 
 def latex_relations(source: Source, context: FormulaContext, macros: Macros, stated: Stated) -> tuple[Relation, ...]:
+    """As hypotheses: a `for all` binds its variables, even if they are declared."""
+    atoms, declared = read_quantifiers(_atoms(source, macros), context)
+    if not declared:
+        return _relations(atoms, source, context, stated)
+
+    def body(inner: Elaborator) -> tuple[Relation, ...]:
+        found = _relations(atoms, source, context.binding(*inner.bound), Stated(inner))
+        if any(SOME_CONSTANT in relation.free for relation in found):
+            raise source.error("an O cannot stand inside a `for all`; declare its variables with the others")
+        return found
+
+    return (asserted(stated.names.for_all(declared, body)),)
+
+
+def _relations(atoms: Atoms, source: Source, context: FormulaContext, stated: Stated) -> tuple[Relation, ...]:
     relations = []
-    for link in read_links(_atoms(source, macros), context, stated):
+    for link in read_links(atoms, context, stated):
         if not isinstance(meaning := link.meaning(stated.names), Relation):
             raise meaning[0]
         if link.condition.relations or link.condition.kinds:
@@ -62,6 +86,11 @@ def latex_relations(source: Source, context: FormulaContext, macros: Macros, sta
     return tuple(relations)
 
 
+def _as_vector(found: re.Match[str]) -> str:
+    words, names, size = found[1] or "vector ", re.findall(r"\\?\w+", found[2]), found[3].strip("{}")
+    return ", ".join(f"{words}{name} in R^({size})" for name in names)
+
+
 def plain_declarations(source: Source) -> Source:
     r"""Declarations are text, but may use LaTeX's signs and letters: `\theta \in (0, \infty)`."""
 
@@ -69,7 +98,9 @@ def plain_declarations(source: Source) -> Source:
         command = SYNONYMS.get(found[0], found[0])
         return _IN_DECLARATIONS[command].rjust(len(found[0])) if command in _IN_DECLARATIONS else found[0]
 
-    text = re.sub(r"\\in\s*\\mathbb\s*\{?R\}?", " real", source.text.replace("$", " "))
+    text = _VECTOR.sub(_as_vector, source.text.replace("$", " "))
+    text = re.sub(r"(?:integer\s+)?(\\?\w+)\s*\\in\s*\[([^\[\](),]+)\]", r"integer \1 in [1, \2]", text)
+    text = re.sub(r"\\in\s*\\mathbb\s*\{?R\}?", " real", text)
     text = re.sub(r"\\in\s*\\mathbb\s*\{?Z\}?", " integer", text)
     text = re.sub(r"_ +", "_", re.sub(r"\\[A-Za-z]+|\\.", plain, re.sub(r"_\{(\\?\w+)\}", r"_\1", text)))
     return source._replace(text=text.replace("varepsilon", "   epsilon") if "\\varepsilon" in source.text else text)
@@ -80,17 +111,30 @@ def parse_latex_claim(
 ) -> Claim:
     """Each assumption may be text or LaTeX. With `as_text`, the claim itself is text."""
     declared = read_declarations([plain_declarations(Source(entry)) for entry in declarations], Elaborator())
-    names, claim = Elaborator({entry.name: entry.kind for entry in declared}), Claim(declared, (), ())
-    context = FormulaContext(frozenset(names.variables), {}, Sightings())
-
-    def read(source: Source, is_text: bool, stated: Sequence[Relation] = ()) -> tuple[Relation, ...]:
-        if is_text:
-            return names.relations(*read_items(source))
-        return latex_relations(source, context, Macros(), Stated(names, stated))
-
+    names, context = _setting(declared)
+    hypotheses: list[Relation] = []
     for source in map(Source, assumptions):
-        claim = claim.given(*read(source, not is_latex(source)))
-    return claim._replace(relations=read(Source(text), as_text, claim.conditions))
+        if is_latex(source):
+            hypotheses += latex_relations(source, context, Macros(), Stated(names))
+        else:
+            hypotheses += names.relations(*read_items(source))
+    if as_text:
+        return make_claim(declared, tuple(hypotheses), names.relations(*read_items(Source(text))))
+    atoms = _atoms(Source(text), Macros())
+    # A claim's own "for all" declares its variables. One that repeats a declaration is checked as a remark.
+    with suppress(InputError):
+        formula, items = read_quantifiers(atoms, context)
+        if (new := declarations_of([items], names)) and not any(each.name in names.variables for each in new):
+            atoms, declared = formula, (*declared, *new)
+            names, context = _setting(declared)
+    stated = Stated(names, Claim(declared, tuple(hypotheses), ()).conditions)
+    return make_claim(declared, tuple(hypotheses), _relations(atoms, Source(text), context, stated))
+
+
+def _setting(declared: Sequence[Declaration]) -> tuple[Elaborator, FormulaContext]:
+    by_name = {each.name: each for each in declared}
+    names = Elaborator({each.name: each.kind for each in declared})
+    return names, FormulaContext(frozenset(by_name), {}, Sightings(), declarations=by_name)
 
 
 def notation_of(definition: Definition, macros: Macros) -> tuple[Binding, ...]:

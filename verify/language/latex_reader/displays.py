@@ -11,6 +11,7 @@ from pathlib import Path
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
+from verify.language.claims import SOME_CONSTANT
 from verify.language.declarations import declared_names
 from verify.language.latex_reader.formula.remarks import Stated
 from verify.language.latex_reader.formula.rows import Link, read_links
@@ -80,6 +81,8 @@ class Displays:
                 scope, notes = _scope(link, own, setting, macros), list[str]()
                 draft = StepDraft(replace(step, follows=before), scope, block, chain)
                 meaning = link.meaning(scope.elaborator._replace(notes=notes))
+                if isinstance(meaning, Relation) and SOME_CONSTANT in meaning.free and draft.last("assumed"):
+                    meaning = [link.sign.error("an assumed O may be meant only near a limit")]
                 if not isinstance(meaning, Relation):
                     if block.one("repair") or not draft.last("assumed"):
                         faults |= {str(fault): fault for fault in meaning}

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.kernel.term.claim import Declaration
+from verify.kernel.term.claim import Claim, Declaration
 from verify.kernel.term.expr import Definition, E
+from verify.language.claims import NO_O_HERE, SOME_CONSTANT
 from verify.language.declarations import declared_names
 from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.claims import is_latex, latex_relations, notation_of, plain_declarations
@@ -123,7 +124,9 @@ class MarksInForce(NamedTuple):
 
     def context(self, other_variables: Iterable[str] = ()) -> FormulaContext:
         variables = frozenset((*self.scope.declarations, *other_variables))
-        return FormulaContext(variables, self.scope.definitions, Sightings(), self.bindings)
+        return FormulaContext(
+            variables, self.scope.definitions, Sightings(), self.bindings, declarations=self.scope.declarations
+        )
 
     def inside(self, block: Block, macros: Macros) -> MarksInForce:
         """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
@@ -173,7 +176,9 @@ class MarksInForce(NamedTuple):
         if clause.keyword not in ("given", "add", "have", "cases", "repair") or in_words or not is_latex(clause.rest):
             return clause
         relations = latex_relations(clause.rest, self.context(), macros, Stated(self.scope.elaborator))
-        text = ", ".join(to_text(relation, self.scope.declarations) for relation in relations)
+        if any(SOME_CONSTANT in relation.free for relation in relations):
+            raise clause.error("in a mark, write an O as text" if clause.keyword == "repair" else NO_O_HERE)
+        text = to_text(Claim((), (), relations), self.scope.declarations)
         return clause._replace(rest=clause.rest._replace(text=text))
 
 

@@ -22,6 +22,11 @@ LATTICE = {r"\wedge": "min", r"\vee": "max"}
 GAPS = (WIDE, "&", BREAK)
 PUNCTUATION = (",", ";", ".")
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int")
+EXTREMES = {r"\max": "maximum", r"\min": "minimum"}
+RANGED = {r"\sum": "sum", r"\prod": "product", **EXTREMES}
+NORM = r"\|\|"
+TRANSPOSES = (r"\top", r"\intercal", r"\mathsf{T}")
+BOLD = commands("mathbf boldsymbol bm vec")
 BRACKETS = ("()", "[]", r"\{\}")
 GROUP = "{}"
 DIGITS = frozenset("0123456789")
@@ -90,7 +95,9 @@ STANDARD = (
     | {*RELATIONS, *SYNONYMS, *ARGUMENTS, *FUNCTION_COMMANDS, *SILENT}
 ) - commands("erf erfc sech csch coloneqq eqqcolon coloneq nicefrac sfrac lt gt bm mathscr")
 
-# These join the sides of a chain, in a link that can only be assumed.
+UNEQUAL = (r"\ne", r"\neq", "≠")
+UP_TO_A_CONSTANT = {r"\lesssim": "<=", r"\gtrsim": ">="}
+# These join the sides of a chain too. But for those above, their link can only be assumed.
 OTHER_RELATIONS = commands(
     "ne neq approx sim simeq ll gg lesssim gtrsim asymp equiv nleq ngeq nless ngtr propto preceq succeq subset subseteq"
 ) | set("≠≈≪≫")
@@ -106,7 +113,8 @@ ADVICE = {
         commands("sup inf"),
         "ranges over a set; declare its variable and state the bound for each value, or bind it with `read`",
     ),
-    **dict.fromkeys(commands("Pr lim limsup liminf det"), "has no formula here; bind it, with its argument, by `read`"),
+    r"\Pr": "needs a variable that is declared `random`; or bind it, with its argument, by `read`",
+    **dict.fromkeys(commands("lim limsup liminf det"), "has no formula here; bind it, with its argument, by `read`"),
     **dict.fromkeys(
         CONNECTIVES, "joins two statements; mark the conclusion, and put the premise in the mark after `given`"
     ),

@@ -14,6 +14,7 @@ from verify.language.notation import GREEK, SPELLINGS, check_notation, fill, is_
 from verify.language.printers.statements import function_body, quantified, written_arguments
 from verify.language.printers.surface import decimal_parts, surface
 from verify.language.printers.text import Printable, chains, names_in_use, own_use
+from verify.language.sets import as_declared, is_set, over_set
 
 SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">", "!=": r"\neq"}
 
@@ -34,6 +35,8 @@ _PLAIN_PLACES = 30
 
 def name_to_latex(name: str) -> str:
     """Different names never look the same: `x_1` has a subscript, and `x1` is a word."""
+    if name[0] == "|":
+        return rf"\left|{name_to_latex(name.strip('|'))}\right|"
     stem, _, subscript = name.partition("_")
     if _is_letter(stem) and name != "pi":
         letter = "\\" + stem if stem in GREEK else stem
@@ -83,7 +86,7 @@ def _pieces(item: Printable, variables: Iterable[str], fractions: bool) -> list[
         return printer.relations([item])
     if isinstance(item, Declaration):
         return [printer.declaration(item)]
-    pieces = printer.relations(item.relations)
+    pieces, item = printer.relations(item.relations), as_declared(item)
     if item.constant:
         pieces.append(rf"\quad\text{{for some }} {name_to_latex(item.constant)} > 0")
     if item.declarations:
@@ -112,6 +115,7 @@ def _level(expr: Expr) -> int:
         *_BASES,
         "mapped",
         "transposed",
+        "coordinate",
         "mean",
         "expect",
         "probability",
@@ -130,8 +134,8 @@ def _level(expr: Expr) -> int:
 
 def _would_capture(term: Expr, later: frozenset[str]) -> bool:
     """Whether a sum at the end of this term has an index that later terms use for something else."""
-    while term.op in ("mul", "neg", "sum", "product"):
-        if term.op in ("sum", "product") and term.data.name in later:
+    while term.op in ("mul", "neg", "sum", "product", "maximum", "minimum"):
+        if term.op not in ("mul", "neg") and term.data.name in later:
             return True
         term = term.args[term.op == "mul"]
     return False
@@ -193,6 +197,7 @@ class _Printer(NamedTuple):
     def declaration(self, declaration: Declaration) -> str:
         name, kind, lower, upper, lower_open, upper_open, role, dimension = declaration
         words = " ".join(word for word in (role, kind) if word not in ("any", "real"))
+        words = "set" if is_set(name, self.names) else words
         prefix = words and rf"\text{{{words} }} "
         if dimension is not None:
             return rf"{prefix}{name_to_latex(name)} \in \mathbb{{R}}^{{{self.show(dimension)}}}"
@@ -260,8 +265,11 @@ class _Printer(NamedTuple):
         op, args = expr.op, expr.args
         if op == "forall":
             declared, body = quantified(expr)
-            inside = self._replace(names=self.names | {each.name for each in declared})
-            ranges = r",\ ".join(map(inside.declaration, declared))
+            inside = self._replace(names=self.names | {each[0] for each in declared})
+            ranges = r",\ ".join(
+                inside.declaration(each) if isinstance(each, Declaration) else r" \in ".join(map(name_to_latex, each))
+                for each in declared
+            )
             return inside.show(body) + (ranges and rf"\quad\text{{for all }} {ranges}")
         if op == "lambda":
             return name_to_latex(named) if isinstance(named := function_body(expr), str) else self.show(named)
@@ -279,11 +287,19 @@ class _Printer(NamedTuple):
                 return rf"\left\|{shown[0]}\right\|" + (order and f"_{{{order}}}")
             case "inner":
                 return rf"\left\langle {shown[0]}, {shown[1]}\right\rangle"
+            case "coordinate" if args[0].op == "symbol" and args[0].args:
+                upper = ", ".join(map(self.show, args[0].args))
+                return f"{{{name_to_latex(args[0].data.name)}}}^{{({upper})}}_{{{shown[1]}}}"
             case "coordinate":
                 return f"{{{self.show(args[0], _ATOM)}}}_{{{shown[1]}}}"
             case "mapped" | "transposed" | "image":
-                matrix, operand = shown[::-2] if op == "image" else shown
-                return (rf"{{{matrix}}}^{{\top}}" if op == "transposed" else matrix) + _bracket(operand)
+                matrix, operand = args[::-2] if op == "image" else args
+                indices = ", ".join(map(self.show, matrix.args))
+                head = name_to_latex(matrix.data.name) if matrix.op == "symbol" else self.show(matrix, _ATOM)
+                scripts = (f"_{{{indices}}}" if indices and matrix.op == "symbol" else "") + r"^{\top}" * (
+                    op == "transposed"
+                )
+                return (f"{{{head}}}" if scripts and "_" in head else head) + scripts + _bracket(self.show(operand))
             case "mean" | "expect" | "probability" | "indicator":
                 head = {"probability": r"\Pr", "indicator": r"\mathbf{1}"}.get(op, r"\mathbb{E}")
                 return rf"{head}\left[{shown[0]}\right]"
@@ -373,11 +389,13 @@ class _Printer(NamedTuple):
             return rf"{head}\left({inside.show(body)}\right)"
         if expr.op == "integral":
             return rf"\int_{{{lower}}}^{{{upper}}} {inside.unsigned(body, _PRODUCT, True)}\,\mathrm{{d}}{index}"
+        # A factor can be moved out of a sum but not out of a product, so a product's reach is always shown.
+        head, reach = "prod" if expr.op == "product" else expr.op[:3], _PRODUCT if expr.op == "sum" else _BIG
+        if kind == "integer" and (found := over_set(name, body, limits[0], limits[1])):
+            return rf"\{head}_{{{index} \in {name_to_latex(found[0])}}} {inside.unsigned(found[1], reach)}"
         if expr.op in ("maximum", "minimum"):
-            return rf"\{expr.op[:3]}_{{{lower} \le {index} \le {upper}}} {inside.unsigned(body, _BIG)}"
+            return rf"\{head}_{{{index} = {lower}, \dots, {upper}}} {inside.unsigned(body, reach)}"
         start = f"{index}={lower}"
         if kind != "integer":
             start = rf"\substack{{{start}\\{index}\text{{ {kind}}}}}"
-        # A factor can be moved out of a sum but not out of a product, so a product's reach is always shown.
-        term = inside.unsigned(body, _PRODUCT if expr.op == "sum" else _BIG)
-        return rf"\{'sum' if expr.op == 'sum' else 'prod'}_{{{start}}}^{{{upper}}} {term}"
+        return rf"\{head}_{{{start}}}^{{{upper}}} {inside.unsigned(body, reach)}"

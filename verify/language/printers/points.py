@@ -10,9 +10,11 @@ from verify.kernel.functions.claims import core_term
 from verify.kernel.functions.coordinates import COORDINATE, DIMENSION, OUTCOME
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.points import OUTCOMES, PARAMETER, WEIGHT, at_point
+from verify.kernel.point.values import rational_at
 from verify.kernel.term.claim import Claim, Declaration, Point
 from verify.kernel.term.core import folded, put
 from verify.kernel.term.expr import BINDERS, Expr, Variable, fresh_name, is_number, nodes, num, substitute, var
+from verify.language import sets
 from verify.language.printers.latex import name_to_latex, to_latex
 from verify.language.printers.text import to_text
 
@@ -57,9 +59,11 @@ class PointPrinter:
         if WEIGHT.name in self.point:
             yield _words("outcomes"), self.show(self.outcomes)
             yield from self._function(_words("chances"), self.point[WEIGHT.name], [self.outcomes])
-        for each in self.claim.declarations:
+        for each in sets.as_declared(self.claim).declarations:
             name, value = Shown(each.name, name_to_latex(each.name)), self.point[each.name]
-            if is_number(each.kind):
+            if sets.is_set(each.name, self.point):
+                yield name, self._set(each.name)
+            elif is_number(each.kind):
                 yield name, self.show(value)
             else:
                 # A random vector is a list of vectors, though its outcome is its last argument.
@@ -71,6 +75,19 @@ class PointPrinter:
     def show(self, term: Expr) -> Shown:
         term = _with_plain_indices(substitute(term, {PARAMETER: var(self.parameter)}))
         return Shown(to_text(term, self.names, fractions=True), to_latex(term, self.names, fractions=True))
+
+    def _set(self, name: str) -> Shown:
+        def member(place: Expr) -> Shown:
+            term = at_point(sets.member(name, place), self.point)
+            value = None if term.free else rational_at(term, {})
+            return self.show(term if value is None else num(value))
+
+        if (size := lower(self.point[sets.size_name(name)])).op == "num" and size.data <= _MOST_ENTRIES:
+            members = [member(num(place + 1)) for place in range(int(size.data.p))]
+        else:
+            members = [member(num(1)), member(num(2)), Shown("...", r"\dots"), member(size)]
+        text, latex = (", ".join(each[column] for each in members) for column in (0, 1))
+        return Shown(f"{{{text}}}", rf"\{{{latex}\}}")
 
     def _hidden_sizes(self, declared: Declaration) -> list[Expr]:
         if declared.kind == "linear":

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import Expr, var
+from verify.language.sets import over_set
 
 
-def quantified(statement: Expr) -> tuple[list[Declaration], Expr]:
-    """The variables of a `for all` with their ranges, and what is said of them. Hidden variables are left out."""
-    declarations = []
+def quantified(statement: Expr) -> tuple[list[Declaration | tuple[str, str]], Expr]:
+    """The variables of a `for all`, each with its range or its set, and what is said of them. Hidden ones go."""
+    declarations: list[Declaration | tuple[str, str]] = []
     while statement.op == "forall":
         declared, statement = Declaration(*statement.data), statement.args[0]
         while statement.op == "implies" and (narrowed := _narrowed(declared, statement.args[0])):
             declared, statement = narrowed, statement.args[1]
-        if declared.kind != "outcome" and declared.name != "#k":
+        if found := over_set(declared.name, statement, declared.lower, declared.upper):
+            declarations.append((declared.name, found[0]))
+            statement = found[1]
+        elif declared.kind != "outcome" and declared.name != "#k":
             declarations.append(declared)
     return declarations, statement
 

@@ -10,6 +10,7 @@ from verify.kernel.term.sorts import PREDICATES
 from verify.language.names import NAMED_CONSTANTS, NAMES
 from verify.language.printers.statements import function_body, quantified, written_arguments
 from verify.language.printers.surface import decimal_parts, surface
+from verify.language.sets import as_declared, is_set, over_set
 
 Printable = Expr | Relation | Declaration | Claim | Definition
 
@@ -83,7 +84,7 @@ def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool =
         return show(run[0].left) + "".join(f" {link.symbol} {show(link.right)}" for link in run)
 
     def declare(declaration: Declaration) -> str:
-        return _declaration(declaration, show)
+        return f"set {declaration.name}" if is_set(declaration.name, names) else _declaration(declaration, show)
 
     if isinstance(item, Expr):
         return show(item)
@@ -93,6 +94,7 @@ def to_text(item: Printable, variables: Iterable[str] = (), *, fractions: bool =
         return show_all([item])
     if isinstance(item, Declaration):
         return declare(item)
+    item = as_declared(item)
     domain = f" for {', '.join(map(declare, item.declarations))}" if item.declarations else ""
     some = f" for some {item.constant} > 0" if item.constant else ""
     given = f" given {show_all(item.hypotheses)}" if item.hypotheses else ""
@@ -169,8 +171,11 @@ def _sorted(expr: Expr, names: frozenset[str]) -> str:
 
     if op == "forall":
         declared, body = quantified(expr)
-        inside = names | {each.name for each in declared}
-        ranges = ", ".join(_declaration(each, lambda end: _text(end, inside)) for each in declared)
+        inside = names | {each[0] for each in declared}
+        ranges = ", ".join(
+            _declaration(each, lambda end: _text(end, inside)) if isinstance(each, Declaration) else " in ".join(each)
+            for each in declared
+        )
         return _text(body, inside) + (ranges and f" for all {ranges}")
     if op in ("is", "and", "or", "implies"):
         return f" {expr.data or op} ".join(map(show, args))
@@ -179,7 +184,7 @@ def _sorted(expr: Expr, names: frozenset[str]) -> str:
     if op in ("symbol", "mapped", "coordinate", "image"):
         head = expr if op == "symbol" else args[2 if op == "image" else 0]
         operands = () if op == "symbol" else args[:1] if op == "image" else args[1:]
-        if head.op != "symbol":
+        if head.op != "symbol" or (op == "coordinate" and head.args):
             return f"{_text(head, names, _ATOM)}({show(operands[0])})"
         written = ", ".join(map(show, (*written_arguments(head), *operands)))
         return f"{head.data.name}({written})" if written else str(head.data.name)
@@ -203,8 +208,9 @@ def _leaf(expr: Expr, names: frozenset[str]) -> str:
 
 def _binder(expr: Expr, names: frozenset[str]) -> str:
     name, kind = expr.data
-    body = _text(expr.args[0], names | {name})
-    limits = ", ".join([_text(argument, names) for argument in expr.args[1:]])
+    found = over_set(name, *expr.args) if kind == "integer" else None
+    body = _text(found[1] if found else expr.args[0], names | {name})
+    limits = found[0] if found else ", ".join([_text(argument, names) for argument in expr.args[1:]])
     if expr.op == "derivative":
         return f"Derivative({body}, {name if expr.args[1] is var(name) else f'{name} = {limits}'})"
     head = expr.op.removesuffix("imum").capitalize()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr, is_number
+from verify.language import sets
 from verify.language.claims import NO_O_HERE, SOME_CONSTANT, make_claim
 from verify.language.declarations import declared_names, read_declarations
 from verify.language.elaborate import Elaborator
@@ -92,7 +93,8 @@ class BlockScope(NamedTuple):
 
     def _with_ends(self, names: frozenset[str]) -> frozenset[str]:
         for declaration in reversed(list(self.declarations.values())):
-            if declaration.name in names:
+            if not names.isdisjoint(sets.partners(declaration.name)):
+                names |= {declaration.name}
                 names |= declaration.ends
         return names
 

@@ -30,7 +30,7 @@ items: item | items "," item | items FOR_ALL item -> for_all
 group: OPEN items CLOSE
 
 KIND.2: /(real|integer|even|odd)\b/
-SORT.2: /(fixed|named|function|vector|random|linear)(?=\s+[^\W\d])(?!\s+(in\b|(real|integer|even|odd)\s*(,|$)))/
+SORT.2: /(fixed|named|function|vector|random|linear|set)(?=\s+[^\W\d])(?!\s+(in\b|(real|integer|even|odd)\s*(,|$)))/
 FOR_ALL.2: /for\s+all\b|∀/
 AND.2: /and\b/
 OR.2: /or\b/

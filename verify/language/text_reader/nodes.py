@@ -19,6 +19,7 @@ _PASTED = str.maketrans(
 )
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow", "**": "pow"}
 _EXTREMES = {"Max": "maximum", "max": "maximum", "Min": "minimum", "min": "minimum"}
+_NO_OPERATOR = "an operator is missing: write products with `*`"
 _USAGE = {
     **{name: f"{name}(f, (i, a, b))" for name in _EXTREMES},
     "Sum": "Sum(f, (i, a, b))",
@@ -68,7 +69,7 @@ def branch(rule: str, children: list[Any]) -> Node | list[Node]:
         case "group", [opening, entries, closing]:
             return Node("group", at, opening.text + closing.text, tuple(entries))
         case "call", [head, *groups]:
-            is_extreme = head.text in _EXTREMES and len(_entries(groups[0].parts[-1])) == 3
+            is_extreme = head.text in _EXTREMES and len(_entries(groups[0].parts[-1])) in (2, 3)
             return _special(head, groups) if head.text in FORMS or is_extreme else _call(head, groups)
         case "connective", [left, word, right]:
             earlier = left.parts if (left.form, left.text) == ("connective", word.text) else (left,)
@@ -99,16 +100,23 @@ def _setting(node: Node) -> Node:
 
 
 def _call(head: Node, groups: list[Node]) -> Node:
-    """`f(a, b)`, or `f(a, b)[k = 2]` to set a variable that f otherwise takes from its surroundings."""
+    """`f(a, b)`, or `f(a, b)[k = 2]` to set a variable that f otherwise takes from its surroundings.
+
+    `x(t)(i)` is a coordinate.
+    """
     settings = groups.pop().parts if groups[-1].text == "[]" else ()
     if groups[1:]:
-        raise groups[1].error("an operator is missing: write products with `*`")
+        if len(_entries(groups[1])) != 1:
+            raise groups[1].error(_NO_OPERATOR)
+        return Node("operation", head.at, "coordinate", (_call(head, groups[:1]), groups[1]), refusal=_NO_OPERATOR)
     if groups and groups[0].text != "()":
         raise groups[0].error(f"expected () here, not {groups[0].text}")
     return head._replace(form="call", parts=(*(groups[0].parts if groups else ()), *map(_setting, settings)))
 
 
 def _special(head: Node, groups: list[Node]) -> Node:
+    if groups[1:] and groups[1].text != "[]":
+        raise groups[1].error(_NO_OPERATOR)
     entries = _call(head, groups).parts
     read = {"Derivative": _derivative, "Piecewise": _piecewise}.get(head.text, _ranged)
     if len(entries) < 2 or entries[-1].form == "setting" or (node := read(head, entries)) is None:
@@ -120,7 +128,8 @@ def _ranged(head: Node, entries: Sequence[Node]) -> Node | None:
     """As in SymPy, the last range is the outermost."""
     body, *ranges = entries
     for limits in map(_entries, ranges):
-        if len(limits) != (2 if head.text == "Coefficient" else 3):
+        is_set = len(limits) == 2 and limits[1].form == "name" and head.text != "Integral"
+        if len(limits) != (2 if head.text == "Coefficient" or is_set else 3):
             return None
         body = Node("binder", head.at, _EXTREMES.get(head.text, head.text.lower()), (limits[0], body, *limits[1:]))
     return body

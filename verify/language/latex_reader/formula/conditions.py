@@ -7,24 +7,39 @@ from typing import NamedTuple, cast
 from verify.kernel.term.expr import Kind
 from verify.language.latex_reader.formula.context import only_name
 from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.formula.ranges import listed_range
 from verify.language.latex_reader.layout.atoms import (
     Atom,
     Atoms,
     brief,
     check_links,
+    everything,
     is_relation,
     show,
     split,
     split_at,
     without_gaps,
 )
-from verify.language.latex_reader.vocabulary import BRACKETS, BREAK, GAPS, PUNCTUATION, RELATIONS, WORD
+from verify.language.latex_reader.vocabulary import (
+    BRACKETS,
+    BREAK,
+    GAPS,
+    LATTICE,
+    PUNCTUATION,
+    RELATIONS,
+    UNEQUAL,
+    WORD,
+)
 from verify.language.syntax import Node
 
 _FILLERS = frozenset(("if", "for", "all", "every", "any", "each", "when", "whenever", "provided", "that", "is", "an"))
 _JOINERS = frozenset(("and", "given", "with"))
 _KINDS = ("real", "integer", "even", "odd")
 _SETS: dict[str, Kind] = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", r"\mathbb{N}": "integer"}
+_CONNECTIVES = {
+    **dict.fromkeys((",", "and", r"\land", r"\wedge", r"\cap"), "and"),
+    **dict.fromkeys(("or", r"\lor", r"\vee", r"\cup"), "or"),
+}
 _OTHERWISE = ("otherwise", "else", "elsewhere")
 
 
@@ -59,11 +74,18 @@ def read_condition(atoms: Atoms, at: Atom, reader: Cursor) -> Condition:
     relations: list[Node] = []
     kinds: list[tuple[str, Kind]] = []
     words = [atom for atom in _word_by_word(trimmed(atoms)) if atom.word not in _FILLERS and atom.text != r"\forall"]
-    for item in split(words, lambda atom: atom.text in (",", ";", *GAPS) or atom.word in _JOINERS)[0]:
+    items = split(words, lambda atom: atom.text in (",", ";", *GAPS) or atom.word in _JOINERS)[0]
+    for item in [tuple(words)] if any(atom.text == r"\dots" for atom in words) else items:
         named = [cast(Kind, atom.word) for atom in item if atom.word in _KINDS]
         item = tuple(atom for atom in item if atom.word not in _KINDS)
         subject, *member = split_at(item, r"\in")
-        if len(member) == 1 and show(member[0]) in _SETS:
+        if (listed := listed_range(item, at, reader)) and listed.limits[1:] and listed.name in reader.context.variables:
+            relations.append(
+                Node("member", at, "", (reader.read(item[:1], at), Node("group", at, "[]", listed.limits)))
+            )
+            named.append("integer")
+            subject = item[:1]
+        elif len(member) == 1 and show(member[0]) in _SETS:
             named.append(_SETS[show(member[0])])
         elif len(member) == 1:
             relations.append(Node("member", at, "", (reader.read(subject, at), _interval(member[0], at, reader))))
@@ -80,14 +102,46 @@ def read_condition(atoms: Atoms, at: Atom, reader: Cursor) -> Condition:
     return Condition(tuple(relations), tuple(kinds))
 
 
+def _is_sign(atom: Atom) -> bool:
+    return is_relation(atom) or atom.text in UNEQUAL
+
+
+def _is_event(atoms: Atoms) -> bool:
+    """Whether this is one pair of brackets around relations."""
+    is_enclosed = len(atoms) == 1 and atoms[0].text in BRACKETS and not atoms[0].scripted
+    return any(_is_sign(atom) or atom.text == r"\in" for atom in everything(atoms)) and is_enclosed
+
+
+def _joiner(atom: Atom) -> str | None:
+    return None if atom.scripted else _CONNECTIVES.get(atom.word.strip() if atom.text == WORD else atom.text)
+
+
+def read_event(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
+    r"""Relations joined by "and" or by "or". Between two relations with no brackets, `\vee` is still a maximum."""
+    atoms = trimmed(atoms)
+    if _is_event(atoms):
+        return read_event(atoms[0].body, at, reader)
+    parts, joiners = split(atoms, lambda atom: _joiner(atom) is not None)
+    if not all(map(_is_event, parts)):
+        parts, joiners = split(atoms, lambda atom: _joiner(atom) is not None and atom.text not in LATTICE)
+    if len(words := {_joiner(atom) for atom in joiners}) > 1:
+        raise joiners[0].error(f"`{brief(atoms)}` mixes `and` with `or`; add brackets")
+    if joiners:
+        return Node("connective", at, words.pop() or "", tuple(read_event(part, at, reader) for part in parts))
+    subject, *member = split_at(atoms, r"\in")
+    if len(member) == 1:
+        return Node("member", at, "", (reader.read(subject, at), _interval(member[0], at, reader)))
+    return _chain(atoms, at, reader)
+
+
 def _chain(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
-    sides, signs = split(atoms, is_relation)
+    sides, signs = split(atoms, _is_sign)
     if not signs or any(sign.scripted for sign in signs):
         raise (atoms[0] if atoms else at).error(f"expected a relation, not `{brief(atoms)}`")
     check_links(sides)
     chain = reader.read(sides[0], signs[0])
     for sign, side in zip(signs, sides[1:]):
-        chain = Node("relation", chain.at, RELATIONS[sign.text], (chain, reader.read(side, sign)))
+        chain = Node("relation", chain.at, RELATIONS.get(sign.text, "!="), (chain, reader.read(side, sign)))
     return chain
 
 
@@ -142,5 +196,7 @@ def read_indicator(reader: Cursor) -> Node | None:
         inside = inside[0].body
     if head.sub is not None and reader.text() == "()":
         raise head.error(r"write an indicator with its condition alone, as in `\mathbb{1}\{x \le 1\}`")
+    if reader.context.symbols:
+        return reader.raised(Node("operation", head, "indicator", (read_event(inside, head, reader),)), last)
     one, zero = Node("number", head, "1"), Node("number", head, "0")
     return reader.raised(_choose(read_condition(inside, head, reader), one, zero, head), last)

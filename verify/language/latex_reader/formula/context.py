@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from verify.kernel.term.expr import Definition
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import Definition, Kind, is_number
 from verify.language.latex_reader.formula.application import Usage, usage_in
 from verify.language.latex_reader.formula.bindings import Binding
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything
@@ -21,6 +22,7 @@ class Sightings:
     integrated: set[str] = field(default_factory=set)
     summed: set[str] = field(default_factory=set)
     epsilons: set[str] = field(default_factory=set)
+    typefaces: dict[str, str] = field(default_factory=dict)
 
 
 class FormulaContext(NamedTuple):
@@ -33,9 +35,16 @@ class FormulaContext(NamedTuple):
     bound: frozenset[str] = frozenset()
     depth: int = 0
     usage: Usage = Usage()
+    declarations: Mapping[str, Declaration] = {}
+    formula: Atoms = ()
+
+    @property
+    def symbols(self) -> dict[str, Kind]:
+        """The declared functions, vectors, random variables and linear maps."""
+        return {name: each.kind for name, each in self.declarations.items() if not is_number(each.kind)}
 
     def of(self, formula: Atoms) -> FormulaContext:
-        return self._replace(usage=usage_in(formula, *[binding.pattern for binding in self.bindings]))
+        return self._replace(usage=usage_in(formula, *[each.pattern for each in self.bindings]), formula=formula)
 
     def is_variable(self, name: str | None) -> bool:
         return name in self.bound or name in self.variables

@@ -10,6 +10,9 @@ from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, br
 from verify.language.latex_reader.vocabulary import BRACKETS, SIGNS, TIMES
 from verify.language.syntax import Node, operation
 
+# The text of a node for a transposed vector, which waits for the factor after it.
+TRANSPOSE = "transpose"
+
 
 class Cursor(ABC):
     """`reaching` holds the sums and products whose terms have no brackets: where each starts, by its index."""
@@ -27,6 +30,9 @@ class Cursor(ABC):
     @abstractmethod
     def factor(self, tight: bool = False) -> Node:
         """`tight`: it stands after `/` or a function's name, which take one factor only."""
+
+    @abstractmethod
+    def is_transposed(self, atom: Atom) -> bool: ...
 
     def peek(self, ahead: int = 0) -> Atom | None:
         position = self.index + ahead
@@ -66,6 +72,8 @@ class Cursor(ABC):
             raise unknown(atom)
         if atom.sup is None:
             return node
+        if self.is_transposed(atom):
+            return Node("opaque", atom, TRANSPOSE, (node,), refusal=f"`{brief([atom])}` needs a vector after it")
         if show(atom.sup) in (TIMES, r"\star", r"\prime", r"\dagger", r"\top", *SIGNS):
             raise unbound(atom, brief([atom]).replace(TIMES + "}", "*}"))
         if len(atom.sup) == 1 and atom.sup[0].text in BRACKETS and not atom.sup[0].scripted:

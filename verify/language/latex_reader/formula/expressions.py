@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import pairwise
 
 from verify.errors import InputError
-from verify.language.latex_reader.formula import bindings, functions, operators, symbols
+from verify.language.latex_reader.formula import bindings, chance, functions, operators, sorts, symbols
 from verify.language.latex_reader.formula.application import looks_applied
 from verify.language.latex_reader.formula.conditions import read_cases, read_indicator
-from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.formula.cursor import TRANSPOSE, Cursor
 from verify.language.latex_reader.formula.refusals import unknown
 from verify.language.latex_reader.layout.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split, split_at
 from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
@@ -17,6 +17,15 @@ from verify.language.limits import MAX_DEPTH, TOO_DEEP
 from verify.language.syntax import Node, operation
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
+_READERS = (
+    symbols.read_bound,
+    sorts.read_sorted,
+    chance.read_chance,
+    operators.read_operator,
+    functions.read_function,
+    functions.read_order,
+    read_indicator,
+)
 
 
 class ExpressionParser(Cursor):
@@ -71,10 +80,11 @@ class ExpressionParser(Cursor):
                 node = operation("div", node.at, node, self._divisor(start))
                 continue
             if self.text() == TIMES:
-                self._sign()
+                op = "dot" if self._sign().token.is_dot and self.context.symbols else "mul"
             else:
+                op = "mul"
                 self._check_side_by_side(start)
-            node = operation("mul", node.at, node, self.factor())
+            node = operation(op, node.at, node, self.factor())
         raise self.atoms[start].error(TOO_DEEP)
 
     def _divisor(self, start: int) -> Node:
@@ -109,11 +119,21 @@ class ExpressionParser(Cursor):
         if outer.depth > MAX_NESTING:
             raise (self.peek() or self.at).error(TOO_NESTED)
         self.context = outer._replace(depth=outer.depth + 1)
-        node = self._applied(self._primary(tight))
+        node = self._primary(tight)
+        if (node.form, node.text) == ("opaque", TRANSPOSE) and self.text() not in ("", "/", *SIGNS):
+            self.index += self.text() == TIMES
+            operands = (*node.parts, self.factor(tight=True))
+            node = Node("operation", node.at, "inner", operands, latex=self.since(start), refusal=node.refusal)
+        elif node.form == "name" or not sorts.symbol_of(self.atoms[self.index - 1], self.context):
+            node = self._applied(node)
         if self.text() == "!":
             node = self._factorial(node, start)
         self.context = outer
         return node
+
+    def is_transposed(self, atom: Atom) -> bool:
+        has_vectors = any("vector" in kind for kind in self.context.symbols.values())
+        return has_vectors and sorts.is_transposed(atom, self.context)
 
     def _applied(self, head: Node) -> Node:
         """With the brackets after it, if they look like its arguments."""
@@ -144,7 +164,7 @@ class ExpressionParser(Cursor):
     def _primary(self, tight: bool) -> Node:
         if self.peek() is None:
             self.take()
-        for attempt in (symbols.read_bound, operators.read_operator, functions.read_function, read_indicator):
+        for attempt in _READERS:
             if (found := attempt(self)) is not None:
                 return found
         if self.text() in DIGITS or (

@@ -75,6 +75,15 @@ def read_function(reader: Cursor) -> Node | None:
     return reader.raised(reader.raised(node, head._replace(sub=None)), last)
 
 
+def read_order(reader: Cursor) -> Node | None:
+    head, context = reader.atoms[reader.index], reader.context
+    if show([head]) not in ("O", r"\mathcal{O}", WORD + "{O}") or context.knows("O") or reader.text(1) not in BRACKETS:
+        return None
+    reader.take()
+    brackets = reader.take()
+    return reader.raised(Node("call", head, "O", (reader.read(brackets.body, brackets),)), brackets)
+
+
 def _check_power(head: Atom) -> None:
     if head.sup is None:
         return

@@ -4,29 +4,37 @@ from __future__ import annotations
 
 import re
 
+from verify.kernel.term.expr import is_integer
 from verify.language.latex_reader.formula.context import FormulaContext, name_of, names_shown, only_name
 from verify.language.latex_reader.formula.cursor import Cursor
+from verify.language.latex_reader.formula.ranges import indexed_by, read_ranges
 from verify.language.latex_reader.layout.atoms import (
     EVALUATED,
     Atom,
     Atoms,
     ambiguous,
     brief,
-    is_relation,
     show,
-    split,
     split_at,
 )
-from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, BREAK, RELATIONS, SIGNS, TIMES, WORD
+from verify.language.latex_reader.vocabulary import (
+    BIG_OPERATORS,
+    BRACKETS,
+    DIGITS,
+    EXTREMES,
+    NORM,
+    RANGED,
+    SIGNS,
+    TIMES,
+    WORD,
+)
 from verify.language.syntax import Node, operation
-
-_PARITIES = {"odd": "odd", "even": "even", "is odd": "odd", "is even": "even"}
 
 
 def read_operator(reader: Cursor) -> Node | None:
     atom = reader.atoms[reader.index]
-    if atom.text in (r"\sum", r"\prod"):
-        return _sum(reader)
+    if atom.text in RANGED and (atom.text not in EXTREMES or atom.sub is not None):
+        return _ranged(reader)
     if atom.text == r"\int":
         return _integral(reader)
     if atom.text == r"\frac":
@@ -40,70 +48,55 @@ def read_operator(reader: Cursor) -> Node | None:
     return _coefficient(reader)
 
 
-def _sum(reader: Cursor) -> Node:
+def _ranged(reader: Cursor) -> Node:
     start, head, outer = reader.index, reader.take(), reader.context
-    name, kind, lower, upper = _range(head, reader)
-    outer.log.summed.add(name)
-    reader.context = outer.binding(name)
-    if head.text == r"\prod":
-        _check_reach_of_product(head, name, reader)
+    ranges = read_ranges(head, reader)
+    for name, _, _, shows_integers in ranges:
+        is_declared = name in outer.declarations and is_integer(outer.declarations[name].kind)
+        if head.text in EXTREMES and not (
+            shows_integers or is_declared or indexed_by(name, reader.rest_of_term(), outer)
+        ):
+            raise head.error(
+                rf"`{brief([head])}` may range over all reals; for integers write `{name} = a, \dots, b`, and else "
+                "declare its variable and state the bound for each value, or bind it with `read`"
+            )
+    names = [each.name for each in ranges]
+    outer.log.summed.update(names)
+    reader.context = outer.binding(*names)
+    if head.text != r"\sum":
+        _check_reach_of_product(head, names, reader)
     body = reader.signed_term()
     reader.context = outer
-    reader.reaching.setdefault(name, start)
-    index = Node("kind before", head, kind, (Node("name", head, name),))
-    return Node("binder", head, "sum" if head.text == r"\sum" else "product", (index, body, lower, upper))
+    for name, kind, limits, _ in reversed(ranges):
+        reader.reaching.setdefault(name, start)
+        index = Node("kind before", head, kind, (Node("name", head, name),))
+        body = Node("binder", head, RANGED[head.text], (index, body, *limits))
+    return body
 
 
-def _check_reach_of_product(head: Atom, name: str, reader: Cursor) -> None:
-    """A constant factor may be taken out of a sum, but not out of a product."""
+def _check_reach_of_product(head: Atom, names: list[str], reader: Cursor) -> None:
+    """A constant factor may be taken out of a sum, but not out of a product, nor out of a maximum if it is negative."""
     term = reader.rest_of_term()
-    cuts = [index for index, atom in enumerate(term) if index and atom.text in (TIMES, "/", *BIG_OPERATORS)]
+    starts = (*BIG_OPERATORS, *RANGED)
+    cuts = [
+        at
+        for at, atom in enumerate(term)
+        if at and (atom.text in (TIMES, "/") or (atom.text in starts and atom.scripted))
+    ]
     for cut in cuts:
         rest = term[cut:]
-        starts_again = rest[0].text in BIG_OPERATORS and name in names_shown((rest[0].sub or ())[:1], reader.context)
-        if starts_again or name not in names_shown(rest, reader.context):
+        again = names_shown((rest[0].sub or ())[:1], reader.context) if rest[0].text in starts else frozenset()
+        if head.text in EXTREMES and all(map(_is_never_negative, rest)):
+            return
+        if not again.isdisjoint(names) or names_shown(rest, reader.context).isdisjoint(names):
             sign, first, second = brief([head]), brief(term[:cut]), brief(rest)
             raise ambiguous(head, f"{sign} {brief(term)}", f"({sign} {first}){second}", f"{sign}({brief(term)})")
 
 
-def _range(head: Atom, reader: Cursor) -> tuple[str, str, Node, Node]:
-    """The index, its kind, and its first and last values."""
-    context, below = reader.context, head.sub or ()
-    usage = head.error(
-        rf"write the range as `{head.text}_{{i=a}}^{{b}}` or `{head.text}_{{a \le i \le b}}`, or bind it"
-    )
-    lines = (
-        split_at(below[0].body, BREAK) if len(below) == 1 and below[0].text == r"\substack" else split_at(below, ",")
-    )
-    words = [atom.word for line in lines for atom in line if atom.text == WORD and atom.word in _PARITIES]
-    lines = [tuple(atom for atom in line if not (atom.text == WORD and atom.word in _PARITIES)) for line in lines]
-    sides, signs = split(lines[0], is_relation)
-    symbols = [sign.text for sign in signs]
-    if not signs and len(member := split_at(lines[0], r"\in")) == 2:
-        sides, symbols = member, [r"\in"]
-    name = only_name(sides[len(sides) == 3], context)
-    restated = [only_name(line, context) for line in lines[1:]]
-    if name is None or len(words) > 1 or restated not in ([], [name] * len(words)) or any(s.scripted for s in signs):
-        raise usage
-    kind = _PARITIES[words[0]] if words else "integer"
-    if symbols == [r"\in"] and head.sup is None and [(a.text, a.scripted) for a in sides[1]] == [("[]", False)]:
-        if len(split_at(sides[1][0].body, ",", ":")) > 1:
-            raise usage
-        context.log.notes.append(f"{brief(sides[1])} is read as the integers from 1 to {brief(sides[1][0].body)}.")
-        return name, kind, Node("number", head, "1"), reader.read(sides[1][0].body, head)
-    if symbols == ["="] and head.sup is not None:
-        return name, kind, reader.limit(sides[1], head), reader.limit(head.sup, head)
-    if symbols in ([r"\ge"], [">"]) and head.sup is None:
-        return name, kind, _integer_end(RELATIONS[symbols[0]], reader.read(sides[1], head)), Node("name", head, "oo")
-    if len(symbols) == 2 and {*symbols} <= {"<", r"\le"} and head.sup is None:
-        lower, upper = reader.read(sides[0], head), reader.limit(sides[2], head)
-        first, last = (RELATIONS[symbol] for symbol in symbols)
-        return name, kind, _integer_end(first.replace("<", ">"), lower), _integer_end(last, upper)
-    raise usage
-
-
-def _integer_end(symbol: str, bound: Node) -> Node:
-    return bound if bound.name == "oo" else Node("integer end", bound.at, symbol, (bound,))
+def _is_never_negative(factor: Atom) -> bool:
+    is_root = factor.text == r"\sqrt" and len(factor.parts) == 1
+    is_square = show(factor.sup or ()) == "2" and bool(factor.letter or factor.closing)
+    return is_root or is_square or factor.text in ("||", NORM, TIMES, "/", *RANGED, *DIGITS)
 
 
 def _binder(op: str, at: Atom, name: str, body: Node, *limits: Node) -> Node:

@@ -7,8 +7,6 @@ from verify.language.latex_reader.layout.atoms import Atom, brief
 from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.vocabulary import ACCENTS, ADVICE, DIGITS, FUNCTION_COMMANDS, RELATIONS
 
-_SUPREMUM = r"\sup"
-
 
 def unbound(atom: Atom, written: str) -> InputError:
     return atom.error(
@@ -28,8 +26,6 @@ def unknown(atom: Atom) -> InputError:
         return atom.error(f"`{text}` is not an environment that can be read in a formula")
     if atom.parts or atom.word or text in ACCENTS or atom.letter or text in DIGITS or text == "'":
         return unbound(atom, written)
-    if text in (r"\min", r"\max") and atom.sub is not None:
-        return atom.error(f"`{written}` {ADVICE[_SUPREMUM]}")
     if text[0] == "\\" and text[1:].isalpha() and text not in (*RELATIONS, r"\cdot", *FUNCTION_COMMANDS):
         return atom.error(f"`{text}` is an unknown macro; define it with \\newcommand, or {binding}")
     return atom.error(f"`{written}` is not expected here")

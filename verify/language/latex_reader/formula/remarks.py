@@ -11,6 +11,7 @@ from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import is_integer
 from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.formula import bindings
+from verify.language.latex_reader.formula.chance import operator_of
 from verify.language.latex_reader.formula.conditions import read_condition, trimmed
 from verify.language.latex_reader.formula.context import FormulaContext, name_of
 from verify.language.latex_reader.formula.expressions import ExpressionParser
@@ -30,7 +31,7 @@ _LARGE = re.compile(
     r"(?:for|if|when|whenever|provided(?: that)?|once) (?:all |any |every )?"
     r"(?:(?:sufficiently large|large enough|large) (\S+)|(\S+) (?:is )?(?:sufficiently large|large enough|large))"
 )
-_MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
+_MIRRORED = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<", "!=": "!="}
 
 
 class Stated(NamedTuple):
@@ -44,7 +45,7 @@ class Stated(NamedTuple):
 
 def _is_words(row: Sequence[Atom], index: int, context: FormulaContext) -> bool:
     atom = row[index]
-    if bindings.find(context.bindings, row, index):
+    if bindings.find(context.bindings, row, index) or operator_of(atom, context):
         return False
     if atom.text in ("()", "[]") and atom.body and not atom.scripted:
         follows_gap = index > 0 and row[index - 1].text in GAPS

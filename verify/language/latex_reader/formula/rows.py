@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import Expr
+from verify.language import orders
 from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.formula.conditions import Condition, read_branches, trimmed
 from verify.language.latex_reader.formula.context import FormulaContext
@@ -35,6 +35,8 @@ from verify.language.latex_reader.vocabulary import (
     OTHER_RELATIONS,
     PUNCTUATION,
     RELATIONS,
+    UNEQUAL,
+    UP_TO_A_CONSTANT,
     WIDE,
 )
 from verify.language.syntax import Node
@@ -58,17 +60,35 @@ class Link(NamedTuple):
 
     def meaning(self, names: Elaborator) -> Relation | list[InputError]:
         """The relation, or each reason why there is none."""
-        left, right = (_elaborated(side, names) for side in (self.left, self.right))
-        if isinstance(left, Expr) and isinstance(self.symbol, str) and isinstance(right, Expr):
-            return Relation(left, self.symbol, right)
-        return [part for part in (left, self.symbol, right) if isinstance(part, InputError)]
+        left, symbol, right = self[:3]
+        if isinstance(left, Node) and isinstance(symbol, str) and isinstance(right, Node):
+            try:
+                return _relation(left, symbol, right, names)
+            except InputError as fault:
+                return _faults(names, left, right) or [fault]
+        return [*_faults(names, left), *([symbol] if isinstance(symbol, InputError) else []), *_faults(names, right)]
 
 
-def _elaborated(side: Node | InputError, names: Elaborator) -> Expr | InputError:
-    try:
-        return side if isinstance(side, InputError) else names.expression(side)
-    except InputError as fault:
-        return fault
+def _relation(left: Node, symbol: str, right: Node, names: Elaborator) -> Relation:
+    if symbol not in UP_TO_A_CONSTANT:
+        return names.link(left, symbol, right)
+    smaller, larger = (left, right) if UP_TO_A_CONSTANT[symbol] == "<=" else (right, left)
+    found = orders.relation(smaller, "<=", Node("call", larger.at, "O", (larger,)), names.expression)
+    names.link(smaller, "<=", larger)  # refuses sides of the wrong sorts
+    return found if smaller is left else Relation(found.right, ">=", found.left)
+
+
+def _faults(names: Elaborator, *sides: Node | InputError) -> list[InputError]:
+    faults = []
+    for side in sides:
+        try:
+            if isinstance(side, InputError):
+                faults.append(side)
+            elif not orders.has_order(side):
+                names.expression(side)
+        except InputError as fault:
+            faults.append(fault)
+    return faults
 
 
 class _Piece(NamedTuple):
@@ -223,6 +243,8 @@ def _read_side(side: Atoms, sign: Atom, context: FormulaContext) -> tuple[Node |
 
 
 def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
+    if not sign.scripted and (sign.text in UNEQUAL or sign.text in UP_TO_A_CONSTANT):
+        return "!=" if sign.text in UNEQUAL else sign.text
     if not is_relation(sign):
         return unknown(sign)
     if sign.scripted:

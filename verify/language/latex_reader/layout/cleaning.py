@@ -66,7 +66,8 @@ class _Cleaner:
         elif self._spaces:
             out.append(token.spelt(r"\,"))
         self._spaces = 0
-        out.append(Token(text, token.file, token.line, token.column, token.spaced, row=self._row))
+        is_dot = token.text in (r"\cdot", "·", "⋅")
+        out.append(Token(text, token.file, token.line, token.column, token.spaced, row=self._row, is_dot=is_dot))
 
     def _layout(self, token: Token, stream: Stream) -> bool:
         text = SYNONYMS.get(token.text, token.text)

@@ -28,6 +28,7 @@ class Token(NamedTuple):
     spaced: bool = False
     final: bool = False
     row: int = 0
+    is_dot: bool = False  # of the signs for a product, only a dot can be an inner product
 
     def error(self, message: str) -> InputError:
         return InputError(message, self.file, self.line, self.column)
