@@ -11,6 +11,7 @@ from verify.run.sources import read_sources
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SORTS = (ROOT / "docs" / "sorts.md").read_text(encoding="utf-8")
 TRUSTED = {
     name for page in (ROOT / "docs").glob("trust*.md") for name in re.findall(r"`([^`]+)`", page.read_text("utf-8"))
 }
@@ -58,3 +59,17 @@ def test_the_provers_examples_are_proved(cli, row):
 def test_the_provers_examples_get_their_witnesses(cli, claim, ranges, verdict, witness):
     answer = _prove(cli, claim, ranges)
     assert (answer["verdict"], answer["witness"]) == (verdict, dict([witness.split(" = ")]))
+
+
+@pytest.mark.parametrize(
+    "row", re.findall(r"(?m)^\| `(.*)` \| `(.*)` \| `?(.*?)`? ?\| (proved|refuted) \|$", SORTS), ids=lambda row: row[0]
+)
+def test_the_examples_beyond_numbers_get_their_verdicts(cli, row):
+    claim, declared, assumed, verdict = row
+    answer = cli("prove", claim, f"--for={declared}", *[f"--assume={assumed}"] * bool(assumed), "--json").json
+    assert answer["verdict"] == verdict
+
+
+def test_the_proof_file_about_sequences_passes(cli, tmp_path):
+    (path := tmp_path / "spread.proof").write_text(SORTS.split("```proof\n")[1].split("```")[0])
+    assert not cli("check", str(path), "--out", str(tmp_path / "out"), "--jobs", "1", "--json").json["problems"]

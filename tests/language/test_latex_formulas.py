@@ -113,10 +113,10 @@ x - \le 1 ::: a formula is missing after `-`
 x \le ::: a formula is missing
 \le x ::: no left side
 x + 1 ::: is not a relation
-x \ne 1 ::: not a relation that can be checked
+x \asymp 1 ::: not a relation that can be checked
 x \not< 1 ::: not a relation that can be checked
 x != 1 ::: two readings
-x \lesssim 1 < 2 ::: not a relation that can be checked
+x \ll 1 < 2 ::: not a relation that can be checked
 x \overset{?}{\le} 1 ::: no known meaning
 x \le_p 1 ::: not a relation that can be checked
 x < 1 \implies x < 2 ::: joins two statements

@@ -108,7 +108,7 @@ def test_declarations_may_use_latex():
         (VECTORS, r"A^{2} x = 0", "no known map"),
         (VECTORS, r"\mathbf{x} = x", "are used"),
         (VECTORS, r"\eta_t(x - y) = 0", "two readings"),
-        (SEQUENCES, r"\max_{0 \le u \le 1} f(u) = 0", "all reals"),
+        (SEQUENCES, r"\max_{0 \le u \le 1} f(u) = 0", "set of reals"),
         (SEQUENCES, r"\sum_i a_i = 0", "write the range"),
         (SEQUENCES, r"\max_{i \in [n]} a_i + b_i = 0", "bracket its terms"),
         (SEQUENCES, r"\max_{i \in [n]} a_i \sum_{j=1}^n b_j = 0", "two readings"),

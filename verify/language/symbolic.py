@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import sympy
 from flint import arb
 from sympy.codegen import cfunctions
+from sympy.core.function import AppliedUndef
 
 from verify.errors import InputError
 from verify.kernel.algebra.context import simplify
@@ -36,6 +37,7 @@ from verify.kernel.term.expr import (
     substitute,
     var,
 )
+from verify.kernel.term.sorts import is_scalar
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
 from verify.language.names import KEYWORDS, clean_name
 from verify.language.notation import SPELLINGS
@@ -103,6 +105,11 @@ def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Ex
         return apply(_OPS[value])
     if isinstance(value, sympy.Symbol):
         return var(_name(value))
+    if isinstance(value, AppliedUndef):
+        if not value.func.default_assumptions.items() <= sympy.Symbol("x", real=True).assumptions0.items():
+            raise InputError(f"the SymPy function `{value.name}` has assumptions; declare its range instead")
+        arguments = tuple([_read(argument, ranges, depth + 1) for argument in value.args])
+        return Expr("symbol", arguments, Variable(_name(sympy.Symbol(value.name)), "function"))
     if isinstance(value, sympy.UnevaluatedExpr):
         return _read(value.args[0], ranges, depth + 1)
     if value.func in _OPS:
@@ -198,6 +205,9 @@ def declare_symbols(values: Sequence[Any], declared: Sequence[Declaration]) -> t
     symbols = _symbols_by_name(values, free=True)
     names = {declaration.name for declaration in declared}
     implied = tuple(_implied(name, symbols[name]) for name in sorted(symbols.keys() - names))
+    applied = [each for value in values if isinstance(value, sympy.Basic) for each in value.atoms(AppliedUndef)]
+    functions = {_name(sympy.Symbol(each.name)) for each in applied}
+    implied += tuple(Declaration(name, "function") for name in sorted(functions - names))
     ranges = _declared((*implied, *declared))
     for name, symbol in symbols.items():
         _bind(symbol, ranges[name], ranges, "its declaration")
@@ -244,7 +254,7 @@ def _between(least: arb, most: arb, kind: Kind, lower_open: bool = False, upper_
 
 def _span(expr: Expr, ranges: _Ranges) -> Interval:
     """An interval about the expression's values; the whole line for an infinite limit."""
-    if INFINITY in (expr, *expr.args[:1]):
+    if INFINITY in (expr, *expr.args[:1]) or not is_scalar(expr):
         return WHOLE
     with precision(128):
         return enclose(simplify(lower(expr)), {name: where.span for name, where in ranges.items()})

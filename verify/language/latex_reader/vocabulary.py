@@ -106,7 +106,7 @@ CONNECTIVES = commands(
     land lor therefore"""
 ) | set("⇒⇐⇔⟹⟸⟺")
 
-_NOT_A_RELATION = "is not a relation that can be checked; use <, \\le, =, \\ge or >"
+_NOT_A_RELATION = "is not a relation that can be checked; use <, \\le, =, \\ne, \\ge, > or \\lesssim"
 ADVICE = {
     **dict.fromkeys(OTHER_RELATIONS | commands("not to in") | {"→"}, _NOT_A_RELATION),
     **dict.fromkeys(

@@ -10,6 +10,7 @@ from verify.kernel.term.claim import Claim, Declaration
 from verify.kernel.term.expr import ZERO, Expr, Variable, fresh_name, is_number, var
 from verify.kernel.term.sorts import VECTOR, sort_of
 from verify.kernel.term.statements import function
+from verify.language import sets
 from verify.language.hint import Hint
 from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.proof_file.clauses import HINTS, ID, Clause
@@ -135,6 +136,8 @@ def _by(clause: Clause, user: Step, scope: BlockScope, targets: Targets) -> Iter
         }
         taken = {name: taken[name] for name in values if name in taken}
         unused -= taken.keys()
+        for name in [name for name in taken if sets.is_set(name, variables_of(final))]:
+            taken[sets.size_name(name)] = var(sets.size_name(values[name][1].text))
         needs = frozenset[str]().union(*[value.free for value in taken.values()])
         yield Hint("by", step.id, values=tuple(taken.items())), needs
     if unused:
@@ -159,9 +162,11 @@ def _value(declared: Declaration, cited: Claim, head: Node, body: Node, scope: B
         raise head.error(f"`{name}` is named: it is one particular {kind}, and takes no other value")
     sides = (side for each in (*cited.conditions, *cited.relations) for side in (each.left, each.right))
     count = next((len(use.args) for side in sides for use in uses(side) if use.data.name == name), 0)
-    if kind == "linear":
-        if head.parts or scope.elaborator.variables.get(body.name or "") != kind:
-            raise head.error(f"write `{name} = B`, for a linear map B")
+    is_set = sets.is_set(name, [each.name for each in cited.declarations])
+    if kind == "linear" or is_set:
+        is_alike = scope.elaborator.variables.get(body.name or "") == kind
+        if head.parts or not is_alike or is_set != sets.is_set(body.name, scope.declarations):
+            raise head.error(f"write `{name} = B`, for a declared {'set' if is_set else 'linear map'} B")
         indices = [Variable(f"#{place}") for place in range(count)]
         return function(indices, Expr("symbol", tuple(var(each.name) for each in indices), Variable(body.text, kind)))
     if count and not names and body.name and not is_number(scope.elaborator.variables.get(body.name, "function")):

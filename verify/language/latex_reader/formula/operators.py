@@ -57,8 +57,8 @@ def _ranged(reader: Cursor) -> Node:
             shows_integers or is_declared or indexed_by(name, reader.rest_of_term(), outer)
         ):
             raise head.error(
-                rf"`{brief([head])}` may range over all reals; for integers write `{name} = a, \dots, b`, and else "
-                "declare its variable and state the bound for each value, or bind it with `read`"
+                rf"`{brief([head])}` ranges over a set of reals, it seems; for integers write `{name} = a, \dots, b`"
+                ", and else declare its variable and state the bound for each value, or bind it with `read`"
             )
     names = [each.name for each in ranges]
     outer.log.summed.update(names)

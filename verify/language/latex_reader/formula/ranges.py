@@ -129,7 +129,7 @@ def _implied(below: Atoms, head: Atom, reader: Cursor) -> IndexRange | None:
         signs = ">" if declared.lower_open else ">=", "<" if declared.upper_open else "<="
         found = IndexRange(name, declared.kind, (_integer_end(signs[0], lower), _integer_end(signs[1], upper)))
     elif len(written) == 1 and not any(atom.text == "," for other in written.values() for atom in other.sub or ()):
-        found = read_range(*written.values(), reader)
+        found = read_range(written.popitem()[1], reader)
     elif spaces and not written:
         size = read_one(Source(to_text(spaces[0], context.variables)))
         found = IndexRange(name, "integer", (Node("number", head, "1"), size))
