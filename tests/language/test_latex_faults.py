@@ -31,7 +31,7 @@ def lines(statement):
         ("% verify: x > 0\n\\[ 1/2x < x \\]", [4]),
         ("% verify: x > 0\n\\[ \\oops < x < 2x < 1/2x \\]", [4, 4]),
         ("% verify: x > 0\n\\[ x < \\oops < 2x \\]", [4]),
-        ("% verify: x real\n\\[ x^2 > 0, \\quad x \\ne 0 \\]", [4]),
+        ("% verify: x real\n\\[ x^2 > 0, \\quad x \\approx 0 \\]", [4]),
         ("% verify: x > 0\n\\[ (x < 1 \\]", [4]),
         ("% verify: x > 0; lrage x\n\\[ x > 1 \\]", [3]),
         ("% verify: x > 0; [2] given y > 0\n\\[ 0 < x < 1 \\]", [3]),

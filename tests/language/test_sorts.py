@@ -87,6 +87,24 @@ def test_the_words_are_not_reserved(name):
     assert [each.name for each in claim.declarations] == [name]
 
 
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("random X, Y, function f, g", "random X, random Y, function f, function g"),
+        ("vector x, y in R^2, c > 0", "vector x in R^2, vector y in R^2, c > 0"),
+        ("vector x, c > 0", "vector x, c > 0"),
+    ],
+)
+def test_a_sort_covers_the_bare_names_after_it(text, meaning):
+    assert ", ".join(map(to_text, parse_claim("0 = 0", [text]).declarations)) == meaning
+
+
+@pytest.mark.parametrize("text", ["random X, t > 0", "vector v, x, y > 0", "vector v, x, y real"])
+def test_a_sort_with_an_unclear_reach_is_refused(text):
+    with pytest.raises(InputError, match="also"):
+        parse_claim("0 = 0", [text])
+
+
 def steps(tmp_path, body, base=""):
     (tmp_path / "base.proof").write_text(f'result base "Base"\n{base}\n')
     (path := tmp_path / "main.proof").write_text(f'result main "Main"\nuses base\n{body}\n')

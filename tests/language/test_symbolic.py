@@ -67,7 +67,7 @@ def test_exact_python_numbers():
         (x**2 >= 0, "already decided"),
         (x == x, "already decided"),
         (sympy.Ne(x, 1), "expected a relation"),
-        (sympy.Function("f")(x) < 1, "no meaning"),
+        (sympy.besselj(0, x) < 1, "no meaning"),
         (sympy.Eq(x, sympy.I, evaluate=False), "no meaning"),
         (sympy.Integral(x, x) < 1, "no meaning"),
         (sympy.Le(sympy.LambertW(x, -1), 1, evaluate=False), "no meaning"),

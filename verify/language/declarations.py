@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple, Protocol, Self, cast, get_args
 
 from verify.kernel.term.claim import Declaration
@@ -61,7 +62,7 @@ def declarations_of(lists: Sequence[Sequence[Node]], outer: Names) -> tuple[Decl
             if entry.name in seen:
                 raise item.error(f"`{entry.name}` is declared twice; give both its ends at once")
             seen.add(entry.name)
-        entries += _share_ranges(found)
+        entries += _share_ranges(_share_sorts(found))
     declarations, later = [], frozenset(seen)
     known = outer
     for entry in entries:
@@ -75,8 +76,10 @@ def declared_names(sources: Sequence[Source], defined: Collection[str]) -> dict[
     """What these texts declare, without reading the ends. Any number counts as real."""
     seen: dict[str, Kind] = {}
     for source in sources:
+        found: list[_Declared] = []
         for item in read_items(source):
-            entry = _entry(item, set(seen), defined)
+            found.append(_entry(item, {*seen, *(each.name for each in found)}, defined))
+        for entry in _share_sorts(found):
             kind = cast(Kind, entry.kind or "real")
             for each in sets.declare(entry.name) if entry.kind == "set" else [Declaration(entry.name, kind)]:
                 seen[each.name] = "real" if is_number(each.kind) else each.kind
@@ -117,12 +120,35 @@ def _symbol_entry(item: Node, seen: set[str], defined: Collection[str]) -> _Decl
     return entry._replace(role=role, kind=" ".join(words), kind_first=True)
 
 
+def _share_sorts(entries: list[_Declared]) -> list[_Declared]:
+    """In `random X, Y` and `vector x, y in R^n`, the words and the space cover all the names."""
+    shared = list(entries)
+    for start, first in enumerate(entries):
+        if not first.bare or first.kind is None or is_number(cast(Kind, first.kind)):
+            continue
+        run = list(takewhile(lambda each: each.kind is None and each.bare, entries[start + 1 :]))
+        after = next(iter(entries[start + 1 + len(run) :]), None)
+        if after and after.kind is None and "vector" in first.kind and _space(after.phrase):
+            run, first = [*run, after], first._replace(phrase=after.phrase)
+        elif after and not after.kind_first:
+            continue
+        shared[start : start + 1 + len(run)] = [first._replace(name=each.name) for each in (first, *run)]
+    return shared
+
+
+def _space(phrase: Node) -> Node | None:
+    """The n of `x in R^n`."""
+    space = phrase.parts[1] if phrase.form == "member" else phrase
+    return space.parts[1] if (space.form, space.text) == ("operation", "pow") and space.parts[0].name == "R" else None
+
+
 def _share_ranges(entries: list[_Declared]) -> list[_Declared]:
     """In `x, y > 0` the bare name takes the next range. A list that a reader could take two ways is refused."""
     shared = entries[-1:]
     for entry, following in zip(entries[-2::-1], entries[:0:-1]):
         first, second, error = entry.name, following.name, entry.phrase.error
-        if entry.bare and entry.kind_first and following.kind is None:
+        has_no_range = entry.kind in ("set", "linear") or "vector" in (entry.kind or "")
+        if entry.bare and entry.kind_first and following.kind is None and (following.bare or not has_no_range):
             raise error(
                 f"is `{second}` also {entry.kind}, and does its range cover `{first}`? Give each variable its own "
                 f"kind and range: `{entry.kind} {first} ..., {entry.kind} {second} ...` or `..., real {second} ...`"
@@ -144,10 +170,10 @@ def _declare(entry: _Declared, known: Names) -> Declaration:
     kind, role = cast(Kind, entry.kind or "real"), cast(Any, entry.role)
     if entry.bare or not ("vector" in kind or kind == "linear"):
         return _with_range(entry, kind, known)._replace(role=role)
-    space = entry.phrase.parts[1] if entry.phrase.form == "member" and kind != "linear" else entry.phrase
-    if (space.form, space.text) != ("operation", "pow") or space.parts[0].name != "R":
-        raise space.error(f"a vector has no range but a space, as in `{entry.name} in R^n`, and a linear map has none")
-    dimension = known.number(space.parts[1])
+    if kind == "linear" or (space := _space(entry.phrase)) is None:
+        usage = f"a vector has no range but a space, as in `{entry.name} in R^n`, and a linear map has none"
+        raise entry.phrase.error(usage)
+    dimension = known.number(space)
     if not known.is_whole(dimension):
         raise space.error("a dimension must be an integer")
     return Declaration(entry.name, kind, role=role, dimension=dimension)

@@ -178,8 +178,6 @@ class Elaborator(NamedTuple):
                 return self._name(node)
             case "call", _:
                 return self._call(node, depth + 1)
-            case "operation", [inside] if node.text == "abs" and sets.is_set(inside.name, self.variables):
-                return var(sets.size_name(inside.text))
             case "operation", _ if node.text in symbols.OPERATIONS:
                 return symbols.operator(self, node.text, node, depth)
             case "operation", _:
@@ -288,6 +286,8 @@ class Elaborator(NamedTuple):
         return self._apply("log" if name == "log" else FUNCTIONS[name], node, depth)
 
     def _apply(self, op: str, node: Node, depth: int) -> Expr:
+        if op == "abs" and len(node.parts) == 1 and sets.is_set(node.parts[0].name, self.variables):
+            return var(sets.size_name(node.parts[0].text))
         arguments = []
         for part in node.parts:
             arguments.append(self._build(part, depth))

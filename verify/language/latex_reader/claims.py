@@ -33,7 +33,7 @@ _IN_DECLARATIONS = {**RELATIONS, r"\in": "in", r"\infty": "oo", r"\cdot": "*", r
 _IN_DECLARATIONS |= {"\\" + name: name for name in GREEK} | dict.fromkeys((r"\,", r"\;", "\\ ", r"\quad"), "")
 
 _VECTOR = re.compile(
-    r"((?:(?:random|vector|function|named) +){1,4})?(?<![^\s,])((?:(?:(?<=^)|(?<=^ ))\\?\w+(?:, *\\?\w+)*|\\?\w+))"
+    r"(^|,)\s*((?:(?:random|vector|function|named) +){0,4})(\\?\w+(?:, *\\?\w+){0,20})"
     r"\s*\\in\s*\\mathbb\s*\{?R\}?\^(\{[^{}]*\}|\w)"
 )
 
@@ -87,8 +87,8 @@ def _relations(atoms: Atoms, source: Source, context: FormulaContext, stated: St
 
 
 def _as_vector(found: re.Match[str]) -> str:
-    words, names, size = found[1] or "vector ", re.findall(r"\\?\w+", found[2]), found[3].strip("{}")
-    return ", ".join(f"{words}{name} in R^({size})" for name in names)
+    comma, words, names, size = found.groups()
+    return f"{comma} {words}{'' if 'vector' in words else 'vector '}{names} in R^({size.strip('{}')})"
 
 
 def plain_declarations(source: Source) -> Source:
