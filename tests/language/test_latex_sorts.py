@@ -71,6 +71,7 @@ def test_both_printers_are_read_back(declared, text):
         (r"\forall t \ge 0: a_{t+1} \le a_t", "a(t + 1) <= a(t) for all integer t >= 0"),
         (r"a_i > 0 \text{ for all } i = 1, \dots, n", "a(i) > 0 for all integer i in [1, n]"),
         (r"a_{i,j} > 0, \forall i, j \in S", "a(i, j) > 0 for all i, j in S"),
+        (r"f(i) > 0 \quad\text{for all } \text{odd } i \ge 1", "f(i) > 0 for all odd i >= 1"),
         (r"f(u) \ge u \quad \forall u \in [0, 1]", "f(u) >= u for all u in [0, 1]"),
         (r"f(u) \ge u \quad \forall u \in \mathbb{R}", "f(u) >= u for all u real"),
     ],
@@ -82,6 +83,7 @@ def test_a_hypothesis_may_hold_for_all(latex, text):
 def test_a_claims_for_all_declares_its_variable():
     claim = read_claim(r"a_i \le 1 \quad \forall i \in [n]", SEQUENCES)
     assert claim == read_claim("a(i) <= 1", [*SEQUENCES, "integer i in [1, n]"])
+    assert claim == read_claim("a(i) <= 1 for all integer i in [1, n]", SEQUENCES)
 
 
 def test_declarations_may_use_latex():

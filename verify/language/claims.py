@@ -5,6 +5,7 @@ from __future__ import annotations
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import fresh_name, var
+from verify.language.printers.statements import quantified
 from verify.language.printers.text import names_in_use, to_text
 from verify.language.sets import orderings
 from verify.language.symbols import uses
@@ -26,6 +27,20 @@ def make_claim(
         return claim
     name = fresh_name("C", names_in_use(claim))
     return claim._replace(relations=tuple(each.at({SOME_CONSTANT: var(name)}) for each in relations), constant=name)
+
+
+def with_variables_declared(claim: Claim) -> Claim:
+    """A claim that is one `for all`, with those variables among its own, so that a witness can give them values."""
+    if len(claim.relations) != 1 or not claim.relations[0].is_statement:
+        return claim
+    found, body = quantified(claim.relations[0].left)
+    taken = names_in_use(claim)
+    new = {each.name: each for each in found if isinstance(each, Declaration) and each.name not in taken}
+    parts = body.args if body.op == "and" else (body,)
+    if len(new) < len(found) or any(part.op != "is" for part in parts):
+        return claim
+    relations = tuple(Relation(part.args[0], part.data, part.args[1]) for part in parts)
+    return claim._replace(declarations=(*claim.declarations, *new.values()), relations=relations)
 
 
 def _check_symbols(claim: Claim) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from verify.errors import InputError
 from verify.kernel.judge.verdict import Verdict
 from verify.kernel.term.claim import Claim
+from verify.language.claims import with_variables_declared
 from verify.language.names import clean_name
 from verify.run.attempt import Settlement, attempt
 from verify.run.formulas import conclusion, formula, hypotheses, ranges, threshold_record
@@ -26,7 +27,7 @@ def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequenc
         return parse_latex_claim(text, declarations, assumptions, as_text=not is_latex(Source(text)))
     from verify.language.parse import parse_claim
 
-    return parse_claim(text, declarations, assumptions)
+    return with_variables_declared(parse_claim(text, declarations, assumptions))
 
 
 def prove_claim(claim: Claim, effort: float = 1.0) -> Answer:

@@ -35,6 +35,9 @@ def read_quantifiers(atoms: Atoms, context: FormulaContext) -> tuple[Atoms, list
     for sign, phrase in zip(signs, phrases):
         names: list[Atoms] = []
         for entry in _entries(trimmed(phrase)):
+            if entry[1:] and entry[0].text == WORD and not names:
+                declared.append(_declaration(entry, sign, reader))
+                continue
             names.append(entry[:1])
             if len(entry) == 1:
                 continue
@@ -62,6 +65,8 @@ def _entries(phrase: Atoms) -> list[Atoms]:
 
 def _declaration(entry: Atoms, at: Atom, reader: Cursor) -> Node:
     """A variable is an integer if its range shows that, or if it is an index."""
+    if entry and entry[0].text == WORD and entry[0].word.strip() in ("real", "integer", "even", "odd"):
+        return _declaration(entry[1:], at, reader)._replace(text=entry[0].word.strip())
     context, sides = reader.context, split(entry, lambda atom: is_relation(atom) or atom.text == r"\in")[0]
     if (name := only_name(sides[len(sides) == 3], context)) is None:
         raise at.error(f"expected a variable with its range after `for all`, not `{brief(entry)}`")
