@@ -1,4 +1,4 @@
-"""Guesses at the constant of an O, from the largest ratio that a hunt finds and how it grows with each fixed variable."""
+"""Guesses at the constant of an O: from the largest ratio that is found, and how it grows with each fixed variable."""
 
 from __future__ import annotations
 
@@ -7,9 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from itertools import combinations, count
+from itertools import count, pairwise
+from typing import NamedTuple
 
+from verify.kernel.algebra.polynomial import monomial_expr
+from verify.kernel.algebra.signs import GE
 from verify.kernel.functions.lowering import lower
+from verify.kernel.judge.checker import domain_of
+from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Point
 from verify.kernel.term.core import add, div, mul, neg, power, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, apply, num, var
@@ -21,10 +26,16 @@ from verify.search.finite.model import Model
 from verify.search.finite.problem import Problem
 from verify.search.finite.ratio import Ratio
 
-_WORK, _WORK_AT_A_PLACE = 120_000, 30_000
+_WORK, _WORK_AT_A_PLACE = 120_000, 24_000
 # How near to an end of its range a fixed variable is held, or how far out.
 _SCALES = (4, 16, 256)
 _STEEPEST = 9
+
+
+class _Sample(NamedTuple):
+    model: Model
+    ratio: float
+    is_far: bool
 
 
 class Constants:
@@ -34,7 +45,7 @@ class Constants:
         self.fixed = [name for name in problem.numbers if problem.declared[name].role == "fixed"]
         # A point where no constant will do.
         self.hopeless: Point | None = None
-        self._samples: list[tuple[Model, float]] = []
+        self._samples: list[_Sample] = []
 
     @cached_property
     def largest(self) -> tuple[Model | None, float]:
@@ -53,11 +64,32 @@ class Constants:
         growths = {name: list(self._growths(best, name)) for name in self.fixed} if best else {}
         neat = mul(*(self._factor(name, ends) for name, ends in growths.items()))
         wide = mul(*(_growing(add(ONE, u), e // 1 + (e > 0)) for ends in growths.values() for u, e in ends))
-        parts = mul(*(add(ONE, apply("abs", each)) for each in dict.fromkeys(self._fixed_parts())))
-        scaled = ((neat, 1), (neat, 4), (wide, 4), (parts, 4), (neat, 100), (mul(wide, parts), 100))
-        return list(dict.fromkeys(mul(_round_up(spare * self._multiplier(shape)), shape) for shape, spare in scaled))
+        steep = mul(neat, *(power(u, u) for ends in growths.values() for u, e in ends if e > _STEEPEST))
+        parts = mul(*(add(ONE, self._size(each)) for each in dict.fromkeys(self._fixed_parts())))
+        shapes = list(dict.fromkeys((self._coefficients(), neat, wide, parts, steep, mul(wide, parts))))
+        # A shape is too small if the samples that lie furthest out need more of it than the others.
+        near = [each for each in self._samples if not each.is_far]
+        fit = [each for each in shapes if _multiple(each, self._samples) <= 1.4 * _multiple(each, near)] or [wide]
+        scaled = ((fit[0], 1), (fit[0], 4), *((each, 2) for each in fit[1:3]), (fit[0], 100))
+        return list(
+            dict.fromkeys(mul(_round_up(spare * _multiple(each, self._samples)), each) for each, spare in scaled)
+        )
 
-    def _climb(self, model: Model, pinned: dict[str, float]) -> float:
+    def _size(self, term: Expr) -> Expr:
+        scope = domain_of(self.problem.core)
+        return term if scope.has(scope.form(lower(term)), GE) else apply("abs", term)
+
+    def _coefficients(self) -> Expr:
+        """The sum of what the fixed variables contribute to each term of the ratio."""
+        scope, terms = domain_of(self.problem.core), []
+        for excess, size, _ in self.ratio.parts if self.fixed else ():
+            with suppress(Rejected):
+                for monomial in scope.form(div(excess.args[0] if excess.op == "abs" else excess, size)):
+                    terms.append(monomial_expr(tuple(each for each in monomial if each[0].free <= {*self.fixed})))
+        own = dict.fromkeys(mul(*(x for x in (t.args if t.op == "mul" else (t,)) if x.free)) for t in terms)
+        return add(*map(self._size, own)) if 0 < len(own) < 8 else ONE
+
+    def _climb(self, model: Model, pinned: dict[str, float], is_far: bool = False) -> float:
         model.pinned = pinned
         model.cells |= {(name,): x for name, x in pinned.items()}
         score = self.hunt.descend(model, self._score, patience=8)
@@ -65,7 +97,7 @@ class Constants:
             with suppress(ArithmeticError):
                 self.hopeless = exact_point(model)
         ratio = 1 / score if 0 < score < OUTSIDE else 0.0
-        self._samples.append((model, ratio))
+        self._samples.append(_Sample(model, ratio, is_far))
         return ratio
 
     def _score(self, model: Model) -> float:
@@ -87,23 +119,23 @@ class Constants:
     def _growths(self, best: Model, name: str) -> Iterator[tuple[Expr, float]]:
         """Each end's quantity, and the power of it that the ratio grows like, rounded up to a half."""
         for quantity in self._ends(name):
-            model, ratios = best, []
-            for scale in _SCALES:
+            model, ratios = best, dict.fromkeys(_SCALES, 0.0)
+            # There and back, each climb from where the last one ended.
+            for scale in (*_SCALES, *_SCALES[-2::-1]):
                 place = isolate(lower(quantity), num(scale), name)
                 model = copy(model)
+                model.cells = dict(model.cells)
                 self.hunt.allow(_WORK_AT_A_PLACE)
                 pinned = {**best.pinned, name: compiled(ZERO if place is None else place)(best, {})}
-                model.cells = dict(model.cells)
-                ratios.append(self._climb(model, pinned))
-            seen = [(scale, ratio) for scale, ratio in zip(_SCALES, ratios) if ratio > 1e-80]
-            slopes = [math.log(b / a, v / u) for (u, a), (v, b) in combinations(seen, 2)]
-            # The last slope is the best, unless the sums were too short to show it.
-            slope = max(slopes[-1:] if not self.problem.sizes else slopes, default=-_STEEPEST)
-            if slope > _STEEPEST and ratios[0] > 1e-80:
-                slope = _STEEPEST + math.ceil((ratios[1] / ratios[0]) ** (1 / (_SCALES[1] - _SCALES[0])) - 0.05)
+                ratios[scale] = max(ratios[scale], self._climb(model, pinned, scale == _SCALES[-1]))
+            seen = [(scale, ratio) for scale, ratio in ratios.items() if ratio > 1e-80]
+            slope = max((math.log(b / a, v / u) for (u, a), (v, b) in pairwise(seen)), default=-_STEEPEST)
+            if slope > _STEEPEST:
+                (u, a), (v, b) = seen[:2]
+                slope = _STEEPEST + math.ceil((b / a) ** (1 / (v - u)) - 0.05)
             least = self.problem.declared[name].lower
             is_signed = quantity.op != "pow" and (least is None or compiled(least)(best, {}) < 0)
-            yield apply("abs", var(name)) if is_signed else quantity, math.ceil(2 * slope - 0.45) / 2
+            yield apply("abs", var(name)) if is_signed else quantity, math.ceil(2 * slope - 0.35) / 2
 
     def _factor(self, name: str, ends: list[tuple[Expr, float]]) -> Expr:
         """A plain power where one will do."""
@@ -129,14 +161,17 @@ class Constants:
             yield from parts(excess)
             yield from (div(ONE, each) for each in (size.args if size.op == "mul" else ()) if each in parts(each))
         for condition in self.problem.conditions:
-            yield from parts(condition)
+            if not condition.free <= {*self.fixed}:
+                yield from parts(condition)
 
-    def _multiplier(self, shape: Expr) -> float:
-        needed = [0.0]
-        for model, ratio in self._samples:
-            with suppress(ArithmeticError):
-                needed.append(ratio / compiled(lower(shape))(model, {}))
-        return max(needed) if max(needed) > 1e-80 else 1.0
+
+def _multiple(shape: Expr, samples: list[_Sample]) -> float:
+    """The least multiple of the shape that bounds the samples' ratios."""
+    needed = [0.0]
+    for model, ratio, _ in samples:
+        with suppress(ArithmeticError):
+            needed.append(ratio / compiled(lower(shape))(model, {}))
+    return max(needed) if max(needed) > 1e-80 else 1.0
 
 
 def _inside(_: Model) -> float:

@@ -7,7 +7,7 @@ of the two sides grows; then K is sped up until the ratio exceeds K, and that is
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 from random import Random
@@ -16,9 +16,8 @@ from verify.kernel.functions.coordinates import DIMENSION
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.points import OUTCOMES, PARAMETER, WEIGHT, goals_along
 from verify.kernel.proof import Rejected
-from verify.kernel.rules.support import replaced
 from verify.kernel.term.claim import Point
-from verify.kernel.term.core import add, div, folded, mul, neg, power, put, sqrt, sub
+from verify.kernel.term.core import add, div, mul, neg, power, put, sqrt, sub
 from verify.kernel.term.expr import (
     HALF,
     MINUS_ONE,
@@ -28,15 +27,14 @@ from verify.kernel.term.expr import (
     Expr,
     apply,
     is_integer,
-    nodes,
     num,
     substitute,
     var,
 )
 from verify.kernel.term.statements import function
-from verify.search.engine.shapes import isolate
-from verify.search.finite.exact import parameters
+from verify.search.finite.exact import closed, parameters
 from verify.search.finite.floats import Unsure, World, compiled, holds, is_true
+from verify.search.finite.formulas import PARAMETERS, tight_value
 from verify.search.finite.goals import prove_goals
 from verify.search.finite.problem import Problem
 from verify.search.finite.ratio import Ratio
@@ -161,9 +159,7 @@ class Curves:
             for speed in (fast,) if degree < 20 else (power(TWO, mul(factor, each)) for each in _GROWING[:2]):
                 faster = {name: put(value, PARAMETER, speed) for name, value in curve.items()}
                 if all((ratio := self._at(faster, k)) is None or ratio > k for k in (1, 2, 3, 5, 8, 30)):
-                    for _ in faster:
-                        faster = {name: folded(substitute(value, faster)) for name, value in faster.items()}
-                    yield faster
+                    yield closed(faster)
 
     def _options(self, name: str) -> Iterator[Expr]:
         """The plainest first."""
@@ -182,7 +178,9 @@ class Curves:
             yield from self._numbers(name, is_integer(declared.kind), declared.role == "fixed")
 
     def _numbers(self, name: str, is_whole: bool, is_fixed: bool) -> Iterator[Expr]:
-        kind, ends = self.problem.declared[name].kind, list(self._bounds(name, self.problem.conditions))
+        kind = self.problem.declared[name].kind
+        tight = (tight_value(each, var(name)) for each in self.problem.conditions if each.op == "is")
+        ends = [each for each in tight if each is not None]
         plain = [*_STILL[:3], *(_GROWING if is_whole else _MOVING), *_STILL[3:]]
         if kind in ("even", "odd"):
             plain = [add(mul(TWO, each), num(kind == "odd")) for each in plain]
@@ -198,9 +196,9 @@ class Curves:
         names, declared = parameters(self.problem, written, hidden), self.problem.declared[name]
         ends = [end for end in (declared.upper, declared.lower) if end is not None]
         heights = [ONE, MINUS_ONE, ZERO, *ends, *_MOVING[:4], *map(var, self.problem.numbers)]
-        for x in (var(each.name) for each in names[:1] if written):
-            bounds = self._bounds(name, self.problem.conditions, apply("max", x, ONE))
-            heights[3:3] = [each for bound in bounds for each in (bound, neg(bound))]
+        given = {f"#{place}": var(each.name) for place, each in enumerate(names)} | dict.fromkeys(PARAMETERS, ONE)
+        tight = [substitute(formula, given) for formula in self.problem.suggested[name]]
+        heights[3:3] = [*tight, *map(neg, tight)]
         bodies = list(heights)
         for height, x in product(heights, (var(each.name) for each in names)):
             bodies += [_first(x, height, ZERO), _first(x, ZERO, height), _first(x, height, neg(height))]
@@ -210,24 +208,6 @@ class Curves:
         if declared.role == "fixed":
             bodies = [body for body in bodies if body.free <= {each.name for each in names}]
         return (function(names, body) for body in bodies)
-
-    def _bounds(self, name: str, statements: Iterable[Expr], index: Expr | None = None) -> Iterator[Expr]:
-        """The values of a number, or of a sequence at `index`, that make a condition tight."""
-        for statement in statements:
-            bound = {node.data.name for node in nodes(statement) if node.op == "forall"}
-            while statement.op in ("forall", "implies"):
-                statement = statement.args[-1]
-            if statement.op != "is" or name not in statement.free or len(bound) > (index is not None):
-                continue
-            gap = sub(*(side.args[0] if side.op == "abs" else side for side in statement.args))
-            if index is not None:
-                uses = {node for node in nodes(gap) if node.op == "symbol" and node.data.name == name}
-                if len(uses) != 1 or not bound or (use := uses.pop()).args != tuple(map(var, bound)):
-                    continue
-                gap = put(replaced(gap, use, var(name)), bound.pop(), index)
-            with suppress(ValueError):
-                if (value := isolate(gap, ZERO, name)) is not None and name not in value.free:
-                    yield value
 
 
 def certified(problem: Problem, curve: Point, effort: float) -> Certificate | None:

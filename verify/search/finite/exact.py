@@ -15,10 +15,11 @@ from verify.kernel.term.core import add, folded, mul, sqrt, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, fresh_name, num, substitute, var
 from verify.kernel.term.statements import function
 from verify.search.engine.shapes import isolate, root_in
+from verify.search.finite.formulas import PARAMETERS, PLACE
 from verify.search.finite.model import Cell, Model, fraction
 from verify.search.finite.problem import Problem
 
-_UNKNOWN = "#x"
+_UNKNOWN = "#u"
 
 
 def rational(x: float) -> Expr:
@@ -63,7 +64,14 @@ def _point(model: Model, values: dict[Cell, Expr]) -> Point:
         outcomes = range(1, model.shape.sizes[OUTCOMES] + 1)
         chances = {(float(j),): rational(math.prod(a / (a + b) for a, b in model.odds(j))) for j in outcomes}
         point[WEIGHT.name] = function(names := parameters(model.problem, 0, 1), _table(chances, names))
-    return point | {name: _function(model, name, values) for name in model.problem.symbols}
+    return closed(point | {name: _function(model, name, values) for name in model.problem.symbols})
+
+
+def closed(point: Point) -> Point:
+    """With no value mentioning another variable."""
+    for _ in range(len(point).bit_length()):
+        point = {name: folded(substitute(x, point)) if x.free else x for name, x in point.items()}
+    return point
 
 
 def _function(model: Model, name: str, values: dict[Cell, Expr]) -> Expr:
@@ -81,12 +89,15 @@ def _function(model: Model, name: str, values: dict[Cell, Expr]) -> Expr:
             for j in outcomes
             if model.face((name, *key[:count]), j) == key[-1]
         }
-    if formula is not None and len(entries) < len(own):
-        weighted = (mul(own.get((f"x{place}",), ONE), var(each.name)) for place, each in enumerate(names[:count]))
-        given = {"x": add(*weighted)}
-        for each in formula.free - {"x"}:
-            given[each] = _table({key[1:]: x for key, x in own.items() if key[0] == each}, names[count:])
-        rest = _tidy(folded(substitute(formula, given)))
+    if formula is not None:
+        owner = model.shape.primitives.get(name, name)
+        given = {f"#{place}": var(each.name) for place, each in enumerate(names)}
+        given[PLACE] = add(*(mul(own.get((place,), ONE), x) for place, x in list(given.items())[:count]))
+        for each in formula.free & PARAMETERS:
+            table = {cell[2:]: x for cell, x in values.items() if cell[:2] == (owner, each)}
+            given[each] = _table(table, names[count:])
+        if all(any(cell[:2] == (owner, each) for cell in values) for each in formula.free & PARAMETERS):
+            rest = _tidy(folded(substitute(formula, given)))
     return function(names, _table(entries, names, rest, count if entries else 0))
 
 

@@ -13,15 +13,18 @@ from itertools import count
 from random import Random
 
 from verify.kernel.functions.coordinates import DIMENSION
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.points import OUTCOMES, goals_at, numbers_left
 from verify.kernel.point.values import claim_at
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Point
+from verify.kernel.term.expr import Expr
 from verify.search.finite.exact import exact_point
 from verify.search.finite.floats import NoValue, holds, instances
+from verify.search.finite.formulas import CONSTANT, PLACE, SMOOTH, STOCK
 from verify.search.finite.goals import prove_goals
-from verify.search.finite.model import CONSTANT, FORMULAS, Cell, Model, Shape, fraction
+from verify.search.finite.model import Cell, Model, Shape, fraction
 from verify.search.finite.problem import Problem
 
 # Work is counted in evaluated nodes, which take about half a microsecond each.
@@ -80,13 +83,39 @@ class FiniteHunt:
         coins = min(max(length, few), 3) if problem.independence and turn else 0
         if problem.has_chance:
             sizes[OUTCOMES] = 2**coins if problem.independence else few
-        formulas = {}
+        is_diagonal = turn % 5 == 1 and turn > 1 and length <= 8
+        if is_diagonal:
+            sizes |= {name: max(length, 2) for name in sizes if name != OUTCOMES or not problem.independence}
         window = random.choice((-1, -1, 1, 2, 3)) if turn and length < 10 else -1
-        for name, symbol in problem.symbols.items():
-            if symbol.written and (name in problem.endless or length > 10 or (self.may_grow and turn % 2 == 0)):
-                is_constant = not turn or name in problem.independent or (window > 0 and random.random() < 0.7)
-                formulas[name] = CONSTANT if is_constant else random.choice(FORMULAS[: 2 + turn])
-        return Shape(sizes, formulas, window, coins)
+        is_long = length > 10 or (self.may_grow and turn % 2 == 0)
+        names = [
+            name for name, each in problem.symbols.items() if each.written and (is_long or name in problem.endless)
+        ]
+        formulas = self._formulas(names, turn, window)
+        primitives = {}
+        if len(pair := [name for name in names if name in problem.on_reals][:2]) == 2 and turn % 3 == 1:
+            f, g = pair[:: -1 if turn % 4 == 0 else 1]
+            if problem.symbols[f] == problem.symbols[g] == (1, 0):
+                formulas[f], primitives[g] = random.choice(SMOOTH[: 1 + turn // 6]), f
+                formulas[g] = derivative(formulas[f], PLACE)
+        is_stock = all(each in STOCK for each in formulas.values())
+        return Shape(sizes, formulas, primitives, window if is_stock else -1, coins, is_diagonal)
+
+    def _formulas(self, names: list[str], turn: int, window: int) -> dict[str, Expr]:
+        formulas: dict[str, Expr] = {}
+        for name in self.random.sample(names, len(names)):
+            # A suggestion may mention other symbols, but there must be no circle.
+            is_free = turn > 0 and all(name not in each.free for each in formulas.values())
+            if is_free and self.problem.suggested[name] and self.random.random() < 0.6:
+                formulas[name] = self.random.choice(self.problem.suggested[name])
+            elif not turn or name in self.problem.independent:
+                formulas[name] = CONSTANT
+            elif name in self.problem.on_reals:
+                formulas[name] = self.random.choice(STOCK[turn < 4 : 1 + turn])
+            else:
+                is_constant = self.random.random() < (0.7 if window > 0 else 0.3)
+                formulas[name] = CONSTANT if is_constant else self.random.choice(STOCK)
+        return formulas
 
     def descend(self, model: Model, score: Score, patience: int = 5) -> float:
         """Leaves the model at the lowest score that was reached."""

@@ -10,33 +10,14 @@ from random import Random
 from typing import Any, NamedTuple
 
 from verify.kernel.judge.points import OUTCOMES, WEIGHT
-from verify.kernel.term.core import add, div, mul, power, sqrt, sub
-from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, is_integer, num, var
+from verify.kernel.term.expr import Expr, is_integer
 from verify.search.finite.floats import Instance, NoValue, Unsure, World, compiled, holds, instances
+from verify.search.finite.formulas import CONSTANT, PARAMETERS, PLACE, POSITIVE
 from verify.search.finite.problem import Problem
 
 # A name and its arguments; or a symbol's name, a parameter of its formula, and the hidden arguments.
 Cell = tuple[Any, ...]
 
-_X, _A, _B, _C, _P = map(var, "xabcp")
-_SIZE = apply("abs", _X)
-CONSTANT = _A
-# Functions of x, with the parameters a, b and c, and a positive p.
-FORMULAS = (
-    CONSTANT,
-    add(mul(_B, _X), _A),
-    add(mul(_B, power(_X, TWO)), _A),
-    mul(_B, power(_P, _X)),
-    div(_B, add(_SIZE, _P)),
-    add(mul(_B, _SIZE), _A),
-    mul(_B, power(_P, _SIZE)),
-    Expr("if", (_X, _C, _A, _B), "<="),
-    mul(_B, apply("max", sub(_X, _C), ZERO)),
-    add(mul(_B, power(sub(_X, _C), TWO)), _A),
-    mul(_B, power(_X, num(3))),
-    div(_B, sqrt(apply("max", _SIZE, ONE))),
-    mul(_B, sqrt(_SIZE)),
-)
 _PLAIN = (0.0, 1.0, -1.0, 2.0, 0.5, -2.0, -0.5, 3.0, 4.0, 0.25)
 _COMMON = (0.0, 0.0, 1.0, 1.0, 1.0, -1.0, *_PLAIN)
 _RARE = (*_PLAIN, -3.0, -4.0, 1.5, 0.75, 1 / 3, 5.0, 8.0, 10.0, -10.0, 0.1, 0.01, 30.0, 100.0, 1000.0)
@@ -48,12 +29,15 @@ class Shape(NamedTuple):
     """What a search keeps fixed. A symbol with no formula is a table; one with a formula has a table up to `window`.
 
     The outcomes are those of so many `coins`, if there are any, and each independent variable looks at one of them.
+    A symbol in `primitives` is the derivative of another. Tables with two indices may start as diagonal ones.
     """
 
     sizes: dict[str, int]
     formulas: dict[str, Expr]
-    window: int = -1
-    coins: int = 0
+    primitives: dict[str, str]
+    window: int
+    coins: int
+    is_diagonal: bool
 
 
 def fraction(x: float, most: int = 10**5) -> Fraction | None:
@@ -72,6 +56,8 @@ class Model(World):
         self.cells: dict[Cell, float] = {}
         self.read: dict[Cell, None] = {}
         self.pinned: dict[str, float] = {}
+        # For each condition, the cells that it read when it was last met.
+        self._met: dict[Expr, dict[Cell, float]] = {}
         self.masks: dict[Cell, int] = {}
         self.conditions = problem.conditions + [each for each in problem.ranges if each.free & shape.formulas.keys()]
 
@@ -89,9 +75,12 @@ class Model(World):
         if formula is None or is_listed:
             return self._cell((name, *written, *hidden))
         self.work += 10
-        bound = {each: self._cell((name, each, *hidden)) for each in sorted(formula.free - {"x"})}
-        for place, x in enumerate(written):
-            bound["x"] = bound["x"] + x * self._cell((name, f"x{place}")) if place else x
+        owner = self.shape.primitives.get(name, name)
+        bound = {each: self._cell((owner, each, *hidden)) for each in sorted(formula.free & PARAMETERS)}
+        for place, x in enumerate(arguments):
+            bound[f"#{place}"] = x
+            if place < count and PLACE in formula.free:
+                bound[PLACE] = bound[PLACE] + x * self._cell((name, f"#{place}")) if place else x
         return compiled(formula)(self, bound)
 
     def is_in_window(self, name: str, written: tuple[float, ...]) -> bool:
@@ -134,7 +123,7 @@ class Model(World):
         if cell[0] in self.pinned:
             return self.pinned[cell[0]], self.pinned[cell[0]]
         if cell[1:] and isinstance(cell[1], str) and self.shape.formulas[cell[0]] is not CONSTANT:
-            return 1e-9 if cell[1] == "p" else -math.inf, math.inf
+            return 1e-9 if cell[1] == POSITIVE else -math.inf, math.inf
         _, _, lower, upper, lower_open, upper_open, *_ = self.problem.declared[cell[0]]
         low = -math.inf if lower is None else compiled(lower)(self, {}) + 1e-9 * lower_open
         return low, math.inf if upper is None else compiled(upper)(self, {}) - 1e-9 * upper_open
@@ -156,6 +145,9 @@ class Model(World):
         if (size := self.shape.sizes.get(cell[0])) is not None:
             first = max(size, round(low, 0) + size // 3) if low > 1 else size
             return next((x for x in (first + 0.0, first + 1.0) if self.allows(cell, x)), self._plainest(cell))
+        is_entry = self.shape.is_diagonal and len(cell) > 2 and cell not in self.cells
+        if is_entry and self.allows(cell, x := float(cell[-1] == cell[-2])):
+            return x
         for _ in range(8 if self.wildness else 0):
             is_rare = self.random.random() < self.wildness
             x = self.random.choice(_RARE if is_rare else _COMMON)
@@ -182,16 +174,24 @@ class Model(World):
                     self.cells[cell] = self.draw(cell)
             earlier: dict[Cell, None] = {}
             violation, before = 0.0, repairs
-            self.read = {}
-            for instance in self.instances():
-                if not instance.is_met(self):
-                    repairs -= (may_repair := turn < _PASSES - 1 and repairs > 0 and violation < 1)
-                    if not (may_repair and self._solve(instance, earlier)):
-                        violation += 0.5 + self._distance(instance, relative=True)
-                        if violation > 4:
-                            return violation
-                earlier.update(self.read)
-                self.read = {}
+            for statement in self.conditions:
+                self.read, untouched = {}, (violation, repairs)
+                if (met := self._met.get(statement)) is not None and met.items() <= self.cells.items():
+                    earlier |= dict.fromkeys(met)
+                    continue
+                own: dict[Cell, None] = {}
+                for instance in instances(statement, self, {}):
+                    if not instance.is_met(self):
+                        repairs -= (may_repair := turn < _PASSES - 1 and repairs > 0 and violation < 1)
+                        if not (may_repair and self._solve(instance, earlier)):
+                            violation += 0.5 + self._distance(instance, relative=True)
+                            if violation > 4:
+                                return violation
+                    own |= self.read
+                    earlier |= self.read
+                    self.read = {}
+                if (violation, repairs) == untouched:
+                    self._met[statement] = {cell: self.cells[cell] for cell in own | self.read}
             self.read.update(earlier)
             if violation or repairs == before:
                 break
@@ -212,6 +212,7 @@ class Model(World):
         if self.wildness:
             self.random.shuffle(cells)
         cells.sort(key=lambda cell: (cell[0] in self.problem.sizes, cell[0] == WEIGHT.name, cell in earlier))
+        irrational = []
         for cell in cells[:8]:
             kept = self.cells[cell]
             with suppress(ArithmeticError):
@@ -219,11 +220,14 @@ class Model(World):
                     if self.allows(cell, x):
                         self.cells[cell] = x
                         if instance.is_met(self):
-                            return True
-                        if (distance := self._distance(instance)) < best and cell[0] not in self.problem.sizes:
-                            best, kept = distance, x
+                            if fraction(x) is not None:
+                                return True
+                            irrational += [(cell, x)] * (cell[0] not in (WEIGHT.name, *self.problem.independent))
+                        elif not irrational and cell[0] not in self.problem.sizes and fraction(x) is not None:
+                            best, kept = min((best, kept), (self._distance(instance), x), key=lambda each: each[0])
             self.cells[cell] = kept
-        return False
+        self.cells.update(irrational[:1])
+        return bool(irrational) and instance.is_met(self)
 
     def _solutions(self, instance: Instance, cell: Cell) -> Iterator[float]:
         """Where the comparison is tight, short numbers beside that place, and a few others."""

@@ -11,6 +11,7 @@ from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import BINDERS, INFINITY, ONE, ZERO, Expr, is_integer, is_number, nodes, symbols_in, var
 from verify.kernel.term.statements import compare
 from verify.search.finite.floats import ends_of
+from verify.search.finite.formulas import suggested
 
 
 class Symbol(NamedTuple):
@@ -28,8 +29,7 @@ class Problem:
             each if is_number(each.kind) else each._replace(lower=None, upper=None) for each in claim.declarations
         )
         bare = core_claim(claim._replace(declarations=tuple(unbounded)))
-        stated = (self._statement(each) for each in bare.conditions)
-        self.conditions = [each for each in dict.fromkeys(stated) if each.op != "is" or each.free or each.data != "="]
+        self.conditions = list(dict.fromkeys(map(self._statement, bare.conditions)))
         # The symbols' ranges, which a table meets by itself.
         self.ranges = [self._statement(each) for each in self.core.conditions if each not in bare.conditions]
         self.relations = [self._statement(each) for each in self.core.relations]
@@ -51,6 +51,10 @@ class Problem:
         for node in parts:
             if node.op in BINDERS and node.op != "lambda":
                 self._note_binder(node)
+        self.suggested = {
+            name: [formula for each in self.conditions for formula in suggested(name, each, {})] if written else []
+            for name, (written, _) in self.symbols.items()
+        }
 
     def _statement(self, relation: Relation) -> Expr:
         return at_point(core_term(self.claim, relation.left if relation.is_statement else compare(*relation)), {})

@@ -19,6 +19,9 @@ from verify.search.stuck import NO_POINT, Stuck
 ROUNDS = ((60_000, 0.03), (800_000, 0.15), (4_000_000, 0.6))
 # A ratio above this suggests that there is no constant.
 VAST = 300
+_NO_CONSTANT = "No constant was shown to do. Try one of your own in place of the O."
+# The shares of a try's effort for the guesses at a constant.
+_SHARES = (0.4, 0.4, 0.2, 0.2, 0.1)
 _STARTS = (2, 3, 4, 8, 16, 100, 10**4)
 
 
@@ -56,13 +59,13 @@ class Case:
             empty = find_emptiness(self.claim, effort)
             return NO_POINT if isinstance(empty, Stuck) else Certificate("empty", empty)
         guesses: list[Expr | None] = [None] if self.constants is None else [*self.constants.guesses]
-        for constant in guesses:
+        stuck = NO_POINT
+        for constant, share in zip(guesses, _SHARES if self.constants else (1,)):
             claim = self.claim if constant is None else self.claim.with_constant(constant)
-            if not isinstance(proof := find_proof(claim, hints, known, effort / len(guesses)), Stuck):
+            if not isinstance(proof := find_proof(claim, hints, known, effort * share), Stuck):
                 return inside._replace(proof=proof, constant=constant)
-        if self.constants is not None:
-            return proof._replace(advice=f"No constant was shown to do. Write one in place of the O. {proof.advice}")
-        return proof  # type: ignore[return-value]
+            stuck = proof
+        return stuck if self.constants is None else stuck._replace(advice=f"{_NO_CONSTANT} {stuck.advice}")
 
 
 def settle(claim: Claim, hints: Sequence[Hint], known: Mapping[str, Claim], effort: float) -> Certificate | Stuck:
