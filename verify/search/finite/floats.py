@@ -261,7 +261,7 @@ def _tried(universal: Expr, world: World, bound: Bound) -> list[float]:
         return _integers(low, high, kind)
     if is_integer(kind):
         start = low if low > -1e18 else min(high - 6, -2)
-        near = (start + 20, start + 90, start - 20, high, *world.landmarks())
+        near = (start + 20, start + 90, start + 10**5, start - 20, high, *world.landmarks())
         far = [i for x in near if abs(x) < 1e9 for i in _integers(x, x + (kind != "integer"), kind)]
         values = [*_integers(start, start + 7, kind), *far]
     elif high - low < 1e17:
@@ -269,6 +269,6 @@ def _tried(universal: Expr, world: World, bound: Bound) -> list[float]:
     else:
         origin = low if low > -1e18 else high if high < 1e18 else 0.0
         values = [origin + step for step in _PROBES[: _NESTED_PROBES if bound else None]]
-    if not bound and not is_integer(kind):
-        values += world.landmarks()
+    if not is_integer(kind):
+        values += [x + step for x in bound.values() for step in (2**-10, -(2**-10))][:2] or world.landmarks()
     return [x for x in dict.fromkeys(values) if low <= x <= high]

@@ -111,7 +111,7 @@ class FiniteHunt:
             elif not turn or name in self.problem.independent:
                 formulas[name] = CONSTANT
             elif name in self.problem.on_reals:
-                formulas[name] = self.random.choice(STOCK[turn < 4 : 1 + turn])
+                formulas[name] = self.random.choice(SMOOTH[:2] if self.random.random() < 0.4 else STOCK[: 1 + turn])
             else:
                 is_constant = self.random.random() < (0.7 if window > 0 else 0.3)
                 formulas[name] = CONSTANT if is_constant else self.random.choice(STOCK)
