@@ -37,7 +37,9 @@ class Instance:
     def __init__(self, claim, point):
         self.claim, self.point = claim, point
         self.numbers = {name: self.value(x, {}, 1) for name, x in point.items() if x.op != "lambda"}
-        spaces = [self.value(each.dimension, self.numbers, 1) for each in claim.declarations if each.dimension is not None]
+        spaces = [
+            self.value(each.dimension, self.numbers, 1) for each in claim.declarations if each.dimension is not None
+        ]
         self.entries = range(1, int(spaces[0] if spaces else self.numbers.get("#d", 1)) + 1)
         outcomes = range(1, int(self.numbers.get("#m", 1)) + 1)
         self.chances = {w: self.call("#P", w) if "#P" in point else 1 for w in outcomes}
@@ -126,7 +128,9 @@ class Instance:
 
     def holds(self, relation):
         return all(
-            compares(self.value(relation.left, self.numbers, w), relation.symbol, self.value(relation.right, self.numbers, w))
+            compares(
+                self.value(relation.left, self.numbers, w), relation.symbol, self.value(relation.right, self.numbers, w)
+            )
             for w in self.chances
         )
 
@@ -153,7 +157,9 @@ class Instance:
 
 def arity(claim, declaration):
     sides = [side for each in (*claim.conditions, *claim.relations) for side in (each.left, each.right)]
-    uses = [node for side in sides for node in nodes(side) if node.op == "symbol" and node.data.name == declaration.name]
+    uses = [
+        node for side in sides for node in nodes(side) if node.op == "symbol" and node.data.name == declaration.name
+    ]
     kind = declaration.kind
     return (len(uses[0].args) if uses else 0) + ("vector" in kind) + ("random" in kind) + 2 * (kind == "linear")
 

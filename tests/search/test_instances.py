@@ -3,8 +3,8 @@
 from random import Random
 
 import pytest
-from instances import Instance, random_point
 
+from tests.search.instances import Instance, random_point
 from verify.kernel.functions.claims import core_term
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.checker import check_proof
@@ -102,7 +102,9 @@ def slips(term):
 def mutants(claim):
     (relation,) = claim.relations
     changed = [relation._replace(symbol=symbol) for symbol in ("<", ">=") if relation.symbol == "<="]
-    changed += [relation._replace(**{side: each}) for side in ("left", "right") for each in slips(getattr(relation, side))]
+    changed += [
+        relation._replace(**{side: each}) for side in ("left", "right") for each in slips(getattr(relation, side))
+    ]
     yield from (claim._replace(relations=(each,)) for each in changed)
     if claim.hypotheses:
         yield claim._replace(hypotheses=())

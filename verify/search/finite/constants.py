@@ -11,20 +11,21 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from verify.kernel.algebra.polynomial import monomial_expr
-from verify.kernel.algebra.signs import GE
+from verify.kernel.algebra.signs import GE, GT
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.checker import domain_of
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Point
 from verify.kernel.term.core import add, div, mul, neg, power, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, apply, num, var
+from verify.kernel.term.statements import compare
 from verify.search.engine.shapes import isolate
 from verify.search.finite.exact import exact_point, rational
 from verify.search.finite.floats import compiled
 from verify.search.finite.hunt import OUTSIDE, FiniteHunt
 from verify.search.finite.model import Model
 from verify.search.finite.problem import Problem
-from verify.search.finite.ratio import Ratio
+from verify.search.finite.ratio import Ratio, excess_and_size
 
 _WORK, _WORK_AT_A_PLACE = 120_000, 24_000
 # How near to an end of its range a fixed variable is held, or how far out.
@@ -40,7 +41,7 @@ class _Sample(NamedTuple):
 
 class Constants:
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.ratio = problem, Ratio(problem)
+        self.problem, self.ratio, self.scope = problem, Ratio(problem), domain_of(problem.core)
         self.hunt = FiniteHunt(problem, may_grow=True)
         self.fixed = [name for name in problem.numbers if problem.declared[name].role == "fixed"]
         # A point where no constant will do.
@@ -55,7 +56,7 @@ class Constants:
             return None, 0.0
         pinned = {name: start.value(name) for name in self.fixed}
         found = [(model, self._climb(model, pinned)) for model in self.hunt.models(_WORK, count())]
-        return max(found, key=lambda each: each[1])
+        return max(found, key=lambda each: each[1] / self._burden(each[0]))
 
     @cached_property
     def guesses(self) -> list[Expr]:
@@ -65,26 +66,35 @@ class Constants:
         neat = mul(*(self._factor(name, ends) for name, ends in growths.items()))
         wide = mul(*(_growing(add(ONE, u), e // 1 + (e > 0)) for ends in growths.values() for u, e in ends))
         steep = mul(neat, *(power(u, u) for ends in growths.values() for u, e in ends if e > _STEEPEST))
-        parts = mul(*(add(ONE, self._size(each)) for each in dict.fromkeys(self._fixed_parts())))
-        shapes = list(dict.fromkeys((self._coefficients(), neat, wide, parts, steep, mul(wide, parts))))
-        # A shape is too small if the samples that lie furthest out need more of it than the others.
+        sizes = [self._size(each) for each in dict.fromkeys(self._fixed_parts())]
+        parts = mul(*(add(ONE, each) for each in sizes))
+        shapes = list(
+            filter(
+                self._is_positive,
+                dict.fromkeys((self._coefficients(), mul(*sizes), neat, wide, parts, steep, mul(wide, parts))),
+            )
+        )
+        # A shape is too small if the samples that lie far out need more of it than the others.
         near = [each for each in self._samples if not each.is_far]
-        fit = [each for each in shapes if _multiple(each, self._samples) <= 1.4 * _multiple(each, near)] or [wide]
+        fit = [each for each in shapes if _multiple(each, self._samples) <= 1.9 * _multiple(each, near)] or [wide]
         scaled = ((fit[0], 1), (fit[0], 4), *((each, 2) for each in fit[1:3]), (fit[0], 100))
         return list(
             dict.fromkeys(mul(_round_up(spare * _multiple(each, self._samples)), each) for each, spare in scaled)
         )
 
     def _size(self, term: Expr) -> Expr:
-        scope = domain_of(self.problem.core)
-        return term if scope.has(scope.form(lower(term)), GE) else apply("abs", term)
+        return term if self.scope.has(self.scope.form(lower(term)), GE) else apply("abs", term)
+
+    def _is_positive(self, term: Expr) -> bool:
+        return self.scope.has(self.scope.form(lower(term)), GT)
 
     def _coefficients(self) -> Expr:
         """The sum of what the fixed variables contribute to each term of the ratio."""
-        scope, terms = domain_of(self.problem.core), []
-        for excess, size, _ in self.ratio.parts if self.fixed else ():
+        terms = []
+        for relation in self.problem.core.relations if self.fixed else ():
+            excess, size = excess_and_size(compare(*relation), self.problem.core.constant or "")
             with suppress(Rejected):
-                for monomial in scope.form(div(excess.args[0] if excess.op == "abs" else excess, size)):
+                for monomial in self.scope.form(div(excess.args[0] if excess.op == "abs" else excess, size)):
                     terms.append(monomial_expr(tuple(each for each in monomial if each[0].free <= {*self.fixed})))
         own = dict.fromkeys(mul(*(x for x in (t.args if t.op == "mul" else (t,)) if x.free)) for t in terms)
         return add(*map(self._size, own)) if 0 < len(own) < 8 else ONE
@@ -96,12 +106,16 @@ class Constants:
         if score < 0 and self.hopeless is None:
             with suppress(ArithmeticError):
                 self.hopeless = exact_point(model)
-        ratio = 1 / score if 0 < score < OUTSIDE else 0.0
+        ratio = self._burden(model) / score if 0 < score < OUTSIDE else 0.0
         self._samples.append(_Sample(model, ratio, is_far))
         return ratio
 
     def _score(self, model: Model) -> float:
-        return -1.0 if (ratio := self.ratio(model)) == math.inf else 1 / (ratio + 1e-90)
+        return -1.0 if (ratio := self.ratio(model)) == math.inf else self._burden(model) / (ratio + 1e-90)
+
+    def _burden(self, model: Model) -> float:
+        """A slight preference for short sums, which are quicker to climb with."""
+        return 1 + sum(abs(model.cells.get((name,), 0)) for name in self.problem.sizes) / 10**4
 
     def _ends(self, name: str) -> Iterator[Expr]:
         """For each end that the variable never reaches, a positive quantity that grows without bound there."""
@@ -127,7 +141,7 @@ class Constants:
                 model.cells = dict(model.cells)
                 self.hunt.allow(_WORK_AT_A_PLACE)
                 pinned = {**best.pinned, name: compiled(ZERO if place is None else place)(best, {})}
-                ratios[scale] = max(ratios[scale], self._climb(model, pinned, scale == _SCALES[-1]))
+                ratios[scale] = max(ratios[scale], self._climb(model, pinned, scale > _SCALES[0]))
             seen = [(scale, ratio) for scale, ratio in ratios.items() if ratio > 1e-80]
             slope = max((math.log(b / a, v / u) for (u, a), (v, b) in pairwise(seen)), default=-_STEEPEST)
             if slope > _STEEPEST:

@@ -150,6 +150,12 @@ class FiniteHunt:
         still = {OUTCOMES, *model.pinned, *(() if self.may_grow else self.problem.sizes)}
         cells = [cell for cell in model.cells if cell[0] not in still]
         longest = 8 if self.problem.symbols.keys() - model.shape.formulas.keys() else 300
+        if cells and random.random() < 0.15:
+            name, factor = random.choice(cells)[0], random.choice((2, 4, 16, 0.5, 0.25))
+            scaled = {cell: factor * model.cells[cell] for cell in cells if cell[0] == name and cell[1:]}
+            model.cells |= {cell: x for cell, x in scaled.items() if model.allows(cell, x)}
+            if scaled:
+                return
         for cell in random.sample(cells, min(len(cells), random.choice((1, 1, 1, 2)))):
             x, way = model.cells[cell], random.randrange(8)
             if way < 3:
