@@ -40,3 +40,14 @@ def test_no_edit_is_sought_for_a_line_that_its_author_amends(own):
 def test_the_appendix_has_a_row_for_each_reading(own):
     rows = [line for line in render_files(own)["appendix.tex"].splitlines() if line.startswith(r"\verifyrow{}")]
     assert [re.search(r"\}\{(proved|refuted)", row)[1] for row in rows] == ["refuted", "proved", "refuted", "proved"]
+
+
+def test_the_authors_word_is_listed_with_its_line_wherever_a_reader_starts(tmp_path, capsys):
+    mark = r"% verify: read $\Pr[A]$ as 0; ignore $\text{a.s.}$"
+    (paper := tmp_path / "a.tex").write_text(
+        f"{mark}\n\\[ \\Pr[A] < 1 \\text{{a.s.}} \\]\n\\iffalse\n% verify: x > 0\n\\fi\n"
+    )
+    terminal.print_summary(record := check_files([paper], jobs=1).record)
+    files = render_files(record)
+    for text in (capsys.readouterr().out, files["index.html"], files["appendix.tex"]):
+        assert (text.count("a.tex:1"), text.count("a.tex:4")) == (2, 1)
