@@ -85,3 +85,11 @@ def test_a_proof_starts_where_the_step_that_it_uses_starts():
 def test_a_crossing_too_long_to_write_is_located_to_the_printed_digits_only():
     claim = claim_of("ln(x) <= c*ln(x^(1/101))^2", "integer x >= 3; c in [1, ln(x)]")
     assert estimated(claim).ln == "10201"
+
+
+@pytest.mark.parametrize("declaration", ["x >= 3", "integer x >= 3"])
+@pytest.mark.parametrize("text", ["ln(ln(x)) >= 100000", "x >= exp(exp(100000))", "2*ln(ln(x)) >= 200000"])
+def test_a_threshold_beyond_every_scan_is_solved_for(text, declaration):
+    claim = claim_of(text, declaration)
+    finding = judge(claim._replace(large="x"), find_threshold(claim, "x"))
+    assert (finding.verdict, describe(claim, finding.threshold).lnln) == (Verdict.PROVED, "100000")

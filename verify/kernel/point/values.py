@@ -197,6 +197,8 @@ class _Site:
                 gap = numbers.minus(*sides)
                 if (side := numbers.sign(gap)) is None:
                     side = numbers.sign(gap := at.difference(left, right))
+                if side is None and not enclosed and relation.symbol == ">=" and _is_ceiling(at, left, right):
+                    return _HOLDS
                 if side is None:
                     # Two cheap reasons for a tie: a variable at the end of its range, and an identity.
                     tie = left.op == "var" and at.closed(left) is at.closed(right)
@@ -224,6 +226,11 @@ class _Site:
 def _core_sides(relation: Relation) -> tuple[Expr, Expr, Expr]:
     left, right = lower(relation.left), lower(relation.right)
     return left, right, core.sub(left, right)
+
+
+def _is_ceiling(at: Evaluator, left: Expr, right: Expr) -> bool:
+    """ceil(x) >= x, also where no ball holds x."""
+    return at.closed(left) is lower(Expr("ceil", (at.closed(right),)))
 
 
 def _both_values(at: Evaluator, left: Expr, right: Expr) -> tuple[numbers.Number, numbers.Number]:

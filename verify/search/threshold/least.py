@@ -17,13 +17,14 @@ from verify.errors import InputError
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.verdict import NOTHING_KNOWN, last_place
-from verify.kernel.point.values import NoValue, Unknown, value_at
-from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num, var
+from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
+from verify.kernel.term.claim import Claim, Point, Relation
+from verify.kernel.term.core import add, sub
+from verify.kernel.term.expr import ONE, ZERO, Expr, apply, is_integer, nodes, num, var
 from verify.language.hint import Hint
 from verify.language.printers.thresholds import MOST_DIGITS
 from verify.search.prover import find_proof
-from verify.search.sampling.axis import outermost
+from verify.search.sampling.axis import Axis, outermost, roots
 from verify.search.sampling.balls import Exhausted
 from verify.search.sampling.binary import (
     NOUGHT,
@@ -49,6 +50,8 @@ PATIENCE = 8
 NUMERICS = 3_000_000
 # The shares of the effort for the tries at a proof. The last try starts from a larger, rounder value.
 QUICK, STEADY, LAST, ROUNDER = 0.02, 0.15, 0.55, 0.2
+# A scan ends at ln ln x = 5678.
+_LOGARITHM_OF_REACH = apply("exp", num(5678))
 
 
 class Estimate:
@@ -191,6 +194,9 @@ def find_threshold(
             return proof
         return Certificate("threshold", proof, point, name, value, estimate.witness())
 
+    for value in _out_of_reach(claim, name, _thresholds_used(name, hints, known)):
+        if far := _certify_far(claim, estimate.axis, value, hints, known, effort * QUICK):
+            return far
     # The steps that the hints name may hold only from further on. Then the author's proof starts there.
     borrowed = None if estimate.endless else estimate.beyond(_thresholds_used(name, hints, known))
     if borrowed is not None and isinstance(safe := certify(borrowed, STEADY), Certificate):
@@ -202,7 +208,7 @@ def find_threshold(
         # Failures that the alternation missed cost less to find than a proof that cannot exist.
         for _ in range(4):
             if estimate.endless:
-                advice = f"The claim still fails at the largest {name} tried, so it seems to have no threshold."
+                advice = f"The claim still fails at the largest {name} tried: it has no threshold, or one out of reach."
                 return Stuck(f"large {name}", advice, estimate.witness())
             hunt = Hunt(claim if estimate.value is None else claim.starting_at(name, estimate.value))
             found = hunt.thorough(work) if work else hunt.coarse(COARSE // 3)
@@ -215,6 +221,30 @@ def find_threshold(
         return safe
     assert isinstance(outcome, Stuck)
     return outcome._replace(fails_at=estimate.witness())
+
+
+def _out_of_reach(claim: Claim, name: str, borrowed: Iterable[Expr]) -> Iterator[Expr]:
+    """Where no scan can go, a relation may still be solved for the variable, as ln(ln(k)) >= 100000 can."""
+    gaps = [sub(lower(each.left), lower(each.right)) for each in claim.relations]
+    for root in dict.fromkeys([*(each for gap in gaps for each in roots(gap, name)), *borrowed]):
+        if not root.free and any(node.op == "exp" and _exceeds_reach(node) for node in nodes(root)):
+            yield from (root, add(root, ONE))
+
+
+def _exceeds_reach(tower: Expr) -> bool:
+    return compare_at(Relation(tower.args[0], ">", _LOGARITHM_OF_REACH), {}).truth == "holds"
+
+
+def _certify_far(
+    claim: Claim, axis: Axis, value: Expr, hints: Sequence[Hint], known: Mapping[str, Claim], effort: float
+) -> Certificate | None:
+    """No hunt finds a point so far out, so the variable is put at the start of its range."""
+    tail = claim.starting_at(axis.name, value)
+    point = {**(Hunt(claim).domain_point() or {}), axis.name: apply("ceil", value) if is_integer(axis.kind) else value}
+    if claim_at(tail._replace(relations=()), point).status != "holds":
+        return None
+    proof = find_proof(tail, hints, known, effort)
+    return None if isinstance(proof, Stuck) else Certificate("threshold", proof, point, axis.name, value)
 
 
 def furthest_failure(claim: Claim, name: str, failing: Point) -> Point:
