@@ -34,7 +34,7 @@ TESTS = (
     "ledger",
 )
 # The tests that try changes at random assert no reason, so they may not take the credit.
-ASSERTING_REASONS = "not random and not nearby"
+ASSERTING_REASONS = "not random_change and not random_damage and not nearby"
 SECONDS = 60
 # Calls that refuse, that list side conditions, and that pass their first argument on if it has the right shape.
 REFUSING = ("insist", "free_of", "valid_", "require_", "_require_", "_check_", "check_")
@@ -49,6 +49,9 @@ EQUIVALENT = {
     "checker._implies: (new, signs) in scope.hypotheses": SHORT_CUT,
     "equality._alike: new.op in ('add', 'mul', *STATEMENTS)": "saves work: these have a value in any case",
     "thresholds._at_most: truth != 'unknown'": "saves work: the logarithms compare as the thresholds do",
+    "thresholds._at_most: high.op == 'exp' and compare_at(Relation(low, '<=', ZERO), {}).truth == 'holds'": (
+        "without it both thresholds are kept, which is safe; evaluation decides every such pair that was tried"
+    ),
     "thresholds._at_most: high.op == 'exp'": "otherwise the lower one is an exponential, and never at most 0",
     "algebra.evident: found is None": SHORT_CUT,
     "algebra.evident: form is found": SHORT_CUT,

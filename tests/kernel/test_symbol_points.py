@@ -1,5 +1,7 @@
 """What the judge asks of a point that gives values to symbols, and of a curve."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from tests.kernel.proving import proof_of
@@ -191,3 +193,50 @@ def test_what_is_known_of_a_named_symbol_says_nothing_of_any_function():
     assert judge(known["fact"], certificate, known).verdict is Verdict.PROVED
     with pytest.raises(Rejected, match="a named symbol is taken for any"):
         judge(about_any, certificate, known)
+
+
+def test_a_constant_holds_no_expectation():
+    stated = claim([N, RANDOMS[0]._replace(role="fixed")], (ONE, "<=", var("C")), constant="C")
+    with pytest.raises(Rejected, match="no expectation"):
+        judge(stated, Certificate("proof", Proof("claim"), {}, constant=mean(X)))
+
+
+@pytest.mark.parametrize(("kind", "size"), [("vector", "#d"), ("linear", "#d"), ("random", "#m"), ("linear", "#m")])
+def test_the_space_of_a_fixed_symbol_stays_put_along_a_curve(kind, size):
+    stated = claim([Declaration("z", kind, role="fixed")], (ONE, "<=", var("C")), constant="C")
+    with pytest.raises(Rejected, match="a fixed value moves"):
+        judge(stated, Certificate("curve", Proof("claim"), {size: K}))
+
+
+M, DIMENSION = Declaration("m", "integer", ONE), var("#d")
+IN_N = Declaration("z", "vector", role="named", dimension=n)
+MAP, VECTOR = Declaration("z", "linear", role="named"), Declaration("v", "vector")
+ANY_VECTOR, AS_THEY_ARE = function([S], ZERO), ("use", "fact", (n, var("m"), None))
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "steps", "is_kept"),
+    [
+        ([IN_N], [IN_N], [AS_THEY_ARE], True),
+        ([IN_N], [IN_N], [("use", "fact", (n, ONE, None))], True),
+        ([IN_N], [IN_N], [("use", "fact", (ONE, var("m"), None))], False),
+        ([IN_N], [IN_N._replace(dimension=var("m"))], [AS_THEY_ARE], False),
+        ([IN_N], [IN_N], [("induction", "n", ONE, None), AS_THEY_ARE], False),
+        ([IN_N], [IN_N], [("induction", "m", ONE, None), AS_THEY_ARE], True),
+        ([IN_N], [IN_N], [("parity", "n"), AS_THEY_ARE], True),
+        ([MAP], [MAP], [AS_THEY_ARE], True),
+        ([IN_N._replace(role="any")], [], [("use", "fact", (ONE, ONE, ANY_VECTOR))], True),
+        (
+            [MAP, VECTOR],
+            [MAP],
+            [("name", "#d", "integer", TWO), ("use", "fact", (n, ONE, None, ANY_VECTOR, DIMENSION))],
+            False,
+        ),
+    ],
+)
+def test_what_is_known_of_a_named_vector_holds_in_its_own_dimension_only(theirs, ours, steps, is_kept):
+    fact, stated = (claim([N, M, *symbols], (ONE, ">", ZERO)) for symbols in (theirs, ours))
+    point = {"n": ONE, "m": ONE} | {each.name: table(0) for each in ours}
+    certificate = Certificate("proof", proof_of(stated, *steps, known={"fact": fact}), point)
+    with nullcontext() if is_kept else pytest.raises(Rejected, match="changes dimension"):
+        assert judge(stated, certificate, {"fact": fact}).verdict is Verdict.PROVED
