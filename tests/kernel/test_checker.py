@@ -144,6 +144,11 @@ def test_a_hypothesis_waits_for_the_one_that_gives_it_a_value():
     assert scope("x real | ln(x) > 1; x > 0").hypotheses[0].expr is var("x")
 
 
+@pytest.mark.parametrize("side", ["xlogy(0, x)", "Piecewise((ln(x), x > 0), (1, True))", "Sum(ln(x), (i, 1, 0))"])
+def test_a_logarithm_that_may_not_be_reached_says_nothing_of_its_argument(side):
+    assert all(each.expr is not var("x") for each in scope(f"x real | {side} + ln(x^2) >= 0").hypotheses)
+
+
 def test_a_proof_may_not_be_its_own_premise():
     premises, (goal,) = [], goals_of(claim("0 > 1"))
     premises.append(Proof("keep", ((),), premises, goal.sequent))

@@ -77,7 +77,7 @@ def test_a_witness_leaves_room_for_a_range_that_depends_on_it(check):
     assert steps["main"]["final"] == "proved"
 
 
-@pytest.mark.parametrize("given", ["log(x) > 1\ngiven x > 0", "x > 0\ngiven log(x) > 1"])
+@pytest.mark.parametrize("given", ["log(x) > 1\ngiven x > 0", "x > 0\ngiven log(x) > 1", "log(x) > 1"])
 def test_the_order_of_hypotheses_does_not_matter(check, given):
     assert summary(check(f"for x real\ngiven {given}\nclaim main: x > 2")[0]) == ("proved", "proved", 0)
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from verify.kernel.algebra.context import Context, Hypothesis, context
-from verify.kernel.algebra.domain import requirements
+from verify.kernel.algebra.domain import requirements, shown
 from verify.kernel.algebra.equality import stands_for
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.signs import EQ
+from verify.kernel.algebra.signs import EQ, GT
 from verify.kernel.functions.claims import core_claim
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Proof, Rejected, Sequent, insist
@@ -30,9 +30,20 @@ def domain_of(claim: Claim) -> Context:
         scope = scope.declare(*Variable(declaration.name, declaration.kind))
     waiting = list(map(as_hypothesis, claim.conditions))
     while waiting:
-        waiting.remove(first := next((each for each in waiting if _has_value(scope, each.expr)), waiting[0]))
+        ready = next((each for each in waiting if _has_value(scope, each.expr)), None)
+        waiting.remove(first := ready or waiting[0])
+        for positive in () if ready else _under_logarithms(first.expr):
+            scope = scope if shown(scope, positive, GT) else scope.assume(positive, GT)
         scope = scope.assume(*first)
     return scope
+
+
+def _under_logarithms(expr: Expr) -> list[Expr]:
+    """These are positive wherever the expression has a value. A branch or a term of a sum may not be reached."""
+    if expr.op not in ("add", "mul", "pow", "exp", "ln"):
+        return []
+    inner = (each for argument in expr.args for each in _under_logarithms(argument))
+    return [*inner, *(expr.args if expr.op == "ln" else ())]
 
 
 def _has_value(scope: Context, expr: Expr) -> bool:
