@@ -112,3 +112,8 @@ def test_each_read_and_ignore_is_on_the_authors_word(read):
         ("read", statement.file, 1, r"read $\Pr[A]$ as 0"),
         ("ignore", statement.file, 3, r"ignore $\text{a.s.}$"),
     ]
+
+
+def test_a_reminder_with_a_colon_is_listed_and_a_stray_mark_is_an_error(read):
+    statement = read(f"% Verify: is this right?\nText.\n% verify: x > 0\nText.\n{GOOD}")
+    assert (lines(statement), [word.line for word in statement.authors_word]) == ([3], [1])

@@ -45,6 +45,11 @@ def read_mark(comment: Token) -> Mark | None:
     return None
 
 
+def is_reminder(text: str) -> bool:
+    """Whether what follows `% verify:` is nothing, or a sentence such as `is this right?`."""
+    return not text.strip() or (len(text.split()) > 2 and not _CLAUSE.search(text))
+
+
 def skipped_marks(
     files: Files, passed: list[tuple[Source, str]], read: Container[tuple[str | None, int]]
 ) -> Iterator[AuthorsWord]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verify.errors import InputError
 from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
 from verify.language.latex_reader.tex import doubts
-from verify.language.latex_reader.tex.comments import Mark, read_mark, skipped_marks
+from verify.language.latex_reader.tex.comments import Mark, is_reminder, read_mark, skipped_marks
 from verify.language.latex_reader.tex.definitions import DEFINERS, define
 from verify.language.latex_reader.tex.expansion import expand_until, with_name
 from verify.language.latex_reader.tex.files import Files
@@ -134,9 +134,9 @@ class Document:
             self.macros.open(name)
 
     def _no_marks(self, what: str) -> None:
-        """A bare `% verify` above no display is a reminder, and a misspelt mark has its fault already."""
+        """A reminder above no display is only listed, and a misspelt mark has its fault already."""
         for source in [mark.source for mark in self._marks if not mark.misspelt]:
-            if source.text.strip():
+            if not is_reminder(source.text):
                 self._found.append(source.error(f"a mark goes directly above a display, but here {what} first"))
             else:
                 self._read.discard((source.file, source.line))
