@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.verdict import Verdict, judge
 from verify.kernel.point.values import claim_at
 from verify.kernel.term.claim import Claim, Point, Relation
-from verify.kernel.term.expr import BINDERS, ONE, TWO, Expr, apply, num
+from verify.kernel.term.expr import BINDERS, ONE, TWO, Expr, apply, nodes, num
 from verify.search.settle import settle
 
 Kind = Literal["strictness", "constant", "sign", "factor", "exponent", "index", "direction"]
@@ -30,6 +31,23 @@ def small_edits(relation: Relation) -> Iterator[Edit]:
         if edit.relation not in seen:
             seen.add(edit.relation)
             yield edit
+
+
+def wider_edits(relation: Relation) -> Iterator[Edit]:
+    """The small edits, and then those that bring in a sign, a power, or a number or a name from the relation."""
+    yield from small_edits(relation)
+    left, symbol, right = relation
+    parts = dict.fromkeys(node for side in (left, right) for node in nodes(side))
+    leaves = [part for part in parts if part.op in ("var", "num") and part.free <= relation.free and part is not ONE]
+    changes: dict[Kind, Callable[[Expr], Iterator[Expr]]] = {
+        "sign": _negations,
+        "exponent": _powers,
+        "constant": partial(_other_numbers, leaves),
+        "factor": partial(_other_factors, list(dict.fromkeys((TWO, *leaves)))),
+    }
+    for kind, change in changes.items():
+        yield from (Edit(kind, Relation(left, symbol, side)) for side in _somewhere(right, change))
+        yield from (Edit(kind, Relation(side, symbol, right)) for side in _somewhere(left, change))
 
 
 def provable_edit(claim: Claim, witness: Point) -> Edit | None:
@@ -112,6 +130,32 @@ def _indices(expr: Expr) -> Iterator[Expr]:
     for index in range(expr.op in BINDERS, written) if counting or expr.op in BINDERS else ():
         if expr.args[index].op != "oo":
             yield from (_with(expr, index, shifted) for shifted in _off_by_one(expr.args[index]))
+
+
+def _negations(expr: Expr) -> Iterator[Expr]:
+    if expr.op in ("sub", "div"):
+        yield Expr(expr.op, expr.args[::-1])
+    if expr.op not in ("neg", "is", "and", "or", "oo"):
+        yield apply("neg", expr)
+
+
+def _powers(expr: Expr) -> Iterator[Expr]:
+    if expr.op in ("pow", "sqrt"):
+        yield expr.args[0]
+    if expr.op in ("symbol", "norm", "abs", "sum", "mean", "var"):
+        yield from (apply("pow", expr, TWO), apply("sqrt", expr))
+
+
+def _other_numbers(leaves: list[Expr], expr: Expr) -> Iterator[Expr]:
+    if expr.op == "num":
+        yield from (leaf for leaf in leaves if leaf is not expr)
+    elif expr.op == "div" and expr.args[1].op == "num":
+        yield expr.args[0]
+
+
+def _other_factors(leaves: list[Expr], expr: Expr) -> Iterator[Expr]:
+    for leaf in () if expr.op in ("mul", "div", "neg", "is", "and", "or", "oo") else leaves:
+        yield from (apply("mul", leaf, expr), apply("div", expr, leaf))
 
 
 def _off_by_one(expr: Expr) -> list[Expr]:

@@ -30,7 +30,8 @@ def expand_until(
     depth = 0
     while token := stream.next():
         token = with_name(token, stream)
-        if token.text == closing or (closing == "$$" and token.text == "$" and not depth and stream.accept("$")):
+        is_nested = token.text == "$" and depth > 0
+        if not is_nested and (token.text == closing or ((closing, token.text) == ("$$", "$") and stream.accept("$"))):
             return tokens
         if token.is_comment and read_mark(token):
             raise token.error("a mark goes above its display; for one relation, write `% verify: [2] ...` there")

@@ -1,0 +1,117 @@
+"""Cuts a formula into its chains of relations, and tells them from the remarks and conditions beside them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, split
+from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
+from verify.scan.mending import SIGNS_OF_LINKS
+
+_CONDITIONS = r"if|for|where|since|as|when|whenever|because|with|provided|given|using|use|by|from|let|recall|assuming"
+_PROSE = re.compile(
+    rf"(?i)[(\[,.;]|({_CONDITIONS}|and|or|so|then|thus|hence|such|s\.t|subject|otherwise|i\.e|a\.s|w\.p|which|iff|is)\b"
+)
+_GIVES = re.compile(rf"(?i)\W*({_CONDITIONS})\b")
+_QUANTIFIERS = commands("forall exists")
+_JOINING = CONNECTIVES | commands("leftrightarrow longleftrightarrow")
+
+
+@dataclass
+class Chain:
+    """One that is `given` is a condition or a reason. One that is `supposed` is part of a larger statement."""
+
+    atoms: list[Atom] = field(default_factory=list)
+    given: bool = False
+    supposed: bool = False
+    fault: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return any(map(is_sign, self.atoms))
+
+    def parts(self) -> tuple[list[Atoms], list[Atom]]:
+        return split(self.atoms, is_sign)
+
+
+def is_sign(atom: Atom) -> bool:
+    return atom.text in SIGNS_OF_LINKS or atom.text == r"\in"
+
+
+def _is_prose(atom: Atom) -> bool:
+    is_words = atom.text == WORD and not atom.scripted and bool(_PROSE.match(atom.word))
+    return is_words or atom.text in _JOINING or atom.text in _QUANTIFIERS
+
+
+def _pieces(atoms: Atoms) -> list[tuple[list[Atom], list[Atom]]]:
+    """Each run of mathematics, after the gaps, punctuation and words that stand before it."""
+    pieces: list[tuple[list[Atom], list[Atom]]] = [([], [])]
+    for atom, after in zip(atoms, (*atoms[1:], None)):
+        is_point = atom.text == "." and after is not None and after.text not in GAPS and not after.spaced
+        is_point = is_point and after is not None and (after.text in DIGITS or bool(after.parts) or bool(after.letter))
+        if atom.text in GAPS or (atom.text in PUNCTUATION and not is_point) or _is_prose(atom):
+            pieces += [([], [])] * bool(pieces[-1][1])
+            pieces[-1][0].append(atom)
+        else:
+            pieces[-1][1].append(atom)
+    return [piece for piece in pieces if piece[1]]
+
+
+def _is_remark(run: list[Atom]) -> bool:
+    """Brackets that hold words or a relation."""
+    inside = run[0].body if run[0].text in ("()", "[]") and not run[0].scripted else ()
+    return any(is_sign(atom) or _is_prose(atom) or " " in atom.word for atom in inside)
+
+
+def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
+    """`one_formula`: its rows are those of a `multline`."""
+    chains: list[Chain] = []
+    main, current, in_aside, rivals = Chain(), Chain(), False, False
+    pieces = _pieces(atoms)
+    for index, (before, run) in enumerate(pieces):
+        gaps, first = [atom.text for atom in before], run[0]
+        starts_row = BREAK in gaps or not index
+        recent = before[len(gaps) - gaps[::-1].index(BREAK) :] if BREAK in gaps else before
+        words = [atom for atom in recent if atom.text not in GAPS]
+        if starts_row:
+            current, in_aside = main, False
+        is_open = bool(current.atoms) and not (current.atoms[-1].ends_operand and not is_sign(current.atoms[-1]))
+        if is_sign(first) and current.atoms and (starts_row or not words):
+            current.fault = "it may continue either of two formulas" if rivals and starts_row else current.fault
+        elif words or not current.atoms or not (is_open or _goes_on(current, pieces[index : index + 2], one_formula)):
+            gives = any(_GIVES.match(atom.word) or atom.text == r"\forall" for atom in words)
+            is_bound = not starts_row and len(run) < 8 and not any(atom.text == "=" for atom in run)
+            in_aside = in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
+            current = Chain(given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and bool(index))
+            chains.append(current)
+            if starts_row:
+                main, rivals = current, False
+            elif not current.given and any(map(is_sign, run)):
+                main, rivals = current, main.is_complete
+            if current.given and _is_remark(run):
+                chains += [Chain(each.atoms, given=True) for each in cut(first.body)]
+                continue
+        current.atoms += run
+    is_statement = any(
+        atom.text in _JOINING or atom.text == r"\exists" or re.match(r"(?i)(or|iff|s\.t|such|subject)\b", atom.word)
+        for atom in atoms
+    )
+    for chain in chains:
+        chain.supposed = is_statement
+    return [chain for chain in chains if chain.is_complete]
+
+
+def _goes_on(chain: Chain, pieces: list[tuple[list[Atom], list[Atom]]], one_formula: bool) -> bool:
+    """Whether the first piece continues the last side of the chain."""
+    (before, run), following = pieces[0], pieces[1:]
+    gaps, first = [atom.text for atom in before], run[0]
+    is_aligned = any(is_sign(rest[0]) and [atom.text for atom in gap] == ["&"] for gap, rest in following)
+    if any(text in PUNCTUATION for text in gaps) or _is_remark(run):
+        return False
+    if not first.starts_operand:
+        return first.text != "-" or one_formula or not (is_aligned and chain.is_complete)
+    if BREAK not in gaps:
+        return not chain.is_complete and WIDE not in gaps
+    has_sign = is_aligned or any(map(is_sign, run))
+    return (one_formula or not has_sign) and not any(" " in atom.word for atom in everything(run[:1]))

@@ -1,0 +1,104 @@
+"""Finds one link's outcome. Every reading is sampled before any is searched, and the plainest goes first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from verify.kernel.proof import Rejected
+from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import E, nodes
+from verify.kernel.term.sorts import IllSorted
+from verify.scan.claims import Assumption, Reading, Way
+from verify.scan.marks import mark_for
+from verify.scan.pieces import is_vague, stated, unknowns
+from verify.scan.premises import unfolded
+from verify.scan.question import Answer, Question
+from verify.scan.remainder import remainder
+from verify.scan.slips import suspicion
+from verify.scan.sorting import coarse
+from verify.scan.trials import Trial, trial
+
+_EFFORT, _SMALL_EFFORT = 0.03, 0.006
+_MOST_SEARCHES = 2
+
+
+def decide(question: Question) -> Answer:
+    left, _, right = question.relation
+    if is_vague(left) or is_vague(right):
+        return Answer("open", "a side holds an O, an infinity or a sign with two values, and is no one number")
+    failed: list[tuple[Reading, Trial]] = []
+    searches, mark = 0, ""
+    for way in _ways(question):
+        with suppress(Rejected, IllSorted):
+            reading = Reading(question, way)
+            if any(map(is_vague, reading.relation[::2])):
+                continue
+            assumptions = [*reading.facts, *reading.guesses]
+            if not (tried := trial(reading.claim(assumptions))).points:
+                tried = trial(reading.claim(assumptions := reading.facts))
+            if not way.is_coarse:
+                mark = mark or mark_for(tried.claim)
+            if tried.failing:
+                failed += [(reading, tried)] * (not way.is_coarse)
+            elif tried.points or not tried.claim.relations[0].free:
+                if answer := _proved(question, reading, assumptions):
+                    return answer
+                if (searches := searches + 1) == _MOST_SEARCHES:
+                    break
+    needs = f"needs {stated(remainder(question.relation))}"
+    if searches:
+        return Answer("open", f"{needs}, which holds at each point tried, but was not proved", mark=mark)
+    return (suspicion(question, failed) or Answer("open", needs))._replace(mark=mark)
+
+
+def _ways(question: Question) -> Iterator[Way]:
+    """No equation; each that speaks of one side only; then all of them."""
+    left, _, right = question.relation
+    equations = [at for at, each in enumerate(question.premises) if each.relation.symbol == "="]
+    changes = {at: [unfolded(side, question.premises[at]) is not side for side in (left, right)] for at in equations}
+    lopsided = [at for at in equations if sum(changes[at]) == 1]
+    has_log = any(node.op == "log" and node.args[1] is E for side in (left, right) for node in nodes(side))
+    choices = [(), *((at,) for at in lopsided), tuple(lopsided), tuple(equations)]
+    for chosen in dict.fromkeys(choices):
+        if coarse(left) is not left or coarse(right) is not right:
+            yield Way(chosen, is_coarse=True)
+        yield Way(chosen)
+        if has_log and not chosen:
+            yield Way(chosen, is_binary=True)
+
+
+def _proved(question: Question, reading: Reading, assumptions: Sequence[Assumption]) -> Answer | None:
+    """From as few assumptions as will do. Guesses are given up before facts."""
+
+    def suffices(kept: Sequence[Assumption], effort: float) -> bool:
+        return (tried := trial(reading.claim(kept))).holds and tried.is_proved(effort)
+
+    kept: Sequence[Assumption] = ()
+    if not (assumptions and suffices(kept, _SMALL_EFFORT)):
+        if not trial(reading.claim(kept := assumptions)).is_proved(_EFFORT):
+            return None
+        facts = [each for each in assumptions if each.premise is not None]
+        if facts and len(facts) < len(kept) and suffices(facts, _SMALL_EFFORT):
+            kept = facts
+        fewer = list(kept)
+        for each in reversed(kept[-10:]):
+            if trial(reading.claim(rest := [other for other in fewer if other is not each])).holds:
+                fewer = rest
+        if fewer and len(fewer) < len(kept) and suffices(fewer, _SMALL_EFFORT):
+            kept = fewer
+    used = [each.premise for each in kept if each.premise is not None]
+    conditions = [each.condition if each.premise is None else each.reading for each in kept]
+    conditions += [*reading.readings, *(doubt for at in used for doubt in question.premises[at].doubts)]
+    if not reading.way.is_binary and _depends_on_base(question, reading, kept):
+        conditions.append("a plain log is natural")
+    listed = list(dict.fromkeys(filter(None, conditions)))
+    mark = mark_for(reading.claim(kept)) if not reading.way.is_coarse else ""
+    return Answer("conditional" if listed else "proved", "", (*reading.way.equations, *used), listed, mark=mark)
+
+
+def _depends_on_base(question: Question, reading: Reading, kept: Sequence[Assumption]) -> bool:
+    binary = Reading(question, reading.way._replace(is_binary=True))
+    if binary.relation == reading.relation or binary.relation.free != reading.relation.free:
+        return binary.relation != reading.relation and not reading.way.is_coarse
+    return trial(reading.claim(kept)).fits(binary.relation) is None

@@ -1,0 +1,149 @@
+"""From a formula's tokens to atoms. What `check` would ask the author to rewrite is rewritten here, or made opaque."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from verify.language.latex_reader.layout.atoms import Atoms
+from verify.language.latex_reader.layout.cleaning import CLOSES, OPENS, TEXT, clean
+from verify.language.latex_reader.layout.grouping import build_atoms
+from verify.language.latex_reader.tex.expansion import DOUBTED
+from verify.language.latex_reader.tex.stream import Stream
+from verify.language.latex_reader.tex.tokens import Token, spell
+from verify.language.latex_reader.vocabulary import (
+    BREAK,
+    CONNECTIVES,
+    OTHER_RELATIONS,
+    RELATIONS,
+    SILENT,
+    SIZES,
+    STANDARD,
+    SYNONYMS,
+    WIDE,
+    commands,
+)
+from verify.language.syntax import Source
+
+# What stands in this font is one opaque piece, which may be a matrix.
+SEALED = r"\mathtt"
+SIGNS_OF_LINKS = frozenset((*RELATIONS, *OTHER_RELATIONS))
+_DEFINING = commands("coloneqq eqqcolon coloneq triangleq doteq") | {"≔"}
+_BEFORE_BRACES = STANDARD | SIGNS_OF_LINKS | CONNECTIVES | commands("sup inf Pr in langle rangle to mid quad circ { } |")
+_OVER = commands("overset stackrel underset")
+_ANGLES = {"<": r"\langle", ">": r"\rangle"}
+_DROPPED = commands("leanok nonumber hline centering noindent em boldmath mathpunct middle")
+_WITH_ARGUMENT = commands("cite citep citet footnote index marginpar")
+_OPENING, _CLOSING = ("{", "(", "[", r"\{", r"\begin{cases}"), ("}", ")", "]", r"\}", r"\end{cases}")
+
+
+class Mended(NamedTuple):
+    """The signs at the places in `defining` define a side, and those in `qualified` have something written above."""
+
+    atoms: Atoms
+    labels: dict[int, str]
+    defining: frozenset[tuple[int, int]]
+    qualified: frozenset[tuple[int, int]]
+
+
+def place(token: Token) -> tuple[int, int]:
+    return token.line, token.column
+
+
+def mend(tokens: list[Token]) -> Mended:
+    """Raises InputError."""
+    defining: set[tuple[int, int]] = set()
+    qualified: set[tuple[int, int]] = set()
+    cleaned = clean(_before_cleaning(tokens, defining, qualified))
+    atoms = build_atoms(_after_cleaning(cleaned.tokens), [])
+    return Mended(atoms, cleaned.labels, frozenset(defining), frozenset(qualified))
+
+
+def outer_signs(tokens: list[Token]) -> list[Token]:
+    """The relations of a formula that cannot be mended."""
+    depth, signs = 0, []
+    for token in tokens:
+        text = SYNONYMS.get(token.text, token.text)
+        depth = max(0, depth + (text in _OPENING) - (text in _CLOSING)) if text != BREAK else 0
+        signs += [token] * (text in SIGNS_OF_LINKS and not depth)
+    return signs
+
+
+def _before_cleaning(
+    tokens: list[Token], defining: set[tuple[int, int]], qualified: set[tuple[int, int]]
+) -> list[Token]:
+    stream, out = Stream(Source("")), list[Token]()
+    stream.push(token for token in tokens if not token.is_comment)
+    while token := stream.next():
+        text, last = token.text, out[-1].text if out else ""
+        if text in _DEFINING or (text, stream.peek()) in ((":", "="), ("=", ":")):
+            defining.add(place(token))
+            out.append(token.spelt("=") if text in _DEFINING else token)
+        elif text in _OVER:
+            above, base = stream.argument(token), [each for each in stream.argument(token) if each.text not in SILENT]
+            if len(signs := outer_signs([each for each in base if each.text not in "{}"])) == 1 and len(base) < 4:
+                is_defining = re.search(r"(?i)def|triangle|Delta", label := spell(above))
+                if is_defining or not re.search(r"\(|ref|[A-Za-z]{5}", label):
+                    (defining if is_defining else qualified).add(place(signs[0]))
+                out += signs
+            else:
+                stream.push(_sealed(token, [*above, token.spelt(";"), *base]))
+        elif text in _ANGLES and (last in (r"\left", r"\right") or last.rstrip("lr") in SIZES):
+            out.append(token.spelt(_ANGLES[text]))
+        elif text == "|" and stream.peek() == "|" and not stream.waiting[-1].spaced and last not in (OPENS, CLOSES):
+            out.append(stream.need(token).spelt(r"\|"))
+        elif text == r"\not":
+            out.append(stream.need(token).spelt(r"\ne"))
+        elif text == "#":
+            out += _quoted(token, stream)
+        elif text in _WITH_ARGUMENT:
+            stream.optional()
+            stream.argument(token)
+        elif text == r"\tag":
+            stream.accept("*")
+            stream.push([token.spelt(WIDE), *map(token.spelt, (r"\text", "{", "(")), *stream.argument(token)]
+                        + [token.spelt(")"), token.spelt("}")])  # fmt: skip
+        elif text == r"\middle" and stream.peek() in ("|", r"\|", r"\vert", r"\Vert"):
+            out.append(stream.need(token).spelt(r"\mid"))
+        elif text not in _DROPPED:
+            out.append(token.spelt(text[1:].partition(" ")[0]) if text[0] == DOUBTED and text[1:] else token)
+            if text[0] == DOUBTED and text[1:] and out[-1].text in STANDARD:
+                out[-1] = token.spelt(out[-1].text + "?")
+    return out
+
+
+def _quoted(opening: Token, stream: Stream) -> list[Token]:
+    """TeX prints no `#`. Preprocessors put a pair of them around a name from a program."""
+    ahead = "".join(token.text[0] for token in stream.waiting[:-30:-1])
+    if not re.match(r"[A-Za-z][A-Za-z.]+#", ahead):
+        return []
+    return [opening.spelt(r"\text"), opening.spelt("{"), *stream.until("#", opening), opening.spelt("}")]
+
+
+def _sealed(at: Token, inside: list[Token]) -> list[Token]:
+    return [at.spelt(SEALED), at.spelt("{"), *inside, at.spelt("}")]
+
+
+def _after_cleaning(tokens: list[Token]) -> list[Token]:
+    """An unknown environment is sealed, and so is an unknown command with its arguments."""
+    stream, out = Stream(Source("")), list[Token]()
+    stream.push(tokens)
+    while token := stream.next():
+        text = token.text
+        if text.startswith(r"\begin{") and text != r"\begin{cases}":
+            out += [*_sealed(token, [token.spelt("\\" + text[7:-1])])[:-1]]
+        elif text.startswith(r"\end{") and text != r"\end{cases}":
+            out.append(token.spelt("}"))
+        elif text[0] == "\\" and text[1:].rstrip("?").isalpha() and text not in _BEFORE_BRACES and stream.peek() == "{":
+            inside = [token]
+            while stream.peek() == "{":
+                inside += [token.spelt("("), *_after_cleaning(stream.argument(token)), token.spelt(")")]
+            out += _sealed(token, inside)
+        elif text in ("^", "_") and stream.peek() in (r"\,", WIDE):
+            stream.next()
+            stream.push([token])
+        elif text == r"\," and stream.peek() in ("^", "_"):
+            continue
+        else:
+            out.append(token.spelt(TEXT + "because") if text == r"\because" else token)
+    return out

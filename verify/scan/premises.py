@@ -1,0 +1,81 @@
+"""Picks the facts that bear on a link, and puts definitions into it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from verify.kernel.term.claim import Relation, asserted
+from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
+from verify.kernel.term.statements import between, compare
+from verify.scan.facts import Fact, is_single
+from verify.scan.pieces import HIDDEN, is_piece, name_of, rewritten, shows, unknowns
+from verify.scan.question import Premise
+
+_MOST_BOUNDS, _MOST_EQUATIONS = 8, 4
+
+
+def _parts(relation: Relation) -> set[Expr]:
+    return {node for side in relation[::2] for node in nodes(side)}
+
+
+def _subject(relation: Relation) -> Expr | None:
+    """The term whose value an equation gives."""
+    left, symbol, right = relation
+    return left if symbol == "=" and is_single(left) and left not in nodes(right) else None
+
+
+def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
+    """The latest equation for each of its terms, and the latest bounds. A link is no fact for itself."""
+    facts = [fact for fact in reversed(facts) if {*fact.relation[::2]} != {*link[::2]}]
+    parts, names = _parts(link), set(link.free)
+    equations: dict[Expr, Fact] = {}
+    for fact in facts * 2:
+        subject = _subject(fact.relation)
+        if subject is None or subject in equations or len(equations) == _MOST_EQUATIONS:
+            continue
+        if subject in parts or (fact.defines and subject.op == "symbol" and name_of(subject) in names):
+            equations[subject] = fact
+            parts |= _parts(fact.relation)
+            names |= fact.relation.free
+    bounds: dict[Relation, Fact] = {}
+    for fact in facts:
+        left, symbol, right = fact.relation
+        own = unknowns(left) | unknowns(right)
+        if symbol != "=" and own and own <= names:
+            bounds.setdefault(fact.relation, fact)
+    return [*equations.values(), *list(bounds.values())[:_MOST_BOUNDS]]
+
+
+def _is_general(relation: Relation, letter: str) -> bool:
+    """Whether every use of the letter is one that a substitution reaches."""
+    return not any(name != letter and shows(name, letter) for name in relation.free)
+
+
+def unfolded(term: Expr, premise: Premise) -> Expr:
+    """With the equation's right side in place of its left."""
+    subject, _, value = premise.relation
+    parameters = [each.data for each in subject.args if each.op == "var"]
+    is_pattern = premise.defines and subject.op == "symbol" and len({*parameters}) == len(subject.args)
+    is_pattern = is_pattern and name_of(subject) not in value.free
+    is_pattern = is_pattern and all(_is_general(Relation(value, "=", value), each) for each in parameters)
+
+    def change(part: Expr) -> Expr | None:
+        if part is subject:
+            return value
+        if is_pattern and part.op == "symbol" and part.data == subject.data:
+            return substitute(value, dict(zip(parameters, part.args)))
+        # A piece is found again by its spelling, so its arguments stay as they are written.
+        return part if is_piece(part) else None
+
+    return rewritten(term, change)
+
+
+def generalised(bound: Relation, link: Relation) -> Iterator[tuple[Relation, str]]:
+    """A bound on x_i, read for each i that a sum of the link runs through; and that letter."""
+    for node in (node for side in link[::2] for node in nodes(side) if node.op in BINDERS):
+        letter = node.data.name.partition(HIDDEN)[0]
+        is_closed = all(end.free <= link.free for end in node.args[1:])
+        if letter in bound.free - link.free and is_closed and node.op != "integral" and _is_general(bound, letter):
+            statement = compare(*bound.at({letter: var(node.data.name)}))
+            yield asserted(between(node.data, node.args[1], node.args[2], statement)), letter
+            return

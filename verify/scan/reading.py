@@ -1,0 +1,252 @@
+"""Goes through a paper once, and makes a question of each link of each display."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path
+
+from verify.errors import InputError
+from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import Expr, nodes
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
+from verify.language.latex_reader.tex.passages import Formula, Passages, Text
+from verify.language.latex_reader.tex.tokens import Token, spell
+from verify.language.latex_reader.vocabulary import RELATIONS
+from verify.scan.chains import Chain, cut
+from verify.scan.facts import Fact, Scope, is_single, is_usable, memberships
+from verify.scan.mending import Mended, mend, outer_signs, place
+from verify.scan.pieces import is_piece, name_of
+from verify.scan.premises import relevant
+from verify.scan.question import Answer, Premise, Question
+from verify.scan.terms import Setting, letters, read_term
+from verify.scan.usage import Usage, head_of, is_symbol, stem
+
+_ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
+_AFTERWORDS = re.compile(r"(?is)[\s,]*(where|since|because|as|for|with|provided|if|when|whenever|using)\b")
+_MOST_ATOMS = 1500
+
+
+@dataclass
+class Link:
+    """It has a `question` to be decided, or its `answer` already. `facts` are the question's premises, in order."""
+
+    sign: Token
+    left: str = ""
+    symbol: str = ""
+    right: str = ""
+    follows: bool = False
+    question: Question | None = None
+    answer: Answer | None = None
+    facts: list[Fact] = field(default_factory=list)
+
+
+@dataclass
+class Display:
+    opening: Token
+    latex: str
+    links: list[Link]
+
+
+@dataclass
+class Paper:
+    displays: list[Display]
+    notes: list[str]
+    texts: dict[str | None, str]
+
+
+def read_paper(path: Path, root: Path | None) -> Paper:
+    document = Passages(path, root)
+    passages = list(document.passages())
+    return Paper(list(_Reading(passages).displays()), document.notes, document.texts)
+
+
+class _Reading:
+    def __init__(self, passages: list[Formula | Text]) -> None:
+        self._passages, self._scope, self._usage = passages, Scope(), Usage()
+        self._mended: dict[int, Mended | str] = {}
+        self._labelled: dict[str, list[Fact]] = {}
+        self._seen: set[str] = set()
+        self._hidden: dict[str, frozenset[str]] = {}
+        self._cited: list[str] = []
+        for index, passage in enumerate(passages):
+            if isinstance(passage, Formula) and (passage.is_display or len(passage.tokens) > 1):
+                self._mended[index] = mended = self._mend(passage)
+                if not isinstance(mended, str):
+                    self._usage.add(mended.atoms)
+
+    @staticmethod
+    def _mend(formula: Formula) -> Mended | str:
+        try:
+            return formula.fault or mend(formula.tokens)
+        except InputError as error:
+            return error.message
+
+    def displays(self) -> Iterator[Display]:
+        scope = self._scope
+        for index, passage in enumerate(self._passages):
+            if isinstance(passage, Text):
+                self._text(passage)
+                continue
+            mended = self._mended.get(index, "")
+            if passage.is_display:
+                yield Display(passage.opening, spell(passage.tokens), self._links(index, passage, mended))
+                self._cited = []
+            elif not isinstance(mended, str):
+                self._state(mended, cut(mended.atoms), False)
+            elif len(passage.tokens) == 1 and re.search(r"\b(let|fix)\s*$", scope.sentence):
+                scope.forget(Expr("var", (), passage.tokens[0].text))
+            if not isinstance(mended, str):
+                self._seen |= {head_of(atom) for atom in everything(mended.atoms) if is_symbol(atom)}
+            scope.read(" $ . " if re.search(r"\.(\s|\\[a-z,; ]+)*$", spell(passage.tokens[-4:])) else " $ ")
+
+    def _text(self, passage: Text) -> None:
+        scope = self._scope
+        if passage.kind == "reference":
+            self._cited = [*self._cited[-3:], passage.text]
+            scope.refer()
+        elif passage.kind == "heading":
+            self._hidden = {}
+            scope.heading()
+        else:
+            {"prose": scope.read, "begin": scope.begin, "end": scope.end}[passage.kind](passage.text)
+
+    def _sides(self, sides: list[Atoms], usage: Usage) -> list[tuple[Expr | str, tuple[str, ...]]]:
+        """Each side, or why it cannot be read; and the guesses that went into it."""
+        found: list[tuple[Expr | str, tuple[str, ...]]] = []
+        for side in sides:
+            setting = Setting(self._usage, usage, [], self._hidden)
+            try:
+                if sum(1 for _ in everything(side)) > _MOST_ATOMS:
+                    raise InputError(f"a side has more than {_MOST_ATOMS:,} symbols")
+                found.append((read_term(side, setting), tuple(setting.doubts)))
+            except InputError as error:
+                found.append((error.message, ()))
+        return found
+
+    def _facts(self, chain: Chain, mended: Mended, usage: Usage, introduces: bool = False) -> list[Fact]:
+        """A chain gives its links, and what it says of its first side."""
+        parts, signs = chain.parts()
+        if chain.supposed or chain.fault or any(place(sign.token) in mended.qualified for sign in signs):
+            return []
+        sides, facts = self._sides(parts, usage), []
+        first, symbol, doubts = sides[0][0], "=", sides[0][1]
+        for (left, before), sign, (right, after), atoms in zip(sides, signs, sides[1:], parts[1:]):
+            if isinstance(left, str) or isinstance(first, str):
+                break
+            if sign.text == r"\in" and atoms:
+                with suppress(InputError):
+                    facts += memberships(left, atoms, sign.token, Setting(self._usage, usage, [], {}))
+            if isinstance(right, str) or sign.text not in RELATIONS or sign.scripted:
+                break
+            own, doubts = RELATIONS[sign.text], (*doubts, *after)
+            defines = own == "=" and sign is signs[0] and (introduces or place(sign.token) in mended.defining)
+            facts.append(Fact(Relation(left, own, right), sign.token, (*before, *after), defines))
+            symbol = own if symbol == "=" else symbol if own in ("=", symbol) or own[0] == symbol[:1] else ""
+            if symbol and sign is signs[-1] and sign is not signs[0]:
+                facts.append(Fact(Relation(first, symbol, right), sign.token, doubts))
+        return [fact for fact in facts if is_usable(fact.relation)]
+
+    def _state(self, mended: Mended, chains: list[Chain], is_display: bool) -> list[Fact]:
+        """Puts what a formula says in scope. One with conditions of its own holds only under those."""
+        scope, usage = self._scope, Usage(mended.atoms) if chains else self._usage
+        reach, stated = scope.reach(is_display), []
+        is_restricted = any(chain.given for chain in chains) and any(
+            re.match(r"(?i)\W*(if|when|for|provided)", atom.word) for atom in mended.atoms
+        )
+        for chain in chains:
+            facts = [] if chain.given else self._facts(chain, mended, usage, scope.introduces)
+            if facts and is_piece(subject := facts[0].relation.left):
+                is_new = facts[0].defines or re.search(r"\b(let|fix|any|all|each|every)\s*$", scope.sentence)
+                if is_new or (facts[0].relation.symbol == "=" and subject.op == "var"):
+                    scope.forget(subject)
+                if facts[0].relation.symbol == "=" and subject.op == "var" and len(chain.atoms) > 3:
+                    indices = {each for atom in everything(chain.atoms[2:]) for each in letters(atom.sub or ())}
+                    is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
+                    self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
+            stated += [] if is_restricted else facts
+        if reach:
+            scope.add(stated, reach)
+        return stated if reach == "block" else []
+
+    def _afterwords(self, index: int) -> list[Fact]:
+        """What the rest of a display's sentence says, as in "where c = 2"."""
+        following = self._passages[index + 1 : index + 30]
+        if not (following and isinstance(first := following[0], Text) and _AFTERWORDS.match(first.text)):
+            return []
+        facts = []
+        for offset, passage in enumerate(following, index + 1):
+            if isinstance(passage, Text):
+                if passage.kind not in ("prose", "reference") or re.search(r"\.(\s|$)|\n\s*\n|\b(not|or|then|which|so|hence|thus|we)\b", passage.text):
+                    break
+            elif passage.is_display:
+                break
+            elif not isinstance(mended := self._mended.get(offset, ""), str):
+                is_named = "where" in first.text
+                facts += [f for each in cut(mended.atoms) for f in self._facts(each, mended, Usage(mended.atoms), is_named)]
+        return facts
+
+    def _links(self, index: int, formula: Formula, mended: Mended | str) -> list[Link]:
+        if isinstance(mended, str):
+            signs = outer_signs(formula.tokens) if formula.tokens else [formula.opening]
+            return [Link(sign, symbol=sign.text, answer=Answer("unread", mended)) for sign in signs]
+        chains, usage = cut(mended.atoms, "multline" in formula.opening.text), Usage(mended.atoms)
+        facts = self._scope.facts
+        for label in (*self._cited, *re.findall(r"(?:ref\{|\()([^(){}]+)", " ".join(a.word for a in mended.atoms))):
+            facts += self._labelled.get(label, ())
+        facts += self._afterwords(index)
+        beside = [fact for chain in chains if chain.given for fact in self._facts(chain, mended, usage)]
+        links: list[Link] = []
+        for chain in (chain for chain in chains if not chain.given):
+            links += self._chain(chain, mended, usage, facts, beside)
+        stated = self._state(mended, chains, True)
+        for row, label in mended.labels.items():
+            self._labelled[label] = [fact for fact in stated if fact.at.row == row or len(mended.labels) == 1]
+        for number, reason in (found for mark in formula.marks for found in _ASSUMED.findall(mark.source.text)):
+            for link in links[int(number) - 1 : int(number)] if number else links:
+                link.question, link.answer = None, Answer("open", f"assumed: {reason}", is_assumed=True)
+        return links
+
+    def _chain(self, chain: Chain, mended: Mended, usage: Usage, facts: list[Fact], beside: list[Fact]) -> Iterator[Link]:
+        parts, signs = chain.parts()
+        sides = self._sides(parts, usage)
+        for at, sign in enumerate(signs):
+            if sign.text == r"\in":
+                continue
+            (left, before), (right, after) = sides[at : at + 2]
+            link = Link(sign.token, show(parts[at]), show([sign]), show(parts[at + 1]), at > 0)
+            if isinstance(left, str) or isinstance(right, str) or chain.fault:
+                link.answer = Answer("unread", next(each for each in (left, right, chain.fault) if isinstance(each, str)))
+            elif sign.text not in RELATIONS or sign.scripted:
+                link.answer = Answer("unread", f"`{link.symbol}` is not a relation that can be checked")
+            elif place(sign.token) in mended.defining or (not at and self._defines(parts[0], sign, left, right)):
+                link.answer = Answer("definition")
+            else:
+                relation = Relation(left, RELATIONS[sign.text], right)
+                rows = range(sign.token.row, max(atom.token.row for atom in parts[at + 1]) + 1)
+                near = [fact for fact in beside if fact.at.row in rows or fact.relation.symbol != "="]
+                link.facts = relevant(relation, [*facts, *near])
+                premises = tuple(Premise(f.relation, f.doubts, f.defines, f.is_whole) for f in link.facts)
+                names = relation.free.union(*(each.relation.free for each in premises))
+                is_step = len(signs) > 1 and all(each.text in RELATIONS for each in signs)
+                is_claimed = not chain.supposed and place(sign.token) not in mended.qualified
+                link.question = Question(
+                    relation,
+                    premises,
+                    tuple(dict.fromkeys((*before, *after))),
+                    tuple(sorted(filter(self._is_transposed, names))),
+                    is_step,
+                    is_claimed and (is_step or not self._scope.supposes),
+                )
+            yield link
+
+    def _is_transposed(self, name: str) -> bool:
+        return bool(self._usage.transposed["".join(takewhile(lambda letter: letter not in "_^('‹", name))])
+
+    def _defines(self, atoms: Atoms, sign: Atom, left: Expr, right: Expr) -> bool:
+        if sign.text != "=" or not is_piece(left) or not is_symbol(atoms[0]) or name_of(left) in right.free:
+            return False
+        return self._scope.introduces or head_of(atoms[0]) not in self._seen
