@@ -359,9 +359,9 @@ class Reader:
             return self.opaque(self.atoms[start : self.index])
         if op == "indicator":
             return self.raised(apply(op, self._event(body)), last)
-        law = [head._replace(text="", word="", parts=())] * head.scripted
-        law += [atom for part in given for atom in (head._replace(text="|", word="", parts=(), sub=None, sup=None), *part)]
-        indices = self.indices([atom._replace(text="|") if not atom.text else atom for atom in law])
+        law = [Atom(" ", head.token, sub=head.sub, sup=head.sup)] * head.scripted
+        law += [atom for part in given for atom in (Atom("|", head.token), *part)]
+        indices = self.indices(law)
         under = piece(show(law) + HIDDEN + "law", (self.setting.bound[each] for each in indices))
         return self.raised(apply(op, self._event(body) if op == "probability" else self.read(body), under), last)
 
