@@ -2,10 +2,10 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from verify.api import check, hermite, prove, resilience, theta, threshold, weight
+    from verify.api import check, hermite, prove, resilience, scan, theta, threshold, weight
     from verify.errors import InputError
 
-__all__ = ["InputError", "check", "hermite", "prove", "resilience", "theta", "threshold", "weight"]
+__all__ = ["InputError", "check", "hermite", "prove", "resilience", "scan", "theta", "threshold", "weight"]
 
 
 def __getattr__(name: str) -> object:

@@ -19,7 +19,7 @@ from verify.errors import InputError
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import num
 from verify.language.printers.text import to_text
-from verify.notebook import CheckResult, ClaimResult, Coefficient, Resilience, Theta, Weight
+from verify.notebook import CheckResult, ClaimResult, Coefficient, Resilience, ScanResult, Theta, Weight
 from verify.paper import quantities
 from verify.run.answer import read_claim
 from verify.run.isolation import Job, isolated
@@ -79,11 +79,20 @@ def check(
     """
     if not files:
         raise InputError("check needs at least one file")
-    if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 0 < int(jobs) <= 256):
-        raise InputError(f"jobs is a whole number from 1 to 256, or None for one a core; not {jobs!r}")
+    _check_jobs(jobs)
     folder, boundary = (None if path is None else os.fspath(path) for path in (out, root))
     job = partial(_check, [os.fspath(file) for file in files], jobs, strict, folder, fresh, boundary)
     return CheckResult.of(*_result(job, math.inf))
+
+
+def scan(
+    paper: FilePath, *, root: FilePath | None = None, out: FilePath | None = None, jobs: int | None = None
+) -> ScanResult:
+    """Check a LaTeX paper that has no marks: its main file, or an archive. With `out`, a page goes to that folder."""
+    _check_jobs(jobs)
+    folder, boundary = (None if path is None else os.fspath(path) for path in (out, root))
+    result: ScanResult = _result(partial(_scan, os.fspath(paper), boundary, folder, jobs), math.inf)
+    return result
 
 
 def theta(k: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Theta:
@@ -118,6 +127,19 @@ def _check(
     from verify.run.sources import read_sources
 
     yield publish(read_sources(files, root), out, Settings(jobs, strict), fresh)
+
+
+def _scan(paper: str, root: str | None, out: str | None, jobs: int | None) -> Iterator[ScanResult]:
+    from verify.report.scan import publish_scan, summary
+
+    record, remarks = publish_scan(paper, root, out, jobs)
+    suspects = tuple(record["links"][number] for number in record["suspects"])
+    yield ScanResult(record["exit_status"], summary(record), tuple(remarks), tuple(record["links"]), suspects, record)
+
+
+def _check_jobs(jobs: int | None) -> None:
+    if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 0 < int(jobs) <= 256):
+        raise InputError(f"jobs is a whole number from 1 to 256, or None for one a core; not {jobs!r}")
 
 
 def _several(value: Any) -> list[Any]:

@@ -202,6 +202,21 @@ class CheckResult(Result):
         return _table([*rows, *((label, _text(text)) for label, text in self._remarks())])
 
 
+@dataclass(frozen=True)
+class ScanResult:
+    """`exit_status` and `summary` are those of `verify scan`, and `data` its JSON. The likeliest suspect is first."""
+
+    exit_status: int
+    summary: str
+    remarks: tuple[str, ...]
+    links: tuple[Mapping[str, Any], ...]
+    suspects: tuple[Mapping[str, Any], ...]
+    data: Mapping[str, Any]
+
+    def __repr__(self) -> str:
+        return self.summary
+
+
 def _number_latex(number: str) -> str:
     mantissa, _, exponent = number.partition("e")
     plain = mantissa.lstrip("-").replace(".", "").isdigit()

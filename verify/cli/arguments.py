@@ -43,6 +43,7 @@ _SECONDS = _number(float, 86_400, "a number of seconds")
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "claim": {"metavar": "CLAIM", "help": "a relation, as text or LaTeX"},
     "files": {"metavar": "FILE", "nargs": "+", "help": "a .proof file, or a .tex file with marked displays"},
+    "paper": {"metavar": "PAPER", "help": "a main .tex file, or a .tar.gz or .zip that holds one"},
     "id": {"metavar": "ID", "help": "a statement, such as fact30"},
     "step": {"metavar": "STEP", "help": "a step, such as fact30.11"},
     "values": {"metavar": "NAME=VALUE", "nargs": "*", "help": "an exact value for each variable"},
@@ -92,6 +93,7 @@ _COMMANDS = {
         f"--out --fresh --strict {_POOL}",
         "check the paper and write the reports (by default to reports/)",
     ),
+    "scan": ("scan", "paper --root --out --jobs", "check a LaTeX paper as it stands, and list its likely slips"),
     "check": ("runs", f"files --root --out --fresh --strict {_POOL}", "check your own proof files or LaTeX"),
     "show": ("runs", f"id --full --file --root {_POOL}", "show one statement"),
     "errata": ("runs", f"--file --root {_POOL}", "list each mistake, with its witness and repair"),

@@ -75,7 +75,7 @@ def _reach(reader: Reader, op: str, start: int, end: int, indices: set[str]) -> 
         term = atoms[end : (end := reader.term_end(end))]
         if any(is_binder(atom) and (not atom.sub or indices & _letters(atom.sub)) for atom in everything(term)):
             break
-        if indices & _letters(term):
+        if indices & {atom.text for atom in everything(term) if not atom.sub}:
             reached = end
             reader.doubt(f"`{show(atoms[start - 1 : start])}` reaches over `{show(term)}`")
     return reached
@@ -121,7 +121,7 @@ def _range(reader: Reader, head: Atom, body: Atoms) -> _Range | None:
         return None
     if is_simple and texts == [r"\in"] and not head.sup and not own & _letters(sides[1]):
         index, size = _fresh(reader, letter[0].text), reader.opaque(sides[1], SIZE)
-        member = piece(f"{SLOT}{HIDDEN}{size.data}", (var(index), *size.args))
+        member = piece(f"{SLOT}{HIDDEN}{size.order}", (var(index), *size.args))
         return _Range(index, ONE, size, {letter[0].text: member})
     return _members(reader, sorted(own), head)
 
@@ -130,7 +130,7 @@ def _members(reader: Reader, own: list[str], head: Atom) -> _Range:
     """The set is known only by how it is written. Each of its letters may vary with the member."""
     limits = head._replace(text=r"\#", word="")
     size, index = reader.opaque([limits], HIDDEN + "".join(own) + SIZE), _fresh(reader, own[0])
-    meanings = {each: piece(f"{each}{HIDDEN}{size.data}", (var(index), *size.args)) for each in own}
+    meanings = {each: piece(f"{each}{HIDDEN}{size.order}", (var(index), *size.args)) for each in own}
     return _Range(index, ONE, size, meanings)
 
 
@@ -159,7 +159,7 @@ def _integral(reader: Reader, head: Atom) -> Expr:
             return reader.opaque(whole)
         domain = head._replace(sub=(*(head.sub or ()), *measure))
         span = _members(reader, [named[0].text], domain)
-        weight = piece(f"{show(atoms[at : reader.index])}{HIDDEN}{span.high.data}{WEIGHT}", span.meanings.values())
+        weight = piece(f"{show(atoms[at : reader.index])}{HIDDEN}{span.high.order}{WEIGHT}", span.meanings.values())
         body = apply("mul", reader.read(atoms[start:at], span.meanings), weight)
         return Expr("sum", (body, span.low, span.high), Variable(span.index, "integer"))
     index = _fresh(reader, measure[0].text)

@@ -11,9 +11,11 @@ from verify.scan.mending import SIGNS_OF_LINKS
 
 _CONDITIONS = r"if|for|where|since|as|when|whenever|because|with|provided|given|using|use|by|from|let|recall|assuming"
 _PROSE = re.compile(
-    rf"(?i)[(\[,.;]|({_CONDITIONS}|and|or|so|then|thus|hence|such|s\.t|subject|otherwise|i\.e|a\.s|w\.p|which|iff|is)\b"
+    rf"(?i)[()\[\],.;]|({_CONDITIONS}|and|or|so|then|thus|hence|such|s\.t|subject|otherwise|i\.e|a\.s|w\.p|which|iff|is)\b"
 )
 _GIVES = re.compile(rf"(?i)\W*({_CONDITIONS})\b")
+# These end a side, and make no link.
+NO_LINKS = commands("in notin to rightarrow longrightarrow")
 _QUANTIFIERS = commands("forall exists")
 _JOINING = CONNECTIVES | commands("leftrightarrow longleftrightarrow")
 
@@ -36,7 +38,7 @@ class Chain:
 
 
 def is_sign(atom: Atom) -> bool:
-    return atom.text in SIGNS_OF_LINKS or atom.text == r"\in"
+    return atom.text in SIGNS_OF_LINKS or atom.text in NO_LINKS
 
 
 def _is_prose(atom: Atom) -> bool:

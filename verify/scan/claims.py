@@ -50,7 +50,7 @@ class Reading:
         terms = [side for each in (link, *bounds.values()) for side in each[::2]]
         terms = [rewritten(term, self._with_base) for term in terms]
         terms = [coarse(term) for term in terms] if way.is_coarse else terms
-        sorting = Sorting(terms, question.transposed)
+        sorting = Sorting(terms, question.transposed, symbol == "=")
         sides = [sorting.number(term) for term in terms[:2]]
         self.readings = [*question.doubts, *sorting.readings, *["a plain log is to base 2"] * way.is_binary]
         self.readings += [doubt for at in way.equations for doubt in premises[at].doubts]

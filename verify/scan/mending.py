@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from verify.errors import InputError
 from verify.language.latex_reader.layout.atoms import Atoms
 from verify.language.latex_reader.layout.cleaning import CLOSES, OPENS, TEXT, clean
 from verify.language.latex_reader.layout.grouping import build_atoms
@@ -12,6 +13,7 @@ from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import (
+    ACCENTS,
     BREAK,
     CONNECTIVES,
     OTHER_RELATIONS,
@@ -21,12 +23,14 @@ from verify.language.latex_reader.vocabulary import (
     STANDARD,
     SYNONYMS,
     WIDE,
+    WORD,
     commands,
 )
 from verify.language.syntax import Source
 
 # What stands in this font is one opaque piece, which may be a matrix.
 SEALED = r"\mathtt"
+UNPAIRED, _MOST_UNPAIRED = r"\square", 8
 SIGNS_OF_LINKS = frozenset((*RELATIONS, *OTHER_RELATIONS))
 _DEFINING = commands("coloneqq eqqcolon coloneq triangleq doteq") | {"≔"}
 _BEFORE_BRACES = STANDARD | SIGNS_OF_LINKS | CONNECTIVES | commands("sup inf Pr in langle rangle to mid quad circ { } |")
@@ -34,6 +38,7 @@ _OVER = commands("overset stackrel underset")
 _ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _DROPPED = commands("leanok nonumber hline centering noindent em boldmath mathpunct middle")
 _WITH_ARGUMENT = commands("cite citep citet footnote index marginpar")
+_FONT_IN_FONT = [["{", font] for font in (*ACCENTS, WORD)]
 _OPENING, _CLOSING = ("{", "(", "[", r"\{", r"\begin{cases}"), ("}", ")", "]", r"\}", r"\end{cases}")
 
 
@@ -55,8 +60,22 @@ def mend(tokens: list[Token]) -> Mended:
     defining: set[tuple[int, int]] = set()
     qualified: set[tuple[int, int]] = set()
     cleaned = clean(_before_cleaning(tokens, defining, qualified))
-    atoms = build_atoms(_after_cleaning(cleaned.tokens), [])
+    atoms = _grouped(_after_cleaning(cleaned.tokens))
     return Mended(atoms, cleaned.labels, frozenset(defining), frozenset(qualified))
+
+
+def _grouped(tokens: list[Token]) -> Atoms:
+    """A bar with no partner means "given". Any other such bracket spoils only the side that it stands in."""
+    for _ in range(_MOST_UNPAIRED):
+        try:
+            return build_atoms(tokens, [])
+        except InputError as error:
+            found = re.fullmatch(r"this `([^{}]|\\.+)` (closes nothing|is never closed)", error.message)
+            places = [at for at, each in enumerate(tokens) if found and place(each) == (error.line, error.column)]
+            if not found or not (places := [at for at in places if tokens[at].text.endswith(found[1])]):
+                raise
+            tokens[places[0]] = tokens[places[0]].spelt(r"\mid" if found[1] == "|" else UNPAIRED)
+    return build_atoms(tokens, [])
 
 
 def outer_signs(tokens: list[Token]) -> list[Token]:
@@ -139,6 +158,8 @@ def _after_cleaning(tokens: list[Token]) -> list[Token]:
             while stream.peek() == "{":
                 inside += [token.spelt("("), *_after_cleaning(stream.argument(token)), token.spelt(")")]
             out += _sealed(token, inside)
+        elif text == WORD and [each.text for each in stream.waiting[:-3:-1]] in _FONT_IN_FONT:
+            stream.push(stream.argument(token))
         elif text in ("^", "_") and stream.peek() in (r"\,", WIDE):
             stream.next()
             stream.push([token])

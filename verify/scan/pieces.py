@@ -66,11 +66,16 @@ def written(term: Expr) -> str:
 
     def plain(part: Expr) -> Expr | None:
         if part.op in BINDERS:
-            name = part.data.name.partition(HIDDEN)[0]
+            name = part.data.name.partition(HIDDEN)[0] or "k"
             parts = tuple(rewritten(each, plain) for each in part.args)
             return Expr(part.op, parts, part.data._replace(name=name))
         if part.op in ("mean", "probability", "variance") and part.args[1:]:
             return var(f"{written(Expr(part.op, part.args[:1]))}{written(part.args[1])}")
+        if part.op == "transpose":
+            inside = written(part.args[0])
+            return var(f"{inside}^T" if is_piece(part.args[0]) else f"({inside})^T")
+        if part.op == "log" and part.args[1].op == "e":
+            return var(f"log({written(part.args[0])})")
         if part.op == "norm" and part.args[1].op == "var":
             return var(f"norm({written(part.args[0])}, {written(part.args[1])})")
         if not is_piece(part):
@@ -83,7 +88,7 @@ def written(term: Expr) -> str:
 
         return var(re.sub(SLOT + r"(\d?)", filled, name_of(part).partition(HIDDEN)[0]) or " ")
 
-    return to_text(rewritten(term, plain)).strip()
+    return to_text(rewritten(term, plain)).replace(r"{\cdot}", "*").strip()
 
 
 def stated(relation: Relation) -> str:

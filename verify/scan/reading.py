@@ -16,9 +16,9 @@ from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, s
 from verify.language.latex_reader.tex.passages import Formula, Passages, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import RELATIONS
-from verify.scan.chains import Chain, cut
+from verify.scan.chains import NO_LINKS, Chain, cut
 from verify.scan.facts import Fact, Scope, is_single, is_usable, memberships
-from verify.scan.mending import Mended, mend, outer_signs, place
+from verify.scan.mending import UNPAIRED, Mended, mend, outer_signs, place
 from verify.scan.pieces import is_piece, name_of
 from verify.scan.premises import relevant
 from verify.scan.question import Answer, Premise, Question
@@ -122,6 +122,8 @@ class _Reading:
             try:
                 if sum(1 for _ in everything(side)) > _MOST_ATOMS:
                     raise InputError(f"a side has more than {_MOST_ATOMS:,} symbols")
+                if any(atom.text == UNPAIRED for atom in everything(side)):
+                    raise InputError("a bracket has no partner")
                 found.append((read_term(side, setting), tuple(setting.doubts)))
             except InputError as error:
                 found.append((error.message, ()))
@@ -214,7 +216,7 @@ class _Reading:
         parts, signs = chain.parts()
         sides = self._sides(parts, usage)
         for at, sign in enumerate(signs):
-            if sign.text == r"\in":
+            if sign.text in NO_LINKS:
                 continue
             (left, before), (right, after) = sides[at : at + 2]
             link = Link(sign.token, show(parts[at]), show([sign]), show(parts[at + 1]), at > 0)

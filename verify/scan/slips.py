@@ -3,54 +3,99 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 
+from verify.kernel.judge.points import OUTCOMES, WEIGHT
 from verify.kernel.judge.verdict import Failure
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import Expr, nodes
+from verify.kernel.term.expr import Expr, nodes, applied, is_integer, num, substitute, var
+from verify.language.printers.decimals import told_apart
 from verify.language.printers.text import to_text
 from verify.scan.claims import Reading
 from verify.scan.facts import is_single
-from verify.scan.pieces import HIDDEN, is_piece, stated, unknowns, written
+from verify.scan.pieces import SIZE, is_piece, name_of, stated, unknowns, written
 from verify.scan.question import Answer, Question
 from verify.scan.remainder import remainder
 from verify.scan.trials import Trial, trial
 from verify.search.edits import Edit, wider_edits
 
-_EDITS_TRIED, _EFFORT = 500, 0.02
-DEBUG: list = []
+_EDITS_TRIED, _EDITS_SEARCHED, _EFFORT = 400, 2, 0.015
+_TIE = 1e-9
+_MOSTLY, _NEAR = 0.85, 0.5
 
 
 def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> Answer | None:
-    """`failed` are the readings of the link, none of which holds."""
+    """`failed` are the readings of the link, none of which holds. The last has the most facts put in."""
     if not question.is_claimed:
         return None
-    for reading, tried in failed:
-        if reading.way.is_binary:
-            continue
+    for reading, tried in [each for each in failed if not each[0].way.is_binary][::-1][:3]:
         left, symbol, right = reading.relation
         first, second = unknowns(left), unknowns(right)
-        is_closed = first == second
-        if 2 * len(first & second) < len(first | second):
-            continue
-        edit, tight = _edit(reading, tried)
-        share = len(tried.failing) / len(tried.points)
         a, b = (unknowns(side) for side in remainder(reading.relation)[::2])
-        DEBUG.append(dict(sym=symbol, closed=is_closed, core=a == b, sub=a <= b or b <= a, step=question.is_step, share=round(share, 1), edit=edit and edit.kind, tight=tight, eq=len(reading.way.equations), n=len(first | second), doubts=len(question.doubts), rem=stated(remainder(reading.relation))[:170]))
-        if not (edit or is_closed):
+        is_closed, share = first == second, len(tried.failing) / len(tried.points)
+        # What is left may just state a fact about a term that only one side has.
+        is_balanced = a == b or (is_closed and share > _MOSTLY) or (bool(a and b) and (a <= b or b <= a))
+        if 2 * len(first & second) < len(first | second) or not is_balanced:
             continue
+        edit, gap = _repair(tried, is_closed)
+        is_plain = is_closed and a == b and _is_elementary(reading.relation)
+        if edit is None or (gap > _NEAR and not (a == b and is_closed)):
+            if not (is_plain and (question.is_step or not first) and (symbol == "=" or share == 1)):
+                continue
         if failure := tried.failure():
-            return _answer(reading, failure, edit, 0.5)
+            evidence = (edit is not None) + (gap < _TIE) + is_closed + is_plain + share + question.is_step
+            return _answer(reading, failure, edit, evidence / (6 + len(reading.readings) / 2))
     return None
 
 
-def _edit(reading: Reading, tried: Trial) -> tuple[Edit | None, bool]:
-    for edit in islice(wider_edits(reading.relation), _EDITS_TRIED):
-        if (values := tried.fits(edit.relation)) is not None:
-            tight = all(abs(a - b) <= 1e-9 * abs(a) for a, b in values)
-            return edit, tight
-    return None, False
+def _is_elementary(relation: Relation) -> bool:
+    """It holds only numbers and sequences, under sums with limits."""
+    parts = [node for side in relation[::2] for node in nodes(side)]
+    if any(is_piece(part) and (SIZE in name_of(part) or "random" in name_of(part)) for part in parts):
+        return False
+    return not any(inner.op == "symbol" for part in parts if part.op == "symbol" for inner in part.args)
+
+
+def _repair(tried: Trial, is_closed: bool) -> tuple[Edit | None, float]:
+    """The provable edit that brings the sides closest, and their mean relative distance then.
+
+    Unless both sides have the same terms, an edit that drops or adds one may only undo the use of a fact about it.
+    """
+    relation, fitting = tried.claim.relations[0], list[tuple[float, int, Edit]]()
+    for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED)):
+        is_kept = is_closed or all(unknowns(a) == unknowns(b) for a, b in zip(edit.relation[::2], relation[::2]))
+        if is_kept and (edit.relation.symbol == "=") == (relation.symbol == "="):
+            if any(a or b for a, b in (values := tried.fits(edit.relation) or ())):
+                gap = sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in values) / len(values)
+                fitting.append((gap, place, edit))
+                if gap < _TIE:
+                    break
+    for gap, _, edit in sorted(fitting)[:_EDITS_SEARCHED]:
+        if trial(tried.claim._replace(relations=(edit.relation,))).is_proved(_EFFORT):
+            return edit, gap
+    return None, 1.0
 
 
 def _answer(reading: Reading, failure: Failure, edit: Edit | None, likelihood: float) -> Answer:
-    return Answer("suspect")
+    point = [(_label(name), _value(value)) for name, value in sorted(failure.point.items())]
+    sides = [side or "" for side in told_apart(failure.left, failure.right, failure.tie)]
+    used = [*reading.way.equations, *(each.premise for each in reading.facts if each.premise is not None)]
+    reason = f"it fails, but holds after one change of {edit.kind}" if edit else "it fails, and nothing in it is unknown"
+    repaired = stated(edit.relation) if edit else ""
+    return Answer("suspect", reason, used, reading.readings, point, sides, repaired, round(likelihood, 2))
+
+
+def _label(name: str) -> str:
+    hidden = {OUTCOMES: "the number of outcomes", WEIGHT.name: "their chances", "#d": "the dimension", "#k": "the entry"}
+    return hidden.get(name) or written(var(name))
+
+
+def _value(value: Expr) -> str:
+    """A function is given as a table, with a level of braces for each argument."""
+    while value.op == "lambda":
+        value = value.args[0]
+    entries, index = [], value.args[:1]
+    while value.op == "if" and value.args[:1] == index:
+        _, key, entry, value = value.args
+        entries.append(f"{_value(key)}: {_value(entry)}")
+    return "{" + ", ".join([*entries, f"else: {_value(value)}"]) + "}" if entries else to_text(value, fractions=True)

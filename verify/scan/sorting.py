@@ -51,15 +51,30 @@ def _operands(term: Expr) -> Iterator[Expr]:
             yield from _operands(part)
 
 
+def _are_alike(first: Expr, second: Expr) -> bool:
+    """Whether two subscripts may name one law: they show the same letters, or one is empty."""
+    if first.op != "var" or "|" in first.data + second.data:
+        return False
+    a, b = (re.findall(r"\\[A-Za-z]+\b(?!\{)|\b[A-Za-z]\b", each.data.partition(HIDDEN)[0].replace("_", " ")) for each in (first, second))
+    return not (a and b) or (a[0] == b[0] and (a == b or r"\dots" in a + b))
+
+
 class Sorting:
     """For the terms of one claim, of which the first two are the link's sides. `readings` are the guesses it made."""
 
-    def __init__(self, terms: Sequence[Expr], transposed: Iterable[str]) -> None:
+    def __init__(self, terms: Sequence[Expr], transposed: Iterable[str], is_equation: bool) -> None:
+        self._is_equation = is_equation
         self.readings: dict[str, None] = {}
         self._bound, self._transposed = bound_in(*terms), {*transposed}
         parts = [node for term in terms for node in nodes(term)]
         laws = Counter(node.args[1] for side in terms[:2] for node in nodes(side) if node.op in _CHANCE)
         self._law = next((law for law, _ in laws.most_common() if law.op == "var"), None)
+        self._alike = {self._law}
+        chances = [node for side in terms[:2] for node in nodes(side) if node.op in _CHANCE]
+        if not any(inner.op in _CHANCE for node in chances for inner in nodes(node.args[0])):
+            self._alike |= {law for law in laws if self._law is not None and _are_alike(law, self._law)}
+        if len(self._alike) > 1:
+            self.readings["all its expectations and probabilities are under one law"] = None
         self._numbers: set[str] = set()
         for node in parts:
             places = node.args[1:] if node.op in ("div", "pow", *BINDERS) else node.args
@@ -89,7 +104,7 @@ class Sorting:
         if is_piece(term):
             return self._piece(term, inside, False)
         if op in _CHANCE:
-            if args[1] is not self._law:
+            if args[1] not in self._alike:
                 return self._sealed(term, inside)
             return apply(op, self.number(args[0], True))
         if op == "norm":
@@ -161,7 +176,7 @@ class Sorting:
         if sum(map(self._is_matrix, factors)) > 1:
             return self._expanded(term, inside, None)
         loose = [each for each in factors if self._is_matrix(each, True)]
-        if len(loose) > 1:
+        if len(loose) > 1 and self._is_equation:
             self.readings[f"`{written(loose[0])}` and `{written(loose[1])}` commute"] = None
         return apply("mul", *(self.number(each, inside) for each in term.args))
 
@@ -209,7 +224,7 @@ class Sorting:
             vectors = [vector for each in args[:count] if (vector := self._vector(each, inside)) is not None]
             rest = (self.number(each, inside) for each in args[count:])
             return Expr(op, (*vectors, *rest), term.data) if len(vectors) == count else None
-        if op == "mean" and args[1] is self._law and (vector := self._vector(args[0], True)) is not None:
+        if op == "mean" and args[1] in self._alike and (vector := self._vector(args[0], True)) is not None:
             return apply(op, vector)
         if op == "mul":
             factors = _factors(term)

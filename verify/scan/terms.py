@@ -407,7 +407,9 @@ class Reader:
         return holds_arguments(self.atoms[self.index])
 
     def _is_power(self, head: Atom, script: Atoms) -> bool:
-        if show(script) in ("0", "1"):
+        if show(script) in ("0", "1") or not all(map(_is_known, script)):
+            return False
+        if head.text == r"\mathcal" and not is_numeral(script):
             return False
         if not is_index_like(script):
             return True
@@ -418,6 +420,9 @@ class Reader:
 
     def _is_applied(self, head: Atom, brackets: Atom, is_primed: bool) -> bool:
         name, (document, display, *_) = head_of(head), self.setting
+        if brackets.sup and len(brackets.body) == 1 and brackets.body[0].sup and 4 * document.applied[name] < document.plain[name]:
+            self.doubt(f"`{brief((head, brackets))}` is a product")
+            return False
         if holds_arguments(brackets):
             return True
         if (head.sup and is_numeral(head.sup) and not document.applied[name]) or name in self.setting.bound:

@@ -11,9 +11,10 @@ from verify.kernel.functions.coordinates import DIMENSION
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.points import OUTCOMES, at_point
 from verify.kernel.judge.verdict import Failure, Verdict, judge
+from verify.kernel.point.evaluator import NoValue
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.expr import Expr, nodes
 from verify.search.finite.floats import compiled, holds
 from verify.search.finite.hunt import FiniteHunt
 from verify.search.finite.model import Cell, Model, Shape
@@ -27,6 +28,8 @@ _EXTREMES = (0.01, 0.05, 0.98, 10.0, 30.0, 1.05)
 _SHARES = (0.5, 0.25, 0.75, 0.1, 0.9, 0.4, 0.6, 0.2, 0.3, 0.98, 0.02)
 _LENGTHS = (2, 3, 1, 4, 2, 3, 5)
 _POINTS, _TRIES, _WORK = 16, 48, 60_000
+# The wildness of a model with the plainest values, which events need in order to happen.
+_TYING = 0.1
 
 
 class _Generic(Model):
@@ -34,7 +37,7 @@ class _Generic(Model):
 
     def draw(self, cell: Cell) -> float:
         low, high = (round(end, 8) for end in self.span(cell))
-        for _ in range(0 if cell[0] in self.shape.sizes else 6):
+        for _ in range(0 if cell[0] in self.shape.sizes or self.wildness == _TYING else 6):
             x = self.random.choice(_EXTREMES if self.random.random() < self.wildness else _SIZES)
             if high - low < 1e9:
                 x = low + (high - low) * self.random.choice(_SHARES)
@@ -53,17 +56,18 @@ class Trial(FiniteHunt):
         self.claim, self.points, self.values = claim, list[Model](), list[tuple[float, float]]()
         left, right = map(self._core, claim.relations[0][::2])
         random, work = Random(0), 0
+        has_event = any(node.op == "if" for side in (left, right) for node in nodes(side))
         for turn in range(_TRIES if claim.declarations else 1):
             sizes = {name: _LENGTHS[(turn + at * (turn // 2)) % 7] for at, name in enumerate(sorted(self.problem.sizes))}
             sizes |= {name: 2 + turn % 2 for name in (DIMENSION.name, OUTCOMES) if name in sizes}
-            model = _Generic(self.problem, Shape(sizes, {}), random, 0.3 * (turn > 5))
+            model = _Generic(self.problem, Shape(sizes, {}), random, _TYING if has_event and turn % 2 else 0.3 * (turn > 5))
             with suppress(ArithmeticError, ValueError):
                 sides = None if model.repair() else (compiled(left)(model, {}), compiled(right)(model, {}))
                 if sides and abs(sides[0]) + abs(sides[1]) < 1e100:
                     self.points.append(model)
                     self.values.append(sides)
             work += model.work
-            if len(self.points) == _POINTS or work > _WORK:
+            if len(self.points) == _POINTS * (1 + 2 * has_event) or work > _WORK:
                 break
         symbol = claim.relations[0].symbol
         self.failing = [at for at, (a, b) in enumerate(self.values) if not _holds(a, symbol, b)]
@@ -88,8 +92,11 @@ class Trial(FiniteHunt):
         return None
 
     def _exactly(self, places: list[int], fails: bool) -> Certificate | None:
-        found = (self._ask_kernel(self.points[at], fails) for at in places[:3])
-        return next(filter(None, found), None)
+        for at in places[:3]:
+            with suppress(NoValue):
+                if found := self._ask_kernel(self.points[at], fails):
+                    return found
+        return None
 
     def failure(self) -> Failure | None:
         """An exact point at which the kernel finds that the claim fails."""

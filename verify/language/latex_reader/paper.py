@@ -47,7 +47,7 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
             broken = broken or found
     steps, unresolved = displays.resolved()
     if not steps and not errors + unresolved:
-        advice = "put a comment such as `% verify: x > 0` above each one to check"
+        advice = "put a comment such as `% verify: x > 0` above each one to check, or use `verify scan`"
         advice += "".join(f"\n{word.file}:{word.line}: {word.text}" for word in document.skipped)
         raise InputError(f"no display is marked, out of {len(document.unmarked)}; {advice}", str(path))
     statement = Statement(
