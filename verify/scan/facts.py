@@ -129,7 +129,7 @@ class Scope:
     def forget(self, subject: Expr) -> None:
         """The letter has a new meaning."""
         for block in self._blocks:
-            block.facts = [each for each in block.facts if not _mentions(each[0].relation, subject)]
+            block.facts = [each for each in block.facts if not _mentions(each[0], subject)]
 
     def add(self, facts: Iterable[Fact], reach: Reach) -> None:
         """What follows from a passing assumption passes with it."""
@@ -140,8 +140,9 @@ class Scope:
         del block.facts[:-_MOST_FACTS]
 
 
-def _mentions(relation: Relation, subject: Expr) -> bool:
-    if subject.op == "symbol":
+def _mentions(fact: Fact, subject: Expr) -> bool:
+    relation = fact.relation
+    if subject.op == "symbol" or (fact.defines and subject in relation.left.args):
         return subject in relation[::2]
     return any(name == subject.data or shows(name, subject.data) for name in relation.free)
 

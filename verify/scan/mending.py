@@ -38,7 +38,6 @@ _OVER = commands("overset stackrel underset")
 _ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _DROPPED = commands("leanok nonumber hline centering noindent em boldmath mathpunct middle")
 _WITH_ARGUMENT = commands("cite citep citet footnote index marginpar")
-_FONT_IN_FONT = [["{", font] for font in (*ACCENTS, WORD)]
 _OPENING, _CLOSING = ("{", "(", "[", r"\{", r"\begin{cases}"), ("}", ")", "]", r"\}", r"\end{cases}")
 
 
@@ -139,6 +138,11 @@ def _quoted(opening: Token, stream: Stream) -> list[Token]:
     return [opening.spelt(r"\text"), opening.spelt("{"), *stream.until("#", opening), opening.spelt("}")]
 
 
+def _holds_font(ahead: list[Token]) -> bool:
+    """Of two fonts, the inner one counts."""
+    return len(ahead) > 1 and ahead[0].text == "{" and (ahead[1].text in (*ACCENTS, WORD) or TEXT in ahead[1].text)
+
+
 def _sealed(at: Token, inside: list[Token]) -> list[Token]:
     return [at.spelt(SEALED), at.spelt("{"), *inside, at.spelt("}")]
 
@@ -158,7 +162,7 @@ def _after_cleaning(tokens: list[Token]) -> list[Token]:
             while stream.peek() == "{":
                 inside += [token.spelt("("), *_after_cleaning(stream.argument(token)), token.spelt(")")]
             out += _sealed(token, inside)
-        elif text == WORD and [each.text for each in stream.waiting[:-3:-1]] in _FONT_IN_FONT:
+        elif text == WORD and _holds_font(stream.waiting[:-3:-1]):
             stream.push(stream.argument(token))
         elif text in ("^", "_") and stream.peek() in (r"\,", WIDE):
             stream.next()

@@ -21,7 +21,7 @@ def _parts(relation: Relation) -> set[Expr]:
 def _subject(relation: Relation) -> Expr | None:
     """The term whose value an equation gives."""
     left, symbol, right = relation
-    return left if symbol == "=" and is_single(left) and left not in nodes(right) else None
+    return left if symbol == "=" and is_single(left) and left is not right else None
 
 
 def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:

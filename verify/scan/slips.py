@@ -65,7 +65,8 @@ def _repair(tried: Trial, is_closed: bool) -> tuple[Edit | None, float]:
     for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED)):
         is_kept = is_closed or all(unknowns(a) == unknowns(b) for a, b in zip(edit.relation[::2], relation[::2]))
         if is_kept and (edit.relation.symbol == "=") == (relation.symbol == "="):
-            if any(a or b for a, b in (values := tried.fits(edit.relation) or ())):
+            values = tried.fits(edit.relation) or []
+            if any(a or b for a, b in values):
                 gap = sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in values) / len(values)
                 fitting.append((gap, place, edit))
                 if gap < _TIE:

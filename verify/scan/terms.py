@@ -243,7 +243,7 @@ class Reader:
         text, command = atom.text, command_of(atom)
         if binders.is_binder(atom):
             return binders.read_binder(self, atom)
-        if command in _WHOLE_TERM or command.replace(" ", "") in (r"\argmin", r"\argmax"):
+        if command in _WHOLE_TERM or "argm" in show([atom._replace(sub=None)]).replace(" ", ""):
             self.index = len(self.atoms)
             return self.opaque(self.atoms[start:])
         if command in (r"\min", r"\max") and self.text() in BRACKETS:

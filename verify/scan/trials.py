@@ -60,7 +60,7 @@ class Trial(FiniteHunt):
         for turn in range(_TRIES if claim.declarations else 1):
             sizes = {name: _LENGTHS[(turn + at * (turn // 2)) % 7] for at, name in enumerate(sorted(self.problem.sizes))}
             sizes |= {name: 2 + turn % 2 for name in (DIMENSION.name, OUTCOMES) if name in sizes}
-            model = _Generic(self.problem, Shape(sizes, {}), random, _TYING if has_event and turn % 2 else 0.3 * (turn > 5))
+            model = _Generic(self.problem, Shape(sizes, {}, {}, -1, 0, False), random, _TYING if has_event and turn % 2 else 0.3 * (turn > 5))
             with suppress(ArithmeticError, ValueError):
                 sides = None if model.repair() else (compiled(left)(model, {}), compiled(right)(model, {}))
                 if sides and abs(sides[0]) + abs(sides[1]) < 1e100:

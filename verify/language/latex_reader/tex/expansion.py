@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from verify.language.latex_reader.limits import MAX_DISPLAY_TOKENS
 from verify.language.latex_reader.tex.comments import read_mark
 from verify.language.latex_reader.tex.definitions import DEFINERS
 from verify.language.latex_reader.tex.files import Files
-from verify.language.latex_reader.tex.macros import Macros
+from verify.language.latex_reader.tex.macros import Macro, Macros
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import ARGUMENTS, SYNONYMS
@@ -23,9 +25,17 @@ def with_name(token: Token, stream: Stream) -> Token:
 
 
 def expand_until(
-    closing: str | None, opening: Token, stream: Stream, macros: Macros, files: Files | None
+    closing: str | None,
+    opening: Token,
+    stream: Stream,
+    macros: Macros,
+    files: Files | None,
+    is_symbol: Callable[[Macro], bool] = lambda _: False,
 ) -> list[Token]:
-    """The formula that runs to `closing`, or with None to the end of the text. Its comments stay in."""
+    """The formula that runs to `closing`, or with None to the end of the text. Its comments stay in.
+
+    So does a macro that `is_symbol`.
+    """
     tokens: list[Token] = []
     depth = 0
     while token := stream.next():
@@ -35,7 +45,7 @@ def expand_until(
             return tokens
         if token.is_comment and read_mark(token):
             raise token.error("a mark goes above its display; for one relation, write `% verify: [2] ...` there")
-        if macro := macros.get(token):
+        if (macro := macros.get(token)) and not is_symbol(macro):
             if not macro.doubt:
                 macros.expand(token, macro, stream)
                 continue

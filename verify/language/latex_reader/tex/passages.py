@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,16 +13,18 @@ from verify.language.latex_reader.tex.comments import Mark
 from verify.language.latex_reader.tex.document import Document
 from verify.language.latex_reader.tex.expansion import expand_until
 from verify.language.latex_reader.tex.inputs import Inputs
+from verify.language.latex_reader.tex.macros import Macro, Macros
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import commands
 
 _HEADINGS = commands("part chapter section subsection subsubsection paragraph")
 _REFERENCES = commands("eqref ref cref Cref autoref")
+_DRAWING = commands("mathpalette mathchoice ooalign kern mkern raisebox rlap llap vcenter tikz rotatebox reflectbox")
 _CLOSINGS = {r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
 
 
 class Formula(NamedTuple):
-    """With a `fault`, it could not be expanded."""
+    """With a `fault`, its macros could not be expanded, and are left in."""
 
     opening: Token
     tokens: list[Token]
@@ -38,6 +41,11 @@ class Text(NamedTuple):
 
     kind: Literal["prose", "begin", "end", "heading", "reference"]
     text: str
+
+
+def _is_drawn(macro: Macro) -> bool:
+    """It builds a sign out of boxes."""
+    return any(token.text in _DRAWING for token in macro.body)
 
 
 class _HopefulInputs(Inputs):
@@ -91,15 +99,18 @@ class Passages(Document):
 
     def _read_formula(self, opening: Token, marks: list[Mark] | None = None) -> None:
         fork, spent = self.stream.fork(), self.macros.spent
+        closing = _CLOSINGS.get(opening.text, r"\end" + opening.text[6:])
         try:
             if signs := self.macros.table.get(doubts.EVERY_SIGN):
                 raise opening.error(f"the signs in this display {signs.doubt}")
             if "alignat" in opening.text or "IEEE" in opening.text:
                 fork.argument(opening)
-            closing = _CLOSINGS.get(opening.text, r"\end" + opening.text[6:])
-            tokens = expand_until(closing, opening, fork, self.macros, self._files)
+            tokens = expand_until(closing, opening, fork, self.macros, self._files, _is_drawn)
             # A long paper may expand more than a short one; only what fails counts against the limit.
             self.macros.spent = spent
             self._passed.append(Formula(opening, tokens, marks or []))
         except InputError as error:
-            self._passed.append(Formula(opening, [], marks or [], error.message))
+            tokens = []
+            with suppress(InputError):
+                tokens = expand_until(closing, opening, self.stream.fork(), Macros(), None)
+            self._passed.append(Formula(opening, tokens, marks or [], error.message))
