@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from html import escape
 from types import MappingProxyType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from verify.report.evidence import trusted
 from verify.report.text import printable

@@ -9,7 +9,7 @@ from verify.report.text import printable
 from verify.run.folder import check_writable, write_folder
 from verify.run.pipeline import Progress, no_progress
 from verify.run.store import STORE, Store
-from verify.scan.record import ScanRecord, scan
+from verify.scanner.record import ScanRecord, scan
 
 PAGE = "index.html"
 _WIDTH = 110

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from verify.kernel.term.claim import Relation, asserted
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.kernel.term.statements import between, compare
-from verify.scan.facts import Fact, is_single
-from verify.scan.pieces import HIDDEN, is_piece, name_of, rewritten, shows, unknowns
-from verify.scan.question import Premise
+from verify.scanner.facts import Fact, is_single
+from verify.scanner.pieces import HIDDEN, is_piece, name_of, rewritten, shows, unknowns
+from verify.scanner.question import Premise
 
 _MOST_BOUNDS, _MOST_EQUATIONS = 8, 4
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from verify.kernel.term.claim import Claim, Declaration, Relation, asserted
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, E, Expr, Kind, apply, is_number, nodes, symbols_in, var
 from verify.kernel.term.statements import between, compare
-from verify.scan.pieces import SIZE, WEIGHT, is_piece, name_of, rewritten, stated, written
-from verify.scan.premises import generalised, unfolded
-from verify.scan.question import Question
-from verify.scan.sorting import NONNEGATIVE, UNIT, Sorting, coarse, flattened
+from verify.scanner.pieces import SIZE, WEIGHT, is_piece, name_of, rewritten, stated, written
+from verify.scanner.premises import generalised, unfolded
+from verify.scanner.question import Question
+from verify.scanner.sorting import NONNEGATIVE, UNIT, Sorting, coarse, flattened
 
 
 class Assumption(NamedTuple):
@@ -61,7 +61,11 @@ class Reading:
         self.facts = [each for each in self.facts if each.relation.free & self.relation.free]
         parts = [node for side in terms[:2] for node in nodes(side)]
         self._whole = {name for node in parts for name in _counted(node)}
-        self._whole |= {e.relation.left.data for e in self.facts if premises[e.premise or 0].is_whole and e.relation.left.op == "var"}
+        self._whole |= {
+            e.relation.left.data
+            for e in self.facts
+            if premises[e.premise or 0].is_whole and e.relation.left.op == "var"
+        }
         self._kinds: dict[str, Kind] = {n.data.name: n.data.kind for t in terms for n in nodes(t) if n.op == "symbol"}
         self._needs = list(dict.fromkeys(need for side in terms[:2] for need in _needs(side)))
         self.guesses = list(dict.fromkeys(self._guesses(parts)))

@@ -9,12 +9,14 @@ from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import BINDERS, Expr, Variable, fresh_name, nodes, var
 from verify.language.notation import GREEK
 from verify.language.printers.text import to_text
-from verify.scan.pieces import HIDDEN, SIZE, SLOT, WEIGHT, is_piece, name_of, rewritten
+from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, is_piece, name_of, rewritten
 
 
 def mark_for(claim: Claim) -> str:
     """Empty if the claim has a sum over a set or the like, which a mark cannot name."""
-    if any(SIZE in each.name or WEIGHT in each.name or re.search(SLOT + r"\d", each.name) for each in claim.declarations):
+    if any(
+        SIZE in each.name or WEIGHT in each.name or re.search(SLOT + r"\d", each.name) for each in claim.declarations
+    ):
         return ""
     shown = {each.name: each.name.partition(HIDDEN)[0] for each in claim.declarations}
     letters = {name: text.removeprefix("\\") for name, text in shown.items() if _is_letter(text)}

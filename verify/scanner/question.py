@@ -1,4 +1,4 @@
-"""One link as a job sees it, and what the job finds. Neither has a place, so an edit elsewhere leaves them as they are."""
+"""One link as a job sees it, and what the job finds. Neither has a place, so both outlast an edit elsewhere."""
 
 from __future__ import annotations
 

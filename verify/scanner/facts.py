@@ -11,8 +11,8 @@ from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import ONE, ZERO, Expr
 from verify.language.latex_reader.layout.atoms import Atoms, show, split_at
 from verify.language.latex_reader.tex.tokens import Token
-from verify.scan.pieces import is_piece, is_vague, name_of, shows
-from verify.scan.terms import Setting, read_term
+from verify.scanner.pieces import is_piece, is_vague, name_of, shows
+from verify.scanner.terms import Setting, read_term
 
 Reach = Literal["block", "paragraph", "sentence"]
 _STATEMENTS = re.compile(r"(?i)theo|thm|lem|prop|cor|claim|fact|conj|obs")
@@ -172,4 +172,11 @@ def is_usable(relation: Relation) -> bool:
 def is_single(term: Expr) -> bool:
     if term.op in ("abs", "pow") and (term.op == "abs" or not term.args[1].free):
         return is_single(term.args[0]) or term.op == "abs"
-    return (is_piece(term) and bool(name_of(term))) or term.op in ("mean", "probability", "variance", "norm", "inner", "sum")
+    return (is_piece(term) and bool(name_of(term))) or term.op in (
+        "mean",
+        "probability",
+        "variance",
+        "norm",
+        "inner",
+        "sum",
+    )

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, symbols_in, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
 from verify.language.latex_reader.vocabulary import SIGNS, TIMES, WORD, commands
-from verify.scan.pieces import HIDDEN, SIZE, SLOT, WEIGHT, piece
-from verify.scan.usage import stem
+from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, piece
+from verify.scanner.usage import stem
 
 if TYPE_CHECKING:
-    from verify.scan.terms import Reader
+    from verify.scanner.terms import Reader
 
 _OPERATORS = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
 _OPERATORS |= dict.fromkeys(commands("max sup"), "maximum") | dict.fromkeys(commands("min inf"), "minimum")
@@ -20,7 +20,7 @@ _RANGING = commands("in le ge ne neq sim notin subset subseteq") | {"=", "<", ">
 
 
 class _Range(NamedTuple):
-    index: str
+    name: str
     low: Expr
     high: Expr
     meanings: dict[str, Expr]
@@ -53,7 +53,7 @@ def read_binder(reader: Reader, head: Atom) -> Expr:
     body = reader.read(reader.atoms[start:end], span.meanings)
     # A series of unknown terms is read through its partial sums.
     high = var(r"\infty" + SIZE) if span.high is INFINITY and (symbols_in(body) or op != "sum") else span.high
-    return Expr(op, (body, span.low, high), Variable(span.index, "integer"))
+    return Expr(op, (body, span.low, high), Variable(span.name, "integer"))
 
 
 def _letters(atoms: Sequence[Atom]) -> set[str]:
@@ -161,7 +161,7 @@ def _integral(reader: Reader, head: Atom) -> Expr:
         span = _members(reader, [named[0].text], domain)
         weight = piece(f"{show(atoms[at : reader.index])}{HIDDEN}{span.high.order}{WEIGHT}", span.meanings.values())
         body = apply("mul", reader.read(atoms[start:at], span.meanings), weight)
-        return Expr("sum", (body, span.low, span.high), Variable(span.index, "integer"))
+        return Expr("sum", (body, span.low, span.high), Variable(span.name, "integer"))
     index = _fresh(reader, measure[0].text)
     body = reader.read(atoms[start:at], {measure[0].text: var(index)})
     if symbols_in(body):

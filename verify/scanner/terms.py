@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.errors import InputError
-from verify.kernel.term.expr import INFINITY, ONE, PI, TWO, ZERO, E, Expr, apply, num, var
+from verify.kernel.term.expr import INFINITY, ONE, PI, TWO, ZERO, E, Expr, apply, num
 from verify.kernel.term.statements import compare
 from verify.language.latex_reader.layout.atoms import (
     Atom,
@@ -39,9 +39,9 @@ from verify.language.latex_reader.vocabulary import (
     commands,
 )
 from verify.language.names import FUNCTION_LETTERS, FUNCTIONS
-from verify.scan import binders
-from verify.scan.pieces import HIDDEN, SLOT, VAGUE, piece
-from verify.scan.usage import TRANSPOSES, Usage, head_of, holds_arguments, is_index_like, is_symbol, stem
+from verify.scanner import binders
+from verify.scanner.pieces import HIDDEN, SLOT, VAGUE, piece
+from verify.scanner.usage import TRANSPOSES, Usage, head_of, holds_arguments, is_index_like, is_symbol, stem
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _NAMED = LOOSE_FUNCTIONS | commands("erf erfc lg")
@@ -141,11 +141,15 @@ class Reader:
         if any(atom.text in (r"\pm", r"\mp") for atom in everything(atoms)):
             mark += VAGUE
         name = f"({name})" if any(atom.text in SIGNS for atom in atoms) else name
-        return piece(name + mark + "".join(HIDDEN + each for each in indices), map(self.setting.bound.__getitem__, indices))
+        return piece(
+            name + mark + "".join(HIDDEN + each for each in indices), map(self.setting.bound.__getitem__, indices)
+        )
 
     def term_end(self, start: int) -> int:
         ends = range(start + 1, len(self.atoms))
-        return next((at for at in ends if self.atoms[at].text in SIGNS and self.atoms[at - 1].ends_operand), len(self.atoms))
+        return next(
+            (at for at in ends if self.atoms[at].text in SIGNS and self.atoms[at - 1].ends_operand), len(self.atoms)
+        )
 
     def whole(self) -> Expr:
         atoms = self.atoms
@@ -391,7 +395,9 @@ class Reader:
         if is_applied:
             while self.take() and self.text() == "()" and self._is_second_argument():
                 pass
-        elif head.text == WORD and self._runs_on() and head.word.isalpha() and head.word.islower() and len(head.word) > 1:
+        elif (
+            head.text == WORD and self._runs_on() and head.word.isalpha() and head.word.islower() and len(head.word) > 1
+        ):
             self.index = self._operand_end(start)
             return self.opaque(self.atoms[start : self.index])
         *front, last = self.atoms[start : self.index]
@@ -420,7 +426,12 @@ class Reader:
 
     def _is_applied(self, head: Atom, brackets: Atom, is_primed: bool) -> bool:
         name, (document, display, *_) = head_of(head), self.setting
-        if brackets.sup and len(brackets.body) == 1 and brackets.body[0].sup and 4 * document.applied[name] < document.plain[name]:
+        if (
+            brackets.sup
+            and len(brackets.body) == 1
+            and brackets.body[0].sup
+            and 4 * document.applied[name] < document.plain[name]
+        ):
             self.doubt(f"`{brief((head, brackets))}` is a product")
             return False
         if holds_arguments(brackets):

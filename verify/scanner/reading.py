@@ -16,14 +16,14 @@ from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, s
 from verify.language.latex_reader.tex.passages import Formula, Passages, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import RELATIONS
-from verify.scan.chains import NO_LINKS, Chain, cut
-from verify.scan.facts import Fact, Scope, is_single, is_usable, memberships
-from verify.scan.mending import UNPAIRED, Mended, mend, outer_signs, place
-from verify.scan.pieces import is_piece, name_of
-from verify.scan.premises import relevant
-from verify.scan.question import Answer, Premise, Question
-from verify.scan.terms import Setting, letters, read_term
-from verify.scan.usage import Usage, head_of, is_symbol, stem
+from verify.scanner.chains import NO_LINKS, Chain, cut
+from verify.scanner.facts import Fact, Scope, is_usable, memberships
+from verify.scanner.mending import UNPAIRED, Mended, mend, outer_signs, place
+from verify.scanner.pieces import is_piece, name_of
+from verify.scanner.premises import relevant
+from verify.scanner.question import Answer, Premise, Question
+from verify.scanner.terms import Setting, letters, read_term
+from verify.scanner.usage import Usage, head_of, is_symbol
 
 _ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
 _AFTERWORDS = re.compile(r"(?is)[\s,]*(where|since|because|as|for|with|provided|if|when|whenever|using)\b")
@@ -134,7 +134,7 @@ class _Reading:
         parts, signs = chain.parts()
         if chain.supposed or chain.fault or any(place(sign.token) in mended.qualified for sign in signs):
             return []
-        sides, facts = self._sides(parts, usage), []
+        sides, facts = self._sides(parts, usage), list[Fact]()
         first, symbol, doubts = sides[0][0], "=", sides[0][1]
         for (left, before), sign, (right, after), atoms in zip(sides, signs, sides[1:], parts[1:]):
             if isinstance(left, str) or isinstance(first, str):
@@ -182,13 +182,17 @@ class _Reading:
         facts = []
         for offset, passage in enumerate(following, index + 1):
             if isinstance(passage, Text):
-                if passage.kind not in ("prose", "reference") or re.search(r"\.(\s|$)|\n\s*\n|\b(not|or|then|which|so|hence|thus|we)\b", passage.text):
+                if passage.kind not in ("prose", "reference") or re.search(
+                    r"\.(\s|$)|\n\s*\n|\b(not|or|then|which|so|hence|thus|we)\b", passage.text
+                ):
                     break
             elif passage.is_display:
                 break
             elif not isinstance(mended := self._mended.get(offset, ""), str):
                 is_named = "where" in first.text
-                facts += [f for each in cut(mended.atoms) for f in self._facts(each, mended, Usage(mended.atoms), is_named)]
+                facts += [
+                    f for each in cut(mended.atoms) for f in self._facts(each, mended, Usage(mended.atoms), is_named)
+                ]
         return facts
 
     def _links(self, index: int, formula: Formula, mended: Mended | str) -> list[Link]:
@@ -212,7 +216,9 @@ class _Reading:
                 link.question, link.answer = None, Answer("open", f"assumed: {reason}", is_assumed=True)
         return links
 
-    def _chain(self, chain: Chain, mended: Mended, usage: Usage, facts: list[Fact], beside: list[Fact]) -> Iterator[Link]:
+    def _chain(
+        self, chain: Chain, mended: Mended, usage: Usage, facts: list[Fact], beside: list[Fact]
+    ) -> Iterator[Link]:
         parts, signs = chain.parts()
         sides = self._sides(parts, usage)
         for at, sign in enumerate(signs):
@@ -221,7 +227,9 @@ class _Reading:
             (left, before), (right, after) = sides[at : at + 2]
             link = Link(sign.token, show(parts[at]), show([sign]), show(parts[at + 1]), at > 0)
             if isinstance(left, str) or isinstance(right, str) or chain.fault:
-                link.answer = Answer("unread", next(each for each in (left, right, chain.fault) if isinstance(each, str)))
+                link.answer = Answer(
+                    "unread", next(each for each in (left, right, chain.fault) if isinstance(each, str))
+                )
             elif sign.text not in RELATIONS or sign.scripted:
                 link.answer = Answer("unread", f"`{link.symbol}` is not a relation that can be checked")
             elif place(sign.token) in mended.defining or (not at and self._defines(parts[0], sign, left, right)):

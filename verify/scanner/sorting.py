@@ -9,10 +9,22 @@ from functools import reduce
 
 from verify.kernel.algebra.context import simplify
 from verify.kernel.functions.lowering import lower
-from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Kind, Variable, apply, nodes, num
+from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Kind, Variable, apply, nodes
 from verify.kernel.term.sorts import RANDOM, is_scalar, sort_of
-from verify.scan.mending import SEALED
-from verify.scan.pieces import HIDDEN, SIZE, WEIGHT, bound_in, is_piece, name_of, piece, rewritten, sealed, shows, written
+from verify.scanner.mending import SEALED
+from verify.scanner.pieces import (
+    HIDDEN,
+    SIZE,
+    WEIGHT,
+    bound_in,
+    is_piece,
+    name_of,
+    piece,
+    rewritten,
+    sealed,
+    shows,
+    written,
+)
 
 # A name that holds one of these is that of a size, or of a probability.
 NONNEGATIVE, UNIT = HIDDEN + "nonnegative", HIDDEN + "unit"
@@ -55,7 +67,10 @@ def _are_alike(first: Expr, second: Expr) -> bool:
     """Whether two subscripts may name one law: they show the same letters, or one is empty."""
     if first.op != "var" or "|" in first.data + second.data:
         return False
-    a, b = (re.findall(r"\\[A-Za-z]+\b(?!\{)|\b[A-Za-z]\b", each.data.partition(HIDDEN)[0].replace("_", " ")) for each in (first, second))
+    a, b = (
+        re.findall(r"\\[A-Za-z]+\b(?!\{)|\b[A-Za-z]\b", each.data.partition(HIDDEN)[0].replace("_", " "))
+        for each in (first, second)
+    )
     return not (a and b) or (a[0] == b[0] and (a == b or r"\dots" in a + b))
 
 
@@ -96,7 +111,9 @@ class Sorting:
     def _outside(self, term: Expr) -> set[str]:
         if term.op in _CHANCE:
             return set()
-        return {name for part in term.args for name in self._outside(part)} | ({name_of(term)} if is_piece(term) else set())
+        return {name for part in term.args for name in self._outside(part)} | (
+            {name_of(term)} if is_piece(term) else set()
+        )
 
     def number(self, term: Expr, inside: bool = False) -> Expr:
         """`inside` an expectation, or in a fact about random variables."""
@@ -232,7 +249,9 @@ class Sorting:
                 return self._sealed(term, inside, True)
             known = [at for at, each in enumerate(factors) if any(self._is_vector(one) for one in _operands(each))]
             at = known[-1] if known else max((at for at, each in enumerate(factors) if each.free), default=0)
-            if self._vector(factors[at], inside) is None or any(self._is_matrix(each, True) for each in factors[at + 1 :]):
+            if self._vector(factors[at], inside) is None or any(
+                self._is_matrix(each, True) for each in factors[at + 1 :]
+            ):
                 return None
             if known[1:] and not self._is_matrix(factors[known[0]], True):
                 return self._sealed(term, inside, True)

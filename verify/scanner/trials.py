@@ -8,10 +8,10 @@ from random import Random
 
 from verify.kernel.functions.claims import core_term
 from verify.kernel.functions.coordinates import DIMENSION
+from verify.kernel.functions.numbers import NoValue
 from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.points import OUTCOMES, at_point
 from verify.kernel.judge.verdict import Failure, Verdict, judge
-from verify.kernel.point.evaluator import NoValue
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Expr, nodes
@@ -58,9 +58,16 @@ class Trial(FiniteHunt):
         random, work = Random(0), 0
         has_event = any(node.op == "if" for side in (left, right) for node in nodes(side))
         for turn in range(_TRIES if claim.declarations else 1):
-            sizes = {name: _LENGTHS[(turn + at * (turn // 2)) % 7] for at, name in enumerate(sorted(self.problem.sizes))}
+            sizes = {
+                name: _LENGTHS[(turn + at * (turn // 2)) % 7] for at, name in enumerate(sorted(self.problem.sizes))
+            }
             sizes |= {name: 2 + turn % 2 for name in (DIMENSION.name, OUTCOMES) if name in sizes}
-            model = _Generic(self.problem, Shape(sizes, {}, {}, -1, 0, False), random, _TYING if has_event and turn % 2 else 0.3 * (turn > 5))
+            model = _Generic(
+                self.problem,
+                Shape(sizes, {}, {}, -1, 0, False),
+                random,
+                _TYING if has_event and turn % 2 else 0.3 * (turn > 5),
+            )
             with suppress(ArithmeticError, ValueError):
                 sides = None if model.repair() else (compiled(left)(model, {}), compiled(right)(model, {}))
                 if sides and abs(sides[0]) + abs(sides[1]) < 1e100:

@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from verify.kernel.proof import Rejected
-from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import E, nodes
 from verify.kernel.term.sorts import IllSorted
-from verify.scan.claims import Assumption, Reading, Way
-from verify.scan.marks import mark_for
-from verify.scan.pieces import is_vague, stated, unknowns
-from verify.scan.premises import unfolded
-from verify.scan.question import Answer, Question
-from verify.scan.remainder import remainder
-from verify.scan.slips import suspicion
-from verify.scan.sorting import coarse
-from verify.scan.trials import Trial, trial
+from verify.scanner.claims import Assumption, Reading, Way
+from verify.scanner.marks import mark_for
+from verify.scanner.pieces import is_vague, stated
+from verify.scanner.premises import unfolded
+from verify.scanner.question import Answer, Question
+from verify.scanner.remainder import remainder
+from verify.scanner.slips import suspicion
+from verify.scanner.sorting import coarse
+from verify.scanner.trials import Trial, trial
 
 _EFFORT, _SMALL_EFFORT = 0.03, 0.006
 _MOST_SEARCHES = 2

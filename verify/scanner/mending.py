@@ -33,7 +33,9 @@ SEALED = r"\mathtt"
 UNPAIRED, _MOST_UNPAIRED = r"\square", 8
 SIGNS_OF_LINKS = frozenset((*RELATIONS, *OTHER_RELATIONS))
 _DEFINING = commands("coloneqq eqqcolon coloneq triangleq doteq") | {"≔"}
-_BEFORE_BRACES = STANDARD | SIGNS_OF_LINKS | CONNECTIVES | commands("sup inf Pr in langle rangle to mid quad circ { } |")
+_BEFORE_BRACES = (
+    STANDARD | SIGNS_OF_LINKS | CONNECTIVES | commands("sup inf Pr in langle rangle to mid quad circ { } |")
+)
 _OVER = commands("overset stackrel underset")
 _ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _DROPPED = commands("leanok nonumber hline centering noindent em boldmath mathpunct middle")
@@ -119,8 +121,8 @@ def _before_cleaning(
             stream.argument(token)
         elif text == r"\tag":
             stream.accept("*")
-            stream.push([token.spelt(WIDE), *map(token.spelt, (r"\text", "{", "(")), *stream.argument(token)]
-                        + [token.spelt(")"), token.spelt("}")])  # fmt: skip
+            opening, closing = map(token.spelt, (WIDE, r"\text", "{", "(")), map(token.spelt, ")}")
+            stream.push([*opening, *stream.argument(token), *closing])
         elif text == r"\middle" and stream.peek() in ("|", r"\|", r"\vert", r"\Vert"):
             out.append(stream.need(token).spelt(r"\mid"))
         elif text not in _DROPPED:

@@ -14,11 +14,11 @@ from verify.run.pipeline import Progress, no_progress
 from verify.run.pool import Pool
 from verify.run.status import Stopped
 from verify.run.store import Store
-from verify.scan.archives import opened
-from verify.scan.deciding import decide
-from verify.scan.pieces import stated
-from verify.scan.question import Answer, Outcome, Question
-from verify.scan.reading import Display, Link, Paper, read_paper
+from verify.scanner.archives import opened
+from verify.scanner.deciding import decide
+from verify.scanner.pieces import stated
+from verify.scanner.question import Answer, Outcome, Question
+from verify.scanner.reading import Display, Link, Paper, read_paper
 
 _BATCH, _SECONDS = 12, 60
 
@@ -74,7 +74,7 @@ def _answers(
     answers = {question: Answer(*data) for question, data in stored.items() if data}
     left = [question for question in questions if question not in answers]
 
-    def submit(batch: list[Question], advance: Callable[[int], None]) -> None:
+    def submit(batch: list[Question], advance: Callable[[], None]) -> None:
         def keep(found: list[Answer] | Stopped) -> None:
             if isinstance(found, Stopped) and batch[1:]:
                 for question in batch:
@@ -86,7 +86,8 @@ def _answers(
                 answers.update(zip(batch, found))
                 for question, answer in zip(batch, found) if store else ():
                     store.put(partial(decide, question), answer)  # type: ignore[union-attr]
-            advance(len(batch))
+            for _ in batch:
+                advance()
 
         pool.submit(partial(_decide_all, batch), keep)
 
@@ -122,7 +123,7 @@ def _link_record(link: Link, answer: Answer, display: Display, places: _Places) 
         "reason": answer.reason,
         "facts": [places.of(fact.at) | {"text": stated(fact.relation)} for fact in facts],
         "conditions": list(answer.conditions),
-        "point": {name: value for name, value in answer.point},
+        "point": {each[0]: each[1] for each in answer.point},
         "sides": list(answer.sides),
         "edit": answer.edit,
         "likelihood": answer.likelihood,

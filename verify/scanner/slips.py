@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from collections.abc import Sequence
+from itertools import islice
 
 from verify.kernel.judge.points import OUTCOMES, WEIGHT
 from verify.kernel.judge.verdict import Failure
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import Expr, nodes, applied, is_integer, num, substitute, var
+from verify.kernel.term.expr import Expr, nodes, var
 from verify.language.printers.decimals import told_apart
 from verify.language.printers.text import to_text
-from verify.scan.claims import Reading
-from verify.scan.facts import is_single
-from verify.scan.pieces import SIZE, is_piece, name_of, stated, unknowns, written
-from verify.scan.question import Answer, Question
-from verify.scan.remainder import remainder
-from verify.scan.trials import Trial, trial
+from verify.scanner.claims import Reading
+from verify.scanner.pieces import SIZE, is_piece, name_of, stated, unknowns, written
+from verify.scanner.question import Answer, Question
+from verify.scanner.remainder import remainder
+from verify.scanner.trials import Trial, trial
 from verify.search.edits import Edit, wider_edits
 
 _EDITS_TRIED, _EDITS_SEARCHED, _EFFORT = 400, 2, 0.015
@@ -39,10 +38,9 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
             continue
         edit, gap = _repair(tried, is_closed)
         is_plain = is_closed and a == b and _is_elementary(reading.relation)
-        if edit is None or (gap > _NEAR and not (a == b and is_closed)):
-            if not (is_plain and (question.is_step or not first) and (symbol == "=" or share == 1)):
-                continue
-        if failure := tried.failure():
+        is_repaired = edit is not None and (gap < _NEAR or (a == b and is_closed))
+        is_hopeless = is_plain and (question.is_step or not first) and (symbol == "=" or share == 1)
+        if (is_repaired or is_hopeless) and (failure := tried.failure()):
             evidence = (edit is not None) + (gap < _TIE) + is_closed + is_plain + share + question.is_step
             return _answer(reading, failure, edit, evidence / (6 + len(reading.readings) / 2))
     return None
@@ -81,13 +79,20 @@ def _answer(reading: Reading, failure: Failure, edit: Edit | None, likelihood: f
     point = [(_label(name), _value(value)) for name, value in sorted(failure.point.items())]
     sides = [side or "" for side in told_apart(failure.left, failure.right, failure.tie)]
     used = [*reading.way.equations, *(each.premise for each in reading.facts if each.premise is not None)]
-    reason = f"it fails, but holds after one change of {edit.kind}" if edit else "it fails, and nothing in it is unknown"
+    reason = (
+        f"it fails, but holds after one change of {edit.kind}" if edit else "it fails, and nothing in it is unknown"
+    )
     repaired = stated(edit.relation) if edit else ""
     return Answer("suspect", reason, used, reading.readings, point, sides, repaired, round(likelihood, 2))
 
 
 def _label(name: str) -> str:
-    hidden = {OUTCOMES: "the number of outcomes", WEIGHT.name: "their chances", "#d": "the dimension", "#k": "the entry"}
+    hidden = {
+        OUTCOMES: "the number of outcomes",
+        WEIGHT.name: "their chances",
+        "#d": "the dimension",
+        "#k": "the entry",
+    }
     return hidden.get(name) or written(var(name))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, split
 from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
-from verify.scan.mending import SIGNS_OF_LINKS
+from verify.scanner.mending import SIGNS_OF_LINKS
 
 _CONDITIONS = r"if|for|where|since|as|when|whenever|because|with|provided|given|using|use|by|from|let|recall|assuming"
 _PROSE = re.compile(
@@ -84,7 +84,9 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
         elif words or not current.atoms or not (is_open or _goes_on(current, pieces[index : index + 2], one_formula)):
             gives = any(_GIVES.match(atom.word) or atom.text == r"\forall" for atom in words)
             is_bound = not starts_row and len(run) < 8 and not any(atom.text == "=" for atom in run)
-            in_aside = in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
+            in_aside = (
+                in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
+            )
             current = Chain(given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and bool(index))
             chains.append(current)
             if starts_row:
