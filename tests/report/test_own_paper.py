@@ -51,3 +51,10 @@ def test_the_authors_word_is_listed_with_its_line_wherever_a_reader_starts(tmp_p
     files = render_files(record)
     for text in (capsys.readouterr().out, files["index.html"], files["appendix.tex"]):
         assert (text.count("a.tex:1"), text.count("a.tex:4")) == (2, 1)
+
+
+def test_the_papers_page_lists_a_finding_once_and_says_what_was_not_read(own):
+    files = render_files(own)
+    assert "lines 1, 6" in files["paper.html"]
+    assert "<dt>Errata" not in files["paper.html"]
+    assert all("no inline formula" in files[name] for name in ("index.html", "paper.html", "appendix.tex"))

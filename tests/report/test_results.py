@@ -120,3 +120,37 @@ def test_a_threshold_names_its_step_and_any_choice_of_ours(record, steps):
 )
 def test_mathematics_in_prose(text, expected):
     assert typeset(text, str, ("<sup>%s</sup>", "<sub>%s</sub>", "<var>%s</var>")) == (expected or text)
+
+
+def test_the_index_says_how_much_a_grave_mistake_matters(record, steps):
+    steps["slip"]["erratum"].update(severity="statement", effect="For small x nothing changes")
+    assert "For small x nothing changes." in plain(overview.answers(View(record), effects=True)[1].sentences[0])
+    assert "For small x" not in answers(record)[1]
+
+
+def test_a_slip_in_a_proof_is_not_laid_to_its_lemma(record, steps):
+    view = View(record)
+    assert plain(mistakes.subject(view.errata[0], view)) == "Lemma 1, display 1 & <u>2</u>"
+    assert "No effect: the bound x suffices." in plain(mistakes.entry(view.errata[0], view))
+    steps["slip"]["erratum"]["severity"] = "statement"
+    view = View(record)
+    assert plain(mistakes.subject(view.errata[0], view)) == "Lemma 1"
+
+
+def test_a_proof_whose_formulas_all_hold_still_has_unchecked_words(record, steps):
+    steps["positive"].update(printed=None, words="The gap is positive.")
+    (statement,) = record["statements"]
+    statement["steps"].remove(steps["misprint"])
+    assert plain(results.proof_fate(statement, View(record))).endswith("; its words were not checked")
+
+
+def test_a_line_in_other_symbols_than_the_papers_says_so(record):
+    symbol = {"name": "x", "meaning": "a norm", "symbol": {"text": "x", "latex": "x"}, "notation": r"\|f\|"}
+    record["statements"][0]["symbols"] = [symbol]
+    assert slip_rows(record)["As printed, in our symbols"] == "x^2 <= x/2"
+
+
+def test_links_to_steps_with_one_place_are_told_apart(record, steps):
+    steps["slip"]["place"] = "display 3"
+    links = View(record).links(["lemma1.slip", "lemma1.omitted"], record["statements"][0])
+    assert plain(links) == "display 3 (1); display 3 (2)"

@@ -26,7 +26,7 @@ FAILED = ("refuted", "undefined", "vacuous")
 MEANINGS = {
     "proved": "it holds on the whole stated range; a small kernel checked the derivation, and no sampling is involved",
     "conditional": "the same, provided that the named facts are true; they are cited or assumed, and not proved here",
-    "argued": "it is stated or argued in words, which no machine checked; the formulas inside have their own verdicts",
+    "argued": "no machine checked the argument: its steps in words are marked assumed, and its formulas have verdicts",
     "assumed": "it is taken on trust: cited, or in words",
     "amended": "it was not shown as printed, but only with an added hypothesis or a repair",
     "changed": "the statement itself is false as printed or lacks a hypothesis; its erratum has the correction",

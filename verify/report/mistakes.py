@@ -43,8 +43,8 @@ def place(erratum: Erratum, view: View) -> str:
 
 
 def subject(erratum: Erratum, view: View) -> Phrase:
-    """The statements that a mistake touches, or else its line."""
-    if is_latex(view.statements[erratum["statement"]]) or not erratum["text"]:
+    """The statements that must change, or else the line: a slip in a proof is not laid to its lemma."""
+    if is_latex(view.statements[erratum["statement"]]) or not erratum["text"] or erratum["severity"] != "statement":
         return [Link(erratum["step"], place(erratum, view))]
     return names(view.statements[one["statement"]] for one in (erratum, *erratum["also"]))
 
@@ -62,6 +62,8 @@ def entry(erratum: Erratum, view: View) -> Phrase:
 
 def _effect(erratum: Erratum) -> str:
     effect = sentence(erratum["effect"])
+    if re.match(r"None\b(?! of)", effect):
+        return effect.replace("None", "No effect", 1)
     return effect if erratum["severity"] == "statement" or not effect else f"Effect: {effect}"
 
 
@@ -80,6 +82,7 @@ def rows(erratum: Erratum, view: View) -> list[Row]:
         found.append(Row("As printed", [f"“{erratum['quote']}”"]))
     elif printed:
         label = readings(step, view.homes[step["id"]])[0].label
+        label += ", in our symbols" if label == "as printed" and _is_renamed(erratum, view) else ""
         found.append(Row("Read as" if found else capital(label), [printed]))
     if sides:
         is_the_line = printed and not erratum["quote"]
@@ -95,6 +98,13 @@ def rows(erratum: Erratum, view: View) -> list[Row]:
     if erratum["replacement"]:
         found.append(Row("Correction", _correction(erratum, view), erratum["replacement"]))
     return found
+
+
+def _is_renamed(erratum: Erratum, view: View) -> bool:
+    """Whether the line is shown with a symbol for which the paper has another notation."""
+    used = {*re.findall(r"\w+", erratum["printed"]["text"] if erratum["printed"] else "")}
+    used.update(erratum["sides"]["point"] if erratum["sides"] else ())
+    return any(one["notation"] and one["name"] in used for one in view.homes[erratum["step"]].get("symbols", ()))
 
 
 def all_rows(erratum: Erratum, view: View) -> list[tuple[Erratum, list[Row]]]:

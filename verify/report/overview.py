@@ -26,11 +26,12 @@ class Answer(NamedTuple):
     sentences: list[Phrase]
 
 
-def answers(view: View) -> list[Answer]:
+def answers(view: View, effects: bool = False) -> list[Answer]:
+    """With `effects`, each grave mistake also says how much it matters. A terminal's summary has no room for that."""
     question = "Do the results stand?" if view.results else "Do the marked relations hold?"
     return [
         Answer(question, "results", outcome(view)),
-        Answer("What must change?", "must change", changes(view)),
+        Answer("What must change?", "must change", changes(view, effects)),
         Answer("What was not checked?", "not checked", unchecked(view)),
     ]
 
@@ -76,9 +77,11 @@ def _headline(view: View) -> Phrase:
     return [*faults, f". The others stand{proviso}."]
 
 
-def changes(view: View) -> list[Phrase]:
+def changes(view: View, effects: bool) -> list[Phrase]:
     grave = [one for one in view.errata if one["severity"] == "statement" or not one["text"]]
-    sentences = [_in_brief(one, view) for one in grave[:_NAMED]]
+    sentences = [
+        join([_in_brief(one, view), sentence(one["effect"]) if effects else ""], " ") for one in grave[:_NAMED]
+    ]
     if len(grave) > _NAMED:
         sentences.append([Link("#errata", f"{len(grave) - _NAMED} more"), " like these follow."])
     lesser = [one for one in view.errata if one not in grave]
@@ -130,7 +133,9 @@ def unchecked(view: View) -> list[Phrase]:
         sentences.append([f"{count(len(record['authors_word']), 'mark is', 'marks are')} taken on the author's word."])
     if view.results:
         sentences.append(["No machine compared the checked formulas with the paper's text."])
-    return sentences or [["Whatever is not in a marked display."]]
+    if any(map(is_latex, record["statements"])):
+        sentences.append(["Only marked displays are read: no inline formula, and no argument in words."])
+    return sentences or [["Whatever is not written as a claim."]]
 
 
 def threshold_entry(row: Threshold) -> Phrase:

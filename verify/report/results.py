@@ -161,7 +161,7 @@ def proof_fate(statement: StatementRecord, view: View) -> Phrase:
         words.append(f"; {assumed} of its {len(steps)} steps {predicate('assumed', assumed)}")
     elif any(map(trusted, steps)):
         words.append(", given cited or assumed facts")
-    return words
+    return [*words, "; its words were not checked"] if _in_words(statement) and not assumed else words
 
 
 def aside(statement: StatementRecord) -> list[str]:

@@ -53,6 +53,16 @@ class View:
         named = home is within or home["name"] in place or is_latex(home) or home["kind"] == "section"
         return Link(identifier, place if named else f"{home['name']}, {place}")
 
+    def links(self, identifiers: Iterable[str], within: StatementRecord | None = None) -> Phrase:
+        """Steps that share a place are numbered, or the list would seem to repeat itself."""
+        found = [self.link(name, within) for name in dict.fromkeys(identifiers)]
+        labels = [one.label for one in found]
+        numbered = (
+            Link(target, f"{label} ({labels[: index + 1].count(label)})" if labels.count(label) > 1 else label)
+            for index, (target, label) in enumerate(found)
+        )
+        return join(numbered, "; ")
+
     def linked(self, words: str) -> Phrase:
         """A sentence from the record, with each id of a step in it made a link."""
         return [self.link(part) if part in self.steps else part for part in re.split(r"(\w+\.\w+)", words)]
