@@ -37,3 +37,8 @@ def test_what_cannot_be_typeset_is_shown_as_text(latex):
 def test_a_formula_is_cut_only_at_its_outermost_operators():
     pieces = re.findall(r"<math>(.*?)</math>", to_mathml(r"-a + (b - c)^{2} - \frac{1+x}{2}", "", breakable=True))
     assert [re.sub("<.*?>", "", piece) for piece in pieces] == ["−a", "+(b−c)2", "−1+x2"]
+
+
+@pytest.mark.parametrize(("latex", "sign"), [(r"\bigl\{x > 1\bigr\}", "{"), (r"\Big\|x\Big\|", "‖")])
+def test_a_bracket_of_a_chosen_size_is_typeset(latex, sign):
+    assert f">{sign}</mo>" in to_mathml(latex, "plain")

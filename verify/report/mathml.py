@@ -34,6 +34,7 @@ _TALL = ("mfrac", "msqrt", "mroot", "mtable")
 _ENTITY = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
 _BRACKETS = frozenset("()[]{}|‖⌊⌋⌈⌉")
 _OPERATORS = frozenset("+−=<>≤≥·⋅×,∈±")
+_SIZED = {r"\{": "{", r"\}": "}", r"\|": "‖"}  # after \bigl and its kin, the converter leaves these as commands
 _THIN = '<mspace width="0.17em"></mspace>'
 
 
@@ -77,7 +78,8 @@ def _shows(node: Element) -> bool:
 
 
 def _text(node: Element) -> str:
-    return _ENTITY.sub(lambda match: chr(int(match[1], 16)), node.text or "")
+    text = _ENTITY.sub(lambda match: chr(int(match[1], 16)), node.text or "")
+    return _SIZED.get(text, text)
 
 
 def _write(node: Element) -> str:
