@@ -15,10 +15,11 @@ from verify.kernel.algebra.signs import GE, GT
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.checker import domain_of
 from verify.kernel.proof import Rejected
-from verify.kernel.term.claim import Point
-from verify.kernel.term.core import add, div, mul, neg, power, sub
-from verify.kernel.term.expr import ONE, ZERO, Expr, apply, num, var
-from verify.kernel.term.statements import compare
+from verify.kernel.term.claim import Point, Relation
+from verify.kernel.term.core import add, div, folded, mul, neg, power, sub
+from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, num, substitute, var
+from verify.kernel.term.statements import compare, function
+from verify.language.hint import Hint
 from verify.search.engine.shapes import isolate
 from verify.search.finite.exact import exact_point, rational
 from verify.search.finite.floats import compiled
@@ -76,11 +77,24 @@ class Constants:
         )
         # A shape is too small if the samples that lie far out need more of it than the others.
         near = [each for each in self._samples if not each.is_far]
-        fit = [each for each in shapes if _multiple(each, self._samples) <= 1.9 * _multiple(each, near)] or [wide]
+        fit = [each for each in shapes if _multiple(each, self._samples) <= 2.5 * _multiple(each, near)] or [wide]
         scaled = ((fit[0], 1), (fit[0], 4), *((each, 2) for each in fit[1:3]), (fit[0], 100))
         return list(
             dict.fromkeys(mul(_round_up(spare * _multiple(each, self._samples)), each) for each, spare in scaled)
         )
+
+    def majorants(self) -> Iterator[Hint]:
+        """That a side is at most what it is with each sequence at the bound that a hypothesis gives it."""
+        problem, largest = self.problem, {}
+        for name, symbol in problem.symbols.items():
+            bounds = [each for each in problem.suggested[name] if each.free <= {"#0", *problem.numbers}]
+            if symbol != (1, 0) or not bounds:
+                return
+            largest[name] = function([Variable("#0")], bounds[0])
+        for left, sign, _ in problem.claim.relations:
+            if sign[0] == "<" and left.free & largest.keys():
+                bound = substitute(lower(left.args[0] if left.op == "abs" else left), largest)
+                yield Hint("have", relation=Relation(left, "<=", folded(bound)))
 
     def _size(self, term: Expr) -> Expr:
         return term if self.scope.has(self.scope.form(lower(term)), GE) else apply("abs", term)
@@ -143,7 +157,9 @@ class Constants:
                 pinned = {**best.pinned, name: compiled(ZERO if place is None else place)(best, {})}
                 ratios[scale] = max(ratios[scale], self._climb(model, pinned, scale > _SCALES[0]))
             seen = [(scale, ratio) for scale, ratio in ratios.items() if ratio > 1e-80]
-            slope = max((math.log(b / a, v / u) for (u, a), (v, b) in pairwise(seen)), default=-_STEEPEST)
+            slopes = [math.log(b / a, v / u) for (u, a), (v, b) in pairwise(seen)] or [-_STEEPEST]
+            # The last slope is nearest to the limit, unless the hunt fell short there.
+            slope = slopes[-1] if slopes[0] - slopes[-1] < 0.4 and slopes[0] > 1.5 else max(slopes)
             if slope > _STEEPEST:
                 (u, a), (v, b) = seen[:2]
                 slope = _STEEPEST + math.ceil((b / a) ** (1 / (v - u)) - 0.05)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from flint import arb
 
+from verify.kernel.functions import numbers
+from verify.kernel.proof import Rejected
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import BINDERS, INFINITY, Expr, is_integer, nodes, symbols_in, var
 from verify.search.sampling.balls import BallEvaluator, Exhausted
@@ -16,7 +18,7 @@ from verify.search.sampling.balls import BallEvaluator, Exhausted
 Bound = dict[str, float]
 TOLERANCE = 1e-10
 MOST_TERMS = 1100
-_TERMS_OF_SERIES, _BITS = 60, 400
+_TERMS_OF_SERIES, _BITS, _ALLOWANCE = 60, 400, 20_000
 # Where a `for all` over a long range is tried. Under another `for all`, only the first few are.
 _PROBES = (0.0, 1.0, -1.0, 0.375, 7.0, -9.0, 2.0, -0.5, -2.5, 0.0625, 60.0, -60.0)
 _NESTED_PROBES = 6
@@ -107,7 +109,7 @@ def compiled(term: Expr) -> Formula:
     if op in _TOTALS and (INFINITY not in nodes(term) or symbols_in(term)):
         return _total(term)
     if op in BINDERS:
-        return _by_balls(term, {name: compiled(var(name)) for name in term.free - symbols_in(term)})
+        return _by_balls(term, {name: compiled(var(name)) for name in sorted(term.free - symbols_in(term))})
     parts = list(map(compiled, term.args))
     if op == "symbol":
         return lambda world, bound: world.value(name.name, tuple([part(world, bound) for part in parts]))
@@ -126,38 +128,38 @@ def compiled(term: Expr) -> Formula:
     return _by_balls(Expr(op, tuple(map(var, inputs))), inputs)
 
 
+def _ball(term: Expr, values: Bound, world: World) -> arb:
+    balls = BallEvaluator(allowance=_ALLOWANCE)
+    try:
+        ball = balls((term,), {name: arb(x) for name, x in values.items()})[0]
+    except numbers.NoValue:
+        raise NoValue from None
+    except (Exhausted, numbers.Unknown, Rejected):
+        raise Unsure from None
+    finally:
+        world.work += 40 + 4 * size(term) + 2 * (_ALLOWANCE - balls.allowance)
+    if not ball.is_finite():
+        raise Unsure
+    return ball
+
+
 def _by_balls(term: Expr, inputs: dict[str, Formula]) -> Formula:
     def value(world: World, bound: Bound) -> float:
         if not term.free <= inputs.keys():
             raise Unsure
-        balls = BallEvaluator(allowance=20_000)
-        try:
-            ball = balls((term,), {name: arb(part(world, bound)) for name, part in inputs.items()})[0]
-        except Exhausted:
-            raise Unsure from None
-        finally:
-            world.work += 100 + 4 * (20_000 - int(balls.allowance))
-        if not ball.is_finite():
-            raise Unsure
-        return float(ball)
+        return float(_ball(term, {name: part(world, bound) for name, part in inputs.items()}, world))
 
     return value
 
 
 def precisely(term: Expr, world: World, sign: bool = False) -> float:
     """The value or its sign; by balls where they are cheap, since they survive cancellation and vast exponents."""
-    world.work += size(term)
     if not _is_elementary(term):
+        world.work += size(term)
         value = compiled(term)(world, {})
         return (abs(value) > 1e-12) * math.copysign(1, value) if sign else value
-    world.work += 40 + 4 * size(term)
     with precision(_BITS):
-        try:
-            ball = BallEvaluator(allowance=20_000)((term,), {name: arb(world.value(name)) for name in term.free})[0]
-        except Exhausted:
-            raise Unsure from None
-    if not ball.is_finite():
-        raise Unsure
+        ball = _ball(term, {name: world.value(name) for name in sorted(term.free)}, world)
     return 0.0 if ball.contains(0) else (1.0 if ball > 0 else -1.0) if sign else float(ball)
 
 

@@ -59,7 +59,7 @@ class Case:
             empty = find_emptiness(self.claim, effort)
             return NO_POINT if isinstance(empty, Stuck) else Certificate("empty", empty)
         guesses: list[Expr | None] = [None] if self.constants is None else [*self.constants.guesses]
-        stuck = NO_POINT
+        stuck, hints = NO_POINT, hints or ([*self.constants.majorants()] if self.constants else ())
         for constant, share in zip(guesses, _SHARES if self.constants else (1,)):
             claim = self.claim if constant is None else self.claim.with_constant(constant)
             if not isinstance(proof := find_proof(claim, hints, known, effort * share), Stuck):
