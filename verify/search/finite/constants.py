@@ -15,9 +15,10 @@ from verify.kernel.algebra.signs import GE, GT
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.checker import domain_of
 from verify.kernel.proof import Rejected
-from verify.kernel.term.claim import Point, Relation
+from verify.kernel.rules.support import replaced
+from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.core import add, div, folded, mul, neg, power, sub
-from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, num, substitute, var
+from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, nodes, num, substitute, var
 from verify.kernel.term.statements import compare, function
 from verify.language.hint import Hint
 from verify.search.engine.shapes import isolate
@@ -83,18 +84,20 @@ class Constants:
             dict.fromkeys(mul(_round_up(spare * _multiple(each, self._samples)), each) for each, spare in scaled)
         )
 
-    def majorants(self) -> Iterator[Hint]:
-        """That a side is at most what it is with each sequence at the bound that a hypothesis gives it."""
+    def majorants(self, claim: Claim) -> Iterator[Hint]:
+        """A step between the sides: the left one, with each sequence at the bound that a hypothesis gives it."""
         problem, largest = self.problem, {}
         for name, symbol in problem.symbols.items():
             bounds = [each for each in problem.suggested[name] if each.free <= {"#0", *problem.numbers}]
             if symbol != (1, 0) or not bounds:
                 return
-            largest[name] = function([Variable("#0")], bounds[0])
-        for left, sign, _ in problem.claim.relations:
+            clamps = (node for node in nodes(bounds[0]) if node.op == "max" and node.args[0] is var("#0"))
+            largest[name] = function([Variable("#0")], replaced(bounds[0], next(clamps, var("#0")), var("#0")))
+        for left, sign, right in claim.relations:
             if sign[0] == "<" and left.free & largest.keys():
                 bound = substitute(lower(left.args[0] if left.op == "abs" else left), largest)
                 yield Hint("have", relation=Relation(left, "<=", folded(bound)))
+                yield Hint("have", relation=Relation(folded(bound), sign, right))
 
     def _size(self, term: Expr) -> Expr:
         return term if self.scope.has(self.scope.form(lower(term)), GE) else apply("abs", term)

@@ -59,10 +59,11 @@ class Case:
             empty = find_emptiness(self.claim, effort)
             return NO_POINT if isinstance(empty, Stuck) else Certificate("empty", empty)
         guesses: list[Expr | None] = [None] if self.constants is None else [*self.constants.guesses]
-        stuck, hints = NO_POINT, hints or ([*self.constants.majorants()] if self.constants else ())
+        stuck = NO_POINT
         for constant, share in zip(guesses, _SHARES if self.constants else (1,)):
             claim = self.claim if constant is None else self.claim.with_constant(constant)
-            if not isinstance(proof := find_proof(claim, hints, known, effort * share), Stuck):
+            steps = hints or ([*self.constants.majorants(claim)] if self.constants else ())
+            if not isinstance(proof := find_proof(claim, steps, known, effort * share), Stuck):
                 return inside._replace(proof=proof, constant=constant)
             stuck = proof
         return stuck if self.constants is None else stuck._replace(advice=f"{_NO_CONSTANT} {stuck.advice}")
