@@ -12,7 +12,7 @@ from verify.kernel.algebra.polynomial import times, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import ln, mul, neg, power, put, sub
-from verify.kernel.term.expr import MINUS_ONE, Expr, Kind, fresh_name, var
+from verify.kernel.term.expr import MINUS_ONE, STATEMENTS, Expr, Kind, fresh_name, var
 from verify.search.engine.draft import Draft, Script
 from verify.search.engine.products import as_difference, factor_signs
 from verify.search.engine.shapes import End, ends, grouped, likely_signs
@@ -29,6 +29,15 @@ def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
     return only(draft, filter(wanted, draft.scope.hypotheses))
 
 
+def without_statements(draft: Draft) -> Draft:
+    return keeping(draft, lambda hypothesis: hypothesis.expr.op not in STATEMENTS)
+
+
+def over(node: Expr, low: Expr, high: Expr) -> Expr:
+    """The sum or integral on another range."""
+    return Expr(node.op, (node.args[0], low, high), node.data)
+
+
 def within_case(draft: Draft, expr: Expr, allowed: Signs) -> Draft:
     """Split, and go on in the case where expr has these signs."""
     return draft.then("cases", expr, (ANY ^ allowed, allowed))
@@ -39,7 +48,7 @@ def from_hypothesis(draft: Draft, hypothesis: Hypothesis, factor: Expr) -> Draft
     return draft.then("scale", factor, likely_signs(draft.scope, factor)).then("sum", (tuple(hypothesis),), EQ)
 
 
-def less_multiple(draft: Draft, hypothesis: Hypothesis, multiple: Expr, sign: Signs) -> Draft:
+def less_multiple(draft: Draft, hypothesis: Hypothesis, multiple: Expr, sign: Signs, tidy: bool = True) -> Draft:
     """Subtract the multiple of the hypothesis, which is then spent."""
     wanted, term, part = draft.goal.signs, mul(multiple, hypothesis.expr), TIMES[sign][hypothesis.signs]
     part = GE if wanted != GT and part == GT else part
@@ -49,7 +58,7 @@ def less_multiple(draft: Draft, hypothesis: Hypothesis, multiple: Expr, sign: Si
         return side.then("product", sets) if sets else side
 
     draft = draft.then("sum", ((term, part),), GE if part == GT else wanted, side=by_factors)
-    return keeping(draft.then("normalise", False), lambda kept: kept != hypothesis)
+    return keeping(draft.then("normalise", False) if tidy else draft, lambda kept: kept != hypothesis)
 
 
 def less_termwise(

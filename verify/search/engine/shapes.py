@@ -25,8 +25,8 @@ from verify.kernel.algebra.polynomial import (
 )
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, TIMES, Signs, within
 from verify.kernel.functions.table import FUNCTIONS
-from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
-from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, ln, mul, power, sub
+from verify.kernel.term.expr import BINDERS, INFINITY, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
 
 Terms = dict[Expr, fmpq]
@@ -109,6 +109,12 @@ def weight_of(form: Form, base: Expr) -> Expr | None:
     """What multiplies the atom, if the form holds its first power and no other."""
     powers = by_powers(form, base)
     return write(powers[1]) if powers.keys() - {0} == {1} else None
+
+
+def finite_sums(form: Form) -> dict[Expr, Expr]:
+    """The finite sums in which the form is linear, with their weights."""
+    found = [base for base in atoms(form) if base.op == "sum" and {INFINITY, NEGATIVE_INFINITY}.isdisjoint(base.args)]
+    return {base: weight for base in found if (weight := weight_of(form, base)) is not None}
 
 
 class Linear(NamedTuple):

@@ -34,6 +34,8 @@ def _guesses(op: str, term: Expr, name: str) -> Iterator[Expr]:
             yield replaced(term, node, apply("He", sub(node.args[0], ONE), node.args[1]))
         elif node.op in ("sin", "cos"):
             yield replaced(term, node, apply("cos" if node.op == "sin" else "sin", *node.args))
+        elif node is term and node.op == "ln" and op == "sum":
+            yield apply("loggamma", *node.args)
         elif node.op == "exp" and op == "integral":
             yield div(term, derivative(node.args[0], name))
     yield mul(term, x)

@@ -14,12 +14,12 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
-from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, fresh_name, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.lemmas import at_index, using_all
 from verify.search.engine.scripts import less_termwise, new_name
-from verify.search.engine.shapes import outer_nodes, root_in, weight_of
+from verify.search.engine.shapes import finite_sums, outer_nodes, root_in, weight_of
 from verify.search.strategies.primitives import by_polygamma, primitive
 
 _RANGED = ("sum", "integral")
@@ -97,6 +97,45 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
             )
             if _is_inside(attempt, probe, at):
                 yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.05)
+
+
+def power_signs(attempt: Attempt) -> Iterator[Move]:
+    """The laws of powers need the base's sign. A power of 0 vanishes, but for a sum's first or last term."""
+    scope = attempt.scope
+    for node in finite_sums(attempt.form):
+        for part in nodes(attempt.expr):
+            if part.op != "pow" or not part.args[1].free or not (base := part.args[0]).free <= scope.kinds.keys():
+                continue
+            if base is ZERO and node.data.name in part.free:
+                for end, at in ((node.args[1], node.args[1]), (node.args[2], sub(node.args[2], ONE))):
+                    if not scope.form(put(part.args[1], node.data.name, end)):
+                        yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.02)
+            elif base.free and scope.sign(scope.form(base)) not in (LT, EQ, GT):
+                yield Move(attempt.draft.then("cases", base, (LT, EQ, GT)), 0.02)
+                return
+
+
+def inner_sums(attempt: Attempt) -> Iterator[Move]:
+    """A sum within a sum's term gives way to its closed form."""
+    name = new_name(attempt.draft, "i")
+    for node, weight in finite_sums(attempt.form).items():
+        body = put(node.args[0], node.data.name, var(name))
+        if any(part.op == "sum" for part in outer_nodes(body)):
+            closed = _evaluated(index_context(attempt.scope, node, name), body)
+            rival = Expr("sum", (closed, *node.args[1:]), node.data._replace(name=name))
+            if closed is not body:
+                yield from attempt.offer(partial(_compare, attempt, ((weight, node), (neg(weight), rival)), EQ), 0.05)
+
+
+def _evaluated(scope: Context, expr: Expr) -> Expr:
+    name = fresh_name("j", set(scope.kinds))
+    for node in outer_nodes(expr):
+        if node.op == "sum" and not set(node.args) & set(_ENDLESS):
+            inner = index_context(scope, node, name)
+            found = primitive(inner, "sum", _evaluated(inner, put(node.args[0], node.data.name, var(name))), name)
+            if found is not None:
+                expr = replaced(expr, node, sub(put(found, name, add(node.args[2], ONE)), put(found, name, node.args[1])))
+    return expr
 
 
 def sums(attempt: Attempt) -> Iterator[Move]:
