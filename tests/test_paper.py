@@ -219,7 +219,6 @@ def test_the_verdicts_of_the_main_statements(statements):
         **dict.fromkeys(CORE, "proved"),
         "lemma8": "assumed",
         "lemma9": "conditional",
-        "lemma28": "conditional",
     }
     assert [statements[name]["proof"] for name in CORE[2:]] == ["repaired", "holds", "holds", "repaired"]
     assert (statements["lemma8"]["as_printed"], statements["lemma8"]["added"]) == ("assumed", [])
@@ -237,10 +236,10 @@ def test_only_counting_steps_are_assumed_formulas_there(statements):
     assert assumed == {"lemma9.by_support", "lemma9.1"}
 
 
-def test_three_classical_results_are_cited(record, statements, steps):
+def test_only_stars_and_bars_is_cited(record, statements, steps):
     cited = {name.removesuffix("_positive") for name, each in record["assumptions"].items() if each["kind"] == "cited"}
-    assert cited == {"classical.hermite_formula", "classical.binomial_theorem", "classical.stars_and_bars"}
-    assert statements["lemma28"]["cites"] == ["classical.binomial_theorem", "classical.hermite_formula"]
+    assert cited == {"classical.stars_and_bars"}
+    assert statements["lemma28"]["cites"] == []
     for name in ("classical.mills_lower", "classical.mills_upper", "lemma28.robbins_lower", "lemma28.robbins_upper"):
         assert (steps[name]["final"], steps[name]["cites"]) == ("proved", [])
 
@@ -315,7 +314,7 @@ def test_the_count_of_multi_indices_fails_in_four_places_only(steps):
 def test_fact_25_holds_in_the_setting_of_fact_24(steps):
     assert [each["text"] for each in steps["fact25.fourth"]["setting"]] == ["j <= d"]
     assert steps["fact25.fourth"]["as_printed"] == "conditional"
-    assert steps["fact25.own_degree"]["cites"] == ["classical.binomial_theorem"]
+    assert steps["fact25.own_degree"]["final"] == "proved"
 
 
 def test_lemma_5_is_misstated_both_ways(statements, steps):
@@ -326,7 +325,8 @@ def test_lemma_5_is_misstated_both_ways(statements, steps):
 def test_the_sharper_statements(record, statements):
     ours = {name: statement["verdict"] for name, statement in statements.items() if statement["ours"]}
     assert ours == {
-        **dict.fromkeys(("sharper_lemma28", "sharper_lemma9"), "conditional"),
+        "sharper_lemma28": "proved",
+        "sharper_lemma9": "conditional",
         **dict.fromkeys(("sharper_lemma8", "sharper_proposition13"), "assumed"),
     }
     for name in ("sharper_lemma8", "sharper_lemma9", "sharper_proposition13"):

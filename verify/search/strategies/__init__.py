@@ -49,8 +49,8 @@ _UNFOLD: tuple[Strategy, ...] = (
     chernoff.series_terms,
     gosper.recurrence,
     sums.inner_sums,
-    sums.sums,
     gosper.telescope,
+    sums.sums,
 )
 _EQUATION: tuple[Strategy, ...] = (
     algebra.written_product,

@@ -11,7 +11,7 @@ from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import write
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT
 from verify.kernel.proof import Rejected, insist
 from verify.kernel.rules.sums import reindex
 from verify.kernel.term.core import add, div, exp, mul, neg, power, put, sub

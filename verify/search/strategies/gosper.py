@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.kernel.algebra import normal
-from verify.kernel.algebra.context import Context, Hypothesis
-from verify.kernel.algebra.polynomial import Form, expanded, minus, rational_value, read, scaled, times, total, write
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.polynomial import Form, expanded, minus, rational_value, read, scaled, times, write
 from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE
 from verify.kernel.proof import Rejected, insist
@@ -17,8 +18,15 @@ from verify.kernel.term.expr import MINUS_ONE, ONE, STATEMENTS, ZERO, Expr, is_i
 from verify.kernel.term.statements import compare
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import keeping, less_multiple, less_termwise, new_name, over, without_statements
-from verify.search.engine.shapes import atoms, by_powers, ends, finite_sums, grouped, linear_in, quotient
+from verify.search.engine.scripts import (
+    less_multiple,
+    less_termwise,
+    new_name,
+    over,
+    within_case,
+    without_statements,
+)
+from verify.search.engine.shapes import by_powers, ends, finite_sums, grouped, linear_in, quotient
 
 MAX_DEGREE = 8
 
@@ -84,6 +92,8 @@ def _telescope(weights: dict[Expr, Expr], draft: Draft) -> Draft:
     term = hypergeometric(scope, Expr("sum", (body, low, high), index), name)
     running, rest = _gosper(scope.declare(*index), term, name)
     insist(running is not ZERO and name not in write(rest).free, "the terms do not telescope")
+    if not shown(scope, sub(high, low), GE):
+        draft = within_case(draft, sub(high, low), GE)
     high, parts = sub(high, ONE), []
     for node, weight in weights.items():
         if node.args[1] is not low:
@@ -126,8 +136,12 @@ def _coefficients(scope: Context, value: Expr, name: str, order: int) -> list[Ex
 
 def by_recurrence(node: Expr, value: Expr, name: str, first: Expr, draft: Draft) -> Draft:
     """Assume node = value. The sum obeys the value's recurrence, since the terms then telescope (Wilf, Zeilberger)."""
-    n, order = var(name), 1 + any(part.op == "He" for part in nodes(value))
-    start, gaps = add(first, num(order - 1)), [put(sub(node, value), name, sub(n, num(j))) for j in range(order)]
+    scope, n = draft.scope, var(name)
+    degrees = [scope.form(part.args[0]) for part in nodes(value) if part.op == "He" and name in part.free]
+    # Two neighbours are carried for a Hermite polynomial: those that the normal form can relate to the next.
+    shifts = (0,) if not degrees else (0, -1) if degrees[0].get((), 0) > 0 else (1, 0)
+    order, start, (newest, *older) = len(shifts), sub(first, num(shifts[-1])), (add(n, num(j)) for j in shifts)
+    gaps = [put(sub(node, value), name, at) for at in (newest, *older)]
     equations = tuple(compare(gap, "=", ZERO) for gap in gaps)
     statement = Expr("and", equations) if order > 1 else equations[0]
 
@@ -143,14 +157,14 @@ def by_recurrence(node: Expr, value: Expr, name: str, first: Expr, draft: Draft)
         if case.goal.signs != EQ or case.scope.form(case.goal.expr) != later:
             return case
         facts = case.scope.hypotheses[-order:]
-        for fact, multiple in zip(facts, _coefficients(case.scope, value, name, order)):
+        for fact, multiple in zip(facts, _coefficients(case.scope, put(value, name, newest), name, order)):
             case = less_multiple(case, fact, multiple, ANY)
         return _telescope(finite_sums(case.scope.form(case.goal.expr)), case)
 
     def induct(side: Draft) -> Draft:
         return side.then("induction", name, start, None).everywhere(step).everywhere(advance)
 
-    if order > 1:
+    if shifts[-1]:
         draft = draft.then("cases", sub(n, first), (LE, GT))
     return without_statements(draft.then("have", statement, GT, side=induct).then("instance", statement, ()))
 

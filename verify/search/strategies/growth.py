@@ -98,7 +98,7 @@ def induction(attempt: Attempt) -> Iterator[Move]:
         counted = [node for node in counted if node.op != "pow" or name in node.args[1].free]
         if not is_integer(scope.kinds[name]) or not counted:
             continue
-        cost = 0.3 if any(node.op in (*_GAMMAS, *BINDERS) for node in counted) else 0.8
+        cost = 0.3 if any(node.op in (*_GAMMAS, *BINDERS, "He") for node in counted) else 0.8
         lower, upper = ends(scope, name)
         for first in lower:
             yield from attempt.offer(partial(_induct, name, first.at, upper[0].at if upper else None), cost)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import combinations, product
 
 from verify.kernel.algebra.asymptotics import limit
+from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import rational_value, write
 from verify.kernel.algebra.rewriting import index_context
@@ -134,7 +135,9 @@ def _evaluated(scope: Context, expr: Expr) -> Expr:
             inner = index_context(scope, node, name)
             found = primitive(inner, "sum", _evaluated(inner, put(node.args[0], node.data.name, var(name))), name)
             if found is not None:
-                expr = replaced(expr, node, sub(put(found, name, add(node.args[2], ONE)), put(found, name, node.args[1])))
+                expr = replaced(
+                    expr, node, sub(put(found, name, add(node.args[2], ONE)), put(found, name, node.args[1]))
+                )
     return expr
 
 
