@@ -24,7 +24,9 @@ from verify.kernel.algebra.polynomial import (
     write,
 )
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, TIMES, Signs, within
+from verify.kernel.functions.derivative import derivative
 from verify.kernel.functions.table import FUNCTIONS
+from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, ln, mul, power, sub
 from verify.kernel.term.expr import BINDERS, INFINITY, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
@@ -109,6 +111,12 @@ def weight_of(form: Form, base: Expr) -> Expr | None:
     """What multiplies the atom, if the form holds its first power and no other."""
     powers = by_powers(form, base)
     return write(powers[1]) if powers.keys() - {0} == {1} else None
+
+
+def written_weight(expr: Expr, node: Expr, hole: str) -> Expr | None:
+    """What multiplies a subtree, if the expression as written is linear in it. `hole` is a new name."""
+    weight = derivative(replaced(expr, node, var(hole)), hole)
+    return None if hole in weight.free else weight
 
 
 def finite_sums(form: Form) -> dict[Expr, Expr]:

@@ -83,6 +83,7 @@ _INEQUALITY: tuple[Strategy, ...] = (
     alike.term_by_term,
     tangents.shared_part,
     tangents.tangents,
+    chernoff.one_term,
     *_UNFOLD,
     # Algebra, and the hypotheses. These leave smaller goals, and need no derivative.
     series.telescoping,

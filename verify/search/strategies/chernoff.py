@@ -29,7 +29,7 @@ from verify.search.engine.scripts import (
     within_case,
     without_statements,
 )
-from verify.search.engine.shapes import End, finite_sums, linear_in, quotient
+from verify.search.engine.shapes import End, finite_sums, linear_in, outer_nodes, quotient, written_weight
 from verify.search.strategies.gosper import by_recurrence, hypergeometric
 
 
@@ -124,11 +124,24 @@ def _rivals(scope: Context, node: Expr, series: Series, shift: Expr) -> Iterator
 
 
 def series_terms(attempt: Attempt) -> Iterator[Move]:
-    scope = attempt.scope
-    for node, weight in finite_sums(attempt.form).items():
+    scope, weights = attempt.scope, finite_sums(attempt.form)
+    for node, weight in weights.items() if len(weights) == 1 else ():
         with suppress(Rejected):
             series, shift = _recognised(scope, node, new_name(attempt.draft, "i"))
             insist(not attempt.samples.refutes(series.rate, GT), "the terms alternate")
             yield from attempt.offer(partial(_against, node, weight, shift, series, 1, True), 0.05)
             for rival in _rivals(scope, node, series, shift) if attempt.signs != EQ else ():
                 yield from attempt.offer(partial(_against, node, weight, *rival, False), 0.1)
+
+
+def one_term(attempt: Attempt) -> Iterator[Move]:
+    """A binomial coefficient is at most a whole series: at the rate of the powers beside it, or at the best rate."""
+    scope, index = attempt.scope, Variable(new_name(attempt.draft, "i"), "integer")
+    for node in outer_nodes(attempt.expr) if attempt.depth >= 0.6 else ():
+        if node.op != "binomial" or (k := node.args[1]).op != "var":
+            continue
+        trials, weight = node.args[0], written_weight(attempt.expr, node, index.name)
+        if weight is not None and not attempt.samples.signs(weight) & GT:
+            alone = Expr("sum", (apply("binomial", trials, var(index.name)), k, k), index)
+            for rate in (write(scope.form(div(put(weight, k.data, add(k, ONE)), weight))), div(k, sub(trials, k))):
+                yield from attempt.offer(partial(_against, alone, weight, ZERO, Series(trials, rate), 1, False), 0.6)

@@ -48,8 +48,8 @@ def _is_polynomial(expr: Expr, name: str) -> bool:
 def hypergeometric(scope: Context, node: Expr, name: str) -> Term:
     """The sum's term, with `name` for its index."""
     inner, i = index_context(scope, node, name), var(name)
-    scale, factors = normal.factors_of(inner, form := inner.form(put(node.args[0], node.data.name, i)))
-    insist(bool(form), "there are no terms")
+    scale, factors = normal.factors_of(inner, inner.form(put(node.args[0], node.data.name, i)))
+    insist(scale != 0, "there are no terms")
     moving = {base: count for base, count in factors.items() if name in base.free}
     plain = {base: n for base, n in moving.items() if n in range(MAX_DEGREE) and _is_polynomial(base, name)}
     core = mul(*(write(expanded({base: count})) for base, count in moving.items() if base not in plain))

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.signs import EQ, GE, LT, NE
-from verify.kernel.functions.derivative import derivative
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, sqrt, sub
 from verify.kernel.term.expr import ONE, TWO, Expr, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import generalise, new_name, only
-from verify.search.engine.shapes import is_opaque, likely_signs, outer_nodes
+from verify.search.engine.shapes import is_opaque, likely_signs, outer_nodes, written_weight
 
 MAX_SIZE = 150
 # Upper bounds on ln(u), each touching it at 1.
@@ -51,9 +50,8 @@ def shared_part(attempt: Attempt) -> Iterator[Move]:
 
 def _weight(attempt: Attempt, node: Expr) -> Expr | None:
     """What the node is multiplied by, if it enters the goal linearly and that looks to have one sign."""
-    hole = new_name(attempt.draft, "u")
-    weight = derivative(replaced(attempt.expr, node, var(hole)), hole)
-    if hole in weight.free or any(other.op == node.op != "pow" and other.free for other in outer_nodes(weight)):
+    weight = written_weight(attempt.expr, node, new_name(attempt.draft, "u"))
+    if weight is None or any(other.op == node.op != "pow" and other.free for other in outer_nodes(weight)):
         return None
     return None if attempt.samples.signs(weight) & NE == NE else weight
 
