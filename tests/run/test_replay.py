@@ -139,9 +139,13 @@ def test_a_latex_paper_replays_with_its_inputs(cli, replay, tmp_path):
 def test_edited_reports_are_named_and_line_ends_are_no_edit(cli, replay, which, request):
     with_crlf(folder := request.getfixturevalue(which))
     assert (replay(folder)["verdict"], replay(folder)["edited"]) == ("confirmed", [])
+    (folder / "verify.bib").write_text("% Mine.")
+    assert (replay(folder)["verdict"], replay(folder)["edited"]) == ("confirmed", ["verify.bib"])
     for name in ("macros.tex", "lemma1.html"):
         (folder / name).write_text((folder / name).read_text().replace("11", "10"))
-    assert sorted(replay(folder)["edited"]) == ["lemma1.html", "macros.tex"]
+    result = replay(folder)
+    assert sorted(result["edited"]) == ["lemma1.html", "macros.tex", "verify.bib"]
+    assert (result["verdict"], result["exit_status"]) == ("rejected", 1)
     assert "macros.tex was edited, and is not confirmed" in cli("replay", folder).out
 
 

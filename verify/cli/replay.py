@@ -12,6 +12,9 @@ from verify.report.plain import print_fields, printable
 from verify.run.archive import RECORD
 from verify.run.folder import edited_files
 from verify.run.replay import Refusal, Replay, load, rejected, replay
+from verify.run.status import FAILED
+
+_HERS_TO_EDIT = {"appendix.tex", "verify.bib"}
 
 
 def run_replay(options: Namespace) -> int:
@@ -29,6 +32,9 @@ def run_replay(options: Namespace) -> int:
             result["edited"] = sorted({*edited_files(folder), *differing_reports(folder, stored)})
     except Refusal as refusal:
         result = rejected(*refusal.args)
+    if result["verdict"] == "confirmed" and not set(result["edited"]) <= _HERS_TO_EDIT:
+        reason = "the record is what its certificates show, but the edited reports may say something else"
+        result = {**result, "verdict": "rejected", "problems": [reason, *result["problems"]], "exit_status": FAILED}
     (print_json if options.json else _print)(result)
     return result["exit_status"]
 
