@@ -38,7 +38,7 @@ def reasons(link: dict[str, Any]) -> list[str]:
     if link["sides"]:
         point = ", ".join(f"{name} = {value}" for name, value in link["point"].items())
         lines.append(f"{point and f'at {point}: '}the left side is {link['sides'][0]}, the right {link['sides'][1]}")
-    lines += [f"it would hold as: {link['edit']}"] * bool(link["edit"])
+    lines += [f"with the edit: {link['edit']}"] * bool(link["edit"])
     lines += [f"from {fact['text']} ({fact['file']}:{fact['line']})" for fact in link["facts"]]
     return lines + [f"given that {condition}" for condition in link["conditions"]]
 

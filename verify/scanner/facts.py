@@ -87,7 +87,7 @@ class Scope:
 
     def refer(self) -> None:
         """A proof that names its statement may be that of any."""
-        if self.sentence.lstrip().startswith("[") and "]" not in self.sentence:
+        if self.sentence.lstrip().startswith("[") and "$" not in self.sentence and self._blocks[1:]:
             self._blocks[-1].facts = []
 
     def read(self, prose: str) -> None:
@@ -97,6 +97,8 @@ class Scope:
                 self._drop("paragraph" if part.isspace() else "sentence")
             else:
                 self.sentence += part.lower()
+                if re.match(r"\s*\[(proof )?of\b", self.sentence):
+                    self.refer()
                 if _TURNS.search(part.lower()):
                     self._drop("paragraph")
                     self._drop("sentence")

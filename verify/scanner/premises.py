@@ -8,7 +8,7 @@ from verify.kernel.term.claim import Relation, asserted
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.kernel.term.statements import between, compare
 from verify.scanner.facts import Fact, is_single
-from verify.scanner.pieces import HIDDEN, is_piece, name_of, rewritten, shows, unknowns
+from verify.scanner.pieces import HIDDEN, is_piece, name_of, rewritten, shows, stated, unknowns
 from verify.scanner.question import Premise
 
 _MOST_BOUNDS, _MOST_EQUATIONS = 8, 4
@@ -24,6 +24,11 @@ def _subject(relation: Relation) -> Expr | None:
     return left if symbol == "=" and is_single(left) and left is not right else None
 
 
+def _is_formula(equation: Relation) -> bool:
+    """Its right side is worked out from the letters that its left is applied to."""
+    return all(each.op == "var" and each.data in unknowns(equation.right) for each in equation.left.args)
+
+
 def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
     """The latest equation for each of its terms, and the latest bounds. A link is no fact for itself."""
     facts = [fact for fact in reversed(facts) if {*fact.relation[::2]} != {*link[::2]}]
@@ -33,7 +38,10 @@ def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
         subject = _subject(fact.relation)
         if subject is None or subject in equations or len(equations) == _MOST_EQUATIONS:
             continue
-        if subject in parts or (fact.defines and subject.op == "symbol" and name_of(subject) in names):
+        is_applied = subject.op == "symbol" and name_of(subject) in names and subject not in parts
+        if is_applied and not fact.defines and "(" in name_of(subject) and _is_formula(fact.relation):
+            fact = fact._replace(defines=True, doubts=(*fact.doubts, f"`{stated(fact.relation)}` holds at any argument"))
+        if subject in parts or (is_applied and fact.defines):
             equations[subject] = fact
             parts |= _parts(fact.relation)
             names |= fact.relation.free

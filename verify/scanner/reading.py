@@ -15,7 +15,7 @@ from verify.kernel.term.expr import Expr, nodes
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
 from verify.language.latex_reader.tex.passages import Formula, Passages, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import RELATIONS
+from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
 from verify.scanner.chains import NO_LINKS, Chain, cut
 from verify.scanner.facts import Fact, Scope, is_usable, memberships
 from verify.scanner.mending import UNPAIRED, Mended, mend, outer_signs, place
@@ -257,6 +257,7 @@ class _Reading:
         return bool(self._usage.transposed["".join(takewhile(lambda letter: letter not in "_^('‹", name))])
 
     def _defines(self, atoms: Atoms, sign: Atom, left: Expr, right: Expr) -> bool:
-        if sign.text != "=" or not is_piece(left) or not is_symbol(atoms[0]) or name_of(left) in right.free:
+        is_short = all(atom.text in (*BRACKETS, "'") for atom in atoms[1:]) or len(atoms) < 4
+        if sign.text != "=" or not is_short or not is_piece(left) or not is_symbol(atoms[0]) or name_of(left) in right.free:
             return False
         return self._scope.introduces or head_of(atoms[0]) not in self._seen

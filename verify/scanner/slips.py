@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from verify.kernel.judge.points import OUTCOMES, WEIGHT
 from verify.kernel.judge.verdict import Failure
@@ -23,6 +24,15 @@ _TIE = 1e-9
 _MOSTLY, _NEAR = 0.85, 0.5
 
 
+class _Repair(NamedTuple):
+    """`gap` is the mean relative distance of the edited sides. A sharp edit makes them meet at some point."""
+
+    edit: Edit
+    gap: float
+    is_sharp: bool
+    is_proved: bool = False
+
+
 def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> Answer | None:
     """`failed` are the readings of the link, none of which holds. The last has the most facts put in."""
     if not question.is_claimed:
@@ -36,13 +46,14 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
         is_balanced = a == b or (is_closed and share > _MOSTLY) or (bool(a and b) and (a <= b or b <= a))
         if 2 * len(first & second) < len(first | second) or not is_balanced:
             continue
-        edit, gap = _repair(tried, is_closed)
+        repair = _repair(tried, is_closed)
+        gap = repair.gap if repair else 1
         is_plain = is_closed and a == b and _is_elementary(reading.relation)
-        is_repaired = edit is not None and (gap < _NEAR or (a == b and is_closed))
+        is_repaired = repair is not None and (gap < _NEAR or repair.is_sharp or (a == b and is_closed))
         is_hopeless = is_plain and (question.is_step or not first) and (symbol == "=" or share == 1)
         if (is_repaired or is_hopeless) and (failure := tried.failure()):
-            evidence = (edit is not None) + (gap < _TIE) + is_closed + is_plain + share + question.is_step
-            return _answer(reading, failure, edit, evidence / (6 + len(reading.readings) / 2))
+            evidence = (gap < _NEAR) + (gap < _TIE) + is_closed + is_plain + share + question.is_step
+            return _answer(reading, failure, repair, evidence / (6 + len(reading.readings) / 2))
     return None
 
 
@@ -54,35 +65,39 @@ def _is_elementary(relation: Relation) -> bool:
     return not any(inner.op == "symbol" for part in parts if part.op == "symbol" for inner in part.args)
 
 
-def _repair(tried: Trial, is_closed: bool) -> tuple[Edit | None, float]:
-    """The provable edit that brings the sides closest, and their mean relative distance then.
+def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
+    """The edit that brings the sides closest, among those that are proved, or else sharp.
 
     Unless both sides have the same terms, an edit that drops or adds one may only undo the use of a fact about it.
     """
-    relation, fitting = tried.claim.relations[0], list[tuple[float, int, Edit]]()
+    relation, fitting = tried.claim.relations[0], list[tuple[float, int, _Repair]]()
     for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED)):
         is_kept = is_closed or all(unknowns(a) == unknowns(b) for a, b in zip(edit.relation[::2], relation[::2]))
         if is_kept and (edit.relation.symbol == "=") == (relation.symbol == "="):
             values = tried.fits(edit.relation) or []
             if any(a or b for a, b in values):
-                gap = sum(abs(a - b) / (abs(a) + abs(b) or 1) for a, b in values) / len(values)
-                fitting.append((gap, place, edit))
+                gaps = [abs(a - b) / (abs(a) + abs(b)) for a, b in values if a or b]
+                gap = sum(gaps) / len(gaps)
+                is_sharp = gap < _TIE or (min(gaps) < _TIE and edit.kind in ("constant", "exponent"))
+                fitting.append((gap, place, _Repair(edit, gap, is_sharp)))
                 if gap < _TIE:
                     break
-    for gap, _, edit in sorted(fitting)[:_EDITS_SEARCHED]:
-        if trial(tried.claim._replace(relations=(edit.relation,))).is_proved(_EFFORT):
-            return edit, gap
-    return None, 1.0
+    best = [repair for *_, repair in sorted(fitting)[:_EDITS_SEARCHED]]
+    for repair in best:
+        if trial(tried.claim._replace(relations=(repair.edit.relation,))).is_proved(_EFFORT):
+            return repair._replace(is_proved=True)
+    return next((repair for repair in best if repair.is_sharp), None)
 
 
-def _answer(reading: Reading, failure: Failure, edit: Edit | None, likelihood: float) -> Answer:
+def _answer(reading: Reading, failure: Failure, repair: _Repair | None, likelihood: float) -> Answer:
     point = [(_label(name), _value(value)) for name, value in sorted(failure.point.items())]
     sides = [side or "" for side in told_apart(failure.left, failure.right, failure.tie)]
     used = [*reading.way.equations, *(each.premise for each in reading.facts if each.premise is not None)]
-    reason = (
-        f"it fails, but holds after one change of {edit.kind}" if edit else "it fails, and nothing in it is unknown"
-    )
-    repaired = stated(edit.relation) if edit else ""
+    reason, repaired = "it fails, and both sides have the same terms", ""
+    # Making a side negative repairs almost any inequality, and is no advice.
+    if repair and repair.gap < 1 - _TIE:
+        holds = "is proved" if repair.is_proved else "holds at each point tried"
+        reason, repaired = f"it fails, but {holds} after one change of {repair.edit.kind}", stated(repair.edit.relation)
     return Answer("suspect", reason, used, reading.readings, point, sides, repaired, round(likelihood, 2))
 
 

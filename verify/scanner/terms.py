@@ -60,6 +60,7 @@ _EXPECTATIONS = {
     **dict.fromkeys((r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\mathrm{1}"), "indicator"),
 }
 _ORDERS = ("O", "o", r"\Omega", r"\Theta", r"\omega", r"\mathcal{O}", r"\mathrm{O}", r"\mathrm{poly}")
+_COMPARISONS = RELATIONS | dict.fromkeys(commands("ne neq"), "!=")
 _MOST_DIGITS = 40
 
 
@@ -309,6 +310,8 @@ class Reader:
             self.doubt(f"`{digits}{brief([self.atoms[self.index]])}` is a product")
         whole, _, decimals = digits.partition(".")
         value = num(fmpq(int(whole + decimals), 10 ** len(decimals)))
+        if digits == "1" and self.text() in BRACKETS and any(map(_compares, self.atoms[self.index].body)):
+            return apply("indicator", self._event(self.take().body))
         if last.sub is not None:
             self.index += self.text() in BRACKETS
             return self._decorated(value, last)
@@ -373,13 +376,13 @@ class Reader:
         """An event that is no chain of relations is that some opaque quantity is positive."""
         if len(atoms) == 1 and atoms[0].text in BRACKETS and not atoms[0].scripted and atoms[0].body:
             return self._event(atoms[0].body)
-        sides, signs = split(atoms, is_relation)
+        sides, signs = split(atoms, _compares)
         is_plain = not any(atom.text in _LOOSE_INFIX - RELATIONS.keys() or atom.text in LATTICE for atom in atoms)
         is_plain = is_plain and not any(atom.text in (r"\forall", r"\exists") or " " in atom.word for atom in atoms)
-        if not (signs and all(sides) and is_plain and all(_is_known(atom) or is_relation(atom) for atom in atoms)):
+        if not (signs and all(sides) and is_plain and all(_is_known(atom) or _compares(atom) for atom in atoms)):
             return compare(self.opaque(atoms, HIDDEN + "event"), ">", ZERO)
         values = list(map(self.read, sides))
-        parts = [compare(left, RELATIONS[sign.text], right) for left, sign, right in zip(values, signs, values[1:])]
+        parts = [compare(left, _COMPARISONS[sign.text], right) for left, sign, right in zip(values, signs, values[1:])]
         return reduce(lambda first, second: apply("and", first, second), parts)
 
     def _symbol(self, head: Atom) -> Expr:
@@ -489,8 +492,14 @@ class Reader:
         return piece(name, (*arguments, *(self.setting.bound[each] for each in indices)))
 
     def _is_constant(self, letter: str) -> bool:
-        usage = self.setting.document
-        return not self.setting.display.applied[letter] and usage.applied[letter] <= usage.plain[letter]
+        """A paper that applies it or gives it subscripts may mean anything by it, except after a digit."""
+        document, display, *_ = self.setting
+        is_taken = document.applied[letter] or document.applied[letter + "_"] or document.plain[letter + "_"]
+        return not display.applied[letter] and (letter in display.multiplied or not is_taken)
+
+
+def _compares(atom: Atom) -> bool:
+    return atom.text in _COMPARISONS
 
 
 def _is_juxtaposed(run: Atoms) -> bool:

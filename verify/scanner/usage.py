@@ -53,13 +53,16 @@ class Usage:
 
     def __init__(self, *formulas: Atoms) -> None:
         self.plain, self.applied, self.transposed = Counter[str](), Counter[str](), Counter[str]()
-        self.bases: set[str] = set()
+        # The heads that stand with no upper index, and the signs that follow a digit.
+        self.bases, self.multiplied = set[str](), set[str]()
         for formula in formulas:
             self.add(formula)
 
     def add(self, formula: Atoms) -> None:
         for run, is_arithmetic in _runs(formula):
             for atom, after in zip(run, (*run[1:], None)):
+                if atom.text in DIGITS and after is not None:
+                    self.multiplied.add(after.text)
                 if not is_symbol(atom):
                     continue
                 head, power = head_of(atom), show(atom.sup or ())
