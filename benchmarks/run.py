@@ -168,6 +168,29 @@ def scaling() -> None:
     report("1,000 steps against 100", f"{check(1000) / check(100):.1f} times", "about 10")
 
 
+def scanning() -> None:
+    shapes = (
+        r"(a_t + K b)^2 &= a_t^2 + 2 \cdot K a_t b + K^2 b^2 \\ &\ge 4 \cdot K a_t b",
+        r"\sum_{i=1}^n (K u_i + v_i) &= K \sum_{i=1}^n u_i + \sum_{i=1}^n v_i \\ &\le R_n",
+        r"\|x - K y\|_2^2 &= \|x\|_2^2 - 2 \cdot K \langle x, y \rangle + K^2 \|y\|_2^2",
+        r"\mathbb{E}[K X + Y] &= K \mathbb{E}[X] + \mathbb{E}[Y] \\ &\le K + \delta",
+        r"e^{-K \delta} &\ge 1 - K \delta",
+    )
+
+    def scan(count: int, edit: str = "") -> float:
+        rows = (shapes[index % len(shapes)].replace("K", str(index + 2)) for index in range(count))
+        text = "".join(f"Let $\\delta \\in (0, 1)$. Then\n\\begin{{align}}\n{row}\n\\end{{align}}\n\n" for row in rows)
+        (path := Path(SCRATCH.name, f"thesis{count}.tex")).write_text(edit + text)
+        return python("-m", "verify", "scan", path, "--out", path.with_suffix(""), "--jobs", 2)
+
+    report("scan, 100 displays", f"{(short := scan(100)):.1f} s", "30 s")
+    report("3,000 displays against 100", f"{(long := scan(3000)) / short:.1f} times", "at most 30")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    report("three times its largest process", f"{3 * peak:.0f} MB", "2,000 MB")
+    edit = "\\[ (a + 1)^2 > 2a \\]\n"
+    report("after a one-line edit", f"{scan(3000, edit) / long:.2f} of the first", "0.10")
+
+
 BENCHMARKS = {
     "all": whole_paper,
     "again": second_run,
@@ -177,6 +200,7 @@ BENCHMARKS = {
     "evaluation": evaluation,
     "theta": theta_digits,
     "scaling": scaling,
+    "scan": scanning,
 }
 
 if __name__ == "__main__":

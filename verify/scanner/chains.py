@@ -87,7 +87,9 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
             in_aside = (
                 in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
             )
-            current = Chain(given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and (bool(index) or gives))
+            current = Chain(
+                given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and (bool(index) or gives)
+            )
             chains.append(current)
             if starts_row:
                 main, rivals = current, False

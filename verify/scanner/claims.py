@@ -60,8 +60,8 @@ class Reading:
         self.facts = [Assumption(Relation(a, bound.symbol, b), at, notes.get(at, "")) for (at, bound), a, b in stating]
         self.facts = [each for each in self.facts if each.relation.free & self.relation.free]
         parts = [node for side in terms[:2] for node in nodes(side)]
-        self._whole = {name for node in parts for name in _counted(node)}
-        self._whole |= {
+        self.whole = {name for node in parts for name in _counted(node)}
+        self.whole |= {
             e.relation.left.data
             for e in self.facts
             if premises[e.premise or 0].is_whole and e.relation.left.op == "var"
@@ -96,7 +96,7 @@ class Reading:
         for part in parts:
             is_closed = part.free <= self.relation.free
             if part.op == "sub" and part.args[0] is ONE and is_piece(taken := part.args[1]):
-                if name_of(taken) in self.relation.free and name_of(taken) not in self._whole:
+                if name_of(taken) in self.relation.free and name_of(taken) not in self.whole:
                     yield Assumption(Relation(pieces[name_of(taken)], "<", ONE), for_all=taken.op == "symbol")
             elif part.op == "pow" and part.args[1].free and part.args[0].free <= self.relation.free:
                 if part.args[0].free and not is_piece(part.args[0]):
@@ -118,7 +118,7 @@ class Reading:
                 hypotheses.append(need)
         declarations = []
         for name in sorted(self.relation.free.union(*(each.free for each in hypotheses))):
-            kind = self._kinds.get(name, "integer" if name in self._whole or SIZE in name else "real")
+            kind = self._kinds.get(name, "integer" if name in self.whole or SIZE in name else "real")
             is_size = any(mark in name for mark in (SIZE, WEIGHT, UNIT, NONNEGATIVE)) and "vector" not in kind
             declared = Declaration(name, kind, ZERO if is_size else None, ONE if is_size and UNIT in name else None)
             if (name, ">") in ranged:

@@ -84,8 +84,12 @@ def _proved(question: Question, reading: Reading, assumptions: Sequence[Assumpti
         for each in reversed(kept[-10:]):
             if trial(reading.claim(rest := [other for other in fewer if other is not each])).holds:
                 fewer = rest
-        if fewer and len(fewer) < len(kept) and suffices(fewer, _SMALL_EFFORT):
-            kept = fewer
+        # No sum that is sampled has a negative length, so the points cannot tell if a sign of its limit is needed.
+        with_limits = [each for each in kept if each in fewer or each.relation.free <= reading.whole]
+        choices = (
+            list(each) for each in dict.fromkeys((tuple(fewer), tuple(with_limits))) if 0 < len(each) < len(kept)
+        )
+        kept = next((each for each in choices if suffices(each, _SMALL_EFFORT)), kept)
     used = [each.premise for each in kept if each.premise is not None]
     conditions = [each.condition if each.premise is None else each.reading for each in kept]
     conditions += [*reading.readings, *(doubt for at in used for doubt in question.premises[at].doubts)]

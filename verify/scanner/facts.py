@@ -67,8 +67,12 @@ class Scope:
     def supposes(self) -> bool:
         """Whether a formula here may be a condition, and not a claim."""
         cues = (_SUPPOSES, _ASSUMES, re.compile(r"\b(such that|satisf\w+|solv\w+|condition|equation|constraint)"))
-        clause = re.split(r"\b(?:then|have|get|obtain|gives|yields)\b", self.sentence)[-1]
+        clause = re.split(r"\b(?:then|have|get|obtain|gives|yields)\b|\$ *[,:](?! *and)", self.sentence)[-1]
         return any(cue.search(clause[-60:]) for cue in cues)
+
+    @property
+    def is_asymptotic(self) -> bool:
+        return bool(re.search(r"sufficiently|(large|small) enough|for (large|small)|approximat", self.sentence))
 
     def begin(self, name: str) -> None:
         if _BLOCKS.search(name):

@@ -40,7 +40,9 @@ def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
             continue
         is_applied = subject.op == "symbol" and name_of(subject) in names and subject not in parts
         if is_applied and not fact.defines and "(" in name_of(subject) and _is_formula(fact.relation):
-            fact = fact._replace(defines=True, doubts=(*fact.doubts, f"`{stated(fact.relation)}` holds at any argument"))
+            fact = fact._replace(
+                defines=True, doubts=(*fact.doubts, f"`{stated(fact.relation)}` holds at any argument")
+            )
         if subject in parts or (is_applied and fact.defines):
             equations[subject] = fact
             parts |= _parts(fact.relation)

@@ -165,7 +165,7 @@ class _Reading:
                 is_new = facts[0].defines or re.search(r"\b(let|fix|any|all|each|every)\s*$", scope.sentence)
                 if is_new or (facts[0].relation.symbol == "=" and subject.op == "var"):
                     scope.forget(subject)
-                if facts[0].relation.symbol == "=" and subject.op == "var" and len(chain.atoms) > 3:
+                if facts[0].relation.symbol == "=" and subject.op == "var":
                     indices = {each for atom in everything(chain.atoms[2:]) for each in letters(atom.sub or ())}
                     is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
                     self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
@@ -242,7 +242,7 @@ class _Reading:
                 premises = tuple(Premise(f.relation, f.doubts, f.defines, f.is_whole) for f in link.facts)
                 names = relation.free.union(*(each.relation.free for each in premises))
                 is_step = len(signs) > 1 and all(each.text in RELATIONS for each in signs)
-                is_claimed = not chain.supposed and place(sign.token) not in mended.qualified
+                is_claimed = not (chain.supposed or self._scope.is_asymptotic or place(sign.token) in mended.qualified)
                 link.question = Question(
                     relation,
                     premises,
@@ -258,6 +258,12 @@ class _Reading:
 
     def _defines(self, atoms: Atoms, sign: Atom, left: Expr, right: Expr) -> bool:
         is_short = all(atom.text in (*BRACKETS, "'") for atom in atoms[1:]) or len(atoms) < 4
-        if sign.text != "=" or not is_short or not is_piece(left) or not is_symbol(atoms[0]) or name_of(left) in right.free:
+        if (
+            sign.text != "="
+            or not is_short
+            or not is_piece(left)
+            or not is_symbol(atoms[0])
+            or name_of(left) in right.free
+        ):
             return False
         return self._scope.introduces or head_of(atoms[0]) not in self._seen

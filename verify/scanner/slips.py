@@ -79,7 +79,7 @@ def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
                 gaps = [abs(a - b) / (abs(a) + abs(b)) for a, b in values if a or b]
                 gap = sum(gaps) / len(gaps)
                 is_sharp = gap < _TIE or (min(gaps) < _TIE and edit.kind in ("constant", "exponent"))
-                fitting.append((gap, place, _Repair(edit, gap, is_sharp)))
+                fitting.append((gap + _NEAR * (edit.kind == "direction"), place, _Repair(edit, gap, is_sharp)))
                 if gap < _TIE:
                     break
     best = [repair for *_, repair in sorted(fitting)[:_EDITS_SEARCHED]]

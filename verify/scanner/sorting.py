@@ -190,7 +190,7 @@ class Sorting:
                 return self._sealed(term, inside)
             paired = apply("inner", factors[at].args[0], _product(factors[at + 1 : end + 1]))
             return self.number(_product([*factors[:at], paired, *factors[end + 1 :]]), inside)
-        if sum(map(self._is_matrix, factors)) > 1:
+        if any(map(self._is_matrix, factors)):
             return self._expanded(term, inside, None)
         loose = [each for each in factors if self._is_matrix(each, True)]
         if len(loose) > 1 and self._is_equation:
@@ -223,11 +223,12 @@ class Sorting:
     def _expanded(self, term: Expr, inside: bool, vector: Expr | None) -> Expr:
         terms = []
         for scalar, word in self._words(term, vector is not None):
+            joined = _product(word)
             if vector is not None:
                 whole = self._sealed(_product((*word, vector)), inside, True) if word else self._vector(vector, inside)
                 assert whole is not None
             else:
-                whole = self._sealed(_product(word), inside) if word[1:] else self.number(_product(word), inside)
+                whole = self._sealed(joined, inside) if joined.op == "mul" else self.number(joined, inside)
             terms.append(_product((self.number(scalar, inside), whole)))
         return reduce(lambda a, b: apply("add", a, b), terms)
 

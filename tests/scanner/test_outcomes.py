@@ -1,0 +1,138 @@
+"""Small documents, each with one difficulty, and the outcome of their last link."""
+
+import pytest
+
+from verify.scanner.deciding import decide
+from verify.scanner.reading import read_paper
+
+SETTLED = ("proved", "conditional")
+
+
+@pytest.fixture
+def last(tmp_path):
+    def outcome(text):
+        body = text if "\\[" in text or "align" in text else rf"We have \[ {text} \]"
+        (path := tmp_path / "paper.tex").write_text(body)
+        link = read_paper(path, None).displays[-1].links[-1]
+        return link.answer or decide(link.question), link
+
+    return outcome
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"(\hat\mu_{i,t} + \mathrm{KL}(p \| q))^2 \ge 4 \hat\mu_{i,t} \cdot \mathrm{KL}(p \| q)",
+        r"\frac{a^2 - b^2}{a - b} = a + b",
+        r"\sum_{k=1}^m (u_k + 2 v_k) = \sum_{j=1}^m u_j + 2 \sum_{j=1}^m v_j",
+        r"\|u + v\|_2^2 = \|u\|_2^2 + 2 u^\top v + \|v\|_2^2",
+        r"\mathbb{E}[2U + V] = 2\mathbb{E}[U] + \mathbb{E}[V]",
+        r"g(1 + s) + g(s + 1) = 2 g(s + 1)",
+        r"Let $r \in (0, 1)$. Then \[ r^2 \le r \]",
+        r"So \[ 2w + 1 \le 7 \] since $w \le 3$.",
+        r"\begin{align} 2w + 1 &\le 7 && \text{since } w \le 3 \end{align}",
+        r"\begin{lemma} Let $w > 2$. Then $w^3 > 1$. \end{lemma}\begin{proof} \[ w^2 > 4 \] \end{proof}",
+        r"Define $h(s) = s^2 + 1$. Now \[ h(2) + 1 = 6 \]",
+        r"Let \begin{equation}\label{d} q = 2r \end{equation} \section{On} By \eqref{d}, \[ q + r = 3r \]",
+    ],
+)
+def test_what_is_proved(last, text):
+    answer, _ = last(text)
+    assert (answer.outcome, answer.conditions) == ("proved", [])
+
+
+def test_a_fact_is_listed_only_if_it_is_used(last):
+    answer, link = last("Let $r > 0$.\nLet $s < 1$ and\n$s > 0$. Then \\[ s^2 + r \\le s + r \\]")
+    assert sorted(link.facts[number].at.line for number in answer.used) == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        (r"\frac{1}{1 + \eta} \le 1", r"\eta > 0"),
+        (r"\mathbb{E}[cU] = c \, \mathbb{E}[U]", "`c` is not random"),
+        (r"\|u + v\|^2 + \|u - v\|^2 = 2\|u\|^2 + 2\|v\|^2", "the norm is Euclidean"),
+        (r"w^{s} w^{t} = w^{s+t}", "is a power"),
+        (r"\log(2m) = 1 + \log m", "a plain log is to base 2"),
+        (r"(A + B)^2 = A^2 + 2AB + B^2", "commute"),
+        (r"\sum_{v \in V} 2 w_v = 2 \sum_{v \in V} w_v", "finite"),
+    ],
+)
+def test_a_guess_is_listed(last, text, condition):
+    answer, _ = last(text)
+    assert answer.outcome == "conditional"
+    assert any(condition in each for each in answer.conditions)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"With $A^\top$ and $B^\top$, \[ AB + 1 = BA + 1 \]",
+        r"With $A^\top$, \[ \|Au\|_2 = |A| \|u\|_2 \]",
+        r"f(a + b) + 1 = f(a) + f(b) + 1",
+        r"w^{t+1} + 1 = w^t w^1 + 1",
+        r"w^{(2)} + 1 = w^2 + 1",
+        r"\mathbb{E}[UV] = \mathbb{E}[U] \mathbb{E}[V]",
+        r"\mathbb{E}[U \mid V] + 1 = \mathbb{E}[U] + 1",
+        r"\mathbb{E}_{p}[U] + 1 = \mathbb{E}_{q}[U] + 1",
+        r"\sum_{t=1}^m \mathbb{E}_t[U] = m \mathbb{E}_t[U]",
+        r"\newcommand{\loss}{\ell_k} \[ \sum_{k=1}^m \loss = m \loss \]",
+        r"Let $c = a_k$. Then \[ \sum_{k=1}^m c = m c \]",
+        r"\sum_{k=1}^m \nabla g_k(w) = m \nabla g_k(w)",
+        r"a_1 + \dots + a_m - a_1 = \dots + a_m",
+        r"O(m) - O(m) = 0",
+        r"a \star b + 1 = b \star a + 1",
+        r"\unknown{a}{b} + 1 = \unknown{b}{a} + 1",
+        r"Let $w = 2$. Now let $w$ be anything. Then \[ w + 1 = 3 \]",
+        r"If $w < 0$, we stop. In general \[ w^3 < 0 \]",
+        r"Suppose $w < 0$. Stop. Otherwise \[ w^3 < 0 \]",
+        r"We want to show that $w < 0$. Now \[ w^3 < 0 \]",
+        r"Let $w < 0$. \section{Next} Here \[ w^3 < 0 \]",
+        r"\begin{lemma} Let $w < 0$. \end{lemma} Elsewhere \[ w^3 < 0 \]",
+        r"\begin{lemma} Let $v > 0$. Then \[ w < 0 \] \end{lemma}\begin{proof} \[ 2w < 0 \] \end{proof}",
+        r"Let $w > 2$ and $w < 1$. Then \[ w + 1 = w + 2 \]",
+    ],
+)
+def test_what_must_not_be_settled(last, text):
+    assert last(text)[0].outcome not in SETTLED
+
+
+@pytest.mark.parametrize(
+    ("text", "edit"),
+    [
+        (r"(a + b)^2 = a^2 + 3ab + b^2", "(a + b)^2 = a^2 + 2*a*b + b^2"),
+        (r"\|u - v\|_2^2 = \|u\|_2^2 + 2 \langle u, v \rangle + \|v\|_2^2", "- 2*inner(u, v)"),
+        (r"\sum_{k=1}^m 2 u_k = 2 \sum_{k=2}^m u_k", "2*Sum(u_{k}, (k, 1, m))"),
+    ],
+)
+def test_a_slip_comes_with_a_point_and_its_edit(last, text, edit):
+    answer, _ = last(text)
+    assert answer.outcome == "suspect"
+    assert edit in answer.edit
+    assert answer.point
+    assert answer.sides[0] != answer.sides[1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose that \[ w^2 = w + 1 \]",
+        r"w^2 = 2w \implies w^2 = 3w - 2",
+        r"\mathbb{E}[U^2] = \mathrm{Var}[U]",
+        r"a + g(w) \le a + h(v)",
+    ],
+)
+def test_a_counterexample_alone_is_no_evidence(last, text):
+    assert last(text)[0].outcome == "open"
+
+
+def test_an_open_link_says_what_is_left(last):
+    assert last(r"c + \eta \|w_t - w^*\|_2 \le c + \eta R")[0].reason == "needs norm(w_{t} - w^*) <= R"
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [(r"\rho := a + b", "definition"), (r"a \approx b", "unread"), (r"(a + b \le c", "unread")],
+)
+def test_the_other_outcomes(last, text, outcome):
+    assert last(text)[0].outcome == outcome
