@@ -9,15 +9,15 @@ from typing import NamedTuple
 from verify.kernel.judge.points import OUTCOMES, WEIGHT
 from verify.kernel.judge.verdict import Failure
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import Expr, nodes, var
+from verify.kernel.term.expr import Expr, nodes, symbols_in, var
 from verify.language.printers.decimals import told_apart
 from verify.language.printers.text import to_text
 from verify.scanner.claims import Reading
-from verify.scanner.pieces import SIZE, is_piece, name_of, stated, unknowns, written
+from verify.scanner.pieces import stated, unknowns, written
 from verify.scanner.question import Answer, Question
 from verify.scanner.remainder import remainder
 from verify.scanner.trials import Trial, trial
-from verify.search.edits import Edit, wider_edits
+from verify.search.edits import Edit, small_edits, wider_edits
 
 _EDITS_TRIED, _EDITS_SEARCHED, _EFFORT = 400, 2, 0.015
 _TIE = 1e-9
@@ -48,7 +48,7 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
             continue
         repair = _repair(tried, is_closed)
         gap = repair.gap if repair else 1
-        is_plain = is_closed and a == b and _is_elementary(reading.relation)
+        is_plain = is_closed and a == b and _is_elementary(remainder(reading.relation))
         is_repaired = repair is not None and (gap < _NEAR or repair.is_sharp or (a == b and is_closed))
         is_hopeless = is_plain and (question.is_step or not first) and (symbol == "=" or share == 1)
         if (is_repaired or is_hopeless) and (failure := tried.failure()):
@@ -58,11 +58,12 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
 
 
 def _is_elementary(relation: Relation) -> bool:
-    """It holds only numbers and sequences, under sums with limits."""
-    parts = [node for side in relation[::2] for node in nodes(side)]
-    if any(is_piece(part) and (SIZE in name_of(part) or "random" in name_of(part)) for part in parts):
+    """It has no chance and no extreme, and takes no function at two arguments that are unknown themselves."""
+    parts = {node for side in relation[::2] for node in nodes(side)}
+    if any(part.op in ("maximum", "minimum", "mean", "probability", "variance") for part in parts):
         return False
-    return not any(inner.op == "symbol" for part in parts if part.op == "symbol" for inner in part.args)
+    nested = [part.data for part in parts if part.op == "symbol" and any(map(symbols_in, part.args))]
+    return len({*nested}) == len(nested)
 
 
 def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
@@ -71,6 +72,7 @@ def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
     Unless both sides have the same terms, an edit that drops or adds one may only undo the use of a fact about it.
     """
     relation, fitting = tried.claim.relations[0], list[tuple[float, int, _Repair]]()
+    small = {*small_edits(relation)}
     for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED)):
         is_kept = is_closed or all(unknowns(a) == unknowns(b) for a, b in zip(edit.relation[::2], relation[::2]))
         if is_kept and (edit.relation.symbol == "=") == (relation.symbol == "="):
@@ -79,7 +81,9 @@ def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
                 gaps = [abs(a - b) / (abs(a) + abs(b)) for a, b in values if a or b]
                 gap = sum(gaps) / len(gaps)
                 is_sharp = gap < _TIE or (min(gaps) < _TIE and edit.kind in ("constant", "exponent"))
-                fitting.append((gap + _NEAR * (edit.kind == "direction"), place, _Repair(edit, gap, is_sharp)))
+                # There are so many of the wider edits that one of them loosens almost any inequality enough.
+                if edit in small or is_sharp or gap < _NEAR / 4:
+                    fitting.append((gap + _NEAR * (edit.kind == "direction"), place, _Repair(edit, gap, is_sharp)))
                 if gap < _TIE:
                     break
     best = [repair for *_, repair in sorted(fitting)[:_EDITS_SEARCHED]]

@@ -95,6 +95,7 @@ class Sorting:
             places = node.args[1:] if node.op in ("div", "pow", *BINDERS) else node.args
             if node.op in ("div", "pow", "sqrt", "ln", "log", "factorial", "binomial", *BINDERS):
                 self._numbers |= {name_of(each) for part in places for each in _operands(part) if is_piece(each)}
+        self._has_matrix = any(node.op == "transpose" and not self._is_row(node) for node in parts)
         self._vectors = {
             name_of(part)
             for node in parts
@@ -171,7 +172,7 @@ class Sorting:
                 return True
             name = name_of(operand)
             is_large = name.startswith(SEALED) or (bool(_LARGE.match(name)) and name not in self._numbers)
-            if is_large and (is_coefficient or name in self._transposed or name.startswith(_BOLD)):
+            if is_large and (is_coefficient or self._has_matrix or name in self._transposed or name.startswith(_BOLD)):
                 return True
         return False
 

@@ -429,12 +429,9 @@ class Reader:
 
     def _is_applied(self, head: Atom, brackets: Atom, is_primed: bool) -> bool:
         name, (document, display, *_) = head_of(head), self.setting
-        if (
-            brackets.sup
-            and len(brackets.body) == 1
-            and brackets.body[0].sup
-            and 4 * document.applied[name] < document.plain[name]
-        ):
+        # In `c(x^t)^2` the brackets are needed for the power.
+        is_raised_twice = is_numeral(brackets.sup or ()) and len(brackets.body) == 1 and bool(brackets.body[0].sup)
+        if is_raised_twice and 4 * document.applied[name] < document.plain[name]:
             self.doubt(f"`{brief((head, brackets))}` is a product")
             return False
         if holds_arguments(brackets):

@@ -68,7 +68,7 @@ class Trial(FiniteHunt):
                 random,
                 _TYING if has_event and turn % 2 else 0.3 * (turn > 5),
             )
-            with suppress(ArithmeticError, ValueError):
+            with suppress(ArithmeticError, NoValue, ValueError):
                 sides = None if model.repair() else (compiled(left)(model, {}), compiled(right)(model, {}))
                 if sides and abs(sides[0]) + abs(sides[1]) < 1e100:
                     self.points.append(model)
@@ -89,7 +89,7 @@ class Trial(FiniteHunt):
     def fits(self, relation: Relation) -> list[tuple[float, float]] | None:
         """The sides of another relation at the points, if it holds at them all."""
         values = []
-        with suppress(ArithmeticError, ValueError, Rejected, KeyError):
+        with suppress(ArithmeticError, NoValue, ValueError, Rejected, KeyError):
             left, right = (compiled(self._core(side)) for side in relation[::2])
             for at in dict.fromkeys((*self.failing, *range(len(self.points)))):
                 values.append(sides := (left(self.points[at], {}), right(self.points[at], {})))

@@ -148,12 +148,13 @@ def _powers(expr: Expr) -> Iterator[Expr]:
 
 def _other_numbers(leaves: list[Expr], expr: Expr) -> Iterator[Expr]:
     if expr.op == "num":
-        yield from (leaf for leaf in leaves if leaf is not expr)
+        yield from (leaf for leaf in leaves if leaf is not expr and leaf.op == "num")
     elif expr.op == "div" and expr.args[1].op == "num":
         yield expr.args[0]
 
 
 def _other_factors(leaves: list[Expr], expr: Expr) -> Iterator[Expr]:
+    yield from (leaf for leaf in leaves if expr is ONE)
     for leaf in () if expr.op in ("mul", "div", "neg", "is", "and", "or", "oo") else leaves:
         yield from (apply("mul", leaf, expr), apply("div", expr, leaf))
 
