@@ -78,6 +78,8 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
         words = [atom for atom in recent if atom.text not in GAPS]
         if starts_row:
             current, in_aside = main, False
+        elif current is main and main.given and main.is_complete and WIDE in gaps:
+            current, main, in_aside, starts_row = Chain(), Chain(), False, True
         is_open = bool(current.atoms) and not (current.atoms[-1].ends_operand and not is_sign(current.atoms[-1]))
         if is_sign(first) and current.atoms and (starts_row or not words):
             current.fault = "it may continue either of two formulas" if rivals and starts_row else current.fault

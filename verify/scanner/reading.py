@@ -169,6 +169,8 @@ class _Reading:
                     indices = {each for atom in everything(chain.atoms[2:]) for each in letters(atom.sub or ())}
                     is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
                     self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
+            if any(each.given for each in chains):
+                facts = [f._replace(doubts=(*f.doubts, "the side conditions of its facts hold")) for f in facts]
             stated += [] if is_restricted else facts
         if reach:
             scope.add(stated, reach)
