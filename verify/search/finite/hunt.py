@@ -32,7 +32,7 @@ _STEP, _ASKING = 60, 15_000
 _MEETING = 0.02
 _LENGTHS = (1, 2, 2, 3, 1, 2, 4, 3, 2, 0, 6, 3, 12, 2, 5, 40, 1, 3, 8, 200)
 # A model's score is negative if it is what is sought, and above this if it does not meet the conditions.
-OUTSIDE = 1e200
+OUTSIDE, _TIE = 1e200, 1e100
 Score = Callable[[Model], float]
 
 
@@ -110,6 +110,8 @@ class FiniteHunt:
                 formulas[name] = self.random.choice(self.problem.suggested[name])
             elif not turn or name in self.problem.independent:
                 formulas[name] = CONSTANT
+            elif name in self.problem.on_reals and turn <= 4:
+                formulas[name] = SMOOTH[(0, 1, 0, 4)[turn - 1]]
             elif name in self.problem.on_reals:
                 formulas[name] = self.random.choice(SMOOTH[:2] if self.random.random() < 0.4 else STOCK[: 1 + turn])
             else:
@@ -125,7 +127,7 @@ class FiniteHunt:
             with suppress(ArithmeticError):
                 self._change(model)
             reached = self._measure(model, score) if model.cells != before else math.inf
-            idle = 0 if reached < lowest * 0.97 else idle + 1 + model.work // 3000
+            idle = 0 if reached < lowest * 0.97 else idle + 1 + model.work // 3000 + (lowest == _TIE)
             if reached <= lowest:
                 lowest = reached
             else:
@@ -216,7 +218,7 @@ class FiniteHunt:
 
 def margin(model: Model, is_relative: bool = True) -> float:
     """How far the relations are from failing. A tie counts as far, since most ties lead nowhere."""
-    least = 1e100
+    least = _TIE
     for relation in model.problem.relations:
         for instance in instances(relation, model, {}):
             try:
