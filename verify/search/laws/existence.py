@@ -15,10 +15,23 @@ from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, fresh_name, var
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.shapes import exact, grouped, linear_in, outer_nodes
 from verify.search.laws import independence
+from verify.search.laws.induction import induct
 from verify.search.laws.instances import Instances, schemas_at
+from verify.search.laws.ranges import peeled
+from verify.search.laws.rewriting import rewrite, rewritten
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding
-from verify.search.laws.terms import combination, factors, inside, normalised, subterms, symbols, term_at
+from verify.search.laws.terms import (
+    Total,
+    combination,
+    factors,
+    inside,
+    normalised,
+    subterms,
+    symbols,
+    term_at,
+    unknowns,
+)
 
 
 def _given(at: Situation, node: Expr) -> list[Known]:
@@ -77,9 +90,28 @@ def exists(at: Situation) -> Iterator[Move]:
         return
     if all(map(moves, factors(body))) and body.op != "add":
         yield from independence.exists(at, node)
+        yield from _of_long_product(at, inner, body, name)
         sure = Instances(at, schemas_at(at)).about(inner, [body], name)
         for bound in _bounds(at, inner, body, name, terms, sure):
             yield from _dominated(at, inner, body, name, given, as_mean(bound))
+
+
+def _of_long_product(at: Situation, inner: Context, body: Expr, name: str) -> Iterator[Move]:
+    """A product of independent factors, or the exponential of their sum, takes them in one at a time."""
+    if any(expr.op == "factorises" for expr, _ in at.scope.hypotheses) and any(
+        n.op in ("exp", "product") for n in subterms(body)
+    ):
+        for top in (
+            node.args[2] for node in unknowns(body) if node.op in ("sum", "product") and len(node.args[2].free) == 1
+        ):
+            (length,) = top.free
+            rule = partial(peeled, length, [var(length)])
+            if (shorter := rewritten(inner, body, rule)) is not body:
+                bound = Total().of(normalised(inner, shorter), name)
+                yield Move(rewrite(rule, at.draft.then("dominated", bound, name, None)))
+            elif length.count("'") < 2:
+                yield from at.offer(partial(induct, at.memory, length), 0)
+            return
 
 
 def _constant_bound(scope: Context, term: Expr) -> Expr | None:

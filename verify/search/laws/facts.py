@@ -10,11 +10,11 @@ from itertools import combinations
 from verify.kernel.algebra.context import Context, Hypothesis
 from verify.kernel.algebra.signs import EQ, GE, GT, within
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import add, div, ln, mul, power, put, sub
+from verify.kernel.term.core import add, ln, mul, power, put, sub
 from verify.kernel.term.expr import ONE, TWO, Expr, num, var
 from verify.search.engine.draft import Draft
-from verify.search.engine.shapes import exact, outer_nodes
-from verify.search.laws import norms
+from verify.search.engine.shapes import outer_nodes
+from verify.search.laws import bounds, norms
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.ranges import exchanged, toward
 from verify.search.laws.rewriting import by_definitions, definitions, restated, rewrite, rewritten
@@ -22,13 +22,14 @@ from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, equation, product, totalled
 from verify.search.laws.terms import (
     Total,
-    inside,
+    factors,
     likely_sign,
     limits_free,
     normalised,
     sides,
     sign,
     subterms,
+    swapped,
     symbols,
     term_at,
     total_of,
@@ -82,7 +83,7 @@ def _potentials(at: Situation, instances: Instances, inner: Context, name: str) 
     for node in at.written if recurring else ():
         uses = {each for each in symbols(node) if each.data in recurring}
         if len(uses) == 1 and node.args[0].op == "pow" and len((use := uses.pop()).args) > 1:
-            later = _swapped(node, use, Expr("symbol", (add(var(name), ONE), *use.args[1:]), use.data))
+            later = swapped(node, use, Expr("symbol", (add(var(name), ONE), *use.args[1:]), use.data))
             if (new := rewritten(inner, later, rule)) is not later:
                 at.memory.written.update({put(later, name, end): None for end in _last(inner, name)})
                 yield equation(later, new, partial(rewrite, rule, start=later))
@@ -92,8 +93,13 @@ def _last(inner: Context, name: str) -> list[Expr]:
     return [bound.end for bound in inner.bounds if bound.name == name][-1:]
 
 
-def _swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
-    return new if expr is old else Expr(expr.op, tuple(_swapped(each, old, new) for each in expr.args), expr.data)
+def _weighted(scope: Context, term: Known, bodies: Sequence[Expr], name: str) -> Iterator[Known]:
+    """A bound on one factor of a term, times the other factors."""
+    own = unknowns(normalised(scope, term.expr))
+    for parts in map(factors, bodies):
+        rest = [part for part in parts if not set(unknowns(part)) & set(own)]
+        if 0 < len(rest) < len(parts) and name in (weight := mul(*rest)).free and within(sign(scope, weight), GE):
+            yield product(Known(weight, GE), term)
 
 
 def _totalled(at: Situation, instances: Instances) -> Iterator[Known]:
@@ -106,7 +112,12 @@ def _totalled(at: Situation, instances: Instances) -> Iterator[Known]:
         inner, name = total.enter(scope)
         bodies = [term_at(node, var(name)) for node in nodes]
         terms = instances.about(inner, bodies, name)
+        terms = [term for term in terms if len(inner.form(term.expr)) > 1 or term.signs == EQ]
+        weighted = [new for term in terms for new in _weighted(inner, term, bodies, name)] if at.level else []
         terms = [term for term in terms if not within(sign(inner, term.expr), term.signs)]
+        if not total.limits and at.level and len(terms) == 2 and EQ not in (terms[0].signs, terms[1].signs):
+            terms.append(product(*terms))
+        terms += weighted
         terms += [square for term in terms for square in _squared(inner, term)]
         terms += _potentials(at, instances, inner, name) if total.limits else ()
         for term in terms:
@@ -128,14 +139,12 @@ def _of_unknowns(at: Situation, present: Sequence[Expr]) -> Iterator[Known]:
             continue
         if within(signs := likely_sign(scope, node), GE) and not within(sign(scope, node), signs):
             yield Known(node, signs)
-        if (found := exchanged(scope, node)) and set(unknowns(found[0])) & set(present) - {node}:
-            yield equation(node, *found).by(lambda: "Exchange the order of summation")
         if found := toward(present, True, scope, node):
             yield equation(node, *found).by(lambda: "Split or reindex the sum")
-        if node.op == "expect" and at.level > 1:
-            yield from _chord(at, node)
-        if node.op == "product" and at.level > 1:
-            yield from _of_product(at, node)
+        if node.op == "expect" and at.level and node in unknowns(at.expr):
+            yield from bounds.of_expectation(at, node)
+        if node.op == "product" and at.level:
+            yield from bounds.of_product(at, node)
     if any(signs == EQ for _, signs in scope.hypotheses):
         for a, b in combinations((node for node in present if node.op == "symbol"), 2):
             if a.data == b.data and len(a.args) == len(b.args):
@@ -150,27 +159,11 @@ def _congruent(gaps: Sequence[tuple[Expr, Expr]], draft: Draft) -> Draft:
     return draft
 
 
-def _chord(at: Situation, node: Expr) -> Iterator[Known]:
-    """exp lies below its chord, on the range of a bounded random variable."""
-    inner, body, name = inside(at.scope, node)
-    if len(values := symbols(body)) == 1 and any(part.op == "exp" for part in subterms(body)):
-        (x,) = values
-        low, high = map(exact, inner.range_of(x).ends)
-        if low is not None and high is not None and low is not high:
-            left, right = (_swapped(body, x, end) for end in (low, high))
-            chord = div(add(mul(left, sub(high, x)), mul(right, sub(x, low))), sub(high, low))
-            told = partial(at.words.about, "convexity, the chord is a bound", body)
-            yield totalled(Total(), name, Known(normalised(inner, sub(chord, body)), GE)).by(told)
-
-
-def _of_product(at: Situation, node: Expr) -> Iterator[Known]:
-    """A bound on each factor bounds the product by a power."""
-    inner, body, name = inside(at.scope, node)
-    for term in Instances(at, schemas_at(at)).about(inner, [body], name):
-        for way in (ONE, num(-1)):
-            bound = normalised(inner, sub(body, mul(way, term.expr)))
-            if name not in bound.free and bound.free and term.signs != EQ:
-                yield Known(mul(way, sub(node, power(bound, Total(node.args[1:]).mass))), GE)
+def _exchanges(at: Situation, present: Sequence[Expr], laws: Sequence[Known]) -> Iterator[Known]:
+    nodes = dict.fromkeys((*present, *(node for law in laws for node in unknowns(normalised(at.scope, law.expr)))))
+    for node in nodes:
+        if (found := exchanged(at.scope, node)) and nodes.keys() & set(unknowns(found[0])) - {node}:
+            yield equation(node, *found).by(lambda: "Exchange the order of summation")
 
 
 def gathered(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
@@ -197,8 +190,8 @@ def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     stated = [*(Known(*hypothesis) for hypothesis in at.stated), *found]
     exprs = [*at.exprs, *(normalised(scope, known.expr) for known in found)]
     present = list(dict.fromkeys(node for expr in exprs for node in unknowns(expr)))
-    found += _of_unknowns(at, present)
-    found += (laws := list(norms.facts(at, exprs)))
+    laws = list(norms.facts(at, exprs))
+    found += [*_of_unknowns(at, present), *_exchanges(at, present, laws), *laws]
     found += [new for known in (*stated, *laws[: 8 * bool(at.level)]) for new in _squared(scope, known)]
     if any(node.op == "ln" for node in subterms(at.expr)):
         found += [new for known in stated for new in _logarithm(scope, known)]

@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.algebra.signs import GE, GT, OF_SYMBOL
+from verify.kernel.algebra.polynomial import to_rational
+from verify.kernel.algebra.signs import GE, GT, OF_SYMBOL, within
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import mul, put
-from verify.kernel.term.expr import ONE, ZERO, Variable, fresh_name, var
+from verify.kernel.term.core import add, mul, power, put
+from verify.kernel.term.expr import ONE, ZERO, Variable, fresh_name, num, var
 from verify.kernel.term.statements import between, compare
 from verify.search.engine.draft import Draft, Move, Script
-from verify.search.engine.shapes import by_powers
+from verify.search.engine.shapes import by_powers, weight_of
 from verify.search.laws.instances import schemas_at
 from verify.search.laws.ranges import peeled
 from verify.search.laws.rewriting import rewrite
 from verify.search.laws.situation import Memory, Situation
-from verify.search.laws.terms import normalised, subterms, symbols, unknowns
+from verify.search.laws.steps import Known, less
+from verify.search.laws.terms import limits_free, normalised, sign, subterms, symbols, term_at, unknowns
 
 
 def induct(memory: Memory, name: str, draft: Draft, onward: Script = lambda draft: draft) -> Draft:
@@ -39,34 +41,42 @@ def induct(memory: Memory, name: str, draft: Draft, onward: Script = lambda draf
     return draft.then("have", statement, GT, side=by_induction).then("instance", statement, (var(name),))
 
 
+def _leftover(at: Situation, name: str) -> Known | None:
+    """What the last terms of sums say of the step after the last. If it was dropped, it has to be put back."""
+    scope, parts = at.scope, []
+    for node in (each for each in unknowns(at.expr) if each.op == "sum" and name in each.args[2].free):
+        last, beyond = term_at(node, node.args[2]), normalised(scope, add(node.args[2], ONE))
+        if (weight := weight_of(at.form, node)) is not None and any(
+            beyond in each.args for each in symbols(normalised(scope, last))
+        ):
+            parts += [mul(weight, last)] * within(sign(scope, mul(weight, last)), GE)
+    return Known(add(*parts), GE) if parts else None
+
+
+def _scaled(at: Situation, name: str, draft: Draft) -> Draft:
+    """A sum that is divided by its length is multiplied by it."""
+    powers = by_powers(at.form, var(name)).items()
+    count = min((count for count, part in powers if any(n.op == "sum" for m in part for n, _ in m)), default=0)
+    if count < 0 and sign(at.scope, var(name)) == GT:
+        draft = draft.then("scale", power(var(name), num(to_rational(-count))), GT).then("normalise", False)
+    return induct(at.memory, name, draft)
+
+
 def induction(is_natural: bool, at: Situation) -> Iterator[Move]:
-    """It is natural for a recurrence, a product and partial sums. A sum over its length is first multiplied by that."""
+    """It is natural for a recurrence, for a product, and for a sum of partial sums."""
     inner = [node for each in unknowns(at.expr) for node in subterms(each)]
     limits = [node.args[2] for node in inner if node.op in ("sum", "product")]
     is_cumulative = any(node.op == "product" for node in inner) or any(
-        node.op == "sum" and not node.args[2].free <= at.scope.kinds.keys() for node in inner
+        not limits_free(node) <= at.scope.kinds.keys() for node in inner if node.op == "sum"
     )
     shifted = (each for schema in schemas_at(at) for each in symbols(schema.body))
-    recurring = {
-        each.data for each in shifted if any(a.op == "add" and any(n[0] == "?" for n in a.free) for a in each.args)
-    }
+    recurring = {s.data for s in shifted if any(a.op == "add" and any(n[0] == "?" for n in a.free) for a in s.args)}
     places = [a for node in inner if node.op == "symbol" and node.data in recurring for a in node.args]
-    for name in dict.fromkeys(name for place in (*places, *limits) for name in sorted(place.free)):
-        is_new = name not in at.memory.inductions and not any(
-            new in at.scope.kinds and old == name for new, old in at.memory.inductions.items()
-        )
-        if at.scope.kinds.get(name) == "integer" and name[0] != "#" and is_new:
-            below = [
-                count
-                for count, part in by_powers(at.form, var(name)).items()
-                if count < 0 and any(n.op == "sum" for m in part for n, _ in m)
-            ]
-
-            def build(draft: Draft) -> Draft:
-                if below and at.scope.sign(at.scope.form(var(name))) == GT:
-                    draft = draft.then("scale", mul(*[var(name)] * int(-min(below)), ONE), GT).then("normalise", False)
-                return induct(at.memory, name, draft)
-
-            is_recurrence = any(name in place.free for place in places) and not any(name in end.free for end in limits)
-            if is_natural == (is_recurrence or is_cumulative):
-                yield from at.step(f"By induction on {name}", build, 1 - is_natural)
+    busy = {name for pair in at.memory.inductions.items() if pair[0] in at.scope.kinds for name in pair}
+    for name in dict.fromkeys(name for place in (*places, *limits) for name in sorted(place.free - busy)):
+        if at.scope.kinds.get(name) == "integer" and name[0] != "#":
+            words = f"By induction on {name}"
+            if is_natural == (is_cumulative or any(name in place.free for place in places)):
+                yield from at.step(words, partial(_scaled, at, name), 0 if is_natural else 0.5)
+            if not is_natural and at.signs == GE and (rest := _leftover(at, name)):
+                yield from at.step(words, lambda draft: induct(at.memory, name, less([rest], draft)), 0.5)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 from verify.kernel.algebra.context import Context
-from verify.kernel.algebra.polynomial import scaled, write
+from verify.kernel.algebra.polynomial import minus, scaled, times, write
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import mul, neg, sub
 from verify.kernel.term.expr import Expr, Variable, substitute, var
@@ -122,7 +122,21 @@ class Terms:
         found: list[Expr | None] = [value for own, value in schema.defaults if own == name and by_name]
         if variable.kind == "real" and schema.body.op == "is" and len(values) + 1 == len(schema.variables):
             with suppress(Rejected):
-                parts = by_powers(scope.form(filled(sub(*schema.body.args), values)), var(name))
-                if parts.keys() - {0} == {1, 2}:
-                    found.append(write(quotient(scope, scaled(parts[1], -1), scaled(parts[2], 2))))
+                sides = [filled(side, values) for side in schema.body.args]
+                for bound in (sub(*sides), *self._tail_exponents(sides)):
+                    parts = by_powers(scope.form(bound), var(name))
+                    if parts.keys() - {0} == {1, 2}:
+                        found.append(write(quotient(scope, scaled(parts[1], -1), scaled(parts[2], 2))))
         return found
+
+    def _tail_exponents(self, sides: Sequence[Expr]) -> Iterator[Expr]:
+        """Chernoff's bound: E exp(su) <= B(s) bounds the chance of u >= t by exp(ln B(s) - st)."""
+        scope = self.scope
+        for mean, bound in (sides, sides[::-1]):
+            if mean.op == "expect" and mean.args[0].op == bound.op == "exp":
+                exponent = scope.form(_unbound(scope, mean.args[0].args[0]))
+                for gap in map(scope.form, self.arguments.get("if", ())):
+                    ours, theirs = (grouped(each, lambda base: "?" in base.free) for each in (exponent, gap))
+                    if key := next((key for key in ours if key and key in theirs), None):
+                        level = minus(exponent, times(quotient(scope, ours[key], theirs[key]), gap))
+                        yield from [sub(bound.args[0], write(level))] * ("?" not in write(level).free)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from math import lcm
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.polynomial import Form, minus, monomial_expr, ordered, read, times, write
+from verify.kernel.algebra.polynomial import Form, minus, ordered, read, shifted, times, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, OF_SYMBOL, OPPOSITE, TIMES, within
 from verify.kernel.term.core import add, div, is_whole, mul, neg, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, Expr, fresh_name, num, var
@@ -269,7 +269,7 @@ def _ratios(at: Situation, form: Form) -> Iterator[Form]:
             yield quotient(at.scope, line.slope, own.slope)
     if () in ours and () in theirs and len(ours[()]) * len(theirs[()]) in range(2, 17):
         for m in ordered(ours[()]):
-            for n in (n for n in ordered(theirs[()]) if monomial_expr(n).free & monomial_expr(m).free):
+            for n in ordered(theirs[()]):
                 yield quotient(at.scope, {m: ours[()][m]}, {n: theirs[()][n]})
 
 
@@ -289,7 +289,8 @@ def _together(at: Situation, facts: list[Known]) -> Iterator[Known]:
 def subtract(at: Situation) -> Iterator[Move]:
     """Take away a multiple of a fact, the one that leaves least first. Bounding one unknown by another is cheap."""
     scope, options = at.scope, dict[Expr, tuple[float, bool, Known]]()
-    facts = [*(Known(*h) for h in at.stated), *gathered(at)[0]]
+    stated = [Known(*hypothesis) for hypothesis in at.stated]
+    facts = [*stated, *gathered(at)[0]]
     facts = [
         k for k in facts if has_totals(k.expr) == has_totals(at.expr) or set(unknowns(k.expr)) & set(unknowns(at.expr))
     ]
@@ -302,8 +303,8 @@ def subtract(at: Situation) -> Iterator[Move]:
     for known in (*joined, *facts):
         form = scope.form(known.expr)
         ratios = list(_ratios(at, form))
-        if known in joined and known.signs == EQ and not ratios:
-            ratios = [scope.form(ONE), scope.form(MINUS_ONE)]
+        if known.signs == EQ and has_totals(known.expr) and known in (*joined, *stated):
+            ratios += [shifted(ratio, way) for ratio in ratios[-1:] or [{}] for way in (1, -1)]
         for ratio in ratios if len(form) > 1 else ():
             weight = normal.factored_expr(scope, ratio)
             signs = sign(scope, weight)
@@ -313,7 +314,9 @@ def subtract(at: Situation) -> Iterator[Move]:
                 count = len(unknowns(rest)) + len(scope.form(rest)) / 4 + size(rest) / 200 - 2 * (known in joined)
                 if is_bound or has_totals(known.expr):
                     options.setdefault(rest, (count - is_bound, is_bound, product(Known(weight, signs), known)))
-    for rank, (_, is_bound, multiple) in enumerate(sorted(options.values(), key=lambda each: each[0])[:MAX_MULTIPLES]):
+    ranked = sorted(options, key=lambda rest: options[rest][0])
+    plausible = (rest for rest in ranked if not at.memory.is_false(at.goal._replace(expr=rest)))
+    for rank, (_, is_bound, multiple) in enumerate(map(options.__getitem__, islice(plausible, MAX_MULTIPLES))):
         yield from at.offer(partial(less, [multiple]), 0.5 if is_bound and not rank else 1 + rank // 2 / 2)
 
 

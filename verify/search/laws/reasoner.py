@@ -24,6 +24,7 @@ from verify.search.engine.draft import Draft, Move, Notes
 from verify.search.engine.scripts import keeping, only
 from verify.search.laws import closing, existence, independence, moves, termwise
 from verify.search.laws.induction import induct, induction
+from verify.search.laws.models import Models
 from verify.search.laws.situation import Memory, Method, Situation
 from verify.search.laws.terms import has_totals
 from verify.search.laws.words import Words
@@ -31,7 +32,7 @@ from verify.search.strategies import strategies_for
 from verify.search.stuck import Stuck
 from verify.search.work import OutOfWork
 
-ROUNDS = (0, 1, 2, 3, 4)
+ROUNDS = (0.5, 1.5, 2.5, 3.5, 4)
 
 _PREPARE: tuple[Method, ...] = (termwise.as_written, moves.eliminate, moves.inform, moves.events, moves.extremes)
 
@@ -49,6 +50,7 @@ _OF_VALUES: tuple[Method, ...] = (
     partial(induction, True),
     _at_cost(0.5, moves.subtract),
     _at_cost(1, closing.with_effort),
+    termwise.supporting_line,
     _at_cost(2, moves.open_guards),
     moves.both_ways,
 )
@@ -66,7 +68,7 @@ _OF_TOTALS: tuple[Method, ...] = (
     termwise.under_image,
     _at_cost(0.5, moves.subtract),
     _at_cost(0.5, moves.align),
-    _at_cost(1, partial(induction, False)),
+    _at_cost(0.5, partial(induction, False)),
     moves.arguments,
     _at_cost(1, closing.with_effort),
     moves.degenerate,
@@ -80,7 +82,8 @@ class Reasoner(Search):
         super().__init__(notes, strategies_for)
         numbers = Search(replace(notes, lemmas=[each for each in notes.lemmas if each.claim.is_scalar]), strategies_for)
         numbers.proofs = self.proofs
-        self.memory = Memory(claim, Words(claim), numbers)
+        self.memory = Memory(claim, Words(claim), numbers, lambda goal: not self._plausible(goal))
+        self._models = Models(claim) if all(each.claim.is_scalar for each in notes.lemmas) else None
         self._proved: dict[tuple[Expr, int], list[Goal]] = {}
         self._unproved: Goal | None = None
 
@@ -131,7 +134,10 @@ class Reasoner(Search):
         def is_aside(hole: Goal) -> bool:
             return hole in notes.side_conditions or (hole.expr, hole.signs) in plans
 
-        for hole in sorted(dict.fromkeys(reversed(list(draft.holes()))), key=is_aside):
+        holes = sorted(dict.fromkeys(reversed(list(draft.holes()))), key=is_aside)
+        if not all(hole in self.proofs or (hole.expr, hole.signs) in plans or self._plausible(hole) for hole in holes):
+            return False
+        for hole in holes:
             key, aside = (hole.expr, hole.signs), is_aside(hole)
             if key in plans:
                 notes.plans[key] = plans[key]
@@ -151,7 +157,8 @@ class Reasoner(Search):
         return True
 
     def _plausible(self, goal: Goal) -> bool:
-        return True
+        """The last round does without the models, in case one of them is not what it seems."""
+        return self._models is None or self.notes.full_depth == ROUNDS[-1] or not self._models.refute(goal)
 
     def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
         at = Situation(goal, depth, self.notes, self.memory)

@@ -26,6 +26,8 @@ class Memory:
     words: Words
     # The search for goals about numbers alone.
     numbers: Search
+    # Whether a goal fails in a small model of the hypotheses.
+    is_false: Callable[[Goal], bool]
     # Sums, expectations and the like as they were written, before the normal form took them apart.
     written: dict[Expr, None] = field(default_factory=dict)
     # The variable that each induction runs over, and the user's variable that it stands for.

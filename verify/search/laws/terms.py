@@ -14,7 +14,7 @@ from verify.kernel.algebra.signs import ANY, EQ, GE, PLUS, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, sub
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, rebuilt, sub
 from verify.kernel.term.expr import (
     BINDERS,
     INFINITY,
@@ -69,6 +69,11 @@ def sign(scope: Context, expr: Expr) -> Signs:
 
 def factors(expr: Expr) -> tuple[Expr, ...]:
     return expr.args if expr.op == "mul" else (expr,)
+
+
+def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """`new` for `old`, under binders too."""
+    return new if expr is old else rebuilt(expr, tuple(swapped(each, old, new) for each in expr.args))
 
 
 def term_at(binder: Expr, place: Expr) -> Expr:

@@ -11,7 +11,7 @@ from functools import partial
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import monomial_expr, write
-from verify.kernel.algebra.signs import EQ, GE, GT
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.proof import insist
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, folded, mul, power, sub
@@ -36,6 +36,7 @@ from verify.search.laws.terms import (
     term_at,
     total_of,
     totals_in,
+    trend,
     unknowns,
 )
 
@@ -68,7 +69,7 @@ def _linear(scope: Context, expr: Expr, terms: Parts) -> Parts:
 
 def _shape(scope: Context, node: Expr) -> tuple[Expr, str] | None:
     """The function that the node is a value of, if that is assumed to be convex or concave."""
-    f = function([Variable("x")], Expr("symbol", (var("x"),), node.data))
+    f = function([Variable("#x")], Expr("symbol", (var("#x"),), node.data))
     held = (symbol for symbol in ("<=", ">=") if (folded(chords(f, symbol)), GT) in scope.hypotheses)
     return next(((f, symbol) for symbol in held), None) if len(node.args) == 1 else None
 
@@ -203,6 +204,18 @@ def term_by_term(at: Situation) -> Iterator[Move]:
             if is_curved and at.signs != EQ:
                 yield from at.step(_curvature(at, nodes), partial(_compare, total, True, density), toll)
             yield from at.step(_law(at, total), partial(_compare, total, False, density), toll)
+
+
+def supporting_line(at: Situation) -> Iterator[Move]:
+    """Jensen's inequality for a few values."""
+    for node in unknowns(at.expr):
+        shape = _shape(at.scope, node) if node.op == "symbol" else None
+        if shape and within(trend(at.scope, at.expr, node), LE if shape[1] == "<=" else GE):
+            arguments = *shape, node.args[0], new_name(at.draft, "slope")
+            yield from at.step(
+                f"By Jensen's inequality for {node.data.name}", lambda d: d.then("tangent", *arguments), 1
+            )
+            return
 
 
 def under_image(at: Situation) -> Iterator[Move]:

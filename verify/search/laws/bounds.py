@@ -1,0 +1,72 @@
+"""Classical bounds on one expectation or one product, each from an inequality between numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
+from verify.kernel.term.core import add, div, ln, mul, neg, power, sub
+from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, Expr
+from verify.search.engine.shapes import exact, grouped
+from verify.search.laws.instances import Instances, schemas_at
+from verify.search.laws.situation import Situation
+from verify.search.laws.steps import Known, totalled
+from verify.search.laws.terms import Total, inside, normalised, sign, swapped, symbols
+
+
+def _of_exponential(scope: Context, body: Expr) -> Iterator[tuple[str, Expr]]:
+    """On a bounded range, exp lies below its chord. It lies below a parabola as far as 1."""
+    if len(values := symbols(body)) == 1:
+        low, high = map(exact, scope.range_of(x := values[0]).ends)
+        if low is not None and high is not None and low is not high:
+            left, right = (swapped(body, x, end) for end in (low, high))
+            yield (
+                "convexity, the chord is a bound",
+                div(add(mul(left, sub(high, x)), mul(right, sub(x, low))), sub(high, low)),
+            )
+    u = normalised(scope, ln(body))
+    if within(sign(scope, sub(u, ONE)), LE):
+        yield "Taylor's bound", add(ONE, u, mul(HALF if within(sign(scope, u), LE) else ONE, u, u))
+
+
+def _of_event(scope: Context, body: Expr, outcome: str) -> Iterator[tuple[str, Expr]]:
+    """The indicator of y >= t is at most y^2/t^2."""
+    gap = scope.form(body.args[0] if body.data[0] == ">" else neg(body.args[0]))
+    level = neg(write(grouped(gap, lambda base: outcome in base.free).get((), {})))
+    if body.data != "=" and body.args[2:] == (ONE, ZERO) and sign(scope, level) == GT:
+        yield "Chebyshev's inequality", power(div(add(write(gap), level), level), TWO)
+
+
+def of_expectation(at: Situation, node: Expr) -> Iterator[Known]:
+    inner, body, name = inside(at.scope, node)
+    base = body.args[0] if body.op == "pow" else body
+    is_independent = any(expr.op == "factorises" for expr, _ in at.scope.hypotheses)
+    found = (
+        _of_exponential(inner, body)
+        if base.op == "exp"
+        else _of_event(inner, body, name)
+        if body.op == "if" and is_independent
+        else ()
+    )
+    for law, bound in found:
+        yield totalled(Total(), name, Known(sub(bound, body), GE)).by(partial(at.words.about, law, body))
+
+
+def of_product(at: Situation, node: Expr) -> Iterator[Known]:
+    """A bound on each factor bounds the product by a power."""
+    inner, body, name = inside(at.scope, node)
+    for term in Instances(at, schemas_at(at)).about(inner, [body], name):
+        for way in (ONE, MINUS_ONE):
+            bound = normalised(inner, sub(body, mul(way, term.expr)))
+            gap = mul(way, sub(node, power(bound, Total(node.args[1:]).mass)))
+            if (
+                name not in bound.free
+                and bound.free
+                and term.signs != EQ
+                and at.scope.form(sub(gap, at.expr))
+                and not at.memory.asides
+            ):
+                yield Known(gap, GE, lambda draft: draft.then("normalise", False))
