@@ -10,15 +10,13 @@ from verify.kernel.judge.checker import ROOT, goals_of, goals_of_emptiness
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
-from verify.search.engine.depth_first import Search
+from verify.search.engine.depth_first import DEPTHS, Search
 from verify.search.engine.draft import Draft, Notes
 from verify.search.engine.hints import lemmas_of, opening
 from verify.search.strategies import strategies_for
 from verify.search.stuck import Stuck
-from verify.search.work import Budget, OutOfWork
+from verify.search.work import UNITS, Budget, OutOfWork
 
-UNITS = 1_000_000
-DEPTHS = (0.5, 1.0, 1.6, 2.3, 3.0, 4.0, 5.5, 8.0)
 _NO_CLAIMS: Mapping[str, Claim] = {}
 
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 from verify.kernel.algebra.context import context
 from verify.kernel.algebra.polynomial import factorisation, monomial_product, read, written_term
 
+# The work of a search with effort 1.
+UNITS = 1_000_000
+
 
 class OutOfWork(Exception):
     """The budget is spent."""

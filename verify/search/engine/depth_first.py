@@ -13,6 +13,7 @@ from verify.search.engine.draft import Draft, Move, Notes, size
 from verify.search.engine.shapes import vast_powers
 from verify.search.sampling.samples import samples
 
+DEPTHS = (0.5, 1.0, 1.6, 2.3, 3.0, 4.0, 5.5, 8.0)
 MAX_NESTING = 90
 MAX_SIZE = 6000
 

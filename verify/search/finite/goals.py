@@ -9,11 +9,10 @@ from verify.kernel.algebra.goal import Goal
 from verify.kernel.judge.checker import ROOT
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.term.expr import STATEMENTS, fresh_name
-from verify.search.engine.depth_first import Search
+from verify.search.engine.depth_first import DEPTHS, Search
 from verify.search.engine.draft import Draft, Notes
-from verify.search.prover import DEPTHS, UNITS
 from verify.search.strategies import strategies_for
-from verify.search.work import Budget, OutOfWork
+from verify.search.work import UNITS, Budget, OutOfWork
 
 
 def prove_goals(goals: list[Goal], effort: float) -> Proof | None:

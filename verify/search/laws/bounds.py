@@ -69,4 +69,4 @@ def of_product(at: Situation, node: Expr) -> Iterator[Known]:
                 and at.scope.form(sub(gap, at.expr))
                 and not at.memory.asides
             ):
-                yield Known(gap, GE, lambda draft: draft.then("normalise", False))
+                yield Known(gap, GE)

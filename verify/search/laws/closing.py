@@ -9,8 +9,9 @@ from verify.kernel.algebra.context import Hypothesis, context
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import GE, LE, within
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.expr import Expr, Variable, fresh_name, var
+from verify.kernel.term.expr import STATEMENTS, Expr, Variable, fresh_name, var
 from verify.kernel.term.sorts import is_scalar
+from verify.search.engine.depth_first import DEPTHS
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import only
 from verify.search.laws.facts import gathered
@@ -23,7 +24,6 @@ from verify.search.strategies.positivity.laurent import Ring
 from verify.search.strategies.positivity.products import Fact, fact
 from verify.search.work import OutOfWork
 
-DEPTHS = (0.5, 1.0, 1.6, 2.3, 3.0, 4.0)
 # The work that one goal about numbers may take, in each round of the search.
 UNITS = (8_000, 25_000, 60_000, 120_000)
 RETRIES = 3
@@ -98,7 +98,8 @@ class Abstraction:
     def reached(self, draft: Draft) -> Draft:
         for known in self.facts:
             draft = known.assumed(draft)
-        draft = only(draft, self.kept)
+        # The statements stay while the names are given, since they may tell why an unknown has a value.
+        draft = only(draft, (*self.kept, *(h for h in draft.scope.hypotheses if h.expr.op in STATEMENTS)))
         for name, node in self.names:
             draft = draft.then("name", name, "real", node)
             draft = only(draft, draft.scope.hypotheses[:-1])

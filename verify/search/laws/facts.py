@@ -8,12 +8,11 @@ from functools import partial
 from itertools import combinations
 
 from verify.kernel.algebra.context import Context, Hypothesis
-from verify.kernel.algebra.signs import EQ, GE, GT, within
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import add, ln, mul, power, put, sub
+from verify.kernel.term.core import add, ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import ONE, TWO, Expr, num, var
 from verify.search.engine.draft import Draft
-from verify.search.engine.shapes import outer_nodes
 from verify.search.laws import bounds, norms
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.ranges import exchanged, toward
@@ -23,6 +22,7 @@ from verify.search.laws.steps import Known, adding, equation, product, totalled
 from verify.search.laws.terms import (
     Total,
     factors,
+    has_root,
     likely_sign,
     limits_free,
     normalised,
@@ -48,19 +48,22 @@ def _squared(scope: Context, known: Known) -> Iterator[Known]:
     """a >= b >= 0 gives a^2 >= b^2, which rids b of its root."""
     form = scope.form(known.expr)
     a, b = sides(form)
-    if known.signs == EQ and a.op != "add" and (b.op == "add" or not _has_root(b)):
+    if known.signs == EQ and a.op != "add" and (b.op == "add" or not has_root(b)):
         a, b = b, a
         known = Known(mul(num(-1), known.expr), EQ, known.assumed)
-    if known.signs not in (EQ, GE, GT) or b.op == "add" or not (_has_root(b) or _has_root(a)):
+    if known.signs not in (EQ, GE, GT) or b.op == "add" or not (has_root(b) or has_root(a)):
         return
-    if within(sign(scope, b), GE) and not _has_root(normalised(scope, gap := sub(power(a, TWO), power(b, TWO)))):
+    if within(sign(scope, b), GE) and not has_root(normalised(scope, gap := sub(power(a, TWO), power(b, TWO)))):
         parts = [product(known, known), product(known, Known(mul(TWO, b), GE))]
         yield Known(gap, EQ if known.signs == EQ else GE, partial(adding, parts))
 
 
-def _has_root(expr: Expr) -> bool:
-    powers = (node for node in outer_nodes(expr) if node.op == "pow" and node.args[1].op == "num")
-    return any(node.args[1].data.q == 2 and unknowns(node) for node in powers)
+def _without_abs(scope: Context, known: Known) -> Iterator[Known]:
+    """|u| <= c gives u <= c and -u <= c."""
+    a, b = sides(scope.form(known.expr))
+    for u in (b.args[0], neg(b.args[0])) if b.op == "abs" and known.signs == GE else ():
+        bars = Known(sub(b, u), GE, lambda draft: draft.then("cases", b.args[0], (GE, LE)))
+        yield Known(sub(a, u), GE, partial(adding, [known, bars]))
 
 
 def _logarithm(scope: Context, known: Known) -> Iterator[Known]:
@@ -113,9 +116,10 @@ def _totalled(at: Situation, instances: Instances) -> Iterator[Known]:
         bodies = [term_at(node, var(name)) for node in nodes]
         terms = instances.about(inner, bodies, name)
         terms = [term for term in terms if len(inner.form(term.expr)) > 1 or term.signs == EQ]
-        weighted = [new for term in terms for new in _weighted(inner, term, bodies, name)] if at.level else []
+        terms += [new for term in terms for new in _without_abs(inner, term)]
+        weighted = [new for term in terms for new in _weighted(inner, term, bodies, name)]
         terms = [term for term in terms if not within(sign(inner, term.expr), term.signs)]
-        if not total.limits and at.level and len(terms) == 2 and EQ not in (terms[0].signs, terms[1].signs):
+        if not total.limits and len(terms) == 2 and EQ not in (terms[0].signs, terms[1].signs):
             terms.append(product(*terms))
         terms += weighted
         terms += [square for term in terms for square in _squared(inner, term)]
@@ -192,7 +196,7 @@ def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     present = list(dict.fromkeys(node for expr in exprs for node in unknowns(expr)))
     laws = list(norms.facts(at, exprs))
     found += [*_of_unknowns(at, present), *_exchanges(at, present, laws), *laws]
-    found += [new for known in (*stated, *laws[: 8 * bool(at.level)]) for new in _squared(scope, known)]
+    found += [new for known in stated for new in _squared(scope, known)]
     if any(node.op == "ln" for node in subterms(at.expr)):
         found += [new for known in stated for new in _logarithm(scope, known)]
     return found, instances.doubts

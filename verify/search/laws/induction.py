@@ -73,10 +73,13 @@ def induction(is_natural: bool, at: Situation) -> Iterator[Move]:
     recurring = {s.data for s in shifted if any(a.op == "add" and any(n[0] == "?" for n in a.free) for a in s.args)}
     places = [a for node in inner if node.op == "symbol" and node.data in recurring for a in node.args]
     busy = {name for pair in at.memory.inductions.items() if pair[0] in at.scope.kinds for name in pair}
+    # Under a sum or an expectation, only a recurrence calls for induction.
+    is_inside = any(name not in at.words.kinds and name[0] != "#" for name in at.expr.free - busy)
     for name in dict.fromkeys(name for place in (*places, *limits) for name in sorted(place.free - busy)):
-        if at.scope.kinds.get(name) == "integer" and name[0] != "#":
-            words = f"By induction on {name}"
-            if is_natural == (is_cumulative or any(name in place.free for place in places)):
-                yield from at.step(words, partial(_scaled, at, name), 0 if is_natural else 0.5)
-            if not is_natural and at.signs == GE and (rest := _leftover(at, name)):
-                yield from at.step(words, lambda draft: induct(at.memory, name, less([rest], draft)), 0.5)
+        is_recurrence, words = any(name in place.free for place in places), f"By induction on {name}"
+        if at.scope.kinds.get(name) != "integer" or name[0] == "#" or (is_inside and not is_recurrence):
+            continue
+        if is_natural and at.signs == GE and (rest := _leftover(at, name)):
+            yield from at.step(words, lambda draft: induct(at.memory, name, less([rest], draft)), 0.5)
+        if is_natural == (is_cumulative or is_recurrence):
+            yield from at.step(words, partial(_scaled, at, name), is_inside or not is_natural)

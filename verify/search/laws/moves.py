@@ -11,12 +11,12 @@ from verify.kernel.algebra import normal
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import Form, minus, ordered, read, shifted, times, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, OF_SYMBOL, OPPOSITE, TIMES, within
-from verify.kernel.term.core import add, div, is_whole, mul, neg, sub
+from verify.kernel.term.core import add, div, is_whole, mul, neg, power, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, Expr, fresh_name, num, var
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import keeping
-from verify.search.engine.shapes import grouped, linear_in, outer_nodes, quotient, weight_of
+from verify.search.engine.shapes import by_powers, grouped, linear_in, outer_nodes, quotient, weight_of
 from verify.search.laws.facts import gathered, remember
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.ranges import exchanged, toward
@@ -24,6 +24,7 @@ from verify.search.laws.rewriting import by_definitions, definitions, rewrite, r
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, less, product
 from verify.search.laws.terms import (
+    has_root,
     has_totals,
     likely_sign,
     new_index,
@@ -167,8 +168,20 @@ def corners(at: Situation) -> Iterator[Move]:
     for node in outer_nodes(at.expr):
         if node.op in ("abs", "min", "max") and any(each.op != "symbol" for each in unknowns(node)):
             gap = node.args[0] if node.op == "abs" else sub(*node.args)
-            yield from at.offer(lambda draft: draft.then("cases", gap, (GE, LE)), 0)
+            yield Move(at.draft.then("cases", gap, (GE, LE)), final=node.op == "abs")
             return
+
+
+def complete_square(at: Situation) -> Iterator[Move]:
+    """A quadratic form in the entries of vectors, or in other values, gives up a square."""
+    nodes = unknowns(at.expr)
+    if at.signs == GE and len(nodes) > 1 and all(sum(n for b, n in m if b in nodes) == 2 for m in at.form):
+        for node in nodes:
+            parts = by_powers(at.form, node)
+            if parts.keys() - {0} == {1, 2} and sign(at.scope, lead := write(parts[2])) == GT:
+                square = Known(power(add(mul(num(2), lead, node), write(parts[1])), num(2)), GE)
+                yield from at.offer(partial(less, [product(Known(div(num(1, 4), lead), GT), square)]), 0)
+                return
 
 
 def signed_factors(at: Situation) -> Iterator[Move]:
@@ -188,10 +201,16 @@ def monotone_context(at: Situation) -> Iterator[Move]:
     """Undo a root, a logarithm or an exponential that holds sums or expectations."""
     scope, (a, b) = at.scope, sides(at.form)
     held = [(base, count) for m in at.form for base, count in m if any(n.op != "symbol" for n in unknowns(base))]
-    degree = lcm(*(count.denominator for base, count in held if base.op != "exp"))
-    if 1 < degree <= 4 and b.op != "add" and within(likely_sign(scope, b), GE):
-        cost = 1 if a.op == "add" else 0
-        yield from at.step("Raise both sides to a power", lambda d: d.then("increasing", num(degree), a, b), cost)
+    rooted = [factor for monomial in at.form for factor in monomial] if len(at.form) == 2 else held
+    degree = lcm(*(count.denominator for base, count in rooted if base.op != "exp" and base.free))
+    if 1 < degree <= 4 and b.op != "add" and (a.op == "add" or within(likely_sign(scope, a), GE)):
+
+        def build(draft: Draft) -> Draft:
+            if not within(likely_sign(scope, b), GE):
+                draft = draft.then("cases", b, (LT, GE))
+            return draft.then("increasing", num(degree), a, b)
+
+        yield from at.step("Raise both sides to a power", build, a.op == "add" or degree > 2)
     if at.expr in at.memory.undone:
         return
     is_product = any(base.op == "exp" for base, _ in held) and "add" not in (a.op, b.op)
@@ -200,9 +219,9 @@ def monotone_context(at: Situation) -> Iterator[Move]:
     weight = next((weight_of(at.form, base) for base, _ in held if base.op == "ln"), None)
     if weight is not None and (direction := sign(scope, weight)) in (LT, GT):
         factor = div(ONE, weight if direction == GT else neg(weight))
-        build = partial(_undo, at, "exp", *sides(scope.form(mul(factor, at.expr))))
+        undo = partial(_undo, at, "exp", *sides(scope.form(mul(factor, at.expr))))
         cost = any(base.op != "ln" for base, _ in held)
-        yield from at.step("Exponentiate both sides", lambda draft: build(draft.then("scale", factor, GT)), cost)
+        yield from at.step("Exponentiate both sides", lambda draft: undo(draft.then("scale", factor, GT)), cost)
 
 
 def _undo(at: Situation, function: str, a: Expr, b: Expr, draft: Draft) -> Draft:
@@ -286,8 +305,13 @@ def _together(at: Situation, facts: list[Known]) -> Iterator[Known]:
         yield Known(add(*(part.expr for part in parts)), parts[0].signs, partial(adding, parts))
 
 
-def subtract(at: Situation) -> Iterator[Move]:
-    """Take away a multiple of a fact, the one that leaves least first. Bounding one unknown by another is cheap."""
+def subtract(is_early: bool, at: Situation) -> Iterator[Move]:
+    """Take away a multiple of a fact, the one that leaves least first. Bounding one unknown by another is cheap.
+
+    Early, before anything is compared term by term, that is done only where it rids the goal of a root.
+    """
+    if is_early and not has_root(at.expr):
+        return
     scope, options = at.scope, dict[Expr, tuple[float, bool, Known]]()
     stated = [Known(*hypothesis) for hypothesis in at.stated]
     facts = [*stated, *gathered(at)[0]]
@@ -316,7 +340,9 @@ def subtract(at: Situation) -> Iterator[Move]:
                     options.setdefault(rest, (count - is_bound, is_bound, product(Known(weight, signs), known)))
     ranked = sorted(options, key=lambda rest: options[rest][0])
     plausible = (rest for rest in ranked if not at.memory.is_false(at.goal._replace(expr=rest)))
-    for rank, (_, is_bound, multiple) in enumerate(map(options.__getitem__, islice(plausible, MAX_MULTIPLES))):
+    for rank, (_, is_bound, multiple) in enumerate(
+        map(options.__getitem__, islice(plausible, 1 if is_early or at.depth < 1 else MAX_MULTIPLES))
+    ):
         yield from at.offer(partial(less, [multiple]), 0.5 if is_bound and not rank else 1 + rank // 2 / 2)
 
 

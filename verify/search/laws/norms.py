@@ -8,9 +8,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.normal import factors_of
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import ANY, GE, GT, LE, LT, within
-from verify.kernel.term.core import add, mul, neg, power, sqrt, sub
+from verify.kernel.rules.support import replaced
+from verify.kernel.term.core import add, mul, neg, power, put, sqrt, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, STATEMENTS, TWO, ZERO, Expr, Variable, apply, num, var
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import compare, for_all
@@ -18,14 +20,14 @@ from verify.search.engine.draft import Draft
 from verify.search.engine.scripts import keeping, new_name
 from verify.search.laws.ranges import exchanged
 from verify.search.laws.situation import Situation
-from verify.search.laws.steps import Known, adding, by_terms, product
+from verify.search.laws.steps import Known, adding, by_terms, less_total, product
 from verify.search.laws.terms import (
     Total,
     combination,
     factors,
     normalised,
+    roots,
     sign,
-    subterms,
     term_at,
     total_of,
     unknowns,
@@ -86,7 +88,7 @@ class Space(NamedTuple):
             draft = Known(low, GE, partial(adding, parts)).assumed(draft)
             return keeping(draft, lambda kept: kept.expr.free <= low.free).then("absurd", low, GE)
 
-        draft = keeping(draft, lambda kept: kept.expr.op in STATEMENTS or is_scalar(kept.expr))
+        draft = _bare(draft)
         for square in (self.square(w) for w in (u, v) if w is not ONE):
             draft = Known(square, GE, partial(by_terms, square)).assumed(draft)
         return draft.then("cases", gap, (LT, GE), side=absurd)
@@ -100,9 +102,14 @@ class Space(NamedTuple):
         spread = self.total.of(power(sub(mul(p, u), mul(q, v)), TWO), self.name)
 
         def proof(side: Draft) -> Draft:
-            side = side.then("fix", (x.name, y.name))
+            side = _bare(side).then("fix", (x.name, y.name))
             is_plain = not side.scope.form(sub(mixed, spread))
-            return adding([Known(spread, GE, partial(by_terms, spread))], side) if is_plain else side
+            if is_plain:
+                return adding([Known(spread, GE, partial(by_terms, spread))], side)
+            bodies = (ONE if w is ONE else self.square(w).args[0] for w in (u, v))
+            parts = [*zip((mul(p, p), mul(q, q)), bodies), (mul(num(-2), p, q), mul(u, v))]
+            name = new_name(side, self.name)
+            return less_total(side, self.total, [(c, put(f, self.name, var(name))) for c, f in parts], name)
 
         return draft.then("have", statement, GT, side=proof).then("instance", statement, (s, t))
 
@@ -131,6 +138,10 @@ class Space(NamedTuple):
         return Known(sub(lengths, self.norm(w).expr), GE, proof)
 
 
+def _bare(draft: Draft) -> Draft:
+    return keeping(draft, lambda kept: kept.expr.op in STATEMENTS or is_scalar(kept.expr))
+
+
 def _times(weight: Expr, equation: Known) -> Known:
     return product(Known(weight, ANY), equation)
 
@@ -156,38 +167,50 @@ def _in_space(
         )
 
     squared = [body.args[0] for body in bodies if body.op == "pow" and body.args[1] is TWO]
+    rooted = dict.fromkeys(base for expr in exprs for base in roots(expr))
+    squared += [u for base in rooted if base.op == "add" for u in _under_root(space, inner, base)]
     halves = [part for body in bodies if len(factors(body)) == 2 for part in factors(body) if name in part.free]
     halves += [body for body in bodies if body.op == "abs"]
-    found = {frozenset(normalised(inner, v) for v in (u, neg(u))): u for u in reversed((*squared, *halves))}
+    found = {frozenset(factors_of(inner, inner.form(u))[1].items()): u for u in reversed((*squared, *halves))}
     order = [*squared, *halves]
     vectors = [u for u in sorted(found.values(), key=order.index) if is_present(space.square(u))][:MAX_VECTORS]
-    rooted = {node.args[0] for expr in exprs for node in _roots(expr)}
     for u in vectors:
         if len(scope.form(space.square(u))) > 1:
             yield Known(space.square(u), GE, partial(by_terms, space.square(u)))
-    for u, v in combinations([*vectors, ONE] if at.level else vectors, 2):
+    # Independence tells of a second moment that is not written.
+    is_independent = any(expr.op == "factorises" for expr, _ in scope.hypotheses)
+    sizes = dict.fromkeys((*vectors, *(body for body in bodies if body.op == "abs" and is_independent)))
+    for u, v in (*combinations(vectors, 2), *((u, ONE) for u in sizes if at.level)):
         if is_present(space.inner(u, v)):
-            told = partial(at.words.about, "the Cauchy–Schwarz inequality", u, v, entry=name)
-            for turned in (v, neg(v)) if v is not ONE else ():
-                yield space.cauchy_schwarz(u, turned).by(told)
-                gap = space.square(sub(u, turned))
-                yield Known(gap, GE, partial(by_terms, gap)).by(
-                    partial(at.words.about, "completing the square", u, v, entry=name)
-                )
-            for turned in (u, neg(u)) if v is ONE else ():
-                yield space.cauchy_schwarz(turned, ONE).by(told)
-    normed = [u for u in vectors if _is_rooted(scope, space.square(u), rooted)]
+            yield from _of_pair(at, space, u, v)
+    normed = [u for u in vectors if rooted.keys() & roots(normalised(scope, space.norm(u).expr))]
     yield from _triangles(at, space, inner, normed)
 
 
-def _roots(expr: Expr) -> list[Expr]:
-    return [
-        node for node in subterms(expr) if node.op == "pow" and node.args[1].op == "num" and node.args[1].data.q == 2
-    ]
+def _of_pair(at: Situation, space: Space, u: Expr, v: Expr) -> Iterator[Known]:
+    law, square = (
+        partial(at.words.about, name, u, v, entry=space.name)
+        for name in ("the Cauchy–Schwarz inequality", "completing the square")
+    )
+    both = [space.cauchy_schwarz(turned, v) for turned in (u, neg(u))]
+    yield from (known.by(law) for known in both)
+    if not roots(at.expr):
+        gap = sub(mul(space.square(u), space.square(v)), power(space.inner(u, v), TWO))
+        yield Known(gap, GE, partial(adding, [product(*both)])).by(law)
+    for gap in (space.square(sub(u, turned)) for turned in (v, neg(v)) if v is not ONE):
+        yield Known(gap, GE, partial(by_terms, gap)).by(square)
 
 
-def _is_rooted(scope: Context, square: Expr, rooted: set[Expr]) -> bool:
-    return any(node.args[0] in rooted for node in _roots(normalised(scope, sqrt(square))) if unknowns(node))
+def _under_root(space: Space, inner: Context, base: Expr) -> Iterator[Expr]:
+    """The vector whose squared norm this is, up to a factor."""
+    body = base
+    for node in unknowns(base):
+        if total_of(node) != space.total:
+            return
+        body = replaced(body, node, term_at(node, var(space.name)))
+    moving = [pair for pair in factors_of(inner, inner.form(body))[1].items() if space.name in pair[0].free]
+    if len(moving) == 1 and moving[0][1] == 2:
+        yield moving[0][0]
 
 
 def _triangles(at: Situation, space: Space, inner: Context, normed: list[Expr]) -> Iterator[Known]:

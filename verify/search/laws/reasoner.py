@@ -20,7 +20,7 @@ from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import between, compare, for_all
 from verify.language.hint import Hint
 from verify.search.engine.depth_first import Search
-from verify.search.engine.draft import Draft, Move, Notes
+from verify.search.engine.draft import Draft, Move, Notes, Script
 from verify.search.engine.scripts import keeping, only
 from verify.search.laws import closing, existence, independence, moves, termwise
 from verify.search.laws.induction import induct, induction
@@ -44,11 +44,12 @@ def _at_cost(cost: float, method: Method) -> Method:
 _OF_VALUES: tuple[Method, ...] = (
     moves.alternatives,
     moves.by_equations,
+    moves.complete_square,
     closing.quickly,
     termwise.under_image,
     moves.signed_factors,
     partial(induction, True),
-    _at_cost(0.5, moves.subtract),
+    _at_cost(0.5, partial(moves.subtract, False)),
     _at_cost(1, closing.with_effort),
     termwise.supporting_line,
     _at_cost(2, moves.open_guards),
@@ -60,15 +61,16 @@ _OF_TOTALS: tuple[Method, ...] = (
     independence.factorise,
     closing.quickly,
     moves.signed_factors,
+    moves.corners,
     moves.merge,
     partial(induction, True),
-    moves.corners,
+    _at_cost(0.5, partial(moves.subtract, True)),
     moves.monotone_context,
     termwise.term_by_term,
     termwise.under_image,
-    _at_cost(0.5, moves.subtract),
+    _at_cost(0.5, partial(moves.subtract, False)),
     _at_cost(0.5, moves.align),
-    _at_cost(0.5, partial(induction, False)),
+    _at_cost(1, partial(induction, False)),
     moves.arguments,
     _at_cost(1, closing.with_effort),
     moves.degenerate,
@@ -82,9 +84,10 @@ class Reasoner(Search):
         super().__init__(notes, strategies_for)
         numbers = Search(replace(notes, lemmas=[each for each in notes.lemmas if each.claim.is_scalar]), strategies_for)
         numbers.proofs = self.proofs
-        self.memory = Memory(claim, Words(claim), numbers, lambda goal: not self._plausible(goal))
+        self.memory = Memory(claim, Words(claim), numbers, lambda goal: not self._plausible(goal, True))
         self._models = Models(claim) if all(each.claim.is_scalar for each in notes.lemmas) else None
         self._proved: dict[tuple[Expr, int], list[Goal]] = {}
+        self._plans: dict[Goal, Script] = {}
         self._unproved: Goal | None = None
 
     def deepen(self, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
@@ -129,36 +132,38 @@ class Reasoner(Search):
     def complete(self, goal: Goal, draft: Draft, depth: float, is_hinted: bool = False) -> bool:
         """The main line goes first. Side conditions and planned facts are likely to hold, and get more depth."""
         notes, memory = self.notes, self.memory
-        plans = dict(notes.plans)
+        holes = list(dict.fromkeys(reversed(list(draft.holes()))))
+        self._plans |= {hole: plan for hole in holes if hole != goal and (plan := notes.plans.get(hole[1:3]))}
+        notes.plans.clear()
 
         def is_aside(hole: Goal) -> bool:
-            return hole in notes.side_conditions or (hole.expr, hole.signs) in plans
+            return hole in notes.side_conditions or hole in self._plans
 
-        holes = sorted(dict.fromkeys(reversed(list(draft.holes()))), key=is_aside)
-        if not all(hole in self.proofs or (hole.expr, hole.signs) in plans or self._plausible(hole) for hole in holes):
-            return False
-        for hole in holes:
-            key, aside = (hole.expr, hole.signs), is_aside(hole)
-            if key in plans:
-                notes.plans[key] = plans[key]
-            memory.asides += aside
+        # The normal form changes nothing, and neither does a fact that is planned.
+        if draft.frames and draft.frames[0].rule not in ("normalise", "have"):
+            for hole in (each for each in holes if each not in self.proofs and each not in self._plans):
+                if not self._is_evident(hole) and not self._plausible(hole, not is_aside(hole)):
+                    return False
+        for hole in sorted(holes, key=is_aside):
+            memory.asides += (aside := is_aside(hole))
             try:
-                is_solved = self.solve(
-                    hole, max(depth, min(notes.full_depth, 1)) if aside and memory.asides < 3 else depth
-                )
+                least = min(notes.full_depth, 1) if aside and memory.asides < 3 else 0
+                is_solved = self.solve(hole, max(depth, least))
             finally:
                 memory.asides -= aside
             if not is_solved:
-                memory.barren.update([key] * aside)
+                memory.barren.update([hole[1:3]] * (hole.expr is not goal.expr))
                 self._unproved = hole if is_hinted else self._unproved
                 return False
         self.proofs[goal] = draft.filled(self.proofs)
         self._proved.setdefault((goal.expr, goal.signs), []).append(goal)
         return True
 
-    def _plausible(self, goal: Goal) -> bool:
+    def _plausible(self, goal: Goal, is_thorough: bool = False) -> bool:
         """The last round does without the models, in case one of them is not what it seems."""
-        return self._models is None or self.notes.full_depth == ROUNDS[-1] or not self._models.refute(goal)
+        if self._models is None or self.notes.full_depth == ROUNDS[-1]:
+            return True
+        return not self._models.refute(goal, is_thorough and not self.memory.asides)
 
     def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
         at = Situation(goal, depth, self.notes, self.memory)
@@ -185,7 +190,7 @@ class Reasoner(Search):
                 at.scope.hypotheses
             ):
                 yield Move(only(at.draft, earlier.scope.hypotheses))
-        if plan := self.notes.plans.get((at.expr, at.signs)):
+        if plan := self._plans.get(at.goal):
             draft = plan(at.draft)
             if draft.frames:
                 yield Move(draft, final=True)

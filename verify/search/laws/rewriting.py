@@ -70,6 +70,8 @@ def _congruent(old: Expr, new: Expr, rule: Rule, draft: Draft) -> Draft:
 
 def _replacing(changes: list[tuple[Expr, Expr, Script]], draft: Draft) -> Draft:
     for old, new, proof in changes:
+        if draft.goal.expr is sub(old, new):
+            return proof(draft)
         if replaced(draft.goal.expr, old, new) is not draft.goal.expr:
             equation(old, new, proof).planned(draft)
             draft = draft.then("replace", old, new)

@@ -63,6 +63,8 @@ def less(parts: Sequence[Known], draft: Draft) -> Draft:
 
 def adding(parts: Sequence[Known], draft: Draft) -> Draft:
     """The goal is the sum of the facts."""
+    if len(parts) == 1 and parts[0][:2] == draft.goal[1:3]:
+        return parts[0].proof(draft) if parts[0].proof else draft
     return draft.then("sum", tuple(part.planned(draft) for part in parts), EQ)
 
 

@@ -45,6 +45,16 @@ def unknowns(expr: Expr) -> tuple[Expr, ...]:
     return () if expr.op in STATEMENTS else tuple(filter(is_unknown, outer_nodes(expr)))
 
 
+def roots(expr: Expr) -> list[Expr]:
+    """What is under a square root, if it holds an unknown."""
+    powers = (node for node in outer_nodes(expr) if node.op == "pow" and node.args[1].op == "num")
+    return [node.args[0] for node in powers if node.args[1].data.q == 2 and unknowns(node)]
+
+
+def has_root(expr: Expr) -> bool:
+    return bool(roots(expr))
+
+
 def has_totals(expr: Expr) -> bool:
     """Whether one of its unknowns is more than a value: a sum, an expectation, a maximum."""
     return any(node.op not in ("symbol", "image") for node in unknowns(expr))
