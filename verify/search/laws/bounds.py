@@ -61,7 +61,7 @@ def of_product(at: Situation, node: Expr) -> Iterator[Known]:
     for term in Instances(at, schemas_at(at)).about(inner, [body], name):
         for way in (ONE, MINUS_ONE):
             bound = normalised(inner, sub(body, mul(way, term.expr)))
-            gap = mul(way, sub(node, power(bound, Total(node.args[1:]).mass)))
+            gap = normalised(at.scope, mul(way, sub(node, power(bound, Total(node.args[1:]).mass))))
             if (
                 name not in bound.free
                 and bound.free

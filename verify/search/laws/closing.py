@@ -74,6 +74,7 @@ class Abstraction:
     def __init__(self, at: Situation, facts: Sequence[Known]) -> None:
         scope = at.scope
         rest = [Known(normalised(scope, k.expr), k.signs, partial(adding, [k])) for k in facts]
+        rest = [old if old.expr is new.expr else new for old, new in zip(facts, rest)]
         reach, self.facts = dict.fromkeys(unknowns(at.expr)), list[Known]()
         while near := [k for k in rest if not reach or not unknowns(k.expr) or reach.keys() & unknowns(k.expr)]:
             self.facts += near
@@ -129,6 +130,9 @@ def as_numbers(level: int, at: Situation) -> Iterator[Move]:
 
 def quickly(at: Situation) -> Iterator[Move]:
     """Samples often show at once that the facts do not suffice, or that they seem to."""
+    for known in gathered(at)[0]:
+        if known.proof and within(known.signs, at.signs) and at.scope.form(known.expr) == at.form:
+            yield from at.offer(partial(adding, [known]), 0)
     found = abstraction(at)
     if not (found.is_whole and found.is_false):
         yield from combined(Effort.QUICK, at)

@@ -9,8 +9,9 @@ from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import EQ, GE, GT, LT
 from verify.kernel.proof import Rejected
+from verify.kernel.rules.algebra import powers_in
 from verify.kernel.rules.chance import random_parts
-from verify.kernel.term.core import add, mul, power, put, rebuilt, sub
+from verify.kernel.term.core import add, div, mul, power, put, rebuilt, sub
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, fresh_name, var
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.shapes import exact, grouped, linear_in, outer_nodes
@@ -26,6 +27,7 @@ from verify.search.laws.terms import (
     combination,
     factors,
     inside,
+    new_index,
     normalised,
     subterms,
     symbols,
@@ -89,11 +91,22 @@ def exists(at: Situation) -> Iterator[Move]:
             yield Move(draft.then("dominated", as_mean(write(form)), name, None))
         return
     if all(map(moves, factors(body))) and body.op != "add":
+        if (spread := _spread(inner, body)) is not None:
+            yield Move(draft.then("dominated", as_mean(spread), name, None))
         yield from independence.exists(at, node)
         yield from _of_long_product(at, inner, body, name)
         sure = Instances(at, schemas_at(at)).about(inner, [body], name)
         for bound in _bounds(at, inner, body, name, terms, sure):
             yield from _dominated(at, inner, body, name, given, as_mean(bound))
+
+
+def _spread(scope: Context, body: Expr) -> Expr | None:
+    """A product that has a sum for a factor, as a sum of products."""
+    for base, count in powers_in(body):
+        if base.op == "sum" and base is not body and count in (1, 2):
+            rest, index = normalised(scope, div(body, base)), base.data._replace(name=new_index(scope, base))
+            return Expr("sum", (mul(rest, term_at(base, var(index.name))), *base.args[1:]), index)
+    return None
 
 
 def _of_long_product(at: Situation, inner: Context, body: Expr, name: str) -> Iterator[Move]:

@@ -140,7 +140,7 @@ def _law(at: Situation, total: Total) -> str:
         )
     if events and not means and at.signs != EQ:
         count = sum(len(node.args[0].free) > 0 for node in subterms(at.expr) if node.op == "expect")
-        is_union = count > 2 or any(node.op == "sum" for node in subterms(at.expr))
+        is_union = count > 2 or any(node.op == "maximum" for node in subterms(at.expr))
         return (
             "By the union bound"
             if is_union
