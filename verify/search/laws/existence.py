@@ -198,6 +198,8 @@ def _bounds(
     yield from _supremum_bound(scope, body, outcome)
     if related:
         yield add(ONE, *(apply("abs", term) for term in related))
+    if sure and len(terms) > len(related):
+        yield add(*(apply("abs", term) for term in terms))
 
 
 def _supremum_bound(scope: Context, body: Expr, outcome: str) -> Iterator[Expr]:

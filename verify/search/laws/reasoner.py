@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,9 +20,9 @@ from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import between, compare, for_all
 from verify.language.hint import Hint
 from verify.search.engine.depth_first import Search
-from verify.search.engine.draft import Draft, Move, Notes, Script
+from verify.search.engine.draft import Draft, Lemma, Move, Notes, Script
 from verify.search.engine.scripts import keeping, only
-from verify.search.laws import closing, existence, independence, moves, termwise
+from verify.search.laws import closing, existence, independence, letter, moves, termwise
 from verify.search.laws.induction import induct, induction
 from verify.search.laws.models import Models
 from verify.search.laws.situation import Memory, Method, Situation
@@ -33,6 +33,8 @@ from verify.search.stuck import Stuck
 from verify.search.work import OutOfWork
 
 ROUNDS = (0.5, 1.5, 2.5, 3.5, 4)
+# The work that a side condition may take before the hints are turned to.
+GLANCE = 3_000
 
 _PREPARE: tuple[Method, ...] = (termwise.as_written, moves.eliminate, moves.inform, moves.events, moves.extremes)
 
@@ -210,13 +212,66 @@ class Reasoner(Search):
         )
 
 
+class Follower(Reasoner):
+    """For hints that leave nothing to be matched. Each `by` is a move of the opening, and is not searched among."""
+
+    def follows(self, goal: Goal, hints: Sequence[Hint], is_relation: bool) -> bool:
+        """Most side conditions need no hint. Some work is always kept for a search that matches the steps."""
+        if not is_relation and self._within(GLANCE, partial(self.solve, goal, 0)):
+            return True
+        return self._within(self.budget.left * 3 // 4, partial(self._in_order, goal, hints))
+
+    def _plausible(self, goal: Goal, is_thorough: bool = False) -> bool:
+        """The models know nothing of the cited steps."""
+        return True
+
+    def _within(self, units: int, search: Callable[[], bool]) -> bool:
+        spare = max(self.budget.left - units, 0)
+        self.budget.left -= spare
+        try:
+            return search()
+        except OutOfWork:
+            return False
+        finally:
+            self.budget.left += spare
+
+    def _in_order(self, goal: Goal, hints: Sequence[Hint]) -> bool:
+        hinted = self._opening(Draft(self.notes, goal), hints)
+        for depth in ROUNDS[:3]:
+            self.notes.full_depth = depth
+            self.memory.barren.clear()
+            if self.complete(goal, hinted, depth, is_hinted=True):
+                return True
+        return False
+
+    def _opening(self, draft: Draft, hints: Sequence[Hint]) -> Draft:
+        if hints and (hint := hints[0]).kind == "by" and hint.name in self.notes.known:
+            with suppress(Rejected):
+                lemma = Lemma(hint.name, self.notes.known[hint.name], dict(hint.values))
+                draft = letter.using(self.memory, lemma, draft)
+        if hints and hints[0].kind == "induct" and (joint := letter.conjunction(self.memory.claim)) is not None:
+            onward = partial(super()._opening, hints=hints)
+            return draft.then("have", joint, GT, side=onward).then("instance", joint, ())
+        return super()._opening(draft, hints)
+
+    def _methods(self, at: Situation) -> Iterator[Method]:
+        first, *others = super()._methods(at)
+        yield from (first, letter.as_written, *others)
+
+
 def prove(
     claim: Claim, goals: Sequence[Goal], first_relation: int, hints: Sequence[Hint], notes: Notes
 ) -> Proof | Stuck:
     reasoner = Reasoner(notes, claim)
+    follower = None
+    if notes.lemmas and all(letter.values_of(claim, lemma) is not None for lemma in notes.lemmas):
+        follower = Follower(replace(notes, lemmas=(), failed=set()), claim)
+        follower.proofs = follower.memory.numbers.proofs = reasoner.proofs
     for place, goal in enumerate(goals):
+        is_relation = place >= first_relation
         with suppress(OutOfWork):
-            reasoner.deepen(goal, hints, hints_first=place >= first_relation)
+            if not (follower and follower.follows(goal, hints, is_relation)):
+                reasoner.deepen(goal, hints, hints_first=is_relation)
         if goal not in reasoner.proofs:
-            return reasoner.stuck(goal, is_relation=place >= first_relation)
+            return (follower or reasoner).stuck(goal, is_relation)
     return Proof(ROOT, (), tuple(reasoner.proofs[goal] for goal in goals))
