@@ -24,6 +24,7 @@ from verify.run.limits import prepare_interpreter
 from verify.run.pipeline import Settings, run
 from verify.run.sources import paper_files, read_sources
 from verify.run.status import ESTABLISHED, FAILED
+from verify.search.settle import is_plain
 
 ROOT = Path(__file__).parents[1]
 CORE = ("lemma8", "lemma9", "lemma27", "lemma28", "lemma29", "fact30")
@@ -178,8 +179,11 @@ def test_every_step_has_a_place_and_every_assumption_a_reason(record, steps):
 def test_the_samples_reach_their_minimums(record, steps):
     assert record["totals"]["evaluations"] >= 50_000
     assert record["totals"]["float_samples"] >= 1_000_000
+    claims = {
+        step.id: step.printed.claim for each in read_proof_files(paper_files()) for step in each.steps if step.printed
+    }
     for name, step in steps.items():
-        if version := final(step):
+        if (version := final(step)) and is_plain(claims[name]):
             assert version["grid"]["points"] > 0, name
             assert version["floats"]["violations"] == version["floats"]["disagreements"] == 0, name
             if any(not each["text"].startswith(("integer", "even", "odd")) for each in version["domain"]):
@@ -219,10 +223,11 @@ def test_the_verdicts_of_the_main_statements(statements):
         **dict.fromkeys(CORE, "proved"),
         "lemma8": "assumed",
         "lemma9": "conditional",
+        "fact30": "conditional",
     }
     assert [statements[name]["proof"] for name in CORE[2:]] == ["repaired", "holds", "holds", "repaired"]
     assert (statements["lemma8"]["as_printed"], statements["lemma8"]["added"]) == ("assumed", [])
-    assert (statements["fact30"]["as_printed"], statements["fact30"]["added"]) == ("proved", [])
+    assert (statements["fact30"]["as_printed"], statements["fact30"]["added"]) == ("conditional", [])
 
 
 def test_only_misstated_results_are_accused(statements):
@@ -230,14 +235,43 @@ def test_only_misstated_results_are_accused(statements):
     assert accused == {"lemma5", "lemma38", "theorem18", "theorem20", "theorem21"}
 
 
-def test_only_counting_steps_are_assumed_formulas_there(statements):
+def test_one_count_is_the_only_assumed_formula_there(statements):
     formulas = [step for name in CORE for step in statements[name]["steps"] if step["printed"]]
-    assumed = {step["id"] for step in formulas if step["final"] not in ESTABLISHED}
-    assert assumed == {"lemma9.by_support", "lemma9.1"}
+    assumed = {step["id"] for step in formulas if step["final"] not in ESTABLISHED and step["role"] != "cited"}
+    assert assumed == {"lemma9.1"}
 
 
-def test_only_stars_and_bars_is_cited(record, statements, steps):
-    cited = {name.removesuffix("_positive") for name, each in record["assumptions"].items() if each["kind"] == "cited"}
+LOW = ["definition11.moments", "definition11.orthogonal"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cites"),
+    [
+        ("lemma9", ["cube.parseval", "lemma9.weight", "sharper_lemma9.mehler", "sharper_lemma9.partial_sum"]),
+        ("proposition12", []),
+        ("proposition13", [*LOW, "fact24.hypercontractivity"]),
+        ("fact26", ["definition11.moments", "fact24.hypercontractivity"]),
+        ("fact30", LOW),
+        ("lemma32", []),
+    ],
+)
+def test_statements_about_functions_rest_on_citations_alone(statements, name, cites):
+    assert statements[name]["verdict"] in ESTABLISHED
+    assert (statements[name]["cites"], statements[name]["assumes"]) == (cites, [])
+
+
+@pytest.mark.parametrize("name", ["claim1", "claim2_bound", "claim3_low", "claim3_distance"])
+def test_the_claims_of_lemma_10_rest_on_citations_alone(steps, name):
+    step = steps[f"lemma10.{name}"]
+    assert (step["final"], step["cites"], step["assumes"]) == ("conditional", [*LOW, "fact24.hypercontractivity"], [])
+
+
+def test_at_most_fifty_assumptions_remain(record):
+    assert len(record["assumptions"]) <= 50
+
+
+def test_stars_and_bars_is_the_only_classical_citation(record, statements, steps):
+    cited = {name.removesuffix("_positive") for name in record["assumptions"] if name.startswith("classical.")}
     assert cited == {"classical.stars_and_bars"}
     assert statements["lemma28"]["cites"] == []
     for name in ("classical.mills_lower", "classical.mills_upper", "lemma28.robbins_lower", "lemma28.robbins_upper"):
@@ -251,7 +285,6 @@ def test_only_stars_and_bars_is_cited(record, statements, steps):
         ("lemma28", range(1, 17)),
         ("lemma29", range(1, 9)),
         ("fact30", [1, 4, 5, *range(8, 13)]),
-        ("lemma9", range(1, 9)),
     ],
 )
 def test_the_claims_are_derived_from_the_printed_chains(statements, steps, name, links):
@@ -326,12 +359,11 @@ def test_the_sharper_statements(record, statements):
     ours = {name: statement["verdict"] for name, statement in statements.items() if statement["ours"]}
     assert ours == {
         "sharper_lemma28": "proved",
-        "sharper_lemma9": "conditional",
-        **dict.fromkeys(("sharper_lemma8", "sharper_proposition13"), "assumed"),
+        **dict.fromkeys(("sharper_lemma9", "sharper_proposition13"), "conditional"),
+        "sharper_lemma8": "assumed",
     }
-    for name in ("sharper_lemma8", "sharper_lemma9", "sharper_proposition13"):
-        parts = [*statements[name]["assumes"], *(step["id"] for step in statements[name]["steps"])]
-        assert any("unrefereed" in record["assumptions"].get(each, {}).get("reason", "") for each in parts)
+    unrefereed = {name for name, each in record["assumptions"].items() if "unrefereed" in each["reason"]}
+    assert unrefereed == {"lemma5.duality", "sharper_lemma8.resilient"}
 
 
 # A step, some text of its file, and a replacement that changes one constant or sign.
@@ -340,11 +372,12 @@ MISTAKES = [
     ("corollary16.few", "few: q^101*ln(2)", "few: q^101*ln(3)"),
     ("corollary33.summable", "(s, i, n)) <= 2*sqrt", "(s, i, n)) <= 1.99*sqrt"),
     ("cube.balanced", "erfinv(2^(-1/k))", "erfinv(3^(-1/k))"),
-    ("definition11.two_forms", "high - high*", "high + high*"),
+    ("definition11.expansion", "repair j!/sqrt(j!) *", "repair 2*j!/sqrt(j!) *"),
     ("definition22.unit_variance", "2*rho - rho^2", "2*rho + rho^2"),
     ("fact25.each_term", "<= 3^j * binomial(j, r)", "<= 2^j * binomial(j, r)"),
     ("fact26.allowed", "q_best >= 2", "q_best >= 2.72"),
     ("fact30.4", "[4] = rho^0.996", "[4] = rho^0.997"),
+    ("inequalities.one_two", "norm(X, 1) <= norm(X)\n", "norm(X, 1) >= norm(X)\n"),
     ("lemma10.total_move", "(s, 1, i)) <= 2*alpha/3", "(s, 1, i)) <= 2*alpha/6"),
     ("lemma17.expected_error", "0.1*1 = 0.46", "0.1*1 = 0.45"),
     ("lemma27.antisymmetric", "= -He(j - 1, theta)\n", "= He(j - 1, theta)\n"),
@@ -359,7 +392,7 @@ MISTAKES = [
     ("lemma8.slack", "< exp(-0.498*ln(k) + 0.00799*", "< exp(-0.498*ln(k) + 0.00798*"),
     ("lemma9.geometric", "(t, 1, m)) <= 2*x", "(t, 1, m)) <= 1.03*x"),
     ("noise_sensitivity.weak_bound", "<= 250*ln(L)/sqrt(L)", "<= 150*ln(L)/sqrt(L)"),
-    ("proposition12.triangle", "<= abs(f) + tau", "<= abs(f) - tau"),
+    ("proposition12.at_a_point", "<= abs(x) + tau", "<= abs(x) - tau"),
     ("proposition13.count_from_four", "for integer k >= 4", "for integer k >= 3"),
     ("proposition31.all_steps", "(s, i, n)) <= 2*a/b^i", "(s, i, n)) <= 1*a/b^i"),
     ("sharper_lemma28.degree_two", "pi * exp(-theta^2) <= 2/(pi*e)", "pi * exp(-theta^2) <= 1.99/(pi*e)"),
@@ -377,7 +410,8 @@ MISTAKES = [
 
 def test_each_file_with_a_formula_gets_a_mistake():
     with_formula = {each.id for each in read_proof_files(paper_files()) if any(step.printed for step in each.steps)}
-    assert {name.partition(".")[0] for name, _, _ in MISTAKES} == with_formula
+    # Fact 24 speaks only of the named map Low, and no point refutes a claim about that.
+    assert {name.partition(".")[0] for name, _, _ in MISTAKES} == with_formula - {"fact24"}
 
 
 def planted(folder, name, old, new):
