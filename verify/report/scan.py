@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +58,6 @@ def summary(record: ScanRecord) -> str:
 
 
 def _page(record: ScanRecord, store: Store) -> str:
-    from functools import partial
-
     from jinja2 import Environment, PackageLoader, StrictUndefined
     from markupsafe import Markup
 
@@ -65,6 +65,8 @@ def _page(record: ScanRecord, store: Store) -> str:
 
     def typeset(latex: str) -> Markup:
         latex = latex.replace(r"^{\cdot}", "^*").replace(r"_{\cdot}", "_*")
+        if re.search(r"\\(frac|sum|prod|int|binom)", latex) and latex.count("(") == latex.count(")"):
+            latex = latex.replace("(", r"\left(").replace(")", r"\right)")
         job = partial(to_mathml, r"\displaystyle " + latex, latex)
         store.put(job, shown := store.get(job) or str(job()))
         return Markup(shown)

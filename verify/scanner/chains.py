@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, split
 from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
+from verify.scanner.binders import is_binder
 from verify.scanner.mending import SIGNS_OF_LINKS
 
 _CONDITIONS = r"if|for|where|since|as|when|whenever|because|with|provided|given|using|use|by|from|let|recall|assuming"
@@ -17,6 +18,7 @@ _GIVES = re.compile(rf"(?i)\W*({_CONDITIONS})\b")
 # These end a side, and make no link.
 NO_LINKS = commands("in notin to rightarrow longrightarrow")
 _QUANTIFIERS = commands("forall exists")
+_QUALIFYING = commands("exists mod pmod")
 _JOINING = CONNECTIVES | commands("leftrightarrow longleftrightarrow")
 
 
@@ -49,7 +51,11 @@ def _is_prose(atom: Atom) -> bool:
 def _pieces(atoms: Atoms) -> list[tuple[list[Atom], list[Atom]]]:
     """Each run of mathematics, after the gaps, punctuation and words that stand before it."""
     pieces: list[tuple[list[Atom], list[Atom]]] = [([], [])]
-    for atom, after in zip(atoms, (*atoms[1:], None)):
+    for at, (atom, after) in enumerate(zip(atoms, (*atoms[1:], None))):
+        if atom.text == "," and re.match(
+            r"\d,\d{3}(?!\d)", "".join(map(_typed, atoms[max(at - 1, 0) : at + 5])).lstrip()
+        ):
+            continue
         is_point = atom.text == "." and after is not None and after.text not in GAPS and not after.spaced
         is_point = is_point and after is not None and (after.text in DIGITS or bool(after.parts) or bool(after.letter))
         if atom.text in GAPS or (atom.text in PUNCTUATION and not is_point) or _is_prose(atom):
@@ -58,6 +64,10 @@ def _pieces(atoms: Atoms) -> list[tuple[list[Atom], list[Atom]]]:
         else:
             pieces[-1][1].append(atom)
     return [piece for piece in pieces if piece[1]]
+
+
+def _typed(atom: Atom) -> str:
+    return " " * atom.spaced + atom.text
 
 
 def _is_remark(run: list[Atom]) -> bool:
@@ -81,6 +91,7 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
         elif current is main and main.given and main.is_complete and WIDE in gaps:
             current, main, in_aside, starts_row = Chain(), Chain(), False, True
         is_open = bool(current.atoms) and not (current.atoms[-1].ends_operand and not is_sign(current.atoms[-1]))
+        is_open = is_open or any(map(is_binder, current.atoms[-1:]))
         if is_sign(first) and current.atoms and (starts_row or not words):
             current.fault = "it may continue either of two formulas" if rivals and starts_row else current.fault
         elif words or not current.atoms or not (is_open or _goes_on(current, pieces[index : index + 2], one_formula)):
@@ -102,7 +113,9 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
                 continue
         current.atoms += run
     is_statement = any(
-        atom.text in _JOINING or atom.text == r"\exists" or re.match(r"(?i)(or|iff|s\.t|such|subject)\b", atom.word)
+        atom.text in _JOINING
+        or atom.text in _QUALIFYING
+        or re.match(r"(?i)\W*(or|iff|s\.t|such|subject|mod)\b", atom.word)
         for atom in atoms
     )
     for chain in chains:

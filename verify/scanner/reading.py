@@ -16,6 +16,7 @@ from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, s
 from verify.language.latex_reader.tex.passages import Formula, Passages, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
+from verify.run.limits import describe_error
 from verify.scanner.chains import NO_LINKS, Chain, cut
 from verify.scanner.facts import Fact, Scope, is_usable, memberships
 from verify.scanner.mending import UNPAIRED, Mended, mend, outer_signs, place
@@ -64,6 +65,11 @@ def read_paper(path: Path, root: Path | None) -> Paper:
     return Paper(list(_Reading(passages).displays()), document.notes, document.texts)
 
 
+def _reason(error: Exception) -> str:
+    """No formula may stop the rest, even by a fault of ours."""
+    return error.message if isinstance(error, InputError) else describe_error(error)
+
+
 class _Reading:
     def __init__(self, passages: list[Formula | Text]) -> None:
         self._passages, self._scope, self._usage = passages, Scope(), Usage()
@@ -82,8 +88,8 @@ class _Reading:
     def _mend(formula: Formula) -> Mended | str:
         try:
             return formula.fault or mend(formula.tokens)
-        except InputError as error:
-            return error.message
+        except Exception as error:
+            return _reason(error)
 
     def displays(self) -> Iterator[Display]:
         scope = self._scope
@@ -93,10 +99,15 @@ class _Reading:
                 continue
             mended = self._mended.get(index, "")
             if passage.is_display:
-                yield Display(passage.opening, spell(passage.tokens), self._links(index, passage, mended))
+                try:
+                    links = self._links(index, passage, mended)
+                except Exception as error:
+                    links = self._links(index, passage, _reason(error))
+                yield Display(passage.opening, spell(passage.tokens), links)
                 self._cited = []
             elif not isinstance(mended, str):
-                self._state(mended, cut(mended.atoms), False)
+                with suppress(Exception):
+                    self._state(mended, cut(mended.atoms), False)
             elif len(passage.tokens) == 1 and re.search(r"\b(let|fix)\s*$", scope.sentence):
                 scope.forget(Expr("var", (), passage.tokens[0].text))
             if not isinstance(mended, str):
@@ -209,7 +220,8 @@ class _Reading:
         beside = [fact for chain in chains if chain.given for fact in self._facts(chain, mended, usage)]
         links: list[Link] = []
         for chain in (chain for chain in chains if not chain.given):
-            links += self._chain(chain, mended, usage, facts, beside)
+            rows = range(chain.atoms[0].token.row, chain.atoms[-1].token.row + 1)
+            links += self._chain(chain, mended, usage, facts, [fact for fact in beside if fact.at.row in rows])
         stated = self._state(mended, chains, True)
         for row, label in mended.labels.items():
             self._labelled[label] = [fact for fact in stated if fact.at.row == row or len(mended.labels) == 1]

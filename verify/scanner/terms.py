@@ -51,6 +51,7 @@ _LOOSE_INFIX = commands(
     sim parallel land lor colon longrightarrow xrightarrow backslash"""
 ) | {",", ";", ":", "|", *RELATIONS}
 _PREFIXES = commands("nabla partial det dim deg ker Re Im #")
+_OPERANDS = commands("min max Pr infty")
 _WHOLE_TERM = commands("lim limsup liminf arg bigcup bigcap bigotimes bigoplus iint oint")
 _EXPECTATIONS = {
     **dict.fromkeys((r"\mathbb{E}", r"\mathbf{E}", r"\mathrm{E}", r"\mathsf{E}", "E"), "mean"),
@@ -303,6 +304,9 @@ class Reader:
         while not last.scripted and (
             self.text() in DIGITS or (self.text() == "." and self.text(1) in DIGITS and "." not in digits)
         ):
+            atom, ahead = self.atoms[self.index], [self.text(step) in DIGITS for step in range(4)]
+            if (atom.parted or atom.spaced) and ahead != [True, True, True, False]:
+                raise InputError(f"`{digits} {atom.text}` may be one number, or two")
             digits += (last := self.take()).text
         if len(digits) > _MOST_DIGITS:
             raise InputError(f"a number has more than {_MOST_DIGITS} digits")
@@ -522,6 +526,6 @@ def _is_decoration(script: Atoms) -> bool:
 def _is_known(atom: Atom) -> bool:
     """Any other atom may be an operator between its neighbours."""
     is_sign = atom.text in (*SIGNS, TIMES, "/", "!", ".") and not atom.scripted
-    is_command = atom.text in _NAMED or atom.text in _PREFIXES or atom.text in commands("min max Pr infty")
+    is_command = atom.text in _NAMED or atom.text in _PREFIXES or atom.text in _OPERANDS
     is_operand = is_symbol(atom) or bool(atom.parts) or atom.text in DIGITS or atom.text == "'"
     return is_sign or is_command or is_operand or binders.is_binder(atom)

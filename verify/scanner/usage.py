@@ -17,7 +17,7 @@ def is_symbol(atom: Atom) -> bool:
 
 
 def stem(atom: Atom) -> str:
-    return show([atom._replace(sub=None, sup=None)])
+    return show([atom._replace(sub=None, sup=None)]) if atom.parts or atom.word else atom.text
 
 
 def head_of(atom: Atom) -> str:
