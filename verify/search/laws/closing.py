@@ -17,7 +17,7 @@ from verify.search.engine.scripts import only
 from verify.search.laws.facts import gathered
 from verify.search.laws.situation import Memory, Situation
 from verify.search.laws.steps import Known, adding
-from verify.search.laws.terms import has_totals, normalised, unknowns
+from verify.search.laws.terms import has_root, has_totals, normalised, unknowns
 from verify.search.sampling.samples import samples
 from verify.search.strategies.linear import Effort, from_hypotheses
 from verify.search.strategies.positivity.laurent import Ring
@@ -136,10 +136,11 @@ def quickly(at: Situation) -> Iterator[Move]:
     found = abstraction(at)
     if not (found.is_whole and found.is_false):
         yield from combined(Effort.QUICK, at)
-        if found.is_likely or not has_totals(at.expr):
+        if has_totals(at.expr):
+            yield from as_numbers(0, at) if found.is_likely and not has_root(at.expr) else ()
+        else:
             yield from as_numbers(at.level * found.is_likely, at)
-        if found.is_likely and at.level:
-            yield from combined(Effort.THOROUGH, at)
+            yield from combined(Effort.THOROUGH, at) if found.is_likely and at.level else ()
 
 
 def with_effort(at: Situation) -> Iterator[Move]:

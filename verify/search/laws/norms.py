@@ -168,12 +168,11 @@ def _in_space(
 
     squared = [body.args[0] for body in bodies if body.op == "pow" and body.args[1] is TWO]
     rooted = dict.fromkeys(base for expr in exprs for base in roots(expr))
-    squared += [u for base in rooted if base.op == "add" for u in _under_root(space, inner, base)]
+    squared[:0] = [u for base in rooted if base.op == "add" for u in _under_root(space, inner, base)]
     halves = [part for body in bodies if len(factors(body)) == 2 for part in factors(body) if name in part.free]
     halves += [body for body in bodies if body.op == "abs"]
-    found = {frozenset(factors_of(inner, inner.form(u))[1].items()): u for u in reversed((*squared, *halves))}
-    order = [*squared, *halves]
-    vectors = [u for u in sorted(found.values(), key=order.index) if is_present(space.square(u))][:MAX_VECTORS]
+    found = {frozenset(factors_of(inner, inner.form(u))[1].items()): u for u in (*squared, *halves)}
+    vectors = [u for u in found.values() if is_present(space.square(u))][:MAX_VECTORS]
     for u in vectors:
         if len(scope.form(space.square(u))) > 1:
             yield Known(space.square(u), GE, partial(by_terms, space.square(u)))

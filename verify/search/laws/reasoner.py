@@ -22,7 +22,7 @@ from verify.language.hint import Hint
 from verify.search.engine.depth_first import Search
 from verify.search.engine.draft import Draft, Lemma, Move, Notes, Script
 from verify.search.engine.scripts import keeping, only
-from verify.search.laws import closing, existence, independence, letter, moves, termwise
+from verify.search.laws import cases, closing, contexts, existence, independence, letter, restating, subtracting, termwise
 from verify.search.laws.induction import induct, induction
 from verify.search.laws.models import Models
 from verify.search.laws.situation import Memory, Method, Situation
@@ -36,7 +36,13 @@ ROUNDS = (0.5, 1.5, 2.5, 3.5, 4)
 # The work that a side condition may take before the hints are turned to.
 GLANCE = 3_000
 
-_PREPARE: tuple[Method, ...] = (termwise.as_written, moves.eliminate, moves.inform, moves.events, moves.extremes)
+_PREPARE: tuple[Method, ...] = (
+    termwise.as_written,
+    restating.eliminate,
+    restating.inform,
+    cases.events,
+    cases.extremes,
+)
 
 
 def _at_cost(cost: float, method: Method) -> Method:
@@ -44,40 +50,40 @@ def _at_cost(cost: float, method: Method) -> Method:
 
 
 _OF_VALUES: tuple[Method, ...] = (
-    moves.alternatives,
-    moves.by_equations,
-    moves.complete_square,
+    cases.alternatives,
+    restating.by_equations,
+    contexts.complete_square,
     closing.quickly,
     termwise.under_image,
-    moves.signed_factors,
+    contexts.signed_factors,
     partial(induction, True),
-    _at_cost(0.5, partial(moves.subtract, False)),
+    _at_cost(0.5, partial(subtracting.subtract, False)),
     _at_cost(1, closing.with_effort),
     termwise.supporting_line,
-    _at_cost(2, moves.open_guards),
-    moves.both_ways,
+    _at_cost(2, cases.open_guards),
+    cases.both_ways,
 )
 _OF_TOTALS: tuple[Method, ...] = (
-    moves.alternatives,
-    moves.by_equations,
+    cases.alternatives,
+    restating.by_equations,
     independence.factorise,
     closing.quickly,
-    moves.signed_factors,
-    moves.corners,
-    moves.merge,
+    contexts.signed_factors,
+    cases.corners,
+    restating.merge,
     partial(induction, True),
-    _at_cost(0.5, partial(moves.subtract, True)),
-    moves.monotone_context,
+    _at_cost(0.5, partial(subtracting.subtract, True)),
+    contexts.monotone_context,
     termwise.term_by_term,
     termwise.under_image,
-    _at_cost(0.5, partial(moves.subtract, False)),
-    _at_cost(0.5, moves.align),
+    _at_cost(0.5, partial(subtracting.subtract, False)),
+    _at_cost(0.5, restating.align),
     _at_cost(1, partial(induction, False)),
-    moves.arguments,
+    contexts.arguments,
     _at_cost(1, closing.with_effort),
-    moves.degenerate,
-    _at_cost(2, moves.open_guards),
-    moves.both_ways,
+    cases.degenerate,
+    _at_cost(2, cases.open_guards),
+    cases.both_ways,
 )
 
 
@@ -178,9 +184,9 @@ class Reasoner(Search):
         if at.goal.converges or (is_scalar(at.expr) and not self.notes.lemmas):
             yield self._of_numbers
         if at.expr.op in STATEMENTS:
-            yield existence.exists if at.expr.op == "finite" else moves.statement
+            yield existence.exists if at.expr.op == "finite" else restating.statement
         elif at.signs not in (EQ, GE, GT):
-            yield moves.orient
+            yield restating.orient
         elif not at.goal.converges:
             yield from _PREPARE
             yield from _OF_TOTALS if has_totals(at.expr) else _OF_VALUES

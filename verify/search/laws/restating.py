@@ -1,0 +1,124 @@
+"""Puts a goal in another form: without its quantifiers, by the equations that hold, with its sums aligned."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, OF_SYMBOL, within
+from verify.kernel.term.core import sub
+from verify.kernel.term.expr import MINUS_ONE, ONE, fresh_name, num, var
+from verify.search.engine.draft import Move
+from verify.search.engine.scripts import keeping
+from verify.search.engine.shapes import linear_in, outer_nodes
+from verify.search.laws.facts import remember
+from verify.search.laws.instances import schemas_at
+from verify.search.laws.ranges import exchanged, toward
+from verify.search.laws.rewriting import by_definitions, definitions, rewrite, rewrite_all, rewritten
+from verify.search.laws.situation import Situation
+from verify.search.laws.terms import (
+    has_totals,
+    likely_sign,
+    sign,
+    unknowns,
+)
+
+
+def statement(at: Situation) -> Iterator[Move]:
+    """A `for all`, an `and` or an `or` that is to be shown."""
+    names, rest = list[str](), at.expr
+    while rest.op in ("forall", "implies"):
+        if rest.op == "forall":
+            stem = "ω" if rest.data.kind == "outcome" else rest.data.name if rest.data.name[0].isalpha() else "x"
+            names.append(fresh_name(stem, {*at.scope.kinds, *names}))
+        rest = rest.args[-1]
+    if at.expr.op == "or":
+        for part in at.expr.args:
+            yield Move(at.draft.then("choose", part))
+        if (first := at.expr.args[0]).op == "is":
+            gap, holds = sub(*first.args), OF_SYMBOL[first.data]
+            if not (shown(at.scope, gap, holds) or shown(at.scope, gap, ANY ^ holds)):
+                yield Move(at.draft.then("cases", gap, (holds, ANY ^ holds)))
+    elif at.expr.op != "factorises":
+        yield Move(at.draft.then("fix", tuple(names)))
+
+
+def orient(at: Situation) -> Iterator[Move]:
+    if at.signs in (LT, LE):
+        yield Move(at.draft.then("scale", MINUS_ONE, LT), final=True)
+    elif at.signs == NE:
+        yield from (Move(at.draft.then("both", ANY, side)) for side in (GT, LT))
+
+
+def eliminate(at: Situation) -> Iterator[Move]:
+    """An equation that gives a variable's value is used up."""
+    scope = at.scope
+    for hypothesis in (each for each in scope.hypotheses if each.signs == EQ and not at.memory.asides):
+        form = scope.form(hypothesis.expr)
+        for name in sorted(hypothesis.expr.free, key=list(scope.kinds).index, reverse=True):
+            line = linear_in(form, var(name)) if scope.kinds[name] in ("real", "integer") else None
+            if line and not write(line.slope).free and name not in at.memory.inductions:
+                value = write(line.root(scope))
+                if scope.is_of_kind(scope.form(value), scope.kinds[name]) and name not in at.words.dimension.free:
+                    draft = at.draft.then("substitute", name, value)
+                    yield Move(
+                        keeping(draft, lambda kept: kept.signs != EQ or bool(draft.scope.form(kept.expr))), final=True
+                    )
+                    return
+
+
+def inform(at: Situation) -> Iterator[Move]:
+    """Record the signs that the normal form needs, and then pass to it."""
+    draft = at.draft
+    for expr in (at.expr, *(hypothesis.expr for hypothesis in at.stated)):
+        remember(at, expr)
+        for node in outer_nodes(expr) if expr is at.expr or not at.memory.asides else ():
+            is_curved = node.op in ("ln", "abs") or (node.op == "pow" and node.args[1] not in (num(2), ONE))
+            if is_curved and has_totals(base := node.args[0]):
+                if node.op == "pow" and node.args[1].op == "num" and node.args[1].data > 0 and node.args[1].data.q == 1:
+                    continue
+                signs = likely_sign(draft.scope, base)
+                is_known = within(sign(draft.scope, base), signs) or (base, signs) in draft.scope.hypotheses
+                if within(signs, GE) and not is_known and (base, signs) not in at.memory.barren and base is not at.expr:
+                    draft = draft.then("have", base, signs)
+                    at.notes.side_conditions.add(draft.frames[-1].sides[-1].goal)
+    if write(draft.scope.form(at.expr)) is not at.expr:
+        draft = draft.then("normalise", False)
+    if draft.frames:
+        yield Move(draft, final=True)
+
+
+def by_equations(at: Situation) -> Iterator[Move]:
+    if equations := definitions(schemas_at(at)):
+        rule = partial(by_definitions, equations)
+        if any(rewritten(at.scope, expr, rule) is not expr for expr in at.exprs):
+            for node in at.written:
+                remember(at, rewritten(at.scope, node, rule))
+            yield from at.step("Put in what the equations give", partial(rewrite_all, rule))
+
+
+def merge(at: Situation) -> Iterator[Move]:
+    """Sums that have the same terms, after a shift or a reversal, become one."""
+    rule = partial(toward, list(unknowns(at.expr)), True)
+    if rewritten(at.scope, at.expr, rule) is not at.expr:
+        yield from at.step("Split or reindex the sum", partial(rewrite, rule))
+
+
+def align(at: Situation) -> Iterator[Move]:
+    """Give sums one range, so that they cancel or can be compared."""
+    targets = list(dict.fromkeys((*(n for e in at.exprs[1:] for n in unknowns(e)), *outer_nodes(at.expr))))
+    seen = {at.expr}
+    for order in (targets, targets[::-1]):
+        for is_exact in (True, False):
+            rule = partial(toward, order, is_exact)
+            if (new := rewritten(at.scope, at.expr, rule)) not in seen:
+                seen.add(new)
+                yield from at.step(
+                    "Shift or split the sums, to give them one range", partial(rewrite, rule), 0.5 + len(seen) // 3 / 2
+                )
+    for node in unknowns(at.expr):
+        if (found := exchanged(at.scope, node)) and found[0] is not node:
+            rule = partial(lambda wanted, scope, own: exchanged(scope, own) if own is wanted else None, node)
+            yield from at.step("Exchange the order of summation", partial(rewrite, rule), 1)
