@@ -136,7 +136,11 @@ def quickly(at: Situation) -> Iterator[Move]:
     found = abstraction(at)
     if not (found.is_whole and found.is_false):
         yield from combined(Effort.QUICK, at)
-        if has_totals(at.expr):
+        # Under the sign, a total that does not mention the index or the outcome is one more number.
+        entered = {
+            name for name in at.expr.free - at.words.kinds.keys() - at.memory.inductions.keys() if name[0] != "#"
+        }
+        if any(has_totals(node) and (not entered or entered & node.free) for node in unknowns(at.expr)):
             yield from as_numbers(0, at) if found.is_likely and not has_root(at.expr) else ()
         else:
             yield from as_numbers(at.level * found.is_likely, at)

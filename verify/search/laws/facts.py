@@ -18,7 +18,7 @@ from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.ranges import exchanged, toward
 from verify.search.laws.rewriting import by_definitions, definitions, restated, rewrite, rewritten
 from verify.search.laws.situation import Situation
-from verify.search.laws.steps import Known, adding, equation, product, totalled
+from verify.search.laws.steps import Known, adding, by_terms, equation, product, totalled
 from verify.search.laws.terms import (
     Total,
     factors,
@@ -130,8 +130,8 @@ def _totalled(at: Situation, instances: Instances) -> Iterator[Known]:
             own = sorted(unknowns(plain.expr), key=lambda node: len(subterms(node)))
             known = restated(scope, plain, partial(toward, list(dict.fromkeys((*at.present, *own))), True))
             if not at.memory.asides:
-                words = "Add these up" if total.limits else "Take expectations"
-                known = known.by(partial(str, words + ", which telescopes" * (known is not plain)))
+                words = "Add up what holds of each term" if total.limits else "Take the mean of what holds surely"
+                known = known.by(partial(str, words + ", and telescope" * (known is not plain)))
             yield known
 
 
@@ -142,7 +142,9 @@ def _of_unknowns(at: Situation, present: Sequence[Expr]) -> Iterator[Known]:
         if node.op == "symbol":
             continue
         if within(signs := likely_sign(scope, node), GE) and not within(sign(scope, node), signs):
-            yield Known(node, signs)
+            is_overlap = node.op == "expect" and [part.op for part in factors(node.args[0])].count("if") > 1
+            overlap = Known(node, signs, partial(by_terms, node)).by(lambda: "By the union bound")
+            yield overlap if is_overlap else Known(node, signs)
         if found := toward(present, True, scope, node):
             yield equation(node, *found).by(lambda: "Split or reindex the sum")
         if node.op == "expect" and at.level and node in unknowns(at.expr):

@@ -18,7 +18,7 @@ from verify.search.laws.ranges import peeled
 from verify.search.laws.rewriting import rewrite
 from verify.search.laws.situation import Memory, Situation
 from verify.search.laws.steps import Known, less
-from verify.search.laws.terms import limits_free, normalised, sign, subterms, symbols, term_at, unknowns
+from verify.search.laws.terms import limits_free, normalised, roots, sign, subterms, symbols, term_at, unknowns
 
 
 def induct(memory: Memory, name: str, draft: Draft, onward: Script = lambda draft: draft) -> Draft:
@@ -63,12 +63,14 @@ def _scaled(at: Situation, name: str, draft: Draft) -> Draft:
 
 
 def induction(is_natural: bool, at: Situation) -> Iterator[Move]:
-    """It is natural for a recurrence, for a product, and for a sum of partial sums."""
+    """It is natural for a recurrence, a product, a sum of partial sums, and the norm of a sum."""
     inner = [node for each in unknowns(at.expr) for node in subterms(each)]
     limits = [node.args[2] for node in inner if node.op in ("sum", "product")]
     is_cumulative = any(node.op == "product" for node in inner) or any(
         not limits_free(node) <= at.scope.kinds.keys() for node in inner if node.op == "sum"
     )
+    normed = [node.args[0] for base in roots(at.expr) for node in unknowns(base) if node.op == "sum"]
+    is_cumulative |= any(part.op == "sum" for body in normed for part in subterms(body))
     shifted = (each for schema in schemas_at(at) for each in symbols(schema.body))
     recurring = {s.data for s in shifted if any(a.op == "add" and any(n[0] == "?" for n in a.free) for a in s.args)}
     places = [a for node in inner if node.op == "symbol" and node.data in recurring for a in node.args]

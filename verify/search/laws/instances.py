@@ -60,13 +60,11 @@ def _open_guards(at: Situation, scope: Context, schema: Schema, values: Values) 
 
 
 def _told(at: Situation, schema: Schema, values: Values) -> str:
-    names = dict(schema.defaults)
-    places = [
-        f"{names[name].data} = {at.words.term(value)}"
-        for name, value in values.items()
-        if name in names and name != "?i" and names[name].data[0] != "#"
-    ]
-    return f"Use the hypothesis at {', '.join(places)}" if places else ""
+    """Only values in the user's own variables are worth telling."""
+    names = {name: own for name, own in schema.defaults if name != "?i" and own.data[0] != "#"}
+    told = [(own, values[name]) for name, own in names.items() if values[name].free <= at.words.kinds.keys()]
+    places = ", ".join(f"{own.data} = {at.words.term(value)}" for own, value in told if own is not value)
+    return f"Use the hypothesis at {places}" if places else ""
 
 
 class Instances:

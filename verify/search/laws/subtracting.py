@@ -21,6 +21,7 @@ from verify.search.laws.terms import (
     has_root,
     has_totals,
     sign,
+    subterms,
     unknowns,
 )
 

@@ -14,7 +14,7 @@ from verify.kernel.algebra.polynomial import monomial_expr, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.proof import insist
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import add, div, folded, mul, power, sub
+from verify.kernel.term.core import add, div, folded, is_whole, mul, power, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, Expr, Variable, num, var
 from verify.kernel.term.statements import chords, function
 from verify.search.engine.draft import Draft, Move
@@ -117,38 +117,23 @@ def _densities(at: Situation, total: Total) -> Iterator[Expr]:
 
 def _law(at: Situation, total: Total) -> str:
     """The name that a reader would give to the comparison."""
-    events = [node for node in subterms(at.expr) if node.op == "if"]
-    means = [node for node in subterms(at.expr) if node.op == "expect" and not any(e in events for e in subterms(node))]
     if total.limits:
         is_entry = total.limits == (ONE, at.words.dimension) and any(
             "vector" in at.words.kinds.get(each.data.name, "") for each in symbols(at.expr)
         )
         return "Compare entry by entry" if is_entry else "Compare term by term"
-    if len(events) == 1 and means and at.signs != EQ:
-        bodies = {
-            node.op if node.op == "exp" else node.args[-1]
-            for mean in means
-            for node in subterms(mean)
-            if node.op in ("exp", "pow")
-        }
-        return (
-            "By Chernoff's bound"
-            if "exp" in bodies
-            else "By Chebyshev's inequality"
-            if num(2) in bodies
-            else "By Markov's inequality"
-        )
-    if events and not means and at.signs != EQ:
-        count = sum(len(node.args[0].free) > 0 for node in subterms(at.expr) if node.op == "expect")
-        is_union = count > 2 or any(node.op == "maximum" for node in subterms(at.expr))
-        return (
-            "By the union bound"
-            if is_union
-            else "One event implies the other"
-            if count == 2
-            else "Compare at each outcome"
-        )
-    return "Compare at each outcome, and take expectations"
+    averaged = [node.args[0] for node in subterms(at.expr) if node.op == "expect"]
+    events = [body for body in averaged if all(part.op == "if" for part in factors(body))]
+    moments = [node for body in averaged if body not in events for node in subterms(body)]
+    is_tail = () in at.form or any(at.form[m] < 0 for m in at.form for base, _ in m if set(base.args) & set(events))
+    if at.signs == EQ or not events or any(node.op == "if" for node in moments) or not is_tail:
+        return "Compare at each outcome, and take expectations"
+    if not moments:
+        is_union = len(events) > 2 or any(node.op == "maximum" for node in subterms(at.expr))
+        return "By the union bound" if is_union else "Compare the events"
+    if any(node.op == "exp" for node in moments):
+        return "By Chernoff's bound"
+    return f"By {'Chebyshev' if any(node.args[1:] == (num(2),) for node in moments) else 'Markov'}'s inequality"
 
 
 def _curvature(at: Situation, nodes: list[Expr]) -> str:
@@ -157,7 +142,7 @@ def _curvature(at: Situation, nodes: list[Expr]) -> str:
     if len({each for node in curved for each in unknowns(node) if each in nodes}) > 1:
         return (
             "By Hölder's inequality"
-            if all(node.op == "pow" for node in curved)
+            if all(node.op == "pow" and not is_whole(node.args[1]) for node in curved)
             else "By convexity, from the tangent plane"
         )
     name = "the square"
