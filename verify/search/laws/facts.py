@@ -23,6 +23,7 @@ from verify.search.laws.terms import (
     Total,
     factors,
     has_root,
+    is_overlap,
     likely_sign,
     limits_free,
     normalised,
@@ -142,9 +143,8 @@ def _of_unknowns(at: Situation, present: Sequence[Expr]) -> Iterator[Known]:
         if node.op == "symbol":
             continue
         if within(signs := likely_sign(scope, node), GE) and not within(sign(scope, node), signs):
-            is_overlap = node.op == "expect" and [part.op for part in factors(node.args[0])].count("if") > 1
             overlap = Known(node, signs, partial(by_terms, node)).by(lambda: "By the union bound")
-            yield overlap if is_overlap else Known(node, signs)
+            yield overlap if is_overlap(node) else Known(node, signs)
         if found := toward(present, True, scope, node):
             yield equation(node, *found).by(lambda: "Split or reindex the sum")
         if node.op == "expect" and at.level and node in unknowns(at.expr):

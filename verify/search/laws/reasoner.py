@@ -22,7 +22,17 @@ from verify.language.hint import Hint
 from verify.search.engine.depth_first import Search
 from verify.search.engine.draft import Draft, Lemma, Move, Notes, Script
 from verify.search.engine.scripts import keeping, only
-from verify.search.laws import cases, closing, contexts, existence, independence, letter, restating, subtracting, termwise
+from verify.search.laws import (
+    cases,
+    closing,
+    contexts,
+    existence,
+    independence,
+    letter,
+    restating,
+    subtracting,
+    termwise,
+)
 from verify.search.laws.induction import induct, induction
 from verify.search.laws.models import Models
 from verify.search.laws.situation import Memory, Method, Situation

@@ -86,6 +86,11 @@ def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
     return new if expr is old else rebuilt(expr, tuple(swapped(each, old, new) for each in expr.args))
 
 
+def is_overlap(node: Expr) -> bool:
+    """Whether it is the chance of several events at once, which is what the union bound gives away."""
+    return node.op == "expect" and node.args[0].op == "mul" and all(part.op == "if" for part in node.args[0].args)
+
+
 def term_at(binder: Expr, place: Expr) -> Expr:
     return put(binder.args[0], binder.data.name, place)
 

@@ -29,6 +29,7 @@ from verify.search.laws.terms import (
     Total,
     factors,
     has_totals,
+    is_overlap,
     normalised,
     slope,
     subterms,
@@ -156,7 +157,7 @@ def _curvature(at: Situation, nodes: list[Expr]) -> str:
 
 def as_written(at: Situation) -> Iterator[Move]:
     if total_of(at.expr) and symbols(at.expr):
-        yield from at.offer(partial(by_terms, at.expr), 0)
+        yield from at.step("By the union bound" * is_overlap(at.expr), partial(by_terms, at.expr))
 
 
 def _toll(at: Situation, total: Total, nodes: list[Expr], expr: Expr) -> int:
