@@ -66,6 +66,10 @@ def _reach(reader: Reader, op: str, start: int, end: int, indices: set[str]) -> 
     for at in range(start + 1, end):
         is_apart = atoms[at].text == TIMES and op != "sum" and not indices & _letters(atoms[at:end])
         is_again = is_binder(atoms[at]) and indices & _letters((atoms[at].sub or ())[:1])
+        inside = [atom for atom in everything(atoms[at : at + 1]) if is_binder(atom)]
+        if op == "product" and atoms[at].parts and any(indices & _letters(atom.sub or ()) for atom in inside):
+            reader.doubt(f"`{show(atoms[start - 1 : start])}` ends before `{show(atoms[at : at + 1])}`")
+            return at - (atoms[at - 1].text == TIMES)
         if is_apart or (atoms[at].text == "/" and at + 1 < end and is_binder(atoms[at + 1])):
             return at
         if is_again:

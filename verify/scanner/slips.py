@@ -66,6 +66,10 @@ def _is_elementary(relation: Relation) -> bool:
     return len({*nested}) == len(nested)
 
 
+def _empties_sum(relation: Relation) -> bool:
+    return any(part.op == "sum" and part.args[2].op == "neg" for side in relation[::2] for part in nodes(side))
+
+
 def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
     """The edit that brings the sides closest, among those that are proved, or else sharp.
 
@@ -75,7 +79,7 @@ def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
     small = {*small_edits(relation)}
     for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED)):
         is_kept = is_closed or all(unknowns(a) == unknowns(b) for a, b in zip(edit.relation[::2], relation[::2]))
-        if is_kept and (edit.relation.symbol == "=") == (relation.symbol == "="):
+        if is_kept and not _empties_sum(edit.relation) and (edit.relation.symbol == "=") == (relation.symbol == "="):
             values = tried.fits(edit.relation) or []
             if any(a or b for a, b in values):
                 gaps = [abs(a - b) / (abs(a) + abs(b)) for a, b in values if a or b]

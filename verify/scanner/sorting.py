@@ -63,6 +63,10 @@ def _operands(term: Expr) -> Iterator[Expr]:
             yield from _operands(part)
 
 
+def _is_identity(term: Expr) -> bool:
+    return is_piece(term) and bool(re.fullmatch(r"(\\\w+\{)?Id?\}?(_.*)?", name_of(term)))
+
+
 def _are_alike(first: Expr, second: Expr) -> bool:
     """Whether two subscripts may name one law: they show the same letters, or one is empty."""
     if first.op != "var" or "|" in first.data + second.data:
@@ -96,6 +100,12 @@ class Sorting:
             if node.op in ("div", "pow", "sqrt", "ln", "log", "factorial", "binomial", *BINDERS):
                 self._numbers |= {name_of(each) for part in places for each in _operands(part) if is_piece(each)}
         self._has_matrix = any(node.op == "transpose" and not self._is_row(node) for node in parts)
+        self._has_matrix |= any(
+            node.op in ("add", "sub")
+            and _is_identity(node.args[0])
+            and any(map(self._is_large, _operands(node.args[1])))
+            for node in parts
+        )
         self._vectors = {
             name_of(part)
             for node in parts
@@ -204,7 +214,8 @@ class Sorting:
     def _words(self, term: Expr, is_coefficient: bool) -> list[Word]:
         """A polynomial in matrices, multiplied out: each product of them, in order, with its scalar."""
         op, args = term.op, term.args
-        if is_piece(term) and re.fullmatch(r"(\\\w+\{)?Id?\}?(_.*)?", name_of(term)):
+        if _is_identity(term):
+            self.readings[f"`{written(term)}` is the identity"] = None
             return [(ONE, ())]
         if not self._is_matrix(term, is_coefficient):
             return [(term, ())]
