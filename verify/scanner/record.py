@@ -64,7 +64,7 @@ def scan(
 
 
 def _decide_all(questions: Iterable[Question]) -> list[Answer]:
-    return list(map(decide, questions))
+    return [decide(question) for question in questions]
 
 
 def _answers(
