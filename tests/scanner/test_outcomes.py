@@ -139,3 +139,49 @@ def test_an_open_link_says_what_is_left(last):
 )
 def test_the_other_outcomes(last, text, outcome):
     assert last(text)[0].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $w < 0$. For any real number $w$,",
+        r"Let $w < 0$. Now let $v, w \in \mathbb{R}$.",
+        r"Let $w < 0$. Denote by $w$ the width.",
+        r"Suppose $w < 0$. This is absurd.",
+        r"Suppose not. Then we have $w < 0$. This is a contradiction.",
+        r"Case 1: $v < 0$. Then we have $w < 0$. Case 2: $v \ge 0$.",
+        r"Note that $w < 0$ does not hold.",
+        r"We never have $w < 0$.",
+        r"Note that $v < 0$ implies $w < 0$.",
+        r"We have $w < 0$ if $v < 0$.",
+        r"We have $w < 0$ with probability one half.",
+        r"Let $S$ be the set of all points with $w < 0$.",
+        r"Let $w = -1, \dots, m$.",
+        r"We claim the following. \[ w < 0 \]",
+        r"\begin{lemma} If $v < 0$, $w < 0$. \end{lemma}\begin{proof}",
+        r"\begin{lemma} Let $w < 0$. \end{lemma}\begin{proof}[Theorem 1]",
+        r"\begin{satz} Let $w < 0$. \end{satz}",
+        r"\textbf{Lemma 1.} Let $w < 0$. \par \textbf{Lemma 2.}",
+        r"\begin{proof} So \begin{equation}\label{d} w < 0 \end{equation}\end{proof} By \eqref{d},",
+    ],
+)
+def test_a_fact_out_of_its_scope_proves_nothing(last, text):
+    assert last(text + r" \[ 2w < 0 \]")[0].outcome != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $w > 2$. Then \[ w^3 > 8 \quad \forall w \in \mathbb{R} \]",
+        r"Let $h(1) > 0$. Now define $h(s) = -s$. \[ h(1)^3 > 0 \]",
+        r"Let $y = x^2$. Then \[ \int_0^1 y \, dx = y \]",
+        r"Let $x = 1$. Then \[ \mathbb{E}_{x \sim p}[x] + 1 = 2 \]",
+        r"Set $a_m = 0$. Then \[ a_1 + a_m = 0 \]",
+    ],
+)
+def test_a_doubtful_reading_proves_nothing(last, text):
+    assert last(text)[0].outcome != "proved"
+
+
+def test_an_answer_does_not_depend_on_earlier_links(last):
+    assert {last(r"Let $w < 0$. Then \[ w^3 < 0 \]")[0].outcome for _ in range(20)} == {"proved"}

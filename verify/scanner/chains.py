@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, split
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
 from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
 from verify.scanner.binders import is_binder
 from verify.scanner.mending import SIGNS_OF_LINKS
@@ -118,9 +119,15 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
         or re.match(r"(?i)\W*(or|iff|s\.t|such|subject|mod)\b", atom.word)
         for atom in atoms
     )
-    for chain in chains:
-        chain.supposed = is_statement
+    for at, chain in enumerate(chains):
+        chain.supposed = is_statement or _starts_list(chain, chains[at + 1 : at + 3])
     return [chain for chain in chains if chain.is_complete]
+
+
+def _starts_list(chain: Chain, following: list[Chain]) -> bool:
+    """As in `k = 1, \\dots, m`, which does not say that k is 1."""
+    entries = [each.atoms[0].text for each in takewhile(lambda each: each.atoms and not each.is_complete, following)]
+    return show(chain.atoms[1:2]) == "=" and any(text in DIGITS or text == r"\dots" for text in entries)
 
 
 def _goes_on(chain: Chain, pieces: list[tuple[list[Atom], list[Atom]]], one_formula: bool) -> bool:

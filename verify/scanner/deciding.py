@@ -23,6 +23,8 @@ _MOST_SEARCHES = 2
 
 
 def decide(question: Question) -> Answer:
+    # A trial draws random points, so one that an earlier link had used could give another answer.
+    trial.cache_clear()
     left, _, right = question.relation
     if is_vague(left) or is_vague(right):
         return Answer("open", "a side holds an O, an infinity or a sign with two values, and is no one number")

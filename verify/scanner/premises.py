@@ -43,6 +43,11 @@ def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
             fact = fact._replace(
                 defines=True, doubts=(*fact.doubts, f"`{stated(fact.relation)}` holds at any argument")
             )
+        # `Set x_T = 0` may be about one T.
+        is_constant = any(each.op == "var" and each.data not in fact.relation.right.free for each in subject.args)
+        is_elsewhere = any(part.op == "symbol" and part.data == subject.data for part in parts - {subject})
+        if fact.defines and is_constant and is_elsewhere:
+            fact = fact.given(f"`{stated(fact.relation)}` holds at any argument")
         if subject in parts or (is_applied and fact.defines):
             equations[subject] = fact
             parts |= _parts(fact.relation)
@@ -74,6 +79,9 @@ def unfolded(term: Expr, premise: Premise) -> Expr:
             return value
         if is_pattern and part.op == "symbol" and part.data == subject.data:
             return substitute(value, dict(zip(parameters, part.args)))
+        is_chance = part.op in ("mean", "probability", "variance")
+        if is_chance and subject.op == "var" and shows(name_of(part.args[1]), subject.data):
+            return part
         # A piece is found again by its spelling, so its arguments stay as they are written.
         return part if is_piece(part) else None
 

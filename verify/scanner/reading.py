@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -11,14 +11,14 @@ from pathlib import Path
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import Expr, nodes
+from verify.kernel.term.expr import Expr, nodes, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
 from verify.language.latex_reader.tex.passages import Formula, Passages, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
 from verify.run.limits import describe_error
 from verify.scanner.chains import NO_LINKS, Chain, cut
-from verify.scanner.facts import Fact, Scope, is_usable, memberships
+from verify.scanner.facts import DENIES, Fact, Scope, if_unchanged, is_usable, memberships
 from verify.scanner.mending import UNPAIRED, Mended, mend, outer_signs, place
 from verify.scanner.pieces import is_piece, name_of
 from verify.scanner.premises import relevant
@@ -28,6 +28,7 @@ from verify.scanner.usage import Usage, head_of, is_symbol
 
 _ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
 _AFTERWORDS = re.compile(r"(?is)[\s,]*(where|since|because|as|for|with|provided|if|when|whenever|using)\b")
+_RENEWS = re.compile(r"\b(let|fix|any|all|each|every|some|arbitrary|denote|replac\w+)( +[a-z-]+){0,3}\s*$")
 _MOST_ATOMS = 1500
 
 
@@ -65,6 +66,12 @@ def read_paper(path: Path, root: Path | None) -> Paper:
     return Paper(list(_Reading(passages).displays()), document.notes, document.texts)
 
 
+def _listed(texts: Iterable[str]) -> list[str]:
+    """The letters with which a formula such as `v, w \\in S` begins."""
+    found = re.match(r"((?:\\?[A-Za-z]+ , )*\\?[A-Za-z]+) (?![_^({])", " ".join(filter(str.strip, texts)) + " ")
+    return found[1].split(" , ") if found else []
+
+
 def _reason(error: Exception) -> str:
     """No formula may stop the rest, even by a fault of ours."""
     return error.message if isinstance(error, InputError) else describe_error(error)
@@ -74,7 +81,7 @@ class _Reading:
     def __init__(self, passages: list[Formula | Text]) -> None:
         self._passages, self._scope, self._usage = passages, Scope(), Usage()
         self._mended: dict[int, Mended | str] = {}
-        self._labelled: dict[str, list[Fact]] = {}
+        self._labelled: dict[str, tuple[list[Fact], int]] = {}
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
         self._cited: list[str] = []
@@ -98,6 +105,9 @@ class _Reading:
                 self._text(passage)
                 continue
             mended = self._mended.get(index, "")
+            if not passage.is_display and _RENEWS.search(scope.sentence):
+                for name in _listed(token.text for token in passage.tokens):
+                    scope.distrust(var(name))
             if passage.is_display:
                 try:
                     links = self._links(index, passage, mended)
@@ -176,8 +186,11 @@ class _Reading:
                 is_new = facts[0].defines or re.search(r"\b(let|fix|any|all|each|every)\s*$", scope.sentence)
                 if is_new or (facts[0].relation.symbol == "=" and subject.op == "var"):
                     scope.forget(subject)
+                if facts[0].defines and "(" in name_of(subject) and all(each.op == "var" for each in subject.args):
+                    scope.distrust(subject)
                 if facts[0].relation.symbol == "=" and subject.op == "var":
                     indices = {each for atom in everything(chain.atoms[2:]) for each in letters(atom.sub or ())}
+                    indices |= facts[0].relation.right.free
                     is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
                     self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
             if any(each.given for each in chains):
@@ -195,6 +208,8 @@ class _Reading:
         facts = []
         for offset, passage in enumerate(following, index + 1):
             if isinstance(passage, Text):
+                if facts and DENIES.match(passage.text):
+                    facts.pop()
                 if passage.kind not in ("prose", "reference") or re.search(
                     r"\.(\s|$)|\n\s*\n|\b(not|or|then|which|so|hence|thus|we)\b", passage.text
                 ):
@@ -215,7 +230,11 @@ class _Reading:
         chains, usage = cut(mended.atoms, "multline" in formula.opening.text), Usage(mended.atoms)
         facts = self._scope.facts
         for label in (*self._cited, *re.findall(r"(?:ref\{|\()([^(){}]+)", " ".join(a.word for a in mended.atoms))):
-            facts += self._labelled.get(label, ())
+            cited, since = self._labelled.get(label, ([], 0))
+            facts += [self._scope.cited(fact, since) for fact in cited]
+        for at in (at for at, atom in enumerate(mended.atoms, 1) if atom.text == r"\forall"):
+            for name in _listed(show([atom]) for atom in mended.atoms[at:]):
+                facts = [if_unchanged(fact, var(name)) for fact in facts]
         facts += self._afterwords(index)
         beside = [fact for chain in chains if chain.given for fact in self._facts(chain, mended, usage)]
         links: list[Link] = []
@@ -224,7 +243,8 @@ class _Reading:
             links += self._chain(chain, mended, usage, facts, [fact for fact in beside if fact.at.row in rows])
         stated = self._state(mended, chains, True)
         for row, label in mended.labels.items():
-            self._labelled[label] = [fact for fact in stated if fact.at.row == row or len(mended.labels) == 1]
+            own = [fact for fact in stated if fact.at.row == row or len(mended.labels) == 1]
+            self._labelled[label] = own, len(self._scope.forgotten)
         for number, reason in (found for mark in formula.marks for found in _ASSUMED.findall(mark.source.text)):
             for link in links[int(number) - 1 : int(number)] if number else links:
                 link.question, link.answer = None, Answer("open", f"assumed: {reason}", is_assumed=True)
