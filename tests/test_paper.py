@@ -384,7 +384,7 @@ MISTAKES = [
     ("lemma28.robbins_upper", "exp(1/(12*n))", "exp(1/(12.001*n))"),
     ("lemma29.exp_below", "1 - x >= exp(-x/(1 - x))", "1 - x >= exp(-x/(2 - x))"),
     ("lemma32.supremum", "abs(y - x) <= 2*c", "abs(y - x) <= 1.99*c"),
-    ("lemma34.apart", "> alpha + epsilon", "> alpha - epsilon"),
+    ("lemma34.apart", "abs(x) > alpha + epsilon", "abs(x) > alpha - epsilon"),
     ("lemma35.far_enough", "b^n >= 18*", "b^n >= 17*"),
     ("lemma36.final", "2*error <= epsilon", "3*error <= epsilon"),
     ("lemma38.often_one", "P >= 1/4", "P >= 1/3"),
