@@ -5,33 +5,52 @@ from __future__ import annotations
 from flint import arb
 
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.signs import EQ, GE, GT, NE
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE
+from verify.kernel.ranges.enclose import Box
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim
+from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, nodes, var
 from verify.language.printers.text import to_text
 from verify.search.engine.draft import Notes
+from verify.search.engine.shapes import exact
+from verify.search.sampling.samples import samples
 from verify.search.stuck import Stuck
 
+_READABLE = 1e30
 _WORDS = {GT: "is positive", GE: "is not negative", NE: "is not zero"}
 
 
-def _number(end: arb) -> str:
-    return ("oo" if end > 0 else "-oo") if not end.is_finite() else end.str(6, radius=False)
+def _number(end: arb, outward: int) -> str:
+    """An end that is too large or too small to read moves outward."""
+    if not abs(end) < _READABLE:
+        return ("oo" if outward > 0 else "-oo") if end * outward > 0 else f"{-outward * _READABLE:.0e}"
+    if abs(end) < 1 / _READABLE:
+        return f"{outward / _READABLE:.0e}" if end * outward > 0 else "0"
+    return f"{float(end):.6g}"
 
 
 def _place(name: str, span: Interval) -> str:
-    low, high = map(_number, span.ends)
+    low, high = map(_number, span.ends, (-1, 1))
     if low == high:
         return f"{name} near {low}"
-    return f"{name} in {'[' if span.lo.is_finite() else '('}{low}, {high}{']' if span.hi.is_finite() else ')'}"
+    return f"{name} in {'(' if low == '-oo' else '['}{low}, {high}{')' if high == 'oo' else ']'}"
+
+
+def _is_met(goal: Goal, box: Box) -> bool:
+    """Whether a point of the box is known to meet the hypotheses."""
+    scope = goal.scope
+    for name, span in box.items():
+        for end, allowed in zip(map(exact, span.ends), (GE, LE)):
+            scope = scope if end is None else scope.assume(sub(var(name), end), allowed)
+    return samples(scope).count > 0
 
 
 def describe(claim: Claim, goal: Goal, notes: Notes, is_relation: bool) -> Stuck:
     names = [declaration.name for declaration in claim.declarations]
     free = [name for name in names if name in goal.expr.free]
     own = {name: goal.scope.range_of(var(name)) for name in free}
-    box = next((box for stuck, box in notes.stuck.items() if stuck.expr is goal.expr), own)
+    box = next((box for stuck, box in notes.stuck.items() if stuck.expr is goal.expr and _is_met(goal, box)), own)
     region = ", ".join(_place(name, box[name]) for name in free) or "the claim's one point"
     if not is_relation:
         words = "converges absolutely" if goal.converges else _WORDS.get(goal.signs, "has the right sign")

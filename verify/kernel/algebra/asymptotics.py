@@ -33,6 +33,7 @@ from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, mul, put, 
 from verify.kernel.term.expr import FORMS, INFINITY, ZERO, Expr, apply, num, var
 
 MAX_DERIVATIVES = 5
+MAX_TERMS = 60
 # Stands for "any order": what is o(t^n) for every n is o(t^_FLAT).
 _FLAT = 10**6
 
@@ -78,7 +79,7 @@ class _Expansion:
         order, negated_logs = largest = min(growth.smallness for growth, _ in terms)
         lead = total(scaled(growth.lead, c) for growth, c in terms if growth.smallness == largest)
         found = Growth(normal.cancelled(self.scope, lead), order, -negated_logs)
-        if found.lead or found.logs or not fuel or order > _FLAT // 100:
+        if found.lead or found.logs or not fuel or order > _FLAT // 100 or len(form) > MAX_TERMS:
             return found
         try:
             vanishing = write(times(form, normal.power(self.scope, atom(var(self.name)), -order)))

@@ -97,7 +97,7 @@ def _ranged(scope: Scope, expr: Expr) -> Form:
             return total(terms) if expr.op == "sum" else reduce(times, terms, constant(1))
     inner = index_context(scope, node, name)  # An integrand must keep its value at the ends.
     term = normal.cancelled(inner, inner.form(body))
-    if expr.op == "product" and length is not None and inner.has(term, GT):
+    if expr.op == "product" and length is not None and normal.sign_by_factors(inner, term) == GT:
         return scope.form(apply("exp", Expr("sum", (ln(body), *limits), node.data)))
     if expr.op != "product" and not term:
         return {}

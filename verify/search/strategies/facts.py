@@ -12,7 +12,7 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, TIMES, Signs, within
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, sub
-from verify.kernel.term.expr import INFINITY, ONE, Expr, num
+from verify.kernel.term.expr import ONE, Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, Script, size
 from verify.search.engine.scripts import from_hypothesis, generalise, in_logarithms, keeping, less_multiple
@@ -148,7 +148,7 @@ def generalisation(attempt: Attempt) -> Iterator[Move]:
 
 def from_table(attempt: Attempt) -> Iterator[Move]:
     """Bring in what a function's record says of it: its series beside another series, and else its bounds."""
-    beside_series = any(node.op == "sum" and node.args[2] is INFINITY for node in outer_nodes(attempt.expr))
+    beside_series = any(node.op == "sum" for node in outer_nodes(attempt.expr))
     for node in outer_nodes(attempt.expr):
         if node.op in FUNCTIONS and (facts := FUNCTIONS[node.op].facts) and (node.free or beside_series):
             for index, (expr, symbol) in enumerate(facts(node, *node.args)[1]):

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.polynomial import constant, minus, monomial_expr, read, write
 from verify.kernel.algebra.signs import GE, GT, LE, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.analysis import stirling_remainder
 from verify.kernel.term.core import add, mul, sub
-from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num
+from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
-from verify.search.engine.scripts import less_multiple, within_case
+from verify.search.engine.scripts import change_variable, less_multiple, new_name, within_case
 from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice
 from verify.search.sampling.samples import samples
 
@@ -84,6 +84,23 @@ def _last_failure(attempt: Attempt, bounded: Draft) -> Expr | None:
     last = max((x.mid() for x, value in pairs if value < 0), default=None)
     cut = nice(2 * abs(last) + 1) if last is not None and last < 1e4 else None
     return None if cut is None else sub(Expr("var", (), name), cut)
+
+
+def difference(attempt: Attempt) -> Iterator[Move]:
+    """With (n - k)! and a power of n - k in the goal, induction on k may hold n - k still."""
+    scope = attempt.scope
+    bases = atoms(attempt.form) if len(attempt.names) > 1 else []
+    moving = [(base.op, minus(form, constant(form.get((), 0)))) for base in bases for form in map(read, base.args[:1])]
+    for op, gap in moving:
+        terms = {int(c): monomial_expr(monomial) for monomial, c in gap.items() if abs(c) == 1}
+        is_plain = len(gap) == len(terms) == 2 and all(term.op == "var" for term in terms.values())
+        if op == "loggamma" and is_plain and ("ln", gap) in moving and scope.is_whole(gap):
+            yield from attempt.offer(partial(_by_difference, terms[1], terms[-1]), 0.1)
+
+
+def _by_difference(n: Expr, k: Expr, draft: Draft) -> Draft:
+    name = new_name(draft, "m")
+    return change_variable(draft, n.data, name, sub(n, k), add(var(name), k), "integer")
 
 
 def induction(attempt: Attempt) -> Iterator[Move]:

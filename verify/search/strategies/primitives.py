@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.identities import without_squared_sines
 from verify.kernel.algebra.polynomial import Form, minus, monomial_expr, write
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
@@ -34,6 +35,8 @@ def _guesses(op: str, term: Expr, name: str) -> Iterator[Expr]:
             yield replaced(term, node, apply("He", sub(node.args[0], ONE), node.args[1]))
         elif node.op in ("sin", "cos"):
             yield replaced(term, node, apply("cos" if node.op == "sin" else "sin", *node.args))
+        elif node.op == "pow" and node.args[0].op == "cos" and op == "integral":
+            yield mul(term, div(apply("sin", *node.args[0].args), node.args[0]))
         elif node is term and node.op == "ln" and op == "sum":
             yield apply("loggamma", *node.args)
         elif node.op == "exp" and op == "integral":
@@ -55,13 +58,14 @@ def _gaussian(scope: Context, term: Expr, name: str) -> Iterator[Expr]:
         yield apply("erfc", div(slope, sqrt(mul(num(-2), bend))))
 
 
-def _weight(monomial: Expr, name: str) -> tuple[float, int]:
+def _weight(monomial: Expr, name: str) -> tuple[float, float, int]:
     factors = monomial.args if monomial.op == "mul" else (monomial,)
     degree = sum(
         f.args[1].data if f.op == "pow" and f.args[0] is var(name) and f.args[1].op == "num" else int(f is var(name))
         for f in factors
     )
-    return float(degree), monomial.order
+    waves = sum(f.args[1].data for f in factors if f.op == "pow" and f.args[0].op == "cos" and f.args[1].op == "num")
+    return float(degree), float(waves), monomial.order
 
 
 def primitive(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
@@ -86,7 +90,7 @@ def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
     """Take away the leading term's primitive until nothing is left."""
     rest, found = scope.form(body), list[Expr]()
     for _ in range(MAX_ROUNDS):
-        rest = normal.cancelled(scope, rest)
+        rest = normal.cancelled(scope, without_squared_sines(rest))
         if not rest:
             return write(scope.form(add(*found)))
         step = _leading_step(scope, op, rest, name)
@@ -104,7 +108,7 @@ def _leading_step(scope: Context, op: str, rest: Form, name: str) -> Expr | None
     term, partial = monomial_expr(key), None
     for guess in (*_guesses(op, term, name), *(_gaussian(scope, term, name) if op == "integral" else ())):
         try:
-            change = normal.cancelled(scope, scope.form(_change(op, guess, name)))
+            change = normal.cancelled(scope, without_squared_sines(scope.form(_change(op, guess, name))))
         except Rejected:
             continue
         for target, weight in ((rest, ONE), (scope.form(term), write(groups[key]))) if change else ():

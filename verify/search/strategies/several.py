@@ -15,7 +15,7 @@ from verify.kernel.term.expr import HALF, ONE, TWO, Expr, apply, is_integer, nod
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
-from verify.search.engine.shapes import End, complexity, ends, linear_in, nice, root_in
+from verify.search.engine.shapes import End, atoms, complexity, ends, linear_in, nice, root_in
 from verify.search.strategies.divisors import Slope, slope, slopes
 
 
@@ -103,6 +103,21 @@ def turning_points(attempt: Attempt) -> Iterator[Move]:
                 seen.add(factor)
                 cost = 0.15 * len(seen) + (0 if solvable else 0.3)
                 yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)
+
+
+def contacts(attempt: Attempt) -> Iterator[Move]:
+    """Split where the goal is stationary in a variable, at 0 or at a small multiple of a logarithm of the others."""
+    drawn = attempt.samples
+    for name in attempt.names if len(attempt.names) == 2 else ():
+        logs = [base for base in atoms(attempt.form) if base.op == "ln" and base.free and name not in base.free]
+        if not 0 < len(logs) <= 2 or not any(base.op == "ln" and name in base.free for base in atoms(attempt.form)):
+            continue
+        change, unit = derivative(attempt.expr, name), sub(*logs) if logs[1:] else logs[0]
+        for point in (mul(num(n), unit) for n in (1, -1, 2, -2, 0)):
+            gap, there = sub(var(name), point), put(change, name, point)
+            if drawn.signs(gap) & NE == NE and not drawn.signs(there) & NE and drawn.touches_zero(there):
+                yield Move(attempt.draft.then("cases", gap, (LE, GE)))
+                return
 
 
 def _without_logarithms(attempt: Attempt, factor: Expr) -> Expr:

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import combinations, product
 
 from verify.kernel.algebra.asymptotics import limit
-from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import rational_value, write
 from verify.kernel.algebra.rewriting import index_context
@@ -15,7 +14,7 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
-from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, fresh_name, nodes, num, var
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.lemmas import at_index, using_all
@@ -56,7 +55,7 @@ def _is_inside(attempt: Attempt, node: Expr, at: Expr) -> bool:
     return at not in _ENDLESS and all(gap and scope.has(gap, GE) for gap in gaps)
 
 
-def _compare(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: Signs, draft: Draft) -> Draft:
+def compare_terms(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: Signs, draft: Draft) -> Draft:
     name = new_name(draft, "i")
     with_lemmas = partial(using_all, lemmas=at_index(draft, attempt.notes.lemmas, name))
     return less_termwise(draft, parts, name, allowed, with_lemmas).then("normalise", False)
@@ -116,31 +115,6 @@ def power_signs(attempt: Attempt) -> Iterator[Move]:
                 return
 
 
-def inner_sums(attempt: Attempt) -> Iterator[Move]:
-    """A sum within a sum's term gives way to its closed form."""
-    name = new_name(attempt.draft, "i")
-    for node, weight in finite_sums(attempt.form).items():
-        body = put(node.args[0], node.data.name, var(name))
-        if any(part.op == "sum" for part in outer_nodes(body)):
-            closed = _evaluated(index_context(attempt.scope, node, name), body)
-            rival = Expr("sum", (closed, *node.args[1:]), node.data._replace(name=name))
-            if closed is not body:
-                yield from attempt.offer(partial(_compare, attempt, ((weight, node), (neg(weight), rival)), EQ), 0.05)
-
-
-def _evaluated(scope: Context, expr: Expr) -> Expr:
-    name = fresh_name("j", set(scope.kinds))
-    for node in outer_nodes(expr):
-        if node.op == "sum" and not set(node.args) & set(_ENDLESS):
-            inner = index_context(scope, node, name)
-            found = primitive(inner, "sum", _evaluated(inner, put(node.args[0], node.data.name, var(name))), name)
-            if found is not None:
-                expr = replaced(
-                    expr, node, sub(put(found, name, add(node.args[2], ONE)), put(found, name, node.args[1]))
-                )
-    return expr
-
-
 def sums(attempt: Attempt) -> Iterator[Move]:
     ranged = [node for node in outer_nodes(attempt.expr) if node.op in (*_RANGED, "product")]
     if not ranged:
@@ -149,7 +123,7 @@ def sums(attempt: Attempt) -> Iterator[Move]:
     for limits in dict.fromkeys((node.op, *node.args[1:]) for node in weights):
         parts = tuple((weight, node) for node, weight in weights.items() if (node.op, *node.args[1:]) == limits)
         for allowed in (EQ,) if attempt.signs == EQ else (GE, GT) if attempt.signs == GT else (GE,):
-            yield from attempt.offer(partial(_compare, attempt, parts, allowed), 0.05 if len(parts) > 1 else 0.3)
+            yield from attempt.offer(partial(compare_terms, attempt, parts, allowed), 0.05 if len(parts) > 1 else 0.3)
     in_facts = [n for h in attempt.scope.hypotheses for n in outer_nodes(write(attempt.scope.form(h.expr))) if n.args]
     for node, other in product(ranged, (*ranged, *in_facts)):
         if node is not other and node.op == other.op and (other in ranged or other.args[0] is node.args[0]):
@@ -182,7 +156,7 @@ def _majorants(attempt: Attempt, node: Expr, weight: Expr) -> Iterator[Move]:
         other = Expr("sum", (rival, low, high), node.data)
         if attempt.scope.form(sub(node, other)):
             parts = (weight, node), (neg(weight), other)
-            yield from attempt.offer(partial(_compare, attempt, parts, GE), 0.5)
+            yield from attempt.offer(partial(compare_terms, attempt, parts, GE), 0.5)
 
 
 def convergence(attempt: Attempt) -> Iterator[Move]:

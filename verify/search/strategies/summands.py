@@ -1,0 +1,107 @@
+"""A sum or an integral gives way to one with a plainer term: by closed forms within it, or by a tangent line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from verify.kernel.algebra import normal
+from verify.kernel.algebra.asymptotics import limit
+from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.polynomial import monomial_expr, write
+from verify.kernel.algebra.rewriting import index_context
+from verify.kernel.algebra.signs import EQ, GE, Signs
+from verify.kernel.functions.derivative import derivative
+from verify.kernel.proof import Rejected
+from verify.kernel.rules.support import replaced
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, mul, neg, put, sub
+from verify.kernel.term.expr import INFINITY, ONE, Expr, fresh_name, var
+from verify.search.engine.attempt import Attempt
+from verify.search.engine.draft import Move
+from verify.search.engine.scripts import new_name
+from verify.search.engine.shapes import atoms, finite_sums, outer_nodes, written_weight
+from verify.search.sampling.samples import samples
+from verify.search.strategies.primitives import primitive
+from verify.search.strategies.sums import compare_terms
+
+
+def _in_place_of(
+    attempt: Attempt, node: Expr, name: str, term: Expr, allowed: Signs, cost: float, factor: Expr = ONE
+) -> Iterator[Move]:
+    if (weight := written_weight(attempt.expr, node, name)) is not None:
+        rival = Expr(node.op, (term, *node.args[1:]), node.data._replace(name=name))
+        parts = (weight, node), (neg(mul(weight, factor)), rival)
+        yield from attempt.offer(partial(compare_terms, attempt, parts, allowed), cost)
+
+
+def _is_finite(node: Expr) -> bool:
+    return {INFINITY, NEGATIVE_INFINITY}.isdisjoint(node.args)
+
+
+def _total(scope: Context, node: Expr, name: str, term: Expr, endless: bool = False) -> Expr | None:
+    """The closed form of the term over the node's range, or with `endless` on to infinity, if that converges."""
+    if (found := primitive(index_context(scope, node, name, closed=False), node.op, term, name)) is None:
+        return None
+    last = put(found, name, add(node.args[2], ONE) if node.op == "sum" else node.args[2])
+    with suppress(Rejected):
+        last = limit(scope.declare(name, "real"), found, name, None, -1) if endless else last
+    return sub(last, put(found, name, node.args[1]))
+
+
+def _evaluated(scope: Context, expr: Expr) -> Expr:
+    name = fresh_name("j", set(scope.kinds))
+    for node in outer_nodes(expr):
+        if node.op == "sum" and _is_finite(node):
+            term = _evaluated(index_context(scope, node, name), put(node.args[0], node.data.name, var(name)))
+            if (total := _total(scope, node, name, term)) is not None:
+                expr = replaced(expr, node, total)
+    return expr
+
+
+def simplify(attempt: Attempt) -> Iterator[Move]:
+    """Sums within a term are evaluated. A factor comes out if that rids the term of the upper limit, for induction."""
+    name = new_name(attempt.draft, "i")
+    for node in finite_sums(attempt.form):
+        inner, term = index_context(attempt.scope, node, name), put(node.args[0], node.data.name, var(name))
+        if (closed := _evaluated(inner, term)) is not term:
+            yield from _in_place_of(attempt, node, name, closed, EQ, 0.05)
+        elif attempt.signs != EQ and term.free & node.args[2].free:
+            factors = normal.factors_of(inner, inner.form(term))[1].items()
+            factor = monomial_expr(tuple((base, count) for base, count in factors if name not in base.free))
+            if (rest := write(normal.cancelled(inner, inner.form(div(term, factor))))).free.isdisjoint(
+                node.args[2].free
+            ):
+                yield from _in_place_of(attempt, node, name, rest, EQ, 0.02, factor)
+
+
+def _tangent_terms(scope: Context, node: Expr, name: str, term: Expr) -> Iterator[Expr]:
+    """The tangents of ln at 1, for a product's logarithm; and of a root or ln at its argument's mean (Jensen)."""
+    inner, hole = index_context(scope, node, name), fresh_name("u", {name, *scope.kinds})
+    parts = [part for part in outer_nodes(term) if name in part.free]
+    if all(base.op == "ln" or base.op == "var" for base in atoms(inner.form(term))) and any(
+        p.op == "ln" for p in parts
+    ):
+        yield from (sub(exp(term), ONE), sub(ONE, exp(neg(term))))
+    for part in parts:
+        is_root = part.op == "pow" and part.args[1].op == "num" and part.args[1].data.q != 1
+        weight = written_weight(term, part, hole) if is_root or part.op == "ln" else None
+        if weight is None or not (weight.free | part.free) - {name}:
+            continue
+        u, curve = part.args[0], Expr(part.op, (var(hole), *part.args[1:]), part.data)
+        moment, mass = (_total(scope, node, name, each, node.op == "sum") for each in (mul(weight, u), weight))
+        if moment is not None and mass is not None:
+            mean = normal.factored_expr(scope, scope.form(div(moment, mass)))
+            line = put(add(curve, mul(derivative(curve, hole), sub(u, var(hole)))), hole, mean)
+            yield replaced(term, part, line)
+
+
+def by_tangent(attempt: Attempt) -> Iterator[Move]:
+    scope, name = attempt.scope, new_name(attempt.draft, "i")
+    for node in outer_nodes(attempt.expr) if attempt.depth >= 0.15 else ():
+        is_ranged = node.op in ("sum", "integral") and node.data.kind in ("integer", "real") and _is_finite(node)
+        if is_ranged and (weight := written_weight(attempt.expr, node, name)) is not None:
+            inner, term = index_context(scope, node, name), put(node.args[0], node.data.name, var(name))
+            for rival in _tangent_terms(scope, node, name, term):
+                if not samples(inner).refutes(mul(weight, sub(term, rival)), GE):
+                    yield from _in_place_of(attempt, node, name, rival, GE, 0.15)
