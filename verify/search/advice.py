@@ -5,7 +5,7 @@ from __future__ import annotations
 from flint import arb
 
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE, within
 from verify.kernel.ranges.enclose import Box
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Claim
@@ -14,7 +14,7 @@ from verify.kernel.term.expr import BINDERS, nodes, var
 from verify.language.printers.text import to_text
 from verify.search.engine.draft import Notes
 from verify.search.engine.shapes import exact
-from verify.search.sampling.samples import samples
+from verify.search.sampling.samples import samples, sign_of
 from verify.search.stuck import Stuck
 
 _READABLE = 1e30
@@ -56,19 +56,17 @@ def describe(claim: Claim, goal: Goal, notes: Notes, is_relation: bool) -> Stuck
         words = "converges absolutely" if goal.converges else _WORDS.get(goal.signs, "has the right sign")
         need = f"{to_text(goal.expr, names, fractions=True)} {words}"
         return Stuck(region, f"A side has a value only if {need}. Narrow the ranges, or assume it.")
+    seen = [sign for sign in map(sign_of, samples(goal.scope).values(goal.expr)) if sign]
+    has_held = seen and all(within(sign, goal.signs) for sign in seen)
+    held = f" It held at each of the {len(seen)} sample points that could be decided." if has_held else ""
+    return Stuck(region, _remedy(goal, all(box[name].is_bounded() for name in free)) + held)
+
+
+def _remedy(goal: Goal, is_bounded: bool) -> str:
     if any(node.op in BINDERS for node in nodes(goal.expr)):
-        return Stuck(
-            region, "Bound the sum or integral term by term in a step of its own, or give the hint `induct` in a file."
-        )
+        return "Bound the sum or integral term by term in a step of its own, or give the hint `induct` in a file."
     if goal.signs == EQ:
-        return Stuck(
-            region, "The two sides have different normal forms. Write the identity as a chain of smaller ones."
-        )
-    if not all(box[name].is_bounded() for name in free):
-        return Stuck(
-            region, "Try a bounded range first, then the tail by itself, or a change of variable such as L = ln(k)."
-        )
-    return Stuck(
-        region,
-        "The sides are equal or very close there. Split the range at that place, fix a variable, or allow more time.",
-    )
+        return "The two sides have different normal forms. Write the identity as a chain of smaller ones."
+    if not is_bounded:
+        return "Try a bounded range first, then the tail by itself, or a change of variable such as L = ln(k)."
+    return "The sides are equal or very close there. Split the range at that place, fix a variable, or allow more time."
