@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import constant, minus, monomial_expr, read, write
 from verify.kernel.algebra.signs import GE, GT, LE, within
 from verify.kernel.proof import Rejected
@@ -14,7 +15,7 @@ from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import change_variable, less_multiple, new_name, within_case
-from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice
+from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice, outer_nodes
 from verify.search.sampling.samples import samples
 
 _GAMMAS = ("loggamma", "polygamma")
@@ -128,7 +129,12 @@ def _induct(name: str, first: Expr, last: Expr | None, draft: Draft) -> Draft:
         for h in draft.scope.hypotheses
     ):
         raise Rejected("already within an induction")
-    return draft.then("induction", name, first, last)
+    draft = draft.then("induction", name, first, last)
+    for node in outer_nodes(draft.goal.expr):
+        # The hypotheses on the variable are gone, and the recurrence of a gamma function needs this one.
+        if node.op == "loggamma" and not shown(draft.scope, node.args[0], GT):
+            draft = draft.then("have", node.args[0], GT)
+    return draft
 
 
 def _is_inductive(hypothesis: Expr, draft: Draft) -> bool:
