@@ -270,9 +270,8 @@ def test_at_most_fifty_assumptions_remain(record):
     assert len(record["assumptions"]) <= 50
 
 
-def test_stars_and_bars_is_the_only_classical_citation(record, statements, steps):
-    cited = {name.removesuffix("_positive") for name in record["assumptions"] if name.startswith("classical.")}
-    assert cited == {"classical.stars_and_bars"}
+def test_the_classical_formulas_are_proved(record, statements, steps):
+    assert [name for name in record["assumptions"] if name.startswith("classical.")] == []
     assert statements["lemma28"]["cites"] == []
     for name in ("classical.mills_lower", "classical.mills_upper", "lemma28.robbins_lower", "lemma28.robbins_upper"):
         assert (steps[name]["final"], steps[name]["cites"]) == ("proved", [])
@@ -339,7 +338,7 @@ def test_every_erratum_has_its_effect_and_replacement(record):
 
 def test_the_count_of_multi_indices_fails_in_four_places_only(steps):
     count = steps["proposition13.count"]
-    assert (count["as_printed"], count["added"], count["final"]) == ("refuted", ["k >= 4"], "conditional")
+    assert (count["as_printed"], count["added"], count["final"]) == ("refuted", ["k >= 4"], "proved")
     for name in ("fails_at_one", "fails_at_two", "fails_at_three", "count_at_two", "count_at_three"):
         assert steps[f"proposition13.{name}"]["final"] == "proved"
 

@@ -10,9 +10,10 @@ from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz, fmpz_poly
 
-from verify.kernel.functions.record import DEFINED, Function, Region, natural
+from verify.kernel.functions.record import DEFINED, Condition, Function, Region, natural
 from verify.kernel.ranges.interval import INF, Interval
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.core import add, sub
+from verify.kernel.term.expr import ONE, ZERO, Expr, apply
 
 Spend = Callable[[int], None]
 Table = list[fmpz_poly]
@@ -58,6 +59,25 @@ def _last_total(table: Table) -> fmpz:
     return sum(table[-1].coeffs(), fmpz(0))
 
 
+def _pascal(node: Expr, k: Expr, d: Expr, *support: Expr) -> tuple[tuple[Condition, ...], list[tuple[Expr, str]]]:
+    """Let c(k, d) count the J in N^k with |J| <= d; for `count_support`, those with no zero entry.
+
+    The empty J is the only one with k = 0, and the zero J the only one with d = 0. A last entry is as small as it may
+    be, and is then removed, or else it is lowered by 1.
+    """
+
+    def c(k: Expr, d: Expr) -> Expr:
+        return apply(node.op, k, d, *((k, ONE) if support else ()))
+
+    longer, larger = add(k, ONE), add(d, ONE)
+    equations = (
+        (c(ZERO, d), ONE),
+        (c(longer, ZERO), ZERO if support else ONE),
+        (c(longer, larger), add(c(k, d if support else larger), c(longer, d))),
+    )
+    return (), [(sub(*sides), "=") for sides in equations]
+
+
 def _counting(arity: int, count: Callable[..., fmpz], least: int) -> Function:
     def domain(*args: Expr) -> list[Region]:
         needs = (*(need for size in args for need in natural(size)), *((step, "> 0") for step in args[3:]))
@@ -68,6 +88,7 @@ def _counting(arity: int, count: Callable[..., fmpz], least: int) -> Function:
         domain=domain,
         range=lambda *_: Interval(arb(least), INF),
         value=lambda at, *args: fmpq(count(at.spend, *(at.integer(size, "a count's argument") for size in args))),
+        facts=_pascal,
         integer=True,
         sizes=tuple(range(arity)),
     )

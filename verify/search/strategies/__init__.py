@@ -14,6 +14,7 @@ from verify.search.strategies import (
     chernoff,
     constraints,
     contact,
+    counting,
     covers,
     facts,
     gosper,
@@ -55,6 +56,7 @@ _UNFOLD: tuple[Strategy, ...] = (
     sums.sums,
 )
 _EQUATION: tuple[Strategy, ...] = (
+    counting.double_induction,
     algebra.written_product,
     chains.follow,
     chains.join,
@@ -87,9 +89,11 @@ _INEQUALITY: tuple[Strategy, ...] = (
     tangents.tangents,
     chernoff.one_term,
     summands.by_tangent,
+    several.incomplete_gamma,
     *_UNFOLD,
     # Algebra, and the hypotheses. These leave smaller goals, and need no derivative.
     series.telescoping,
+    summands.by_ends,
     algebra.product,
     waves.one_period,
     polynomials.in_order,

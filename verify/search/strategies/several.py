@@ -54,6 +54,15 @@ def evident_slope(attempt: Attempt) -> Iterator[Move]:
             return
 
 
+def incomplete_gamma(attempt: Attempt) -> Iterator[Move]:
+    """Differentiate it away in the goal as written, where a power x^a still has a value at x = 0."""
+    for node in nodes(attempt.expr):
+        if node.op == "uppergamma" and node.args[0].free and node.args[1].op == "var":
+            name = node.args[1].data
+            if name in attempt.names and (option := slope(attempt, name)) and node not in nodes(option.expr):
+                yield from _slides(attempt, name, option, 0.1)
+
+
 def monotonicity(attempt: Attempt) -> Iterator[Move]:
     if len(attempt.names) < 2:
         return

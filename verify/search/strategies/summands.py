@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -11,7 +11,7 @@ from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import monomial_expr, write
 from verify.kernel.algebra.rewriting import index_context
-from verify.kernel.algebra.signs import EQ, GE, Signs
+from verify.kernel.algebra.signs import EQ, GE, GT, NE, Signs
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
@@ -84,11 +84,13 @@ def _tangent_terms(scope: Context, node: Expr, name: str, term: Expr) -> Iterato
     ):
         yield from (sub(exp(term), ONE), sub(ONE, exp(neg(term))))
     for part in parts:
-        is_root = part.op == "pow" and part.args[1].op == "num" and part.args[1].data.q != 1
-        weight = written_weight(term, part, hole) if is_root or part.op == "ln" else None
+        u, is_curved = (part.args[0], True) if part.op == "ln" else (part, False)
+        while u.op == "pow" and u.args[1].op == "num":
+            u, is_curved = u.args[0], is_curved or u.args[1].data.q != 1
+        weight = written_weight(term, part, hole) if is_curved else None
         if weight is None or not (weight.free | part.free) - {name}:
             continue
-        u, curve = part.args[0], Expr(part.op, (var(hole), *part.args[1:]), part.data)
+        curve = replaced(part, u, var(hole))
         moment, mass = (_total(scope, node, name, each, node.op == "sum") for each in (mul(weight, u), weight))
         if moment is not None and mass is not None:
             mean = normal.factored_expr(scope, scope.form(div(moment, mass)))
@@ -96,12 +98,28 @@ def _tangent_terms(scope: Context, node: Expr, name: str, term: Expr) -> Iterato
             yield replaced(term, part, line)
 
 
-def by_tangent(attempt: Attempt) -> Iterator[Move]:
+def _end_terms(scope: Context, node: Expr, name: str, term: Expr) -> Iterator[Expr]:
+    """One part of an integrand that holds a parameter gives way to its value at an end, or to its chord."""
+    _, low, high = node.args
+    for part in outer_nodes(term) if node.op == "integral" and term.free - {name} else ():
+        if name in part.free and part.op in ("exp", "ln", "sin", "cos", "pow"):
+            first, last = (put(part, name, end) for end in (low, high))
+            chord = add(first, div(mul(sub(last, first), sub(var(name), low)), sub(high, low)))
+            yield from (replaced(term, part, bound) for bound in (first, last, chord))
+
+
+def _bounded(
+    rivals: Callable[[Context, Expr, str, Expr], Iterator[Expr]], cost: float, attempt: Attempt
+) -> Iterator[Move]:
     scope, name = attempt.scope, new_name(attempt.draft, "i")
-    for node in outer_nodes(attempt.expr) if attempt.depth >= 0.15 else ():
+    for node in outer_nodes(attempt.expr) if attempt.depth >= cost else ():
         is_ranged = node.op in ("sum", "integral") and node.data.kind in ("integer", "real") and _is_finite(node)
         if is_ranged and (weight := written_weight(attempt.expr, node, name)) is not None:
             inner, term = index_context(scope, node, name), put(node.args[0], node.data.name, var(name))
-            for rival in _tangent_terms(scope, node, name, term):
-                if not samples(inner).refutes(mul(weight, sub(term, rival)), GE):
-                    yield from _in_place_of(attempt, node, name, rival, GE, 0.15)
+            for rival in rivals(scope, node, name, term):
+                if samples(inner).signs(mul(weight, sub(term, rival))) & NE == GT:
+                    yield from _in_place_of(attempt, node, name, rival, GE, cost)
+
+
+by_tangent = partial(_bounded, _tangent_terms, 0.15)
+by_ends = partial(_bounded, _end_terms, 0.3)
