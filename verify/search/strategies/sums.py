@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import combinations, product
 
+from verify.kernel.algebra import normal
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import rational_value, write
@@ -13,12 +15,12 @@ from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, mul, neg, power, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.lemmas import at_index, using_all
-from verify.search.engine.scripts import less_termwise, new_name
+from verify.search.engine.scripts import less_termwise, new_name, over
 from verify.search.engine.shapes import finite_sums, outer_nodes, root_in, weight_of
 from verify.search.strategies.primitives import by_polygamma, primitive
 
@@ -146,12 +148,31 @@ def sums(attempt: Attempt) -> Iterator[Move]:
             yield from _majorants(attempt, node, weight)
 
 
+def _ratio(attempt: Attempt, node: Expr, way: Expr) -> Expr | None:
+    """The next term in this direction over the present one, if no factorial is left in that."""
+    i = var(name := new_name(attempt.draft, "i"))
+    inner = index_context(attempt.scope, over(node, add(node.args[1], ONE), node.args[2]), name)
+    later, term = (put(node.args[0], node.data.name, at) for at in (add(i, way), i))
+    ratio = normal.factored_expr(inner, inner.form(div(later, term)))
+    return (
+        None
+        if any(part.op in ("loggamma", "gamma") for part in nodes(ratio))
+        else put(ratio, name, var(node.data.name))
+    )
+
+
 def _majorants(attempt: Attempt, node: Expr, weight: Expr) -> Iterator[Move]:
     """Compare the sum with a constant or geometric one that starts with its first term, or ends with its last."""
     i, (body, low, high) = var(node.data.name), node.args
     first = put(body, node.data.name, low)
     bodies = [mul(first, power(num(1, n), sub(i, low))) for n in (2, 4, 1)]
     bodies += [] if high is INFINITY else [put(body, node.data.name, high)]
+    if any(part.op == "loggamma" for part in nodes(body)):
+        # The ratio of factorials is monotone, so it is largest at one end.
+        for end, way in ((low, ONE), (high, num(-1)))[: 1 + (high is not INFINITY)]:
+            ratio = _ratio(attempt, node, way)
+            step = [] if ratio is None else [put(ratio, node.data.name, end)]
+            bodies[:0] = [mul(put(body, node.data.name, end), power(r, mul(way, sub(i, end)))) for r in step]
     for rival in bodies:
         other = Expr("sum", (rival, low, high), node.data)
         if attempt.scope.form(sub(node, other)):
@@ -181,6 +202,11 @@ def convergence(attempt: Attempt) -> Iterator[Move]:
             tails += [] if left is None else [(far, left), (far, neg(left))]
         except Rejected:
             pass
+        with suppress(Rejected):
+            if way == 1 and node.op == "sum" and found is None and (ratio := _ratio(attempt, node, ONE)) is not None:
+                # The ratio test, for a ratio like c/i.
+                c = limit(scope.declare(name, "real"), mul(x, put(ratio, node.data.name, x)), name, None, -1)
+                tails.append((add(far, mul(num(4), apply("abs", c))), mul(num(2), apply("abs", term))))
         for cut, scale in ((1, 2), (32, 1), (32, 1 << 20)):
             tails += [(mul(num(cut), far), mul(num(scale), power(mul(num(way), x), p))) for p in (num(-1), num(-1, 8))]
         sides.append(tails)
