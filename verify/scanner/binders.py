@@ -170,4 +170,6 @@ def _integral(reader: Reader, head: Atom) -> Expr:
     body = reader.read(atoms[start:at], {measure[0].text: var(index)})
     if symbols_in(body):
         return reader.opaque(whole)
+    if body.free and index not in body.free:
+        reader.doubt(f"`{show(atoms[start:at])}` does not depend on {measure[0].text}")
     return Expr("integral", (body, _limit(reader, head.sub), _limit(reader, head.sup)), Variable(index))

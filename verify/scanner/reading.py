@@ -19,6 +19,7 @@ from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
 from verify.run.limits import describe_error
 from verify.scanner.chains import NO_LINKS, Chain, cut
 from verify.scanner.facts import DENIES, Fact, Scope, if_unchanged, is_usable, memberships
+from verify.scanner.kinds import Kinds
 from verify.scanner.mending import UNPAIRED, Mended, mend, outer_signs, place
 from verify.scanner.pieces import is_piece, name_of
 from verify.scanner.premises import relevant
@@ -85,6 +86,9 @@ class _Reading:
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
         self._cited: list[str] = []
+        self._kinds = Kinds()
+        # The letters of each equation in this sentence that is no fact, such as `p + q = 1`.
+        self._constraints: list[frozenset[str]] = []
         for index, passage in enumerate(passages):
             if isinstance(passage, Formula) and (passage.is_display or len(passage.tokens) > 1):
                 self._mended[index] = mended = self._mend(passage)
@@ -120,7 +124,10 @@ class _Reading:
                     self._state(mended, cut(mended.atoms), False)
             elif len(passage.tokens) == 1 and re.search(r"\b(let|fix)\s*$", scope.sentence):
                 scope.forget(Expr("var", (), passage.tokens[0].text))
+            if len(passage.tokens) == 1:
+                self._kinds.letter(passage.tokens[0].text)
             if not isinstance(mended, str):
+                self._kinds.formula(mended.atoms)
                 self._seen |= {head_of(atom) for atom in everything(mended.atoms) if is_symbol(atom)}
             scope.read(" $ . " if re.search(r"\.(\s|\\[a-z,; ]+)*$", spell(passage.tokens[-4:])) else " $ ")
 
@@ -134,6 +141,9 @@ class _Reading:
             scope.heading()
         else:
             {"prose": scope.read, "begin": scope.begin, "end": scope.end}[passage.kind](passage.text)
+            self._kinds.prose(passage.text)
+        if "$" not in scope.sentence:
+            self._constraints = []
 
     def _sides(self, sides: list[Atoms], usage: Usage) -> list[tuple[Expr | str, tuple[str, ...]]]:
         """Each side, or why it cannot be read; and the guesses that went into it."""
@@ -171,6 +181,7 @@ class _Reading:
             symbol = own if symbol == "=" else symbol if own in ("=", symbol) or own[0] == symbol[:1] else ""
             if symbol and sign is signs[-1] and sign is not signs[0]:
                 facts.append(Fact(Relation(first, symbol, right), sign.token, doubts))
+        self._constraints += [f.relation.free for f in facts if f.relation.symbol == "=" and not is_usable(f.relation)]
         return [fact for fact in facts if is_usable(fact.relation)]
 
     def _state(self, mended: Mended, chains: list[Chain], is_display: bool) -> list[Fact]:
@@ -241,7 +252,7 @@ class _Reading:
         for chain in (chain for chain in chains if not chain.given):
             rows = range(chain.atoms[0].token.row, chain.atoms[-1].token.row + 1)
             links += self._chain(chain, mended, usage, facts, [fact for fact in beside if fact.at.row in rows])
-        stated = self._state(mended, chains, True)
+        stated, self._constraints = self._state(mended, chains, True), []
         for row, label in mended.labels.items():
             own = [fact for fact in stated if fact.at.row == row or len(mended.labels) == 1]
             self._labelled[label] = own, len(self._scope.forgotten)
@@ -277,10 +288,12 @@ class _Reading:
                 names = relation.free.union(*(each.relation.free for each in premises))
                 is_step = len(signs) > 1 and all(each.text in RELATIONS for each in signs)
                 is_claimed = not (chain.supposed or self._scope.is_asymptotic or place(sign.token) in mended.qualified)
+                is_constrained = any(each and each <= relation.free for each in self._constraints)
+                is_claimed = is_claimed and not is_constrained and not self._kinds.is_complex(relation)
                 link.question = Question(
                     relation,
                     premises,
-                    tuple(dict.fromkeys((*before, *after))),
+                    tuple(dict.fromkeys((*before, *after, *self._kinds.doubts(relation)))),
                     tuple(sorted(filter(self._is_transposed, names))),
                     is_step,
                     is_claimed and (is_step or not self._scope.supposes),

@@ -39,6 +39,8 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
         return None
     for reading, tried in [each for each in failed if not each[0].way.is_binary][::-1][:3]:
         left, symbol, right = reading.relation
+        if _is_rounded(reading.relation, tried):
+            return None
         first, second = unknowns(left), unknowns(right)
         a, b = (unknowns(side) for side in remainder(reading.relation)[::2])
         is_closed, share = first == second, len(tried.failing) / len(tried.points)
@@ -55,6 +57,16 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
             evidence = (gap < _NEAR) + (gap < _TIE) + is_closed + is_plain + share + question.is_step
             return _answer(reading, failure, repair, evidence / (6 + len(reading.readings) / 2))
     return None
+
+
+def _is_rounded(relation: Relation, tried: Trial) -> bool:
+    """One side of an equation is a decimal that is right to its last digit."""
+    for side in relation[::2] if relation.symbol == "=" else ():
+        number = side.args[0] if side.op == "neg" else side
+        if number.op == "num" and number.data.q > 1:
+            digits = next((count for count in range(40) if 10**count % int(number.data.q) == 0), 40)
+            return all(abs(a - b) < 10.0**-digits for a, b in tried.values)
+    return False
 
 
 def _is_elementary(relation: Relation) -> bool:

@@ -264,6 +264,8 @@ class Reader:
         if is_symbol(atom):
             return self._symbol(atom)
         if text in ("()", "[]", r"\{\}", GROUP) and atom.body:
+            if text == "[]" and len(atom.body) == 1 and is_symbol(atom.body[0]) and not atom.scripted:
+                self.doubt(f"the brackets in `{brief([atom])}` only group")
             is_set = text == r"\{\}" and not any(each.text in SIGNS for each in atom.body) and len(atom.body) < 2
             return self.opaque([atom]) if is_set else self.raised(self.read(atom.body), atom)
         if text in _FENCES and atom.sub is None:
@@ -399,6 +401,8 @@ class Reader:
                 return apply("exp", self.read(head.sup))
             if not head.sup and not is_applied:
                 return E
+        if head.text in (r"\Delta", r"\delta") and not head.scripted and not is_applied and self._has_operand():
+            self.doubt(f"`{brief(self.atoms[start : self.index + 1])}` is a product")
         if is_applied:
             while self.take() and self.text() == "()" and self._is_second_argument():
                 pass
@@ -416,6 +420,9 @@ class Reader:
             return apply("pow", self._named([*front, last._replace(sup=None)]), self.read(last.sup))
         return self._named([*front, last])
 
+    def _has_operand(self) -> bool:
+        return self.text() in BRACKETS or self._runs_on()
+
     def _is_second_argument(self) -> bool:
         return holds_arguments(self.atoms[self.index])
 
@@ -425,6 +432,8 @@ class Reader:
         if head.text == r"\mathcal" and not is_numeral(script):
             return False
         if not is_index_like(script):
+            if head_of(head) in self.setting.document.indexed or _is_juxtaposed(script):
+                self.doubt(f"`{brief([head])}` is a power")
             return True
         if head_of(head) in self.setting.display.bases:
             self.doubt(f"`{brief([head])}` is a power")
@@ -445,7 +454,7 @@ class Reader:
         if display.applied[name] or stem(head) in _ORDERS[:4] or stem(head).endswith("{O}"):
             return True
         if display.plain[name] and not is_primed:
-            if document.applied[name] > document.plain[name]:
+            if document.applied[name] or head.letter in FUNCTION_LETTERS:
                 self.doubt(f"`{brief((head, brackets))}` is a product")
             return False
         is_needed = brackets.sup is not None or any(atom.text in SIGNS for atom in brackets.body[1:])

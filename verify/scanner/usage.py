@@ -55,6 +55,8 @@ class Usage:
         self.plain, self.applied, self.transposed = Counter[str](), Counter[str](), Counter[str]()
         # The heads that stand with no upper index, and the signs that follow a digit.
         self.bases, self.multiplied = set[str](), set[str]()
+        # The heads with an upper 0 or 1, which nobody writes for a power.
+        self.indexed = set[str]()
         for formula in formulas:
             self.add(formula)
 
@@ -66,6 +68,8 @@ class Usage:
                 if not is_symbol(atom):
                     continue
                 head, power = head_of(atom), show(atom.sup or ())
+                if power in ("0", "1") and head != "e":
+                    self.indexed.add(head)
                 if power in TRANSPOSES:
                     self.transposed[stem(atom)] += 1
                 elif after is not None and after.text in BRACKETS:
