@@ -1,4 +1,4 @@
-"""Classical bounds on one expectation or one product, each from an inequality between numbers."""
+"""Classical bounds on an expectation, a product or a logarithm, each from an inequality between numbers."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.algebra.context import Context
-from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.polynomial import monomial_expr, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.term.core import add, div, ln, mul, neg, power, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, Expr
-from verify.search.engine.shapes import exact, grouped
+from verify.search.engine.shapes import exact, grouped, outer_nodes
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, totalled
-from verify.search.laws.terms import Total, inside, normalised, sign, swapped, symbols
+from verify.search.laws.terms import Total, inside, normalised, sign, swapped, symbols, unknowns
+from verify.search.strategies.tangents import below_tangent
 
 
 def _of_exponential(scope: Context, body: Expr) -> Iterator[tuple[str, Expr]]:
@@ -70,3 +71,14 @@ def of_product(at: Situation, node: Expr) -> Iterator[Known]:
                 and not at.memory.asides
             ):
                 yield Known(gap, GE)
+
+
+def of_logarithms(at: Situation) -> Iterator[Known]:
+    """ln u <= u - 1, for each quotient u of unknowns in the goal whose logarithm is there too."""
+    present = set(outer_nodes(at.expr))
+    for monomial in at.form:
+        u = monomial_expr(tuple(factor for factor in monomial if unknowns(factor[0])))
+        if u.op == "mul" and sign(at.scope, u) == GT:
+            logarithms = {node for node in outer_nodes(normalised(at.scope, ln(u))) if node.op == "ln"}
+            if logarithms and logarithms <= present:
+                yield Known(sub(sub(u, ONE), ln(u)), GE, partial(below_tangent, u))

@@ -200,5 +200,5 @@ def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     found += [*_of_unknowns(at, present), *_exchanges(at, present, laws), *laws]
     found += [new for known in stated for new in _squared(scope, known)]
     if any(node.op == "ln" for node in subterms(at.expr)):
-        found += [new for known in stated for new in _logarithm(scope, known)]
+        found += [*(new for known in stated for new in _logarithm(scope, known)), *bounds.of_logarithms(at)]
     return found, instances.doubts
