@@ -53,6 +53,7 @@ def test_a_fact_is_listed_only_if_it_is_used(last):
         (r"\mathbb{E}[cU] = c \, \mathbb{E}[U]", "`c` is not random"),
         (r"\|u + v\|^2 + \|u - v\|^2 = 2\|u\|^2 + 2\|v\|^2", "the norm is Euclidean"),
         (r"w^{s} w^{t} = w^{s+t}", "is a power"),
+        (r"Note that $w = 1$ is best. Here \[ w^2 + 1 = 2w \]", "special case"),
         (r"\log(2m) = 1 + \log m", "a plain log is to base 2"),
         (r"(A + B)^2 = A^2 + 2AB + B^2", "commute"),
         (r"\sum_{v \in V} 2 w_v = 2 \sum_{v \in V} w_v", "finite"),

@@ -48,6 +48,8 @@ def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
         is_elsewhere = any(part.op == "symbol" and part.data == subject.data for part in parts - {subject})
         if fact.defines and is_constant and is_elsewhere:
             fact = fact.given(f"`{stated(fact.relation)}` holds at any argument")
+        if subject.op == "var" and not (fact.defines or fact.relation.right.free):
+            fact = fact._replace(doubts=(*fact.doubts, f"`{stated(fact.relation)}` is more than a special case"))
         if subject in parts or (is_applied and fact.defines):
             equations[subject] = fact
             parts |= _parts(fact.relation)

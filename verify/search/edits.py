@@ -156,7 +156,7 @@ def _other_numbers(leaves: list[Expr], expr: Expr) -> Iterator[Expr]:
 def _other_factors(leaves: list[Expr], expr: Expr) -> Iterator[Expr]:
     yield from (leaf for leaf in leaves if expr is ONE)
     for leaf in () if expr.op in ("mul", "div", "neg", "is", "and", "or", "oo") else leaves:
-        yield from (apply("mul", leaf, expr), apply("div", expr, leaf))
+        yield from (apply("mul", leaf, expr), apply("div", expr, leaf) if leaf is not expr else ONE)
 
 
 def _off_by_one(expr: Expr) -> list[Expr]:
