@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _OPERATORS = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
 _OPERATORS |= dict.fromkeys(commands("max sup"), "maximum") | dict.fromkeys(commands("min inf"), "minimum")
+_COUNTERS = (*"ijklmn", r"\ell")
 _RANGING = commands("in le ge ne neq sim notin subset subseteq") | {"=", "<", ">", ":"}
 
 
@@ -104,6 +105,8 @@ def _range(reader: Reader, head: Atom, body: Atoms) -> _Range | None:
         if is_listed:
             ends = reader.read(sides[1]), _limit(reader, head.sup or ())
         elif is_between:
+            if not is_sum and letter[0].text not in _COUNTERS:
+                reader.doubt(f"{letter[0].text} is an integer in `{show([head])}`")
             low, high = reader.read(sides[0]), _limit(reader, sides[2])
             ends = (
                 apply("add", low, ONE) if texts[0] == "<" else low,
@@ -170,6 +173,8 @@ def _integral(reader: Reader, head: Atom) -> Expr:
     body = reader.read(atoms[start:at], {measure[0].text: var(index)})
     if symbols_in(body):
         return reader.opaque(whole)
+    if measure[0].text.isupper():
+        reader.doubt(f"`{show(atoms[at : reader.index])}` is the Lebesgue measure")
     if body.free and index not in body.free:
         reader.doubt(f"`{show(atoms[start:at])}` does not depend on {measure[0].text}")
     return Expr("integral", (body, _limit(reader, head.sub), _limit(reader, head.sup)), Variable(index))

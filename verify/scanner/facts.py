@@ -40,6 +40,7 @@ _BRANCHES = re.compile(
 )
 _IN_HYPOTHESIS = re.compile(r"\b(if|when|whenever|case|for|with|and|that|satisfying)\b[^$,]*$")
 _CONCLUDES = re.compile(r"\b(then|we have|it holds|there (is|are|exists?))\b")
+_ASSERTS = re.compile(r"(?<!that )(?<!which )\b(so|gives|yields|satisfies|obeys)\b[^$]*$")
 _MOST_FACTS = 80
 
 
@@ -173,6 +174,9 @@ class Scope:
         if self._is_in_statement:
             if re.search(r"\b(where|let|define)\b[^,]*$", sentence) and not is_display:
                 return "block"
+            if _ASSERTS.search(sentence) and not re.search(r"\b(suppose|assume|assuming|if)\b", sentence):
+                return None
+            sentence = re.sub(r"\b(assumptions?|(the|a) set)\b", "", sentence)
             is_assumed = any(cue.search(sentence) for cue in (_ASSUMES, _INTRODUCES))
             is_assumed = is_assumed or bool(_SUPPOSES.search(sentence) and _IN_HYPOTHESIS.search(sentence))
             is_assumed = is_assumed and (not is_display or self.introduces)

@@ -30,6 +30,7 @@ from verify.scanner.usage import Usage, head_of, is_symbol
 _ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
 _AFTERWORDS = re.compile(r"(?is)[\s,]*(where|since|because|as|for|with|provided|if|when|whenever|using)\b")
 _RENEWS = re.compile(r"\b(let|fix|any|all|each|every|some|arbitrary|denote|replac\w+)( +[a-z-]+){0,3}\s*$")
+_ON_AN_EVENT = re.compile(r"(?i)\W*(on|w\.(h\.)?p|with (high )?probability)\b")
 _MOST_ATOMS = 1500
 
 
@@ -204,8 +205,8 @@ class _Reading:
                     indices |= facts[0].relation.right.free
                     is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
                     self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
-            if any(each.given for each in chains):
-                facts = [f._replace(doubts=(*f.doubts, "the side conditions of its facts hold")) for f in facts]
+            if any(each.given for each in chains) or any(_ON_AN_EVENT.match(atom.word) for atom in mended.atoms):
+                facts = [fact.given("the side conditions of its facts hold") for fact in facts]
             stated += [] if is_restricted else facts
         if reach:
             scope.add(stated, reach)

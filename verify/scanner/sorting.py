@@ -11,6 +11,7 @@ from verify.kernel.algebra.context import simplify
 from verify.kernel.functions.lowering import lower
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Kind, Variable, apply, nodes
 from verify.kernel.term.sorts import RANDOM, is_scalar, sort_of
+from verify.language.names import FUNCTION_LETTERS
 from verify.scanner.mending import SEALED
 from verify.scanner.pieces import (
     HIDDEN,
@@ -141,6 +142,9 @@ class Sorting:
                 return self._sealed(term, inside)
             if order is not args[1]:
                 self.readings["the norm is Euclidean"] = None
+            for each in filter(is_piece, _operands(args[0])):
+                if self._is_large(each) or name_of(each) in FUNCTION_LETTERS:
+                    self.readings[f"`{written(each)}` is no matrix or function"] = None
             return apply(op, vector, order)
         if op == "inner":
             first, second = (self._vector(each, inside) for each in args)

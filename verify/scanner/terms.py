@@ -403,6 +403,9 @@ class Reader:
                 return E
         if head.text in (r"\Delta", r"\delta") and not head.scripted and not is_applied and self._has_operand():
             self.doubt(f"`{brief(self.atoms[start : self.index + 1])}` is a product")
+        is_convolved = self.text() == TIMES and not self.atoms[self.index].token.is_dot
+        if head.letter in FUNCTION_LETTERS and not is_applied and (is_convolved or show(head.sup or ()) == "-1"):
+            self.doubt(f"`{stem(head)}` is a number")
         if is_applied:
             while self.take() and self.text() == "()" and self._is_second_argument():
                 pass
