@@ -217,7 +217,7 @@ class _Reading:
         following = self._passages[index + 1 : index + 30]
         if not (following and isinstance(first := following[0], Text) and _AFTERWORDS.match(first.text)):
             return []
-        facts = []
+        facts: list[Fact] = []
         for offset, passage in enumerate(following, index + 1):
             if isinstance(passage, Text):
                 if facts and DENIES.match(passage.text):
