@@ -89,7 +89,9 @@ def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
     """
     relation, fitting = tried.claim.relations[0], list[tuple[float, int, _Repair]]()
     small = {*small_edits(relation)}
-    for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED)):
+    # A series or an integral is slow to evaluate, above all once an edit has made it diverge.
+    is_slow = any(part.op in ("oo", "integral") for side in relation[::2] for part in nodes(side))
+    for place, edit in enumerate(islice(wider_edits(relation), _EDITS_TRIED // (10 if is_slow else 1))):
         is_kept = is_closed or all(unknowns(a) == unknowns(b) for a, b in zip(edit.relation[::2], relation[::2]))
         if is_kept and not _empties_sum(edit.relation) and (edit.relation.symbol == "=") == (relation.symbol == "="):
             values = tried.fits(edit.relation) or []
