@@ -29,6 +29,7 @@ def last(tmp_path):
         r"\mathbb{E}[2U + V] = 2\mathbb{E}[U] + \mathbb{E}[V]",
         r"g(1 + s) + g(s + 1) = 2 g(s + 1)",
         r"Let $r \in (0, 1)$. Then \[ r^2 \le r \]",
+        r"\begin{proof}$ $\newline Let $r > 1$. Then \[ r^2 > r \] \end{proof}",
         r"So \[ 2w + 1 \le 7 \] since $w \le 3$.",
         r"\begin{align} 2w + 1 &\le 7 && \text{since } w \le 3 \end{align}",
         r"\begin{lemma} Let $w > 2$. Then $w^3 > 1$. \end{lemma}\begin{proof} \[ w^2 > 4 \] \end{proof}",

@@ -291,7 +291,10 @@ class Document:
     def _formula(self, token: Token) -> None:
         """A marked display is read on a fork. The walk then goes through it as through any other."""
         macros, innermost = self.macros, self.macros.groups[-1].name
-        if token.text == "$" and innermost != "$" and self.stream.accept("$"):
+        if token.text == "$" and innermost != "$" and (second := self.stream.accept("$")):
+            # `$ $` is an empty formula in the text.
+            if second.spaced and innermost != "$$":
+                return self._no_marks("a formula in the text comes")
             token = token.spelt("$$")
         if token.text == "$" or token.text == innermost == "$$":
             self._no_marks("a formula in the text comes")
