@@ -17,10 +17,14 @@ TRUSTED = {
 }
 
 
-def test_the_trust_page_names_every_rule_and_cited_fact():
-    cited = {name.partition(".")[2] for name, step in read_sources().steps.items() if step.role == "cited"}
+def test_the_trust_page_names_every_rule():
+    assert set(RULES) <= TRUSTED
+
+
+def test_the_papers_page_names_every_cited_fact():
+    cited = {name for name, step in read_sources().steps.items() if step.role == "cited"}
     assert cited
-    assert {*RULES, *cited} <= TRUSTED
+    assert cited <= set(re.findall(r"`([^`]+)`", (ROOT / "docs" / "paper.md").read_text(encoding="utf-8")))
 
 
 def test_the_trust_page_names_every_file_of_the_kernel():
