@@ -106,6 +106,8 @@ class Reading:
             elif part.op in ("ln", "log") and is_closed and part.free and self.relation.symbol != "=":
                 if part.args[0].op in ("var", "mul"):
                     yield Assumption(Relation(part.args[0], ">", ONE))
+            elif part.op == "floor" and is_closed and part.free and self.relation.symbol != "=":
+                yield Assumption(Relation(part.args[0], ">=", ZERO))
             elif part.op in ("sum", "product") and is_closed and part.args[1].free and part.args[2].op != "oo":
                 yield Assumption(Relation(part.args[1], "<=", part.args[2]))
 
