@@ -241,7 +241,7 @@ def test_one_count_is_the_only_assumed_formula_there(statements):
     assert assumed == {"lemma9.1"}
 
 
-LOW = ["definition11.moments", "definition11.orthogonal"]
+LOW = ["definition11.low_is_a_projection", "definition11.polynomials_have_moments"]
 
 
 @pytest.mark.parametrize(
@@ -250,7 +250,7 @@ LOW = ["definition11.moments", "definition11.orthogonal"]
         ("lemma9", ["cube.parseval", "lemma9.weight", "sharper_lemma9.mehler", "sharper_lemma9.partial_sum"]),
         ("proposition12", []),
         ("proposition13", [*LOW, "fact24.hypercontractivity"]),
-        ("fact26", ["definition11.moments", "fact24.hypercontractivity"]),
+        ("fact26", ["definition11.polynomials_have_moments", "fact24.hypercontractivity"]),
         ("fact30", LOW),
         ("lemma32", []),
     ],

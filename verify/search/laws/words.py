@@ -34,7 +34,7 @@ class Words:
         if expr.op == "finite":
             return f"{self.term(expr.args[0])} is finite"
         left, right = sides(scope.form(expr))
-        symbol = next(symbol for symbol, meant in OF_SYMBOL.items() if meant == signs)
+        symbol = next((symbol for symbol, meant in OF_SYMBOL.items() if meant == signs), "compared with")
         return f"{self.term(left)} {symbol} {self.term(right)}"
 
     def _written(self, node: Expr, entry: str) -> Expr:
