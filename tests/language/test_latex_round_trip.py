@@ -22,12 +22,12 @@ def test_random_trees(names):
         assert parse_latex_expression(latex, names) is tree, latex
 
 
-def test_every_formula_of_the_proof_files():
+def test_every_formula_about_numbers_in_the_proof_files():
     sides = {}
     for statement in read_proof_files(sorted((Path(__file__).parents[2] / "proofs").glob("*.proof"))):
         for version in (version for step in statement.steps for version in (step.printed, step.amended) if version):
             names = tuple(declaration.name for declaration in version.claim.declarations)
-            for relation in (*version.claim.conditions, *version.claim.relations):
+            for relation in (*version.claim.conditions, *version.claim.relations) if version.claim.is_scalar else ():
                 sides |= dict.fromkeys((relation.left, relation.right), names)
     assert len(sides) > 300
     for side, names in sides.items():

@@ -30,8 +30,9 @@ def main():
 def normal_form_of(claim):
     from verify.kernel.algebra.polynomial import write
     from verify.kernel.judge.checker import goals_of
+    from verify.kernel.term.expr import ONE
 
-    goal = goals_of(claim)[-1]
+    goal = goals_of(claim.with_constant(ONE) if claim.constant else claim)[-1]
     return repr(write(goal.scope.form(goal.expr)))
 
 

@@ -24,7 +24,9 @@ def certificates():
 @pytest.mark.parametrize("salt", ["1", "2"])
 def test_every_certificate_passes_with_the_order_of_terms_salted(certificates, salt):
     command = [sys.executable, "-m", "tests.search.salted", salt]
-    outcomes = json.loads(subprocess.run(command, input=certificates.encode(), cwd=ROOT, capture_output=True).stdout)
+    ran = subprocess.run(command, input=certificates, cwd=ROOT, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    outcomes = json.loads(ran.stdout)
     assert {name: verdict for name, (verdict, _) in outcomes.items()} == dict.fromkeys(CLAIMS, "proved")
     reordered = [name for name, (_, form) in outcomes.items() if form != normal_form_of(CLAIMS[name])]
     assert len(reordered) > len(CLAIMS) / 3
