@@ -54,7 +54,6 @@ def warm_up(checkout: Path) -> Path:
         tempfile.mkdtemp(dir=SCRATCH.name),
         checkout=checkout,
     )
-    python("-c", "import verify.paper.studies", checkout=checkout)
     return checkout
 
 
@@ -212,5 +211,6 @@ if __name__ == "__main__":
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
     with SCRATCH:
         warm_up(ROOT)
+        python("-c", "import verify.paper.studies")
         for name in names:
             BENCHMARKS[name]()

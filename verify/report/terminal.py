@@ -142,11 +142,10 @@ def print_statement(statement: StatementRecord, record: Record, full: bool = Fal
         )
     for label, trust in (("Cites", statement["cites"]), ("Assumes", statement["assumes"])):
         screen.row(label, ", ".join(shortened(trust, None if full else 6)))
-    screen.row("Steps", results.step_tally([statement]))
+    tally = results.step_tally([statement])
+    screen.row("Steps", tally if full else tally and f"{tally} (--full shows each)")
     if full:
         _print_everything(statement, screen)
-    elif statement["steps"]:
-        screen.row("", "Add --full to see each of them.")
     _print_problems(record, screen)
 
 
