@@ -129,7 +129,9 @@ def evaluation() -> None:
         return side.subs(values).evalf(20)
 
     versions = [step.amended or step.printed for step in read_sources().steps.values()]
-    claims = [each.claim for each in versions if each and not each.large and is_plain(each.claim)]
+    claims = [
+        each.claim for each in versions if each and not each.large and each.claim.is_scalar and is_plain(each.claim)
+    ]
     exact = symbolic = on_grids = floating = 0.0
     grid_points = float_samples = 0
     for claim in claims:
@@ -138,7 +140,7 @@ def evaluation() -> None:
         points = list(filter(is_modest, grid.held))[:10]
         if not points or not floats.evaluated:
             continue
-        on_grids, grid_points = on_grids + grid_seconds, grid_points + grid.points
+        on_grids, grid_points = on_grids + grid_seconds, grid_points + len(grid.held)
         floating, float_samples = floating + float_seconds, float_samples + floats.evaluated
         for relation in claim.relations:
             sides = [to_sympy(relation.left), to_sympy(relation.right)]
