@@ -25,18 +25,7 @@ from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, precision
 from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.core import add, is_whole, sub
-from verify.kernel.term.expr import (
-    INFINITY,
-    ONE,
-    ZERO,
-    Expr,
-    Kind,
-    Variable,
-    apply,
-    num,
-    substitute,
-    var,
-)
+from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Kind, Variable, apply, num, substitute, var
 from verify.kernel.term.sorts import is_scalar
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
 from verify.language.names import KEYWORDS, clean_name

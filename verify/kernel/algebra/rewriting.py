@@ -15,17 +15,7 @@ from flint import fmpq
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.identities import MAX_SHIFT, MAX_UNROLLED, of_function, small_integer
 from verify.kernel.algebra.linearity import has_symbol, over_outcomes, split_sum
-from verify.kernel.algebra.polynomial import (
-    Form,
-    atom,
-    constant,
-    minus,
-    read,
-    scaled,
-    times,
-    total,
-    write,
-)
+from verify.kernel.algebra.polynomial import Form, atom, constant, minus, read, scaled, times, total, write
 from verify.kernel.algebra.scope import Scope
 from verify.kernel.algebra.signs import ANY, GE, GT, LT, OF_SYMBOL
 from verify.kernel.functions.derivative import derivative

@@ -8,26 +8,11 @@ from functools import partial
 from flint import acb, arb, arb_series
 
 from verify.kernel.functions import numbers
-from verify.kernel.functions.analytic import (
-    monotone,
-    off_cuts,
-)
+from verify.kernel.functions.analytic import monotone, off_cuts
 from verify.kernel.functions.numbers import Q1, Q_HALF, Number, ball
 from verify.kernel.functions.powers import is_even
-from verify.kernel.functions.record import (
-    CONTINUOUS,
-    SMOOTH,
-    Function,
-    Region,
-    of_numbers,
-)
-from verify.kernel.ranges.interval import (
-    Interval,
-    ceiling_of,
-    floor_of,
-    negated,
-    up,
-)
+from verify.kernel.functions.record import CONTINUOUS, SMOOTH, Function, Region, of_numbers
+from verify.kernel.ranges.interval import Interval, ceiling_of, floor_of, negated, up
 from verify.kernel.term import core
 from verify.kernel.term.core import add, div, mul, neg, sqrt, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, PI, TWO, ZERO, Expr, apply, num

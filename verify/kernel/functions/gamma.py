@@ -11,36 +11,13 @@ from math import factorial
 from flint import arb, arb_series, ctx, fmpq, fmpz
 
 from verify.kernel.functions import numbers
-from verify.kernel.functions.analytic import (
-    NotSmooth,
-    from_ends,
-    monotone,
-    off_cuts,
-    start,
-    starting,
-)
+from verify.kernel.functions.analytic import NotSmooth, from_ends, monotone, off_cuts, start, starting
 from verify.kernel.functions.circular import pi, sin
 from verify.kernel.functions.numbers import Q0, Q1, Number, OutOfReach, ball
 from verify.kernel.functions.piecewise import maximum
 from verify.kernel.functions.powers import EXP_LIMIT, exp, ln
-from verify.kernel.functions.record import (
-    CONTINUOUS,
-    DEFINED,
-    SMOOTH,
-    At,
-    Function,
-    Region,
-    natural,
-    of_numbers,
-)
-from verify.kernel.ranges.interval import (
-    INF,
-    NONNEGATIVE,
-    WHOLE,
-    Interval,
-    down,
-    up,
-)
+from verify.kernel.functions.record import CONTINUOUS, DEFINED, SMOOTH, At, Function, Region, natural, of_numbers
+from verify.kernel.ranges.interval import INF, NONNEGATIVE, WHOLE, Interval, down, up
 from verify.kernel.term import core
 from verify.kernel.term.core import add, mul, neg, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, PI, ZERO, Expr, apply, num

@@ -7,28 +7,10 @@ from functools import lru_cache
 from flint import acb, arb, arb_series, ctx, fmpq, fmpz, fmpz_poly
 
 from verify.kernel.functions import numbers
-from verify.kernel.functions.analytic import (
-    NotSmooth,
-    along,
-    coefficients,
-    monotone,
-    start,
-)
+from verify.kernel.functions.analytic import NotSmooth, along, coefficients, monotone, start
 from verify.kernel.functions.numbers import Q0, Q1, Q_HALF, Number, ball
-from verify.kernel.functions.record import (
-    SMOOTH,
-    At,
-    Function,
-    Region,
-    natural,
-    of_numbers,
-)
-from verify.kernel.ranges.interval import (
-    INF,
-    NEG_INF,
-    WHOLE,
-    Interval,
-)
+from verify.kernel.functions.record import SMOOTH, At, Function, Region, natural, of_numbers
+from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval
 from verify.kernel.term import core
 from verify.kernel.term.core import add, mul, neg, sqrt, sub
 from verify.kernel.term.expr import HALF, ONE, PI, TWO, ZERO, Expr, apply, num

@@ -6,19 +6,8 @@ from flint import arb, fmpq
 
 from verify.kernel.functions import numbers
 from verify.kernel.functions.numbers import Q_HALF, Near, Number, ball
-from verify.kernel.functions.record import (
-    CONTINUOUS,
-    DEFINED,
-    SMOOTH,
-    At,
-    Function,
-    Region,
-    of_numbers,
-)
-from verify.kernel.ranges.interval import (
-    Interval,
-    floor_of,
-)
+from verify.kernel.functions.record import CONTINUOUS, DEFINED, SMOOTH, At, Function, Region, of_numbers
+from verify.kernel.ranges.interval import Interval, floor_of
 from verify.kernel.term.core import add, div, mul, neg, sub
 from verify.kernel.term.expr import HALF, ZERO, Expr, apply, num
 

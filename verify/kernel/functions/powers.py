@@ -7,31 +7,10 @@ from functools import partial
 from flint import acb, arb, arb_series
 
 from verify.kernel.functions import numbers
-from verify.kernel.functions.analytic import (
-    NotSmooth,
-    from_ends,
-    monotone,
-    off_cuts,
-    start,
-)
+from verify.kernel.functions.analytic import NotSmooth, from_ends, monotone, off_cuts, start
 from verify.kernel.functions.numbers import Q0, Q1, Q_HALF, Number, ball
-from verify.kernel.functions.record import (
-    CONTINUOUS,
-    SMOOTH,
-    At,
-    Function,
-    Region,
-    of_numbers,
-)
-from verify.kernel.ranges.interval import (
-    INF,
-    WHOLE,
-    Interval,
-    ceiling_of,
-    down,
-    floor_of,
-    negated,
-)
+from verify.kernel.functions.record import CONTINUOUS, SMOOTH, At, Function, Region, of_numbers
+from verify.kernel.ranges.interval import INF, WHOLE, Interval, ceiling_of, down, floor_of, negated
 from verify.kernel.term import core
 from verify.kernel.term.core import add, div, mul, neg, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, E, Expr

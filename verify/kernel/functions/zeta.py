@@ -9,25 +9,12 @@ from math import factorial
 
 from flint import arb, arb_series, fmpq
 
-from verify.kernel.functions.analytic import (
-    NotSmooth,
-    from_ends,
-    monotone,
-)
+from verify.kernel.functions.analytic import NotSmooth, from_ends, monotone
 from verify.kernel.functions.circular import pi, sin
 from verify.kernel.functions.gamma import gamma
 from verify.kernel.functions.powers import power
-from verify.kernel.functions.record import (
-    CONTINUOUS,
-    SMOOTH,
-    Condition,
-    Function,
-    Region,
-)
-from verify.kernel.ranges.interval import (
-    WHOLE,
-    Interval,
-)
+from verify.kernel.functions.record import CONTINUOUS, SMOOTH, Condition, Function, Region
+from verify.kernel.ranges.interval import WHOLE, Interval
 from verify.kernel.term import core
 from verify.kernel.term.core import add, div, mul, neg, sub
 from verify.kernel.term.expr import INFINITY, ONE, PI, TWO, Expr, Variable, fresh_name, num, var

@@ -18,19 +18,7 @@ from verify.kernel.judge.points import OUTCOMES, PARAMETER, WEIGHT, goals_along
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Point
 from verify.kernel.term.core import add, div, mul, neg, power, put, sqrt, sub
-from verify.kernel.term.expr import (
-    HALF,
-    MINUS_ONE,
-    ONE,
-    TWO,
-    ZERO,
-    Expr,
-    apply,
-    is_integer,
-    num,
-    substitute,
-    var,
-)
+from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, Expr, apply, is_integer, num, substitute, var
 from verify.kernel.term.statements import function
 from verify.search.finite.exact import closed, parameters
 from verify.search.finite.floats import Unsure, World, compiled, holds, is_true

@@ -17,14 +17,7 @@ from verify.search.laws.facts import gathered
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, product
-from verify.search.laws.terms import (
-    new_index,
-    normalised,
-    sign,
-    term_at,
-    trend,
-    unknowns,
-)
+from verify.search.laws.terms import new_index, normalised, sign, term_at, trend, unknowns
 
 
 def alternatives(at: Situation) -> Iterator[Move]:

@@ -17,13 +17,7 @@ from verify.search.engine.draft import Draft, Move
 from verify.search.engine.shapes import by_powers, outer_nodes, weight_of
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, less, product
-from verify.search.laws.terms import (
-    likely_sign,
-    normalised,
-    sides,
-    sign,
-    unknowns,
-)
+from verify.search.laws.terms import likely_sign, normalised, sides, sign, unknowns
 
 
 def complete_square(at: Situation) -> Iterator[Move]:

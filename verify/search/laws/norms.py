@@ -21,17 +21,7 @@ from verify.search.engine.scripts import keeping, new_name
 from verify.search.laws.ranges import exchanged
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, by_terms, less_total, product
-from verify.search.laws.terms import (
-    Total,
-    combination,
-    factors,
-    normalised,
-    roots,
-    sign,
-    term_at,
-    total_of,
-    unknowns,
-)
+from verify.search.laws.terms import Total, combination, factors, normalised, roots, sign, term_at, total_of, unknowns
 
 MAX_VECTORS = 7
 MAX_TRIANGLES = 8

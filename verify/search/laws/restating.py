@@ -18,12 +18,7 @@ from verify.search.laws.instances import schemas_at
 from verify.search.laws.ranges import exchanged, toward
 from verify.search.laws.rewriting import by_definitions, definitions, rewrite, rewrite_all, rewritten
 from verify.search.laws.situation import Situation
-from verify.search.laws.terms import (
-    has_totals,
-    likely_sign,
-    sign,
-    unknowns,
-)
+from verify.search.laws.terms import has_totals, likely_sign, sign, unknowns
 
 
 def statement(at: Situation) -> Iterator[Move]:

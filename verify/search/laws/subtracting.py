@@ -17,13 +17,7 @@ from verify.search.engine.shapes import grouped, linear_in, quotient
 from verify.search.laws.facts import gathered
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, less, product
-from verify.search.laws.terms import (
-    has_root,
-    has_totals,
-    sign,
-    subterms,
-    unknowns,
-)
+from verify.search.laws.terms import has_root, has_totals, sign, subterms, unknowns
 
 MAX_MULTIPLES = 5
 

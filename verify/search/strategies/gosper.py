@@ -18,14 +18,7 @@ from verify.kernel.term.expr import MINUS_ONE, ONE, STATEMENTS, ZERO, Expr, is_i
 from verify.kernel.term.statements import compare
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import (
-    less_multiple,
-    less_termwise,
-    new_name,
-    over,
-    within_case,
-    without_statements,
-)
+from verify.search.engine.scripts import less_multiple, less_termwise, new_name, over, within_case, without_statements
 from verify.search.engine.shapes import by_powers, ends, finite_sums, grouped, linear_in, quotient
 
 MAX_DEGREE = 8

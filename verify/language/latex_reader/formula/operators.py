@@ -8,15 +8,7 @@ from verify.kernel.term.expr import is_integer
 from verify.language.latex_reader.formula.context import FormulaContext, name_of, names_shown, only_name
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.ranges import indexed_by, read_ranges
-from verify.language.latex_reader.layout.atoms import (
-    EVALUATED,
-    Atom,
-    Atoms,
-    ambiguous,
-    brief,
-    show,
-    split_at,
-)
+from verify.language.latex_reader.layout.atoms import EVALUATED, Atom, Atoms, ambiguous, brief, show, split_at
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
     BRACKETS,
