@@ -20,7 +20,12 @@ from typing import Any, NamedTuple
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-GUARDED = ("verify/kernel/rules/*.py", "verify/kernel/judge/*.py", "verify/kernel/algebra/equality.py")
+GUARDED = (
+    "verify/kernel/rules/*.py",
+    "verify/kernel/judge/*.py",
+    "verify/kernel/algebra/equality.py",
+    "verify/run/certificate_json.py",
+)
 TESTS = (
     "rules",
     "side_conditions",
@@ -29,7 +34,7 @@ TESTS = (
     "symbol_points",
     "checker",
     "equality",
-    "certificate",
+    "certificate_json",
     "verdict",
     "ledger",
 )
@@ -197,7 +202,7 @@ class MutationRun:
 def main() -> int:
     paths = [Path(name).resolve() for name in sys.argv[1:]]
     run = MutationRun(paths or sorted(path for pattern in GUARDED for path in ROOT.glob(pattern)))
-    tests = [str(ROOT / "tests" / "kernel" / f"test_{name}.py") for name in TESTS]
+    tests = [str(path) for name in TESTS for path in ROOT.glob(f"tests/*/test_{name}.py")]
     if status := pytest.main(["-q", "-s", "-p", "no:cacheprovider", "-k", ASSERTING_REASONS, *tests], [run]):
         return status
     for mutant in run.survivors:

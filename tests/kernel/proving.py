@@ -1,12 +1,12 @@
 """Proofs written by hand, with no search."""
 
 from verify.kernel.functions.lowering import lower
-from verify.kernel.judge.certificate import SIGNS
 from verify.kernel.judge.checker import ROOT, apply_rule, check_proof, domain_of, goal_of, goals_of
 from verify.kernel.proof import Proof, Rejected
 from verify.kernel.rules.algebra import evident_form
 from verify.language.parse import parse_claim, parse_expression
 from verify.language.printers.text import to_text
+from verify.run.certificate_json import SIGNS
 
 
 def claim(text):

@@ -6,7 +6,7 @@ from tests.kernel.proving import follow, proof_of
 from verify.kernel.algebra.equality import vanishes
 from verify.kernel.algebra.signs import GE
 from verify.kernel.functions.claims import core_claim, core_term
-from verify.kernel.judge.certificate import Certificate, decode, encode
+from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.checker import ROOT, domain_of
 from verify.kernel.judge.points import goals_along, goals_at
 from verify.kernel.judge.verdict import Verdict, judge
@@ -16,6 +16,7 @@ from verify.kernel.term.core import add, mul, power, sub
 from verify.kernel.term.expr import HALF, ONE, TWO, ZERO, Expr, Variable, apply, num, var
 from verify.kernel.term.sorts import NUMBER, RANDOM, VECTOR, IllSorted, sort_of
 from verify.kernel.term.statements import between, compare, function
+from verify.run.certificate_json import decode, encode
 
 i, n, c = map(var, "inc")
 INDEX, N = Variable("i", "integer"), Declaration("n", "integer", ONE)

@@ -12,9 +12,9 @@ def main():
     salt, unsalted = int(sys.argv[1]), hash
     # Terms are sorted by hashes of tuples, so this must come before the first term is made.
     builtins.hash = lambda value: unsalted((salt, value) if type(value) is tuple else value)
-    from verify.kernel.judge.certificate import decode
     from verify.kernel.judge.verdict import judge
     from verify.kernel.proof import Rejected
+    from verify.run.certificate_json import decode
 
     outcomes = {}
     for name, data in json.load(sys.stdin).items():

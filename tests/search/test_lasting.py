@@ -9,7 +9,7 @@ import pytest
 from benchmarks.prover import ROOT
 from tests.search.salted import normal_form_of
 from tests.search.test_methods import EFFORT, PROBLEMS, claim_of
-from verify.kernel.judge.certificate import encode
+from verify.run.certificate_json import encode
 from verify.search.settle import settle
 
 TRUE = [name for name, each in PROBLEMS.items() if each.get("quick") and each["expect"] == "proved"]

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from verify.kernel.judge.certificate import decode, encode
 from verify.kernel.judge.verdict import Verdict, judge
 from verify.kernel.proof import Rejected
 from verify.language.parse import parse_claim
+from verify.run.certificate_json import decode, encode
 from verify.search.settle import settle
 from verify.search.stuck import Stuck
 

@@ -390,7 +390,7 @@ def _sort(expr: Expr, node: Node) -> Sort:
 
 
 def _conjunction(relations: Sequence[Relation]) -> Expr:
-    parts = tuple(each.left if each.is_statement else compare(*each) for each in relations)
+    parts = tuple(each.statement for each in relations)
     return Expr("and", parts) if parts[1:] else parts[0]
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from verify.crosscheck.floats import crosscheck
-from verify.kernel.judge.certificate import Certificate, encode
+from verify.kernel.judge.certificate import Certificate
 from verify.kernel.judge.verdict import Finding, Verdict, judge
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Relation
@@ -15,6 +15,7 @@ from verify.kernel.term.expr import Expr, var
 from verify.language.hint import Hint
 from verify.language.statement import Version
 from verify.run.attempt import Settlement, attempt, attempt_at
+from verify.run.certificate_json import encode
 from verify.run.expectation import expected, wants_verdict
 from verify.run.formulas import formula, point_text
 from verify.run.judging import judge_stored, judged_version

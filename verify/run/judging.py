@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from verify.kernel.judge.certificate import decode
 from verify.kernel.judge.verdict import Finding, judge
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim
 from verify.language.statement import Version
+from verify.run.certificate_json import decode
 
 
 def judged_version(version: Version, finding: Finding) -> Version:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.kernel.term.claim import Claim, Declaration, Relation, asserted
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, E, Expr, Kind, apply, is_number, nodes, symbols_in, var
-from verify.kernel.term.statements import between, compare
+from verify.kernel.term.statements import between
 from verify.scanner.pieces import SIZE, WEIGHT, is_piece, name_of, rewritten, stated, written
 from verify.scanner.premises import generalised, unfolded
 from verify.scanner.question import Question
@@ -173,7 +173,7 @@ def _needs(term: Expr) -> Iterator[tuple[Relation, Expr]]:
             if place or op not in BINDERS or term.data.name not in need.free:
                 yield need, subject
             elif op != "integral" and symbols_in(subject):
-                statement = need.left if need.is_statement else compare(*need)
+                statement = need.statement
                 yield asserted(between(term.data, args[1], args[2], statement)), subject
     if op == "div":
         yield from _nonzero(args[1])

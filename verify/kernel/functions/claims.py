@@ -8,7 +8,7 @@ from functools import lru_cache
 from verify.kernel.functions.coordinates import COORDINATE, DIMENSION, OUTCOME, core_kind
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected, insist
-from verify.kernel.term.claim import Claim, Declaration, Relation, asserted
+from verify.kernel.term.claim import Claim, Declaration, Relation, relation_of
 from verify.kernel.term.core import put
 from verify.kernel.term.expr import BINDERS, ONE, Expr, Variable, fresh_name, is_number, nodes, var
 from verify.kernel.term.sorts import IllSorted, sort_of
@@ -25,10 +25,10 @@ def core_claim(claim: Claim) -> Claim:
     if claim.is_scalar or claim.is_core:
         return claim
     relations = [_lowered(claim, relation) for relation in claim.relations]
-    stated = [_everywhere(claim, _statement(_lowered(claim, condition))) for condition in claim.conditions]
+    stated = [_everywhere(claim, _lowered(claim, condition).statement) for condition in claim.conditions]
     written = [*stated, *(side for relation in relations for side in (relation.left, relation.right))]
     finite = [_everywhere(claim, each) for term in written for each in _finiteness(term)]
-    hypotheses = tuple(dict.fromkeys(map(_relation, (*_ranges(claim, written), *stated, *finite))))
+    hypotheses = tuple(dict.fromkeys(map(relation_of, (*_ranges(claim, written), *stated, *finite))))
     used = frozenset[str]().union(*(each.free for each in (*hypotheses, *relations)))
     declarations = [Declaration(each.name, core_kind(each.kind), role=each.role) for each in claim.declarations]
     if COORDINATE.name in used:
@@ -52,20 +52,10 @@ def core_term(claim: Claim, term: Expr) -> Expr:
 
 def _lowered(claim: Claim, relation: Relation) -> Relation:
     try:
-        sort_of(_statement(relation))
+        sort_of(relation.statement)
     except IllSorted as error:
         raise Rejected(str(error)) from None
     return Relation(core_term(claim, relation.left), relation.symbol, core_term(claim, relation.right))
-
-
-def _statement(relation: Relation) -> Expr:
-    return relation.left if relation.is_statement else compare(*relation)
-
-
-def _relation(statement: Expr) -> Relation:
-    return (
-        Relation(statement.args[0], statement.data, statement.args[1]) if statement.op == "is" else asserted(statement)
-    )
 
 
 def _everywhere(claim: Claim, statement: Expr) -> Expr:

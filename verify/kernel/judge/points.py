@@ -20,7 +20,7 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.point.values import compare_at, rational_at
 from verify.kernel.proof import insist
 from verify.kernel.rules.statements import assuming
-from verify.kernel.term.claim import Claim, Declaration, Point, Relation
+from verify.kernel.term.claim import Claim, Declaration, Point, Relation, relation_of
 from verify.kernel.term.core import folded, mul, put, sub
 from verify.kernel.term.expr import (
     ONE,
@@ -76,7 +76,7 @@ def goals_at(claim: Claim, point: Point, scope: Context | None = None) -> list[G
             parameter = fresh_name("x", set(inner.kinds))
             inner, body = inner.declare(parameter, "real"), put(body.args[0], body.data.name, var(parameter))
         goals += requirements(inner, body)
-    statements = [each.left if each.is_statement else compare(*each) for each in claim.conditions]
+    statements = [each.statement for each in claim.conditions]
     for statement in (*statements, *_of_chance(claim)):
         goals += [Goal(scope, left, GT) for left in _undecided(at_point(statement, point), point)]
     return goals
@@ -163,7 +163,7 @@ def _undecided(statement: Expr, point: Point) -> list[Expr]:
 
 
 def _truth(comparison: Expr) -> str:
-    return compare_at(Relation(comparison.args[0], comparison.data, comparison.args[1]), {}).truth
+    return compare_at(relation_of(comparison), {}).truth
 
 
 def _few_values(universal: Expr) -> list[int] | None:

@@ -11,7 +11,7 @@ from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import GT, OF_SYMBOL
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import insist
-from verify.kernel.term.claim import Relation
+from verify.kernel.term.claim import Relation, relation_of
 from verify.kernel.term.core import add, folded, mul, put, sub
 from verify.kernel.term.expr import STATEMENTS, Expr, Kind, Variable, applied, fresh_name, var
 from verify.kernel.term.statements import chords, compare, for_all
@@ -31,7 +31,7 @@ def parts_of(statement: Expr) -> Iterator[Hypothesis]:
     if statement.op == "and":
         yield from (each for part in statement.args for each in parts_of(part))
     elif statement.op == "is":
-        yield as_hypothesis(Relation(statement.args[0], statement.data, statement.args[1]))
+        yield as_hypothesis(relation_of(statement))
     else:
         yield Hypothesis(statement, GT)
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from verify.kernel.term.expr import STATEMENTS, ZERO, Expr, Kind, is_number, substitute, var
 from verify.kernel.term.sorts import PREDICATES, is_scalar
+from verify.kernel.term.statements import compare
 
 # An exact value, with no free variable, for each variable of a claim. A symbol's is a `lambda`.
 Point = Mapping[str, Expr]
@@ -25,8 +26,19 @@ class Relation(NamedTuple):
     def is_statement(self) -> bool:
         return self == asserted(self.left) and (self.left.op in STATEMENTS or self.left.op in PREDICATES)
 
+    @property
+    def statement(self) -> Expr:
+        return self.left if self.is_statement else compare(*self)
+
     def at(self, values: Mapping[str, Expr]) -> Relation:
         return Relation(substitute(self.left, values), self.symbol, substitute(self.right, values))
+
+
+def relation_of(statement: Expr) -> Relation:
+    """The inverse of `Relation.statement`."""
+    if statement.op == "is":
+        return Relation(statement.args[0], statement.data, statement.args[1])
+    return asserted(statement)
 
 
 def asserted(statement: Expr) -> Relation:

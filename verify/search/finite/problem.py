@@ -9,7 +9,6 @@ from verify.kernel.functions.coordinates import DIMENSION, hidden_parameters
 from verify.kernel.judge.points import OUTCOMES, WEIGHT, at_point, has_chance
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import BINDERS, INFINITY, ONE, ZERO, Expr, is_integer, is_number, nodes, symbols_in, var
-from verify.kernel.term.statements import compare
 from verify.search.finite.floats import ends_of
 from verify.search.finite.formulas import suggested
 
@@ -57,7 +56,7 @@ class Problem:
         }
 
     def _statement(self, relation: Relation) -> Expr:
-        return at_point(core_term(self.claim, relation.left if relation.is_statement else compare(*relation)), {})
+        return at_point(core_term(self.claim, relation.statement), {})
 
     def _declarations(self) -> dict[str, Declaration]:
         declared = {}

@@ -8,10 +8,11 @@ from operator import getitem
 import pytest
 
 from verify.kernel.algebra.signs import ANY, GE, GT, NE
-from verify.kernel.judge.certificate import Certificate, decode, encode
+from verify.kernel.judge.certificate import Certificate
 from verify.kernel.proof import Proof, Rejected, Sequent
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import ONE, PI, Definition, Expr, Variable, apply, num, var
+from verify.run.certificate_json import decode, encode
 
 X = var("x")
 SQUARE = Definition("square", ("t",), 1, apply("mul", var("t"), var("t")), "#1^2")
