@@ -2,8 +2,8 @@
 
 import pytest
 
-from verify.scanner.deciding import decide
-from verify.scanner.reading import read_paper
+from verify.scanner.decision.outcome import decide
+from verify.scanner.text.paper import read_paper
 
 SETTLED = ("proved", "conditional")
 

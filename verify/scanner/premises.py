@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from verify.kernel.term.claim import Relation, asserted
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.kernel.term.statements import between, compare
-from verify.scanner.facts import Fact, is_single
 from verify.scanner.pieces import HIDDEN, is_piece, name_of, rewritten, shows, stated, unknowns
 from verify.scanner.question import Premise
+from verify.scanner.text.facts import StatedFact, is_single
 
 _MOST_BOUNDS, _MOST_EQUATIONS = 8, 4
 
@@ -29,11 +29,11 @@ def _is_formula(equation: Relation) -> bool:
     return all(each.op == "var" and each.data in unknowns(equation.right) for each in equation.left.args)
 
 
-def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
+def relevant(link: Relation, facts: Sequence[StatedFact]) -> list[StatedFact]:
     """The latest equation for each of its terms, and the latest bounds. A link is no fact for itself."""
     facts = [fact for fact in reversed(facts) if {*fact.relation[::2]} != {*link[::2]}]
     parts, names = _parts(link), set(link.free)
-    equations: dict[Expr, Fact] = {}
+    equations: dict[Expr, StatedFact] = {}
     for fact in facts * 2:
         subject = _subject(fact.relation)
         if subject is None or subject in equations or len(equations) == _MOST_EQUATIONS:
@@ -54,7 +54,7 @@ def relevant(link: Relation, facts: Sequence[Fact]) -> list[Fact]:
             equations[subject] = fact
             parts |= _parts(fact.relation)
             names |= fact.relation.free
-    bounds: dict[Relation, Fact] = {}
+    bounds: dict[Relation, StatedFact] = {}
     for fact in facts:
         left, symbol, right = fact.relation
         own = unknowns(left) | unknowns(right)

@@ -19,7 +19,7 @@ class Premise(NamedTuple):
     is_whole: bool = False
 
 
-class Question(NamedTuple):
+class LinkQuestion(NamedTuple):
     """`doubts` are the guesses in its reading. The `transposed` pieces are so somewhere in the paper.
 
     A link `is_step` of a longer chain. One that is not `is_claimed` may be a condition, or an equation to be solved.
@@ -33,7 +33,7 @@ class Question(NamedTuple):
     is_claimed: bool = True
 
 
-class Answer(NamedTuple):
+class LinkAnswer(NamedTuple):
     """`used` numbers the premises. A suspect has a `point`, its two `sides` there, and a `likelihood` from 0 to 1."""
 
     outcome: Outcome

@@ -15,10 +15,10 @@ from verify.run.pool import Pool
 from verify.run.status import Stopped
 from verify.run.store import Store
 from verify.scanner.archives import opened
-from verify.scanner.deciding import decide
+from verify.scanner.decision.outcome import decide
 from verify.scanner.pieces import stated
-from verify.scanner.question import Answer, Outcome, Question
-from verify.scanner.reading import Display, Link, Paper, read_paper
+from verify.scanner.question import LinkAnswer, LinkQuestion, Outcome
+from verify.scanner.text.paper import ScannedDisplay, ScannedLink, ScannedPaper, read_paper
 
 _BATCH, _SECONDS = 12, 60
 
@@ -63,25 +63,25 @@ def scan(
     )
 
 
-def _decide_all(questions: Iterable[Question]) -> list[Answer]:
+def _decide_all(questions: Iterable[LinkQuestion]) -> list[LinkAnswer]:
     return [decide(question) for question in questions]
 
 
 def _answers(
-    questions: list[Question], jobs: int | None, store: Store | None, progress: Progress
-) -> dict[Question, Answer]:
+    questions: list[LinkQuestion], jobs: int | None, store: Store | None, progress: Progress
+) -> dict[LinkQuestion, LinkAnswer]:
     stored = {question: store and store.get(partial(decide, question)) for question in questions}
-    answers = {question: Answer(*data) for question, data in stored.items() if data}
+    answers = {question: LinkAnswer(*data) for question, data in stored.items() if data}
     left = [question for question in questions if question not in answers]
 
-    def submit(batch: list[Question], advance: Callable[[], None]) -> None:
-        def keep(found: list[Answer] | Stopped) -> None:
+    def submit(batch: list[LinkQuestion], advance: Callable[[], None]) -> None:
+        def keep(found: list[LinkAnswer] | Stopped) -> None:
             if isinstance(found, Stopped) and batch[1:]:
                 for question in batch:
                     submit([question], advance)
                 return
             if isinstance(found, Stopped):
-                answers[batch[0]] = Answer("open", f"its check was stopped: {found}")
+                answers[batch[0]] = LinkAnswer("open", f"its check was stopped: {found}")
             else:
                 answers.update(zip(batch, found))
                 for question, answer in zip(batch, found) if store else ():
@@ -99,7 +99,7 @@ def _answers(
 
 
 class _Places:
-    def __init__(self, paper: Paper, folder: Path) -> None:
+    def __init__(self, paper: ScannedPaper, folder: Path) -> None:
         self._lines = {file: text.split("\n") for file, text in paper.texts.items()}
         self._names = {file: Path(os.path.relpath(file or "", folder)).as_posix() for file in paper.texts}
 
@@ -110,7 +110,7 @@ class _Places:
         return self._lines[token.file][token.line - 1].rstrip()
 
 
-def _link_record(link: Link, answer: Answer, display: Display, places: _Places) -> dict[str, Any]:
+def _link_record(link: ScannedLink, answer: LinkAnswer, display: ScannedDisplay, places: _Places) -> dict[str, Any]:
     facts = [link.facts[number] for number in answer.used]
     others = [f'[{at}] assumed "not checked"' for at, each in enumerate(display.links, 1) if each is not link]
     return places.of(link.sign) | {

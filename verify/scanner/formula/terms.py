@@ -39,9 +39,17 @@ from verify.language.latex_reader.vocabulary import (
     commands,
 )
 from verify.language.names import FUNCTION_LETTERS, FUNCTIONS
-from verify.scanner import binders
+from verify.scanner.formula import binders
+from verify.scanner.formula.usage import (
+    TRANSPOSES,
+    LetterUsage,
+    head_of,
+    holds_arguments,
+    is_index_like,
+    is_symbol,
+    stem,
+)
 from verify.scanner.pieces import HIDDEN, SLOT, VAGUE, piece
-from verify.scanner.usage import TRANSPOSES, Usage, head_of, holds_arguments, is_index_like, is_symbol, stem
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _NAMED = LOOSE_FUNCTIONS | commands("erf erfc lg")
@@ -65,14 +73,14 @@ _COMPARISONS = RELATIONS | dict.fromkeys(commands("ne neq"), "!=")
 _MOST_DIGITS = 40
 
 
-class Setting(NamedTuple):
+class TermContext(NamedTuple):
     """`bound` gives what each letter stands for under a binder, and `hidden` the letters in a name's definition.
 
     `doubts` collects each reading that was a guess.
     """
 
-    document: Usage
-    display: Usage
+    document: LetterUsage
+    display: LetterUsage
     doubts: list[str]
     hidden: Mapping[str, frozenset[str]]
     bound: Mapping[str, Expr] = {}
@@ -84,12 +92,12 @@ def letters(atoms: Sequence[Atom]) -> set[str]:
     return {each for atom in found for each in ([atom.text] if atom.letter else atom.word.replace("-", " ").split())}
 
 
-def read_term(atoms: Sequence[Atom], setting: Setting) -> Expr:
+def read_term(atoms: Sequence[Atom], context: TermContext) -> Expr:
     """Raises InputError."""
     kept = tuple(atom for atom in atoms if atom.text not in GAPS)
     if not kept:
         raise InputError("a side or an argument is empty")
-    return Reader(_with_words(kept), setting).whole()
+    return Reader(_with_words(kept), context).whole()
 
 
 def _with_words(atoms: Atoms) -> Atoms:
@@ -114,8 +122,8 @@ def command_of(atom: Atom) -> str:
 
 
 class Reader:
-    def __init__(self, atoms: Atoms, setting: Setting) -> None:
-        self.atoms, self.setting, self.index = atoms, setting, 0
+    def __init__(self, atoms: Atoms, context: TermContext) -> None:
+        self.atoms, self.context, self.index = atoms, context, 0
 
     def text(self, ahead: int = 0) -> str:
         return self.atoms[self.index + ahead].text if self.index + ahead < len(self.atoms) else ""
@@ -127,15 +135,15 @@ class Reader:
         return self.atoms[self.index - 1]
 
     def read(self, atoms: Sequence[Atom], bound: Mapping[str, Expr] | None = None) -> Expr:
-        return read_term(atoms, self.setting._replace(bound={**self.setting.bound, **bound}) if bound else self.setting)
+        return read_term(atoms, self.context._replace(bound={**self.context.bound, **bound}) if bound else self.context)
 
     def doubt(self, reading: str) -> None:
-        self.setting.doubts.append(reading)
+        self.context.doubts.append(reading)
 
     def indices(self, atoms: Sequence[Atom]) -> list[str]:
-        shown = letters(atoms) if self.setting.bound else set()
-        shown = shown.union(*(self.setting.hidden.get(each, ()) for each in shown))
-        return sorted(shown & self.setting.bound.keys())
+        shown = letters(atoms) if self.context.bound else set()
+        shown = shown.union(*(self.context.hidden.get(each, ()) for each in shown))
+        return sorted(shown & self.context.bound.keys())
 
     def opaque(self, atoms: Sequence[Atom], mark: str = "") -> Expr:
         """One piece, which depends on each bound letter that it shows."""
@@ -144,7 +152,7 @@ class Reader:
             mark += VAGUE
         name = f"({name})" if any(atom.text in SIGNS for atom in atoms) else name
         return piece(
-            name + mark + "".join(HIDDEN + each for each in indices), map(self.setting.bound.__getitem__, indices)
+            name + mark + "".join(HIDDEN + each for each in indices), map(self.context.bound.__getitem__, indices)
         )
 
     def term_end(self, start: int) -> int:
@@ -230,10 +238,10 @@ class Reader:
 
     def _decorated(self, value: Expr, atom: Atom) -> Expr:
         """A script may bind a letter of the value, so the value is not looked into."""
-        inside = {name for name, meaning in self.setting.bound.items() if meaning.free & value.free}
+        inside = {name for name, meaning in self.context.bound.items() if meaning.free & value.free}
         indices = sorted(inside.union(self.indices([atom])))
         name = HIDDEN.join([show([atom]), str(value.order), *indices])
-        return piece(name, (self.setting.bound[each] for each in indices))
+        return piece(name, (self.context.bound[each] for each in indices))
 
     def _is_transpose(self, atom: Atom) -> bool:
         power = show(atom.sup or ())
@@ -375,7 +383,7 @@ class Reader:
         law = [Atom(" ", head.token, sub=head.sub, sup=head.sup)] * head.scripted
         law += [atom for part in given for atom in (Atom("|", head.token), *part)]
         indices = self.indices(law)
-        under = piece(show(law) + HIDDEN + "law", (self.setting.bound[each] for each in indices))
+        under = piece(show(law) + HIDDEN + "law", (self.context.bound[each] for each in indices))
         return self.raised(apply(op, self._event(body) if op == "probability" else self.read(body), under), last)
 
     def _event(self, atoms: Atoms) -> Expr:
@@ -396,7 +404,7 @@ class Reader:
         while self.text() == "'":
             last = self.take()
         is_applied = self.text() in BRACKETS and self._is_applied(head, self.atoms[self.index], last is not head)
-        if stem(head) in ("e", r"\mathrm{e}") and last is head and head.sub is None and "e" not in self.setting.bound:
+        if stem(head) in ("e", r"\mathrm{e}") and last is head and head.sub is None and "e" not in self.context.bound:
             if head.sup and not _is_decoration(head.sup):
                 return apply("exp", self.read(head.sup))
             if not head.sup and not is_applied:
@@ -435,16 +443,16 @@ class Reader:
         if head.text == r"\mathcal" and not is_numeral(script):
             return False
         if not is_index_like(script):
-            if head_of(head) in self.setting.document.indexed or _is_juxtaposed(script):
+            if head_of(head) in self.context.document.indexed or _is_juxtaposed(script):
                 self.doubt(f"`{brief([head])}` is a power")
             return True
-        if head_of(head) in self.setting.display.bases:
+        if head_of(head) in self.context.display.bases:
             self.doubt(f"`{brief([head])}` is a power")
             return True
         return False
 
     def _is_applied(self, head: Atom, brackets: Atom, is_primed: bool) -> bool:
-        name, (document, display, *_) = head_of(head), self.setting
+        name, (document, display, *_) = head_of(head), self.context
         # In `c(x^t)^2` the brackets are needed for the power.
         is_raised_twice = is_numeral(brackets.sup or ()) and len(brackets.body) == 1 and bool(brackets.body[0].sup)
         if is_raised_twice and 4 * document.applied[name] < document.plain[name]:
@@ -452,7 +460,7 @@ class Reader:
             return False
         if holds_arguments(brackets):
             return True
-        if (head.sup and is_numeral(head.sup) and not document.applied[name]) or name in self.setting.bound:
+        if (head.sup and is_numeral(head.sup) and not document.applied[name]) or name in self.context.bound:
             return bool(display.applied[name])
         if display.applied[name] or stem(head) in _ORDERS[:4] or stem(head).endswith("{O}"):
             return True
@@ -473,9 +481,9 @@ class Reader:
         """A symbol applied to its scripts and to what its brackets hold."""
         head, arguments = atoms[0], list[Expr]()
         if len(atoms) == 1 and not head.scripted:
-            if head.text in self.setting.bound:
-                return self.setting.bound[head.text]
-            if head.text == r"\pi" and head.text not in self.setting.bound and self._is_constant(r"\pi"):
+            if head.text in self.context.bound:
+                return self.context.bound[head.text]
+            if head.text == r"\pi" and head.text not in self.context.bound and self._is_constant(r"\pi"):
                 return PI
             return self.opaque(atoms)
 
@@ -502,11 +510,11 @@ class Reader:
         ]
         indices = self.indices(pattern)
         name = HIDDEN.join([show(pattern), *indices])
-        return piece(name, (*arguments, *(self.setting.bound[each] for each in indices)))
+        return piece(name, (*arguments, *(self.context.bound[each] for each in indices)))
 
     def _is_constant(self, letter: str) -> bool:
         """A paper that applies it or gives it subscripts may mean anything by it, except after a digit."""
-        document, display, *_ = self.setting
+        document, display, *_ = self.context
         is_taken = document.applied[letter] or document.applied[letter + "_"] or document.plain[letter + "_"]
         return not display.applied[letter] and (letter in display.multiplied or not is_taken)
 

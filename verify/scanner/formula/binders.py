@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, symbols_in, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
 from verify.language.latex_reader.vocabulary import SIGNS, TIMES, WORD, commands
+from verify.scanner.formula.usage import stem
 from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, piece
-from verify.scanner.usage import stem
 
 if TYPE_CHECKING:
-    from verify.scanner.terms import Reader
+    from verify.scanner.formula.terms import Reader
 
 _OPERATORS = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
 _OPERATORS |= dict.fromkeys(commands("max sup"), "maximum") | dict.fromkeys(commands("min inf"), "minimum")
@@ -88,7 +88,7 @@ def _reach(reader: Reader, op: str, start: int, end: int, indices: set[str]) -> 
 
 def _fresh(reader: Reader, letter: str) -> str:
     """A bound name is never that of a free letter, nor of an enclosing binder."""
-    depth = sum(HIDDEN in name for meaning in reader.setting.bound.values() for name in meaning.free)
+    depth = sum(HIDDEN in name for meaning in reader.context.bound.values() for name in meaning.free)
     return f"{letter}{HIDDEN}{depth}"
 
 

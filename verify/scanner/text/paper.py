@@ -17,15 +17,15 @@ from verify.language.latex_reader.tex.passages import Formula, Passages, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
 from verify.run.limits import describe_error
-from verify.scanner.chains import NO_LINKS, Chain, cut
-from verify.scanner.facts import DENIES, Fact, Scope, if_unchanged, is_usable, memberships
-from verify.scanner.kinds import Kinds
-from verify.scanner.mending import UNPAIRED, Mended, mend, outer_signs, place
+from verify.scanner.formula.chains import NO_LINKS, PrintedChain, cut
+from verify.scanner.formula.mending import UNPAIRED, Mended, mend, outer_signs, place
+from verify.scanner.formula.terms import TermContext, letters, read_term
+from verify.scanner.formula.usage import LetterUsage, head_of, is_symbol
 from verify.scanner.pieces import is_piece, name_of
 from verify.scanner.premises import relevant
-from verify.scanner.question import Answer, Premise, Question
-from verify.scanner.terms import Setting, letters, read_term
-from verify.scanner.usage import Usage, head_of, is_symbol
+from verify.scanner.question import LinkAnswer, LinkQuestion, Premise
+from verify.scanner.text.facts import DENIES, FactScope, StatedFact, if_unchanged, is_usable, memberships
+from verify.scanner.text.kinds import Kinds
 
 _ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
 _AFTERWORDS = re.compile(r"(?is)[\s,]*(where|since|because|as|for|with|provided|if|when|whenever|using)\b")
@@ -35,7 +35,7 @@ _MOST_ATOMS = 1500
 
 
 @dataclass
-class Link:
+class ScannedLink:
     """It has a `question` to be decided, or its `answer` already. `facts` are the question's premises, in order."""
 
     sign: Token
@@ -43,29 +43,29 @@ class Link:
     symbol: str = ""
     right: str = ""
     follows: bool = False
-    question: Question | None = None
-    answer: Answer | None = None
-    facts: list[Fact] = field(default_factory=list)
+    question: LinkQuestion | None = None
+    answer: LinkAnswer | None = None
+    facts: list[StatedFact] = field(default_factory=list)
 
 
 @dataclass
-class Display:
+class ScannedDisplay:
     opening: Token
     latex: str
-    links: list[Link]
+    links: list[ScannedLink]
 
 
 @dataclass
-class Paper:
-    displays: list[Display]
+class ScannedPaper:
+    displays: list[ScannedDisplay]
     notes: list[str]
     texts: dict[str | None, str]
 
 
-def read_paper(path: Path, root: Path | None) -> Paper:
+def read_paper(path: Path, root: Path | None) -> ScannedPaper:
     document = Passages(path, root)
     passages = list(document.passages())
-    return Paper(list(_Reading(passages).displays()), document.notes, document.texts)
+    return ScannedPaper(list(_Reading(passages).displays()), document.notes, document.texts)
 
 
 def _listed(texts: Iterable[str]) -> list[str]:
@@ -81,9 +81,9 @@ def _reason(error: Exception) -> str:
 
 class _Reading:
     def __init__(self, passages: list[Formula | Text]) -> None:
-        self._passages, self._scope, self._usage = passages, Scope(), Usage()
+        self._passages, self._scope, self._usage = passages, FactScope(), LetterUsage()
         self._mended: dict[int, Mended | str] = {}
-        self._labelled: dict[str, tuple[list[Fact], int]] = {}
+        self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
         self._cited: list[str] = []
@@ -103,7 +103,7 @@ class _Reading:
         except Exception as error:
             return _reason(error)
 
-    def displays(self) -> Iterator[Display]:
+    def displays(self) -> Iterator[ScannedDisplay]:
         scope = self._scope
         for index, passage in enumerate(self._passages):
             if isinstance(passage, Text):
@@ -118,7 +118,7 @@ class _Reading:
                     links = self._links(index, passage, mended)
                 except Exception as error:
                     links = self._links(index, passage, _reason(error))
-                yield Display(passage.opening, spell(passage.tokens), links)
+                yield ScannedDisplay(passage.opening, spell(passage.tokens), links)
                 self._cited = []
             elif not isinstance(mended, str):
                 with suppress(Exception):
@@ -146,48 +146,50 @@ class _Reading:
         if "$" not in scope.sentence:
             self._constraints = []
 
-    def _sides(self, sides: list[Atoms], usage: Usage) -> list[tuple[Expr | str, tuple[str, ...]]]:
+    def _sides(self, sides: list[Atoms], usage: LetterUsage) -> list[tuple[Expr | str, tuple[str, ...]]]:
         """Each side, or why it cannot be read; and the guesses that went into it."""
         found: list[tuple[Expr | str, tuple[str, ...]]] = []
         for side in sides:
-            setting = Setting(self._usage, usage, [], self._hidden)
+            context = TermContext(self._usage, usage, [], self._hidden)
             try:
                 if sum(1 for _ in everything(side)) > _MOST_ATOMS:
                     raise InputError(f"a side has more than {_MOST_ATOMS:,} symbols")
                 if any(atom.text == UNPAIRED for atom in everything(side)):
                     raise InputError("a bracket has no partner")
-                found.append((read_term(side, setting), tuple(setting.doubts)))
+                found.append((read_term(side, context), tuple(context.doubts)))
             except InputError as error:
                 found.append((error.message, ()))
         return found
 
-    def _facts(self, chain: Chain, mended: Mended, usage: Usage, introduces: bool = False) -> list[Fact]:
+    def _facts(
+        self, chain: PrintedChain, mended: Mended, usage: LetterUsage, introduces: bool = False
+    ) -> list[StatedFact]:
         """A chain gives its links, and what it says of its first side."""
         parts, signs = chain.parts()
         if chain.supposed or chain.fault or any(place(sign.token) in mended.qualified for sign in signs):
             return []
-        sides, facts = self._sides(parts, usage), list[Fact]()
+        sides, facts = self._sides(parts, usage), list[StatedFact]()
         first, symbol, doubts = sides[0][0], "=", sides[0][1]
         for (left, before), sign, (right, after), atoms in zip(sides, signs, sides[1:], parts[1:]):
             if isinstance(left, str) or isinstance(first, str):
                 break
             if sign.text == r"\in" and atoms:
                 with suppress(InputError):
-                    facts += memberships(left, atoms, sign.token, Setting(self._usage, usage, [], {}))
+                    facts += memberships(left, atoms, sign.token, TermContext(self._usage, usage, [], {}))
             if isinstance(right, str) or sign.text not in RELATIONS or sign.scripted:
                 break
             own, doubts = RELATIONS[sign.text], (*doubts, *after)
             defines = own == "=" and sign is signs[0] and (introduces or place(sign.token) in mended.defining)
-            facts.append(Fact(Relation(left, own, right), sign.token, (*before, *after), defines))
+            facts.append(StatedFact(Relation(left, own, right), sign.token, (*before, *after), defines))
             symbol = own if symbol == "=" else symbol if own in ("=", symbol) or own[0] == symbol[:1] else ""
             if symbol and sign is signs[-1] and sign is not signs[0]:
-                facts.append(Fact(Relation(first, symbol, right), sign.token, doubts))
+                facts.append(StatedFact(Relation(first, symbol, right), sign.token, doubts))
         self._constraints += [f.relation.free for f in facts if f.relation.symbol == "=" and not is_usable(f.relation)]
         return [fact for fact in facts if is_usable(fact.relation)]
 
-    def _state(self, mended: Mended, chains: list[Chain], is_display: bool) -> list[Fact]:
+    def _state(self, mended: Mended, chains: list[PrintedChain], is_display: bool) -> list[StatedFact]:
         """Puts what a formula says in scope. One with conditions of its own holds only under those."""
-        scope, usage = self._scope, Usage(mended.atoms) if chains else self._usage
+        scope, usage = self._scope, LetterUsage(mended.atoms) if chains else self._usage
         reach, stated = scope.reach(is_display), []
         is_restricted = any(chain.given for chain in chains) and any(
             re.match(r"(?i)\W*(if|when|for|provided)", atom.word) for atom in mended.atoms
@@ -212,12 +214,12 @@ class _Reading:
             scope.add(stated, reach)
         return stated if reach == "block" else []
 
-    def _afterwords(self, index: int) -> list[Fact]:
+    def _afterwords(self, index: int) -> list[StatedFact]:
         """What the rest of a display's sentence says, as in "where c = 2"."""
         following = self._passages[index + 1 : index + 30]
         if not (following and isinstance(first := following[0], Text) and _AFTERWORDS.match(first.text)):
             return []
-        facts: list[Fact] = []
+        facts: list[StatedFact] = []
         for offset, passage in enumerate(following, index + 1):
             if isinstance(passage, Text):
                 if facts and DENIES.match(passage.text):
@@ -231,15 +233,17 @@ class _Reading:
             elif not isinstance(mended := self._mended.get(offset, ""), str):
                 is_named = "where" in first.text
                 facts += [
-                    f for each in cut(mended.atoms) for f in self._facts(each, mended, Usage(mended.atoms), is_named)
+                    f
+                    for each in cut(mended.atoms)
+                    for f in self._facts(each, mended, LetterUsage(mended.atoms), is_named)
                 ]
         return facts
 
-    def _links(self, index: int, formula: Formula, mended: Mended | str) -> list[Link]:
+    def _links(self, index: int, formula: Formula, mended: Mended | str) -> list[ScannedLink]:
         if isinstance(mended, str):
             signs = outer_signs(formula.tokens) if formula.tokens else [formula.opening]
-            return [Link(sign, symbol=sign.text, answer=Answer("unread", mended)) for sign in signs]
-        chains, usage = cut(mended.atoms, "multline" in formula.opening.text), Usage(mended.atoms)
+            return [ScannedLink(sign, symbol=sign.text, answer=LinkAnswer("unread", mended)) for sign in signs]
+        chains, usage = cut(mended.atoms, "multline" in formula.opening.text), LetterUsage(mended.atoms)
         facts = self._scope.facts
         for label in (*self._cited, *re.findall(r"(?:ref\{|\()([^(){}]+)", " ".join(a.word for a in mended.atoms))):
             cited, since = self._labelled.get(label, ([], 0))
@@ -249,7 +253,7 @@ class _Reading:
                 facts = [if_unchanged(fact, var(name)) for fact in facts]
         facts += self._afterwords(index)
         beside = [fact for chain in chains if chain.given for fact in self._facts(chain, mended, usage)]
-        links: list[Link] = []
+        links: list[ScannedLink] = []
         for chain in (chain for chain in chains if not chain.given):
             rows = range(chain.atoms[0].token.row, chain.atoms[-1].token.row + 1)
             links += self._chain(chain, mended, usage, facts, [fact for fact in beside if fact.at.row in rows])
@@ -259,27 +263,27 @@ class _Reading:
             self._labelled[label] = own, len(self._scope.forgotten)
         for number, reason in (found for mark in formula.marks for found in _ASSUMED.findall(mark.source.text)):
             for link in links[int(number) - 1 : int(number)] if number else links:
-                link.question, link.answer = None, Answer("open", f"assumed: {reason}", is_assumed=True)
+                link.question, link.answer = None, LinkAnswer("open", f"assumed: {reason}", is_assumed=True)
         return links
 
     def _chain(
-        self, chain: Chain, mended: Mended, usage: Usage, facts: list[Fact], beside: list[Fact]
-    ) -> Iterator[Link]:
+        self, chain: PrintedChain, mended: Mended, usage: LetterUsage, facts: list[StatedFact], beside: list[StatedFact]
+    ) -> Iterator[ScannedLink]:
         parts, signs = chain.parts()
         sides = self._sides(parts, usage)
         for at, sign in enumerate(signs):
             if sign.text in NO_LINKS:
                 continue
             (left, before), (right, after) = sides[at : at + 2]
-            link = Link(sign.token, show(parts[at]), show([sign]), show(parts[at + 1]), at > 0)
+            link = ScannedLink(sign.token, show(parts[at]), show([sign]), show(parts[at + 1]), at > 0)
             if isinstance(left, str) or isinstance(right, str) or chain.fault:
-                link.answer = Answer(
+                link.answer = LinkAnswer(
                     "unread", next(each for each in (left, right, chain.fault) if isinstance(each, str))
                 )
             elif sign.text not in RELATIONS or sign.scripted:
-                link.answer = Answer("unread", f"`{link.symbol}` is not a relation that can be checked")
+                link.answer = LinkAnswer("unread", f"`{link.symbol}` is not a relation that can be checked")
             elif place(sign.token) in mended.defining or (not at and self._defines(parts[0], sign, left, right)):
-                link.answer = Answer("definition")
+                link.answer = LinkAnswer("definition")
             else:
                 relation = Relation(left, RELATIONS[sign.text], right)
                 rows = range(sign.token.row, max(atom.token.row for atom in parts[at + 1]) + 1)
@@ -291,7 +295,7 @@ class _Reading:
                 is_claimed = not (chain.supposed or self._scope.is_asymptotic or place(sign.token) in mended.qualified)
                 is_constrained = any(each and each <= relation.free for each in self._constraints)
                 is_claimed = is_claimed and not is_constrained and not self._kinds.is_complex(relation)
-                link.question = Question(
+                link.question = LinkQuestion(
                     relation,
                     premises,
                     tuple(dict.fromkeys((*before, *after, *self._kinds.doubts(relation)))),

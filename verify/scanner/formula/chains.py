@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
 from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
-from verify.scanner.binders import is_binder
-from verify.scanner.mending import SIGNS_OF_LINKS
+from verify.scanner.formula.binders import is_binder
+from verify.scanner.formula.mending import SIGNS_OF_LINKS
 
 _CONDITIONS = r"if|for|where|since|as|when|whenever|because|with|provided|given|using|use|by|from|let|recall|assuming"
 _PROSE = re.compile(
@@ -24,7 +24,7 @@ _JOINING = CONNECTIVES | commands("leftrightarrow longleftrightarrow")
 
 
 @dataclass
-class Chain:
+class PrintedChain:
     """One that is `given` is a condition or a reason. One that is `supposed` is part of a larger statement."""
 
     atoms: list[Atom] = field(default_factory=list)
@@ -77,10 +77,10 @@ def _is_remark(run: list[Atom]) -> bool:
     return any(is_sign(atom) or _is_prose(atom) or " " in atom.word for atom in inside)
 
 
-def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
+def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
     """`one_formula`: its rows are those of a `multline`."""
-    chains: list[Chain] = []
-    main, current, in_aside, rivals = Chain(), Chain(), False, False
+    chains: list[PrintedChain] = []
+    main, current, in_aside, rivals = PrintedChain(), PrintedChain(), False, False
     pieces = _pieces(atoms)
     for index, (before, run) in enumerate(pieces):
         gaps, first = [atom.text for atom in before], run[0]
@@ -90,7 +90,7 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
         if starts_row:
             current, in_aside = main, False
         elif current is main and main.given and main.is_complete and WIDE in gaps:
-            current, main, in_aside, starts_row = Chain(), Chain(), False, True
+            current, main, in_aside, starts_row = PrintedChain(), PrintedChain(), False, True
         is_open = bool(current.atoms) and not (current.atoms[-1].ends_operand and not is_sign(current.atoms[-1]))
         is_open = is_open or any(map(is_binder, current.atoms[-1:]))
         if is_sign(first) and current.atoms and (starts_row or not words):
@@ -101,7 +101,7 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
             in_aside = (
                 in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
             )
-            current = Chain(
+            current = PrintedChain(
                 given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and (bool(index) or gives)
             )
             chains.append(current)
@@ -110,7 +110,7 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
             elif not current.given and any(map(is_sign, run)):
                 main, rivals = current, main.is_complete
             if current.given and _is_remark(run):
-                chains += [Chain(each.atoms, given=True) for each in cut(first.body)]
+                chains += [PrintedChain(each.atoms, given=True) for each in cut(first.body)]
                 continue
         current.atoms += run
     is_statement = any(
@@ -124,13 +124,13 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[Chain]:
     return [chain for chain in chains if chain.is_complete]
 
 
-def _starts_list(chain: Chain, following: list[Chain]) -> bool:
+def _starts_list(chain: PrintedChain, following: list[PrintedChain]) -> bool:
     """As in `k = 1, \\dots, m`, which does not say that k is 1."""
     entries = [each.atoms[0].text for each in takewhile(lambda each: each.atoms and not each.is_complete, following)]
     return show(chain.atoms[1:2]) == "=" and any(text in DIGITS or text == r"\dots" for text in entries)
 
 
-def _goes_on(chain: Chain, pieces: list[tuple[list[Atom], list[Atom]]], one_formula: bool) -> bool:
+def _goes_on(chain: PrintedChain, pieces: list[tuple[list[Atom], list[Atom]]], one_formula: bool) -> bool:
     """Whether the first piece continues the last side of the chain."""
     (before, run), following = pieces[0], pieces[1:]
     gaps, first = [atom.text for atom in before], run[0]

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, var
 from verify.language.latex_reader.layout.atoms import Atoms, show, split_at
+from verify.scanner.formula.usage import is_symbol, stem
 from verify.scanner.pieces import is_piece, name_of, unknowns, written
-from verify.scanner.usage import is_symbol, stem
 
 _SETS = {
     "number": re.compile(r"\\math\w+\{[RNZQ]\}(\^\{(\+|\\cdot)\})?(_.*)?$"),

@@ -48,7 +48,7 @@ class _Generic(Model):
         return super().draw(cell)
 
 
-class Trial(FiniteHunt):
+class FloatTrial(FiniteHunt):
     """`values` are the two sides at each of `points`, which meet the claim's hypotheses."""
 
     def __init__(self, claim: Claim) -> None:
@@ -131,5 +131,5 @@ def _holds(left: float, symbol: str, right: float) -> bool:
 
 
 @lru_cache(maxsize=64)
-def trial(claim: Claim) -> Trial:
-    return Trial(claim)
+def trial(claim: Claim) -> FloatTrial:
+    return FloatTrial(claim)

@@ -12,11 +12,11 @@ from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, nodes, symbols_in, var
 from verify.language.printers.decimals import told_apart
 from verify.language.printers.text import to_text
-from verify.scanner.claims import Reading
+from verify.scanner.decision.claims import LinkReading
+from verify.scanner.decision.remainder import remainder
+from verify.scanner.decision.trials import FloatTrial, trial
 from verify.scanner.pieces import stated, unknowns, written
-from verify.scanner.question import Answer, Question
-from verify.scanner.remainder import remainder
-from verify.scanner.trials import Trial, trial
+from verify.scanner.question import LinkAnswer, LinkQuestion
 from verify.search.edits import Edit, small_edits, wider_edits
 
 _EDITS_TRIED, _EDITS_SEARCHED, _EFFORT = 400, 2, 0.015
@@ -33,7 +33,7 @@ class _Repair(NamedTuple):
     is_proved: bool = False
 
 
-def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> Answer | None:
+def suspicion(question: LinkQuestion, failed: Sequence[tuple[LinkReading, FloatTrial]]) -> LinkAnswer | None:
     """`failed` are the readings of the link, none of which holds. The last has the most facts put in."""
     if not question.is_claimed:
         return None
@@ -59,7 +59,7 @@ def suspicion(question: Question, failed: Sequence[tuple[Reading, Trial]]) -> An
     return None
 
 
-def _is_rounded(relation: Relation, tried: Trial) -> bool:
+def _is_rounded(relation: Relation, tried: FloatTrial) -> bool:
     """One side of an equation is a decimal that is right to its last digit."""
     for side in relation[::2] if relation.symbol == "=" else ():
         number = side.args[0] if side.op == "neg" else side
@@ -82,7 +82,7 @@ def _empties_sum(relation: Relation) -> bool:
     return any(part.op == "sum" and part.args[2].op == "neg" for side in relation[::2] for part in nodes(side))
 
 
-def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
+def _repair(tried: FloatTrial, is_closed: bool) -> _Repair | None:
     """The edit that brings the sides closest, among those that are proved, or else sharp.
 
     Unless both sides have the same terms, an edit that drops or adds one may only undo the use of a fact about it.
@@ -111,7 +111,7 @@ def _repair(tried: Trial, is_closed: bool) -> _Repair | None:
     return next((repair for repair in best if repair.is_sharp), None)
 
 
-def _answer(reading: Reading, failure: Failure, repair: _Repair | None, likelihood: float) -> Answer:
+def _answer(reading: LinkReading, failure: Failure, repair: _Repair | None, likelihood: float) -> LinkAnswer:
     point = [(_label(name), _value(value)) for name, value in sorted(failure.point.items())]
     sides = [side or "" for side in told_apart(failure.left, failure.right, failure.tie)]
     used = [*reading.way.equations, *(each.premise for each in reading.facts if each.premise is not None)]
@@ -120,7 +120,7 @@ def _answer(reading: Reading, failure: Failure, repair: _Repair | None, likeliho
     if repair and repair.gap < 1 - _TIE:
         holds = "is proved" if repair.is_proved else "holds at each point tried"
         reason, repaired = f"it fails, but {holds} after one change of {repair.edit.kind}", stated(repair.edit.relation)
-    return Answer("suspect", reason, used, reading.readings, point, sides, repaired, round(likelihood, 2))
+    return LinkAnswer("suspect", reason, used, reading.readings, point, sides, repaired, round(likelihood, 2))
 
 
 def _label(name: str) -> str:

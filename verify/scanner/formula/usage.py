@@ -48,7 +48,7 @@ def _runs(atoms: Atoms, is_arithmetic: bool = True) -> Iterator[tuple[Atoms, boo
             yield from _runs(atom.sup, is_arithmetic and not is_symbol(atom))
 
 
-class Usage:
+class LetterUsage:
     """How often each head stands as a `plain` operand, is plainly `applied`, or is `transposed`."""
 
     def __init__(self, *formulas: Atoms) -> None:

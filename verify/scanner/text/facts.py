@@ -11,8 +11,8 @@ from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import ONE, ZERO, Expr
 from verify.language.latex_reader.layout.atoms import Atoms, show, split_at
 from verify.language.latex_reader.tex.tokens import Token
+from verify.scanner.formula.terms import TermContext, read_term
 from verify.scanner.pieces import is_piece, is_vague, name_of, shows, unknowns, written
-from verify.scanner.terms import Setting, read_term
 
 Reach = Literal["block", "paragraph", "sentence"]
 _STATEMENTS = re.compile(r"(?i)theo|thm|lem|prop|cor|claim|fact|conj|obs|restat")
@@ -44,7 +44,7 @@ _ASSERTS = re.compile(r"(?<!that )(?<!which )\b(so|gives|yields|satisfies|obeys)
 _MOST_FACTS = 80
 
 
-class Fact(NamedTuple):
+class StatedFact(NamedTuple):
     """`doubts` are the guesses that went into reading it. One that `defines` holds for all values of its arguments."""
 
     relation: Relation
@@ -53,7 +53,7 @@ class Fact(NamedTuple):
     defines: bool = False
     is_whole: bool = False
 
-    def given(self, doubt: str) -> Fact:
+    def given(self, doubt: str) -> StatedFact:
         return self if doubt in self.doubts else self._replace(doubts=(*self.doubts, doubt))
 
 
@@ -62,23 +62,23 @@ class _Block:
     """`branch` has the places of the facts stated since a case or a supposition began."""
 
     name: str
-    facts: list[tuple[Fact, Reach]] = field(default_factory=list)
+    facts: list[tuple[StatedFact, Reach]] = field(default_factory=list)
     has_concluded: bool = False
     branch: set[Token] | None = None
 
 
-class Scope:
+class FactScope:
     """The facts in force at one place of a walk through the paper."""
 
     def __init__(self) -> None:
         self._blocks = [_Block("")]
-        self._hypotheses: list[tuple[Fact, Reach]] = []
-        self._latest: list[Fact] = []
+        self._hypotheses: list[tuple[StatedFact, Reach]] = []
+        self._latest: list[StatedFact] = []
         self.forgotten: list[Expr] = []
         self.sentence = ""
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[StatedFact]:
         return [fact for block in self._blocks for fact, _ in block.facts][-_MOST_FACTS:]
 
     @property
@@ -198,7 +198,7 @@ class Scope:
         for block in self._blocks:
             block.facts = [(if_unchanged(fact, subject), reach) for fact, reach in block.facts]
 
-    def cited(self, fact: Fact, since: int) -> Fact:
+    def cited(self, fact: StatedFact, since: int) -> StatedFact:
         """Out of its scope, only a definition is sure to hold. `since` counts the letters forgotten before it."""
         if fact in self.facts or (
             fact.defines and not any(_mentions(fact, each) for each in {*self.forgotten[since:]})
@@ -206,7 +206,7 @@ class Scope:
             return fact
         return fact.given("the display that is cited holds here")
 
-    def add(self, facts: Iterable[Fact], reach: Reach) -> None:
+    def add(self, facts: Iterable[StatedFact], reach: Reach) -> None:
         """What follows from a passing assumption passes with it."""
         block = self._blocks[-1]
         if reach == "block" and not self.introduces and any(each != "block" for _, each in block.facts):
@@ -218,19 +218,19 @@ class Scope:
             block.branch |= {fact.at for fact in self._latest}
 
 
-def if_unchanged(fact: Fact, subject: Expr) -> Fact:
+def if_unchanged(fact: StatedFact, subject: Expr) -> StatedFact:
     is_about = any(name_of(subject) in unknowns(side) for side in fact.relation[::2])
     return fact.given(f"`{written(subject)}` keeps its meaning") if is_about else fact
 
 
-def _mentions(fact: Fact, subject: Expr) -> bool:
+def _mentions(fact: StatedFact, subject: Expr) -> bool:
     relation = fact.relation
     if subject.op == "symbol" or (fact.defines and subject in relation.left.args):
         return subject in relation[::2]
     return any(name == subject.data or shows(name, subject.data) for name in relation.free)
 
 
-def memberships(subject: Expr, members: Atoms, at: Token, setting: Setting) -> Iterator[Fact]:
+def memberships(subject: Expr, members: Atoms, at: Token, context: TermContext) -> Iterator[StatedFact]:
     """What `subject \\in members` says of a number."""
     text, first = show(members), members[0]
     if not is_piece(subject) or len(members) > 1:
@@ -238,13 +238,13 @@ def memberships(subject: Expr, members: Atoms, at: Token, setting: Setting) -> I
     if first.text in ("()", "(]", "[)", "[]") and not first.scripted and len(ends := split_at(first.body, ",")) == 2:
         for end, bracket, symbol in zip(ends, first.text, "><"):
             if r"\infty" not in show(end):
-                yield Fact(Relation(subject, symbol + "=" * (bracket in "[]"), read_term(end, setting)), at)
+                yield StatedFact(Relation(subject, symbol + "=" * (bracket in "[]"), read_term(end, context)), at)
     elif re.fullmatch(r"\\math\w+\{[NZR]\}([_^]\{(\+|\\cdot|>0|\\ge0)\})?", text):
         is_signed = "N" in text or (first.scripted and "cdot" not in text)
         if is_signed:
-            yield Fact(Relation(subject, ">" if ">" in text else ">=", ZERO), at, is_whole="R" not in text)
+            yield StatedFact(Relation(subject, ">" if ">" in text else ">=", ZERO), at, is_whole="R" not in text)
     elif first.text == "[]" and len(first.body) == 1 and not first.scripted:
-        yield Fact(Relation(subject, ">=", ONE), at, is_whole=True)
+        yield StatedFact(Relation(subject, ">=", ONE), at, is_whole=True)
 
 
 def is_usable(relation: Relation) -> bool:

@@ -8,31 +8,31 @@ from contextlib import suppress
 from verify.kernel.proof import Rejected
 from verify.kernel.term.expr import E, nodes
 from verify.kernel.term.sorts import IllSorted
-from verify.scanner.claims import Assumption, Reading, Way
-from verify.scanner.marks import mark_for
+from verify.scanner.decision.claims import LinkReading, Supposition, Way
+from verify.scanner.decision.marks import mark_for
+from verify.scanner.decision.remainder import remainder
+from verify.scanner.decision.slips import suspicion
+from verify.scanner.decision.sorting import coarse
+from verify.scanner.decision.trials import FloatTrial, trial
 from verify.scanner.pieces import is_vague, stated
 from verify.scanner.premises import unfolded
-from verify.scanner.question import Answer, Question
-from verify.scanner.remainder import remainder
-from verify.scanner.slips import suspicion
-from verify.scanner.sorting import coarse
-from verify.scanner.trials import Trial, trial
+from verify.scanner.question import LinkAnswer, LinkQuestion
 
 _EFFORT, _SMALL_EFFORT = 0.03, 0.006
 _MOST_SEARCHES = 2
 
 
-def decide(question: Question) -> Answer:
+def decide(question: LinkQuestion) -> LinkAnswer:
     # A trial draws random points, so one that an earlier link had used could give another answer.
     trial.cache_clear()
     left, _, right = question.relation
     if is_vague(left) or is_vague(right):
-        return Answer("open", "a side holds an O, an infinity or a sign with two values, and is no one number")
-    failed: list[tuple[Reading, Trial]] = []
+        return LinkAnswer("open", "a side holds an O, an infinity or a sign with two values, and is no one number")
+    failed: list[tuple[LinkReading, FloatTrial]] = []
     searches, mark = 0, ""
     for way in _ways(question):
         with suppress(Rejected, IllSorted):
-            reading = Reading(question, way)
+            reading = LinkReading(question, way)
             if any(map(is_vague, reading.relation[::2])):
                 continue
             assumptions = [*reading.facts, *reading.guesses]
@@ -49,11 +49,11 @@ def decide(question: Question) -> Answer:
                     break
     needs = f"needs {stated(remainder(question.relation))}"
     if searches:
-        return Answer("open", f"{needs}, which holds at each point tried, but was not proved", mark=mark)
-    return (suspicion(question, failed) or Answer("open", needs))._replace(mark=mark)
+        return LinkAnswer("open", f"{needs}, which holds at each point tried, but was not proved", mark=mark)
+    return (suspicion(question, failed) or LinkAnswer("open", needs))._replace(mark=mark)
 
 
-def _ways(question: Question) -> Iterator[Way]:
+def _ways(question: LinkQuestion) -> Iterator[Way]:
     """No equation; each that speaks of one side only; then all of them."""
     left, _, right = question.relation
     equations = [at for at, each in enumerate(question.premises) if each.relation.symbol == "="]
@@ -69,13 +69,13 @@ def _ways(question: Question) -> Iterator[Way]:
             yield Way(chosen, is_binary=True)
 
 
-def _proved(question: Question, reading: Reading, assumptions: Sequence[Assumption]) -> Answer | None:
+def _proved(question: LinkQuestion, reading: LinkReading, assumptions: Sequence[Supposition]) -> LinkAnswer | None:
     """From as few assumptions as will do. Guesses are given up before facts."""
 
-    def suffices(kept: Sequence[Assumption], effort: float) -> bool:
+    def suffices(kept: Sequence[Supposition], effort: float) -> bool:
         return (tried := trial(reading.claim(kept))).holds and tried.is_proved(effort)
 
-    kept: Sequence[Assumption] = ()
+    kept: Sequence[Supposition] = ()
     if not (assumptions and suffices(kept, _SMALL_EFFORT)):
         if not trial(reading.claim(kept := assumptions)).is_proved(_EFFORT):
             return None
@@ -99,11 +99,11 @@ def _proved(question: Question, reading: Reading, assumptions: Sequence[Assumpti
         conditions.append("a plain log is natural")
     listed = list(dict.fromkeys(filter(None, conditions)))
     mark = mark_for(reading.claim(kept)) if not reading.way.is_coarse else ""
-    return Answer("conditional" if listed else "proved", "", (*reading.way.equations, *used), listed, mark=mark)
+    return LinkAnswer("conditional" if listed else "proved", "", (*reading.way.equations, *used), listed, mark=mark)
 
 
-def _depends_on_base(question: Question, reading: Reading, kept: Sequence[Assumption]) -> bool:
-    binary = Reading(question, reading.way._replace(is_binary=True))
+def _depends_on_base(question: LinkQuestion, reading: LinkReading, kept: Sequence[Supposition]) -> bool:
+    binary = LinkReading(question, reading.way._replace(is_binary=True))
     if binary.relation == reading.relation or binary.relation.free != reading.relation.free:
         return binary.relation != reading.relation and not reading.way.is_coarse
     return trial(reading.claim(kept)).fits(binary.relation) is None

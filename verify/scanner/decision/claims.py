@@ -8,13 +8,13 @@ from typing import NamedTuple
 from verify.kernel.term.claim import Claim, Declaration, Relation, asserted
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, E, Expr, Kind, apply, is_number, nodes, symbols_in, var
 from verify.kernel.term.statements import between
+from verify.scanner.decision.sorting import NONNEGATIVE, UNIT, Sorting, coarse, flattened
 from verify.scanner.pieces import SIZE, WEIGHT, is_piece, name_of, rewritten, stated, written
 from verify.scanner.premises import generalised, unfolded
-from verify.scanner.question import Question
-from verify.scanner.sorting import NONNEGATIVE, UNIT, Sorting, coarse, flattened
+from verify.scanner.question import LinkQuestion
 
 
-class Assumption(NamedTuple):
+class Supposition(NamedTuple):
     """The `premise` of that number, or else a guess. A guess that is `for_all` bounds every value of a symbol."""
 
     relation: Relation
@@ -35,8 +35,8 @@ class Way(NamedTuple):
     is_binary: bool = False
 
 
-class Reading:
-    def __init__(self, question: Question, way: Way) -> None:
+class LinkReading:
+    def __init__(self, question: LinkQuestion, way: Way) -> None:
         self.way, premises = way, question.premises
         left, symbol, right = question.relation
         bounds = {at: each.relation for at, each in enumerate(premises) if each.relation.symbol != "="}
@@ -57,7 +57,7 @@ class Reading:
         terms = flattened([*sides, *(sorting.number(term, sorting.mentions_chance(term)) for term in terms[2:])])
         self.relation = Relation(terms[0], symbol, terms[1])
         stating = zip(bounds.items(), terms[2::2], terms[3::2])
-        self.facts = [Assumption(Relation(a, bound.symbol, b), at, notes.get(at, "")) for (at, bound), a, b in stating]
+        self.facts = [Supposition(Relation(a, bound.symbol, b), at, notes.get(at, "")) for (at, bound), a, b in stating]
         self.facts = [each for each in self.facts if each.relation.free & self.relation.free]
         parts = [node for side in terms[:2] for node in nodes(side)]
         self.whole = {name for node in parts for name in _counted(node)}
@@ -79,7 +79,7 @@ class Reading:
         argument = rewritten(term.args[0], self._with_base)
         return apply("log", argument, TWO) if self.way.is_binary else apply("ln", argument)
 
-    def _guesses(self, parts: list[Expr]) -> Iterator[Assumption]:
+    def _guesses(self, parts: list[Expr]) -> Iterator[Supposition]:
         """Each number is positive, and less than 1 if it is taken from 1; unless the text says what it is."""
         signed = {
             name_of(side)
@@ -92,26 +92,26 @@ class Reading:
         for name, part in sorted(pieces.items()):
             is_number_like = "vector" not in self._kinds.get(name, "") and name in self.relation.free
             if is_number_like and name not in signed and WEIGHT not in name:
-                yield Assumption(Relation(part, ">", ZERO), for_all=part.op == "symbol")
+                yield Supposition(Relation(part, ">", ZERO), for_all=part.op == "symbol")
         for part in parts:
             is_closed = part.free <= self.relation.free
             if part.op == "sub" and part.args[0] is ONE and is_piece(taken := part.args[1]):
                 if name_of(taken) in self.relation.free and name_of(taken) not in self.whole:
-                    yield Assumption(Relation(pieces[name_of(taken)], "<", ONE), for_all=taken.op == "symbol")
+                    yield Supposition(Relation(pieces[name_of(taken)], "<", ONE), for_all=taken.op == "symbol")
             elif part.op == "pow" and part.args[1].free and part.args[0].free <= self.relation.free:
                 if part.args[0].free and not is_piece(part.args[0]):
-                    yield Assumption(Relation(part.args[0], ">", ZERO))
+                    yield Supposition(Relation(part.args[0], ">", ZERO))
             elif part.op == "div" and is_closed and part.args[1].op == "sub" and self.relation.symbol != "=":
-                yield Assumption(Relation(part.args[1], ">", ZERO))
+                yield Supposition(Relation(part.args[1], ">", ZERO))
             elif part.op in ("ln", "log") and is_closed and part.free and self.relation.symbol != "=":
                 if part.args[0].op in ("var", "mul"):
-                    yield Assumption(Relation(part.args[0], ">", ONE))
+                    yield Supposition(Relation(part.args[0], ">", ONE))
             elif part.op == "floor" and is_closed and part.free and self.relation.symbol != "=":
-                yield Assumption(Relation(part.args[0], ">=", ZERO))
+                yield Supposition(Relation(part.args[0], ">=", ZERO))
             elif part.op in ("sum", "product") and is_closed and part.args[1].free and part.args[2].op != "oo":
-                yield Assumption(Relation(part.args[1], "<=", part.args[2]))
+                yield Supposition(Relation(part.args[1], "<=", part.args[2]))
 
-    def claim(self, assumptions: Sequence[Assumption], relation: Relation | None = None) -> Claim:
+    def claim(self, assumptions: Sequence[Supposition], relation: Relation | None = None) -> Claim:
         """It is made only where both sides have a value."""
         hypotheses = [each.relation for each in assumptions if not each.for_all]
         ranged = {(name_of(each.relation.left), each.relation.symbol) for each in assumptions if each.for_all}

@@ -12,7 +12,7 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Kind, Variable, apply, nodes
 from verify.kernel.term.sorts import RANDOM, is_scalar, sort_of
 from verify.language.names import FUNCTION_LETTERS
-from verify.scanner.mending import SEALED
+from verify.scanner.formula.mending import SEALED
 from verify.scanner.pieces import (
     HIDDEN,
     SIZE,

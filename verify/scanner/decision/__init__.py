@@ -1,0 +1,1 @@
+"""Gives one link its outcome. `outcome.py` is the way in."""
