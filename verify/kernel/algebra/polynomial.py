@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain, product
 from math import floor, lcm
 from operator import itemgetter
 
@@ -28,7 +29,7 @@ MAX_EXPANDED_POWER = 64
 MAX_PRODUCTS = 20_000
 MAX_FACTORED_DEGREE = 48
 MAX_FACTORED_TERMS = 400
-_ONE = fmpq(1)
+_ZERO, _ONE = fmpq(0), fmpq(1)
 _SMALL_PRIMES = fmpz.primorial_ui(fmpz(4000))
 
 
@@ -41,11 +42,27 @@ def atom(expr: Expr) -> Form:
 
 
 def rational_value(form: Form) -> fmpq | None:
-    return fmpq(0) if not form else form.get(()) if len(form) == 1 else None
+    return _ZERO if not form else form.get(()) if len(form) == 1 else None
 
 
-def to_exponent(value: fmpq) -> Exponent:
-    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+class _Ratio(Fraction):
+    """A fraction that is hashed once, since monomials are keys."""
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return self._hash
+
+
+@lru_cache(maxsize=1 << 10)
+def _exponent(top: int | fmpz, bottom: int | fmpz) -> Exponent:
+    return int(top) if bottom == 1 else _Ratio(int(top), int(bottom))
+
+
+def to_exponent(value: fmpq | Exponent) -> Exponent:
+    return _exponent(value.numerator, value.denominator)
 
 
 def to_rational(exponent: Exponent) -> fmpq:
@@ -58,13 +75,16 @@ class _Sum(Form):
     written: Expr | None = None
 
 
-def total(forms: Iterable[Form]) -> Form:
+def _summed(terms: Iterable[tuple[Monomial, fmpq]]) -> Form:
     result = _Sum()
-    for form in forms:
-        for monomial, coefficient in form.items():
-            earlier = result.get(monomial)
-            result[monomial] = coefficient if earlier is None else earlier + coefficient
+    for monomial, coefficient in terms:
+        earlier = result.get(monomial)
+        result[monomial] = coefficient if earlier is None else earlier + coefficient
     return result if all(result.values()) else _Sum({monomial: c for monomial, c in result.items() if c})
+
+
+def total(forms: Iterable[Form]) -> Form:
+    return _summed(chain.from_iterable(map(dict.items, forms)))
 
 
 def scaled(form: Form, factor: int | fmpq) -> Form:
@@ -82,7 +102,8 @@ def shifted(form: Form, offset: int | fmpq) -> Form:
 def times(left: Form, right: Form) -> Form:
     if len(left) * len(right) > MAX_PRODUCTS:
         raise Rejected("a product has too many terms to expand")
-    return total(scaled(monomial_product(m, n), a * b) for m, a in left.items() for n, b in right.items())
+    pairs = product(left.items(), right.items())
+    return _summed((term, a * b * c) for (m, a), (n, b) in pairs for term, c in monomial_product(m, n).items())
 
 
 @lru_cache(maxsize=1 << 14)
@@ -91,7 +112,7 @@ def monomial_product(left: Monomial, right: Monomial) -> Form:
         return {left or right: _ONE}
     factors = dict(left)
     for base, exponent in right:
-        factors[base] = factors.get(base, 0) + exponent
+        factors[base] = factors[base] + exponent if base in factors else exponent
     return expanded(factors)
 
 
@@ -119,8 +140,8 @@ def expanded(factors: Mapping[Expr, Exponent]) -> Form:
             pending.append(natural_power(read(base.args[0]), whole))
         elif op == "pow" and base.args[0] is MINUS_ONE and exponent.denominator == 1:
             whole = exponent // 2 * 2
-        if exponent := exponent - whole:
-            kept.append((base, exponent.numerator if exponent.denominator == 1 else exponent))
+        if rest := exponent - whole if whole else exponent:
+            kept.append((base, rest if type(rest) is int else to_exponent(rest)))
     kept.sort(key=lambda factor: factor[0].order)
     result = {tuple(kept): coefficient}
     for form in pending:
@@ -175,9 +196,9 @@ def read(expr: Expr) -> Form:
                 continue
             if factor.op in ("pow", "exp") and factor.args[-1].op == "num":
                 base, exponent = factor.args[0] if factor.op == "pow" else E, factor.args[-1].data
-            powers[base] = powers.get(base, 0) + to_exponent(exponent)
-        terms.append({tuple((base, count) for base, count in powers.items() if count): coefficient})
-    return total(terms)
+            powers[base] = to_exponent(exponent + to_rational(powers[base]) if base in powers else exponent)
+        terms.append((tuple((base, count) for base, count in powers.items() if count), coefficient))
+    return _summed(terms)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -216,10 +237,9 @@ def factorisation(expr: Expr) -> tuple[fmpq, Monomial]:
             break
         for base, low in common.items():
             factors[base] = factors.get(base, 0) + low
-        form = total(
-            scaled(expanded({base: powers.get(base, 0) - common.get(base, 0) for base in bases}), coefficient)
-            for powers, coefficient in terms
-        )
+            for powers, _ in terms:
+                powers[base] = powers.get(base, 0) - low
+        form = total(scaled(expanded(powers), coefficient) for powers, coefficient in terms)
     if (coefficient := rational_value(form)) is None:
         coefficient, parts = _irreducibles(form)
         for part, count in parts:
@@ -254,17 +274,17 @@ def _factored_by(form: Form, roots: Mapping[Expr, int]) -> tuple[fmpq, list[tupl
     for monomial, coefficient in form.items():
         powers: dict[tuple[Expr, Exponent], int] = {}
         for base, exponent in monomial:
-            unit: Exponent = Fraction(1, roots[base]) if roots.get(base, 1) > 1 else 1
-            powers[base, unit] = exponent // unit
-            if exponent % unit:
-                powers[base, exponent % unit] = 1
+            unit = _exponent(1, roots.get(base, 1))
+            powers[base, unit], rest = divmod(exponent, unit)
+            if rest:
+                powers[base, to_exponent(rest)] = 1
         terms.append((powers, coefficient))
     generators = list({generator: None for powers, _ in terms for generator in powers})
     ring = fmpq_mpoly_ctx.get(("x", len(generators)))
     entries: dict[tuple[int, ...], fmpq] = {}
     for powers, coefficient in terms:
         degrees = tuple(powers.get(generator, 0) for generator in generators)
-        entries[degrees] = entries.get(degrees, fmpq(0)) + coefficient
+        entries[degrees] = entries.get(degrees, _ZERO) + coefficient
     polynomial = ring.from_dict(entries)
     content, parts = polynomial.factor()
     if len(parts) == 1 and parts[0][1] == 1:

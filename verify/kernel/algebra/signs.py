@@ -45,7 +45,8 @@ _MEMBERS = [[x for bit, xs in ((LT, (-1, -2)), (EQ, (0,)), (GT, (1, 2))) if s & 
 
 
 def of_number(value: int | fmpq) -> Signs:
-    return GT if value > 0 else LT if value < 0 else EQ
+    top = value.numerator  # An fmpq compares slowly.
+    return GT if top > 0 else LT if top < 0 else EQ
 
 
 def union(sets: Iterable[Signs]) -> Signs:

@@ -8,36 +8,37 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 
-from flint import fmpq
-
-from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, E, Expr, apply, num, substitute
+from verify.kernel.term.expr import HALF, INFINITY, MINUS_ONE, ONE, ZERO, E, Expr, apply, num, substitute
 
 # A power of rationals is folded only while the result stays below this many bits.
 FOLD_BITS = 20_000
 
 
-def _flatten(op: str, parts: tuple[Expr, ...]) -> list[Expr]:
-    return [inner for part in parts for inner in (part.args if part.op == op else (part,))]
+def _gathered(op: str, parts: tuple[Expr, ...], neutral: Expr) -> tuple[Expr, list[Expr]]:
+    """The sum, or the product, of the rationals among the operands; and the other operands."""
+    rational, rest = neutral, []
+    for part in parts:
+        for operand in part.args if part.op == op else (part,):
+            if operand.op != "num":
+                rest.append(operand)
+            elif rational is neutral:
+                rational = operand
+            else:
+                rational = num(rational.data + operand.data if op == "add" else rational.data * operand.data)
+    return rational, rest
 
 
 def add(*terms: Expr) -> Expr:
-    flat = _flatten("add", terms)
-    constant = sum((term.data for term in flat if term.op == "num"), fmpq(0))
-    rest = [term for term in flat if term.op != "num"]
-    if constant != 0 or not rest:
-        rest.append(num(constant))
+    constant, rest = _gathered("add", terms, ZERO)
+    if constant is not ZERO or not rest:
+        rest.append(constant)
     return rest[0] if len(rest) == 1 else Expr("add", tuple(rest))
 
 
 def mul(*factors: Expr) -> Expr:
-    constant, rest = fmpq(1), []
-    for factor in _flatten("mul", factors):
-        if factor.op == "num":
-            constant *= factor.data
-        else:
-            rest.append(factor)
-    if constant != 1 or not rest:
-        rest.insert(0, num(constant))
+    constant, rest = _gathered("mul", factors, ONE)
+    if constant is not ONE or not rest:
+        rest.insert(0, constant)
     return rest[0] if len(rest) == 1 else Expr("mul", tuple(rest))
 
 
@@ -99,4 +100,4 @@ def put(expr: Expr, name: str, value: Expr) -> Expr:
     return folded(substitute(expr, {name: value}))
 
 
-NEGATIVE_INFINITY = neg(Expr("oo"))
+NEGATIVE_INFINITY = neg(INFINITY)

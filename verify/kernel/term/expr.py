@@ -6,6 +6,7 @@ Nothing is simplified on construction: `x/x` stays a quotient, and keeps its hol
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -86,6 +87,7 @@ SYMBOLS = ("<", "<=", "=", ">=", ">")
 # No variable has this in its name, so a key that has it is no variable's.
 RESERVED = "\0"
 
+_NO_NAMES = frozenset[str]()
 _interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
 
 
@@ -103,25 +105,16 @@ class Expr:
     order: int
 
     def __new__(cls, op: str, args: tuple[Expr, ...] = (), data: Any = None) -> Expr:
-        label = (int(data.p), int(data.q)) if type(data) is fmpq else data
-        key = (op, args, label)
+        # Hashing an fmpq is slow.
+        key = (op, args, (data.p, data.q) if type(data) is fmpq else data)
         if (node := _interned.get(key)) is not None:
             return node
-        _check_shape(op, args, data)
+        if not _is_well_formed(op, args, data):
+            raise ValueError(f"malformed expression: {op} with {len(args)} arguments")
         node = object.__new__(cls)
         node.op, node.args, node.data = op, args, data
-        free = [argument.free for argument in args]
-        if op in BINDERS:
-            free[0] = free[0] - {data.name}
-        elif op in ("symbol", "call"):
-            free.append(frozenset((data.name,)) if op == "symbol" else data.body.free - set(data.parameters))
-        node.free = frozenset((data,)) if op == "var" else frozenset().union(*free)
-        if op == "num":
-            # Python gives -1 and -2 one hash.
-            tag = hash((abs(label[0]), label[1], label[0] < 0))
-        else:
-            tag = crc32(f"{op} {data[0] if isinstance(data, tuple) else data}".encode())
-        node.order = hash((tag, *[argument.order for argument in args]))
+        node.free = _free_names(op, args, data)
+        node.order = hash((_tag(op, data), *[argument.order for argument in args]))
         _interned[key] = node
         return node
 
@@ -138,27 +131,51 @@ class Expr:
         raise TypeError("an expression has no truth value")
 
 
-def _check_shape(op: str, args: tuple[Expr, ...], data: Any) -> None:
+def _is_well_formed(op: str, args: tuple[Expr, ...], data: Any) -> bool:
+    arity = FORMS.get(op, -1)
+    if not {Expr}.issuperset(map(type, args)) or (len(args) < 2 if arity is None else arity not in (-1, len(args))):
+        return False
     if op == "call":
-        sound = type(data) is Definition and len(args) == len(data.parameters) == len(set(data.parameters))
-        sound = sound and data.body.free - set(data.parameters) <= symbols_in(data.body)
-    elif FORMS.get(op, -1) != -1 and (len(args) < 2 if FORMS[op] is None else len(args) != FORMS[op]):
-        sound = False
-    elif op in BINDERS or op == "symbol":
-        sound = type(data) is Variable and type(data.name) is str and RESERVED not in data.name
-        sound = sound and (data.kind in BINDERS[op] if op in BINDERS else data.kind in _OF_SYMBOLS)
-    elif op in ("if", "is"):
-        sound = data in SYMBOLS or (op, data) == ("is", "!=")
-    else:
-        sound = type(data) is {"num": fmpq, "var": str}.get(op, type(None)) and (
-            op != "var" or RESERVED not in str(data)
-        )
-    if not sound or any(type(argument) is not Expr for argument in args):
-        raise ValueError(f"malformed expression: {op} with {len(args)} arguments")
+        is_filled = type(data) is Definition and len(args) == len(data.parameters) == len(set(data.parameters))
+        return is_filled and data.body.free - set(data.parameters) <= symbols_in(data.body)
+    if op in BINDERS or op == "symbol":
+        return type(data) is Variable and _is_name(data.name) and data.kind in BINDERS.get(op, _OF_SYMBOLS)
+    if op in ("if", "is"):
+        return data in SYMBOLS or (op, data) == ("is", "!=")
+    return type(data) is fmpq if op == "num" else _is_name(data) if op == "var" else data is None
+
+
+def _is_name(name: Any) -> bool:
+    return type(name) is str and RESERVED not in name
+
+
+def _free_names(op: str, args: tuple[Expr, ...], data: Any) -> frozenset[str]:
+    free = _NO_NAMES
+    if op in BINDERS:
+        free, args = args[0].free - {data.name}, args[1:]
+    elif op in ("var", "symbol"):
+        free = frozenset((data if op == "var" else data.name,))
+    elif op == "call":
+        free = data.body.free - set(data.parameters)
+    for argument in args:
+        # Most nodes then share one set.
+        free = argument.free if free <= argument.free else free | argument.free
+    return free
+
+
+def _tag(op: str, data: Any) -> int:
+    if op == "num":
+        return hash((abs(data.p), data.q, data.p < 0))  # Python gives -1 and -2 one hash.
+    return crc32(f"{op} {data[0] if isinstance(data, tuple) else data}".encode())
 
 
 def num(value: int | fmpz | fmpq, denominator: int | fmpz = 1) -> Expr:
-    return Expr("num", (), fmpq(value) / denominator)
+    return _fraction(value.numerator, value.denominator * denominator)
+
+
+@lru_cache(maxsize=1 << 12)
+def _fraction(top: int | fmpz, bottom: int | fmpz) -> Expr:
+    return Expr("num", (), fmpq(top, bottom))
 
 
 def var(name: str) -> Expr:
