@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, symbols_in, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
-from verify.language.latex_reader.vocabulary import SIGNS, TIMES, WORD, commands
-from verify.scanner.formula.usage import stem
+from verify.language.latex_reader.vocabulary import SIGNS, TIMES, commands
+from verify.scanner.formula.cursor import TermCursor
+from verify.scanner.formula.looks import BINDING, command_of, is_binder, is_differential, letters, stem
 from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, piece
 
-if TYPE_CHECKING:
-    from verify.scanner.formula.terms import Reader
-
-_OPERATORS = {r"\sum": "sum", r"\prod": "product", r"\int": "integral"}
-_OPERATORS |= dict.fromkeys(commands("max sup"), "maximum") | dict.fromkeys(commands("min inf"), "minimum")
 _COUNTERS = (*"ijklmn", r"\ell")
 _RANGING = commands("in le ge ne neq sim notin subset subseteq") | {"=", "<", ">", ":"}
 
@@ -27,27 +22,13 @@ class _Range(NamedTuple):
     meanings: dict[str, Expr]
 
 
-def _command(atom: Atom) -> str:
-    return "\\" + atom.word if atom.text == WORD else atom.text
-
-
-def is_binder(atom: Atom) -> bool:
-    return _command(atom) in _OPERATORS and (atom.sub is not None or _command(atom) not in (r"\min", r"\max"))
-
-
-def size_of(reader: Reader, members: Atoms) -> Expr | None:
-    """The number of members, if this looks like a set."""
-    is_set = len(members) == 1 and members[0].text in (r"\mathcal", r"\mathscr", r"\{\}")
-    return reader.opaque(members, SIZE) if is_set else None
-
-
-def read_binder(reader: Reader, head: Atom) -> Expr:
-    op, start = _OPERATORS[_command(head)], reader.index
+def read_binder(reader: TermCursor, head: Atom) -> Expr:
+    op, start = BINDING[command_of(head)], reader.index
     if op == "integral":
         return _integral(reader, head)
     end = reader.term_end(start) if reader.text() else start
     span = _range(reader, head, reader.atoms[start:end])
-    end = _reach(reader, op, start, end, {*span.meanings} if span else _letters(head.sub or ()))
+    end = _reach(reader, op, start, end, {*span.meanings} if span else letters(head.sub or ()))
     reader.index = end
     if span is None or end == start or (start > 1 and reader.atoms[start - 2].text == r"\arg"):
         return reader.opaque(reader.atoms[start - 1 : end])
@@ -57,18 +38,14 @@ def read_binder(reader: Reader, head: Atom) -> Expr:
     return Expr(op, (body, span.low, high), Variable(span.name, "integer"))
 
 
-def _letters(atoms: Sequence[Atom]) -> set[str]:
-    return {atom.text for atom in everything(atoms) if atom.letter}
-
-
-def _reach(reader: Reader, op: str, start: int, end: int, indices: set[str]) -> int:
+def _reach(reader: TermCursor, op: str, start: int, end: int, indices: set[str]) -> int:
     """It takes in the later terms that show its index, and leaves out the later factors that are plainly apart."""
     atoms = reader.atoms
     for at in range(start + 1, end):
-        is_apart = atoms[at].text == TIMES and op != "sum" and not indices & _letters(atoms[at:end])
-        is_again = is_binder(atoms[at]) and indices & _letters((atoms[at].sub or ())[:1])
+        is_apart = atoms[at].text == TIMES and op != "sum" and not indices & letters(atoms[at:end])
+        is_again = is_binder(atoms[at]) and indices & letters((atoms[at].sub or ())[:1])
         inside = [atom for atom in everything(atoms[at : at + 1]) if is_binder(atom)]
-        if op == "product" and atoms[at].parts and any(indices & _letters(atom.sub or ()) for atom in inside):
+        if op == "product" and atoms[at].parts and any(indices & letters(atom.sub or ()) for atom in inside):
             reader.doubt(f"`{show(atoms[start - 1 : start])}` ends before `{show(atoms[at : at + 1])}`")
             return at - (atoms[at - 1].text == TIMES)
         if is_apart or (atoms[at].text == "/" and at + 1 < end and is_binder(atoms[at + 1])):
@@ -78,7 +55,7 @@ def _reach(reader: Reader, op: str, start: int, end: int, indices: set[str]) -> 
     reached = end
     while end < len(atoms):
         term = atoms[end : (end := reader.term_end(end))]
-        if any(is_binder(atom) and (not atom.sub or indices & _letters(atom.sub)) for atom in everything(term)):
+        if any(is_binder(atom) and (not atom.sub or indices & letters(atom.sub)) for atom in everything(term)):
             break
         if indices & {atom.text for atom in everything(term) if not atom.sub}:
             reached = end
@@ -86,54 +63,64 @@ def _reach(reader: Reader, op: str, start: int, end: int, indices: set[str]) -> 
     return reached
 
 
-def _fresh(reader: Reader, letter: str) -> str:
+def _fresh(reader: TermCursor, letter: str) -> str:
     """A bound name is never that of a free letter, nor of an enclosing binder."""
     depth = sum(HIDDEN in name for meaning in reader.context.bound.values() for name in meaning.free)
     return f"{letter}{HIDDEN}{depth}"
 
 
-def _range(reader: Reader, head: Atom, body: Atoms) -> _Range | None:
-    below = head.sub or ()
-    sides, signs = split(below, lambda atom: atom.text in _RANGING)
-    texts = [sign.text for sign in signs]
-    is_sum = _command(head) in (r"\sum", r"\prod")
-    is_listed = texts == ["="] and head.sup and not any(atom.text == "," for atom in below)
-    is_between = len(texts) == 2 and {*texts} <= {r"\le", "<"} and not head.sup and (is_sum or show(sides[0]) == "1")
-    letter = sides[1] if is_between else sides[0]
-    if len(letter) == 1 and letter[0].letter and not letter[0].scripted and all(sides):
-        ends: tuple[Expr, Expr] | None = None
-        if is_listed:
-            ends = reader.read(sides[1]), _limit(reader, head.sup or ())
-        elif is_between:
-            if not is_sum and letter[0].text not in _COUNTERS:
-                reader.doubt(f"{letter[0].text} is an integer in `{show([head])}`")
-            low, high = reader.read(sides[0]), _limit(reader, sides[2])
-            ends = (
-                apply("add", low, ONE) if texts[0] == "<" else low,
-                apply("sub", high, ONE) if texts[1] == "<" and high is not INFINITY else high,
-            )
-        elif texts == [r"\ge"] and is_sum and not head.sup:
-            ends = reader.read(sides[1]), INFINITY
-        elif texts == [r"\in"] and len(sides[1]) == 1 and sides[1][0].text == "[]" and len(sides[1][0].body) == 1:
-            ends = None if sides[1][0].scripted else (ONE, reader.read(sides[1][0].body))
-        if ends:
-            index = _fresh(reader, letter[0].text)
-            return _Range(index, *ends, {letter[0].text: var(index)})
-    if not below:
-        found = {each for atom in everything(body) for each in _letters(atom.sub or ())}
+def _range(reader: TermCursor, head: Atom, body: Atoms) -> _Range | None:
+    if not head.sub:
+        found = {each for atom in everything(body) for each in letters(atom.sub or ())}
         return _members(reader, sorted(found), head) if len(found) == 1 else None
-    is_simple = len(letter) == 1 and bool(letter[0].letter) and not letter[0].scripted
-    own = _letters(letter if texts[:1] in ([r"\in"], []) else below)
-    if not own:
-        return None
-    if is_simple and texts == [r"\in"] and not head.sup and not own & _letters(sides[1]):
-        index, size = _fresh(reader, letter[0].text), reader.opaque(sides[1], SIZE)
+    sides, signs = split(head.sub, lambda atom: atom.text in _RANGING)
+    texts = [sign.text for sign in signs]
+    is_between = len(texts) == 2 and {*texts} <= {r"\le", "<"} and not head.sup
+    is_between = is_between and (_counts(head) or show(sides[0]) == "1")
+    subject = sides[1] if is_between else sides[0]
+    letter = _only_letter(subject)
+    if letter and all(sides) and (ends := _ends(reader, head, sides, texts, is_between)):
+        index = _fresh(reader, letter)
+        return _Range(index, *ends, {letter: var(index)})
+    if letter and texts == [r"\in"] and not head.sup and letter not in letters(sides[1]):
+        index, size = _fresh(reader, letter), reader.opaque(sides[1], SIZE)
         member = piece(f"{SLOT}{HIDDEN}{size.order}", (var(index), *size.args))
-        return _Range(index, ONE, size, {letter[0].text: member})
-    return _members(reader, sorted(own), head)
+        return _Range(index, ONE, size, {letter: member})
+    own = letters(subject if texts[:1] in ([r"\in"], []) else head.sub)
+    return _members(reader, sorted(own), head) if own else None
 
 
-def _members(reader: Reader, own: list[str], head: Atom) -> _Range:
+def _counts(head: Atom) -> bool:
+    return command_of(head) in (r"\sum", r"\prod")
+
+
+def _only_letter(atoms: Atoms) -> str | None:
+    return atoms[0].text if len(atoms) == 1 and atoms[0].letter and not atoms[0].scripted else None
+
+
+def _ends(
+    reader: TermCursor, head: Atom, sides: list[Atoms], signs: list[str], is_between: bool
+) -> tuple[Expr, Expr] | None:
+    r"""Of a range of integers: `i = a` up to b, `a \le i < b`, `i \ge a` or `i \in [n]`."""
+    if signs == ["="] and head.sup and not any(atom.text == "," for atom in sides[1]):
+        return reader.read(sides[1]), _limit(reader, head.sup)
+    if is_between:
+        if not _counts(head) and show(sides[1]) not in _COUNTERS:
+            reader.doubt(f"{show(sides[1])} is an integer in `{show([head])}`")
+        low, high = reader.read(sides[0]), _limit(reader, sides[2])
+        return (
+            apply("add", low, ONE) if signs[0] == "<" else low,
+            apply("sub", high, ONE) if signs[1] == "<" and high is not INFINITY else high,
+        )
+    if signs == [r"\ge"] and _counts(head) and not head.sup:
+        return reader.read(sides[1]), INFINITY
+    members, *rest = sides[-1]
+    if signs == [r"\in"] and not rest and members.text == "[]" and len(members.body) == 1 and not members.scripted:
+        return ONE, reader.read(members.body)
+    return None
+
+
+def _members(reader: TermCursor, own: list[str], head: Atom) -> _Range:
     """The set is known only by how it is written. Each of its letters may vary with the member."""
     limits = head._replace(text=r"\#", word="")
     size, index = reader.opaque([limits], HIDDEN + "".join(own) + SIZE), _fresh(reader, own[0])
@@ -141,28 +128,27 @@ def _members(reader: Reader, own: list[str], head: Atom) -> _Range:
     return _Range(index, ONE, size, meanings)
 
 
-def _limit(reader: Reader, atoms: Atoms) -> Expr:
+def _limit(reader: TermCursor, atoms: Atoms) -> Expr:
     text = show(atoms).removeprefix("+")
     if text in (r"\infty", r"-\infty"):
         return apply("neg", INFINITY) if text[0] == "-" else INFINITY
     return reader.read(atoms)
 
 
-def _integral(reader: Reader, head: Atom) -> Expr:
+def _integral(reader: TermCursor, head: Atom) -> Expr:
     """One of a formula is the kernel's. Any other is read as a sum with weights, for the laws that they share."""
     atoms, start = reader.atoms, reader.index
-    marks = [at for at in range(start, len(atoms) - 1) if stem(atoms[at]) in ("d", r"\mathrm{d}", r"\partial")]
+    marks = [at for at in range(start, len(atoms) - 1) if is_differential(atoms[at])]
     marks = [at for at in marks if not atoms[at].scripted and atoms[at + 1].text not in SIGNS]
     inner = [at for at in range(start, marks[0] if marks else len(atoms)) if atoms[at].text == r"\int"]
     if len(marks) <= len(inner) or marks[len(inner)] == start:
-        reader.index = len(atoms) if not marks else reader.term_end(marks[-1])
-        return reader.opaque(atoms[start - 1 : reader.index])
+        return reader.opaque_until(start - 1, reader.term_end(marks[-1]) if marks else len(atoms))
     at = marks[len(inner)]
     reader.index = at + 2 + (at + 2 < len(atoms) and atoms[at + 2].text == "()")
     measure, whole = atoms[at + 1 : reader.index], atoms[start - 1 : reader.index]
-    if len(measure) > 1 or not measure[0].letter or measure[0].scripted or not (head.sub and head.sup):
+    if not (_only_letter(measure) and head.sub and head.sup):
         named = measure[-1].body if len(measure) > 1 else (head.sub or ())[:1] if stem(atoms[at]) != "d" else ()
-        if len(named) != 1 or not named[0].letter or named[0].scripted or head.sup:
+        if not _only_letter(named) or head.sup:
             return reader.opaque(whole)
         domain = head._replace(sub=(*(head.sub or ()), *measure))
         span = _members(reader, [named[0].text], domain)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
 from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
-from verify.scanner.formula.binders import is_binder
+from verify.scanner.formula.looks import is_binder
 from verify.scanner.formula.mending import SIGNS_OF_LINKS
 
 _CONDITIONS = r"if|for|where|since|as|when|whenever|because|with|provided|given|using|use|by|from|let|recall|assuming"
@@ -19,8 +19,10 @@ _GIVES = re.compile(rf"(?i)\W*({_CONDITIONS})\b")
 # These end a side, and make no link.
 NO_LINKS = commands("in notin to rightarrow longrightarrow")
 _QUANTIFIERS = commands("forall exists")
-_QUALIFYING = commands("exists mod pmod")
 _JOINING = CONNECTIVES | commands("leftrightarrow longleftrightarrow")
+# With these, no relation of the formula is asserted by itself.
+_QUALIFYING = _JOINING | commands("exists mod pmod")
+_QUALIFYING_WORDS = re.compile(r"(?i)^\W*(or|iff|s\.t|such|subject|mod|equality|e\.g)\b|with equality|only if|unless")
 
 
 @dataclass
@@ -110,17 +112,12 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
             elif not current.given and any(map(is_sign, run)):
                 main, rivals = current, main.is_complete
             if current.given and _is_remark(run):
-                chains += [PrintedChain(each.atoms, given=True) for each in cut(first.body)]
+                chains += [replace(each, given=True) for each in cut(first.body)]
                 continue
         current.atoms += run
-    is_statement = any(
-        atom.text in _JOINING
-        or atom.text in _QUALIFYING
-        or re.match(r"(?i)\W*(or|iff|s\.t|such|subject|mod)\b", atom.word)
-        for atom in atoms
-    )
+    is_statement = any(atom.text in _QUALIFYING or _QUALIFYING_WORDS.search(atom.word) for atom in atoms)
     for at, chain in enumerate(chains):
-        chain.supposed = is_statement or _starts_list(chain, chains[at + 1 : at + 3])
+        chain.supposed |= is_statement or _starts_list(chain, chains[at + 1 : at + 3])
     return [chain for chain in chains if chain.is_complete]
 
 

@@ -5,38 +5,22 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, is_numeral, show
-from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS, SIGNS, WORD, commands
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, show, split_at
+from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS, NORM, RELATIONS, commands
+from verify.scanner.formula.looks import (
+    command_of,
+    head_of,
+    holds_arguments,
+    is_index_like,
+    is_symbol,
+    is_transpose,
+    letters,
+    stem,
+)
 
-TRANSPOSES = frozenset((r"\top", r"\intercal", r"\mathsf{T}", r"\mathrm{T}", r"\dagger"))
-_LETTERLIKE = commands("hbar imath jmath Re Im aleph wp varkappa varpi varsigma varrho vartheta mathit")
-
-
-def is_symbol(atom: Atom) -> bool:
-    return bool(atom.letter) or atom.text in ACCENTS or atom.text == WORD or atom.text in _LETTERLIKE
-
-
-def stem(atom: Atom) -> str:
-    return show([atom._replace(sub=None, sup=None)]) if atom.parts or atom.word else atom.text
-
-
-def head_of(atom: Atom) -> str:
-    """`f` and `f_t` may be of different sorts, but `f_s` and `f_t` are not."""
-    return stem(atom) + "_" * (atom.sub is not None)
-
-
-def is_index_like(script: Atoms) -> bool:
-    """As in t, t + 1 or t_0."""
-    is_shifted = len(script) > 2 and script[1].text in SIGNS and is_numeral(script[2:])
-    return bool(script) and is_symbol(script[0]) and script[0].sup is None and (len(script) == 1 or is_shifted)
-
-
-def holds_arguments(brackets: Atom) -> bool:
-    """A product would not need these brackets."""
-    body = [atom for atom in brackets.body if atom.text != "'"]
-    is_one = len(body) == 1 and is_symbol(body[0]) and (body[0].sup is None or not is_numeral(body[0].sup))
-    is_list = any(atom.text in (",", ";", "|", r"\|", r"\mid", "=", "<", ">", r"\le", r"\ge", r"\in") for atom in body)
-    return (is_one and not brackets.parted) or is_list or not body or all(atom.text in DIGITS for atom in body)
+_OF_MATRICES = commands("det tr Tr trace rank ker")
+_BETWEEN_MATRICES = commands("succ succeq prec preceq otimes")
+_OF_COMPLEX_NUMBERS = commands("Re Im Arg")
 
 
 def _runs(atoms: Atoms, is_arithmetic: bool = True) -> Iterator[tuple[Atoms, bool]]:
@@ -48,33 +32,82 @@ def _runs(atoms: Atoms, is_arithmetic: bool = True) -> Iterator[tuple[Atoms, boo
             yield from _runs(atom.sup, is_arithmetic and not is_symbol(atom))
 
 
+def _alone(*runs: Atoms) -> Iterator[str]:
+    """The heads of those runs that are one symbol."""
+    return (head_of(run[0]) for run in runs if len(run) == 1 and is_symbol(run[0]))
+
+
 class LetterUsage:
-    """How often each head stands as a `plain` operand, is plainly `applied`, or is `transposed`."""
+    """How often each head stands as a `plain` operand, or is plainly `applied`."""
 
     def __init__(self, *formulas: Atoms) -> None:
-        self.plain, self.applied, self.transposed = Counter[str](), Counter[str](), Counter[str]()
+        self.plain, self.applied = Counter[str](), Counter[str]()
         # The heads that stand with no upper index, and the signs that follow a digit.
         self.bases, self.multiplied = set[str](), set[str]()
         # The heads with an upper 0 or 1, which nobody writes for a power.
         self.indexed = set[str]()
         for formula in formulas:
-            self.add(formula)
+            self._add(formula)
 
-    def add(self, formula: Atoms) -> None:
+    def _add(self, formula: Atoms) -> None:
         for run, is_arithmetic in _runs(formula):
             for atom, after in zip(run, (*run[1:], None)):
                 if atom.text in DIGITS and after is not None:
                     self.multiplied.add(after.text)
-                if not is_symbol(atom):
+                if not is_symbol(atom) or is_transpose(atom.sup):
                     continue
-                head, power = head_of(atom), show(atom.sup or ())
+                head, power = head_of(atom), show(atom.sup) if atom.sup else ""
                 if power in ("0", "1") and head != "e":
                     self.indexed.add(head)
-                if power in TRANSPOSES:
-                    self.transposed[stem(atom)] += 1
-                elif after is not None and after.text in BRACKETS:
+                if after is not None and after.text in BRACKETS:
                     self.applied[head] += holds_arguments(after)
                 elif is_arithmetic and (after is None or after.text != "'") and len(formula) > 1:
                     self.plain[head] += 1
                     if not atom.sup or not (is_index_like(atom.sup) or power in ("0", "1", r"\cdot", r"\star")):
                         self.bases.add(head)
+
+
+class PaperUsage(LetterUsage):
+    """Besides, the heads that are somewhere used as no real number is.
+
+    The `matrices` are transposed, have a trace or the like; the `vectors` have a norm or an inner product.
+    """
+
+    def __init__(self, *formulas: Atoms) -> None:
+        self.matrices, self.vectors, self.complex, self.barred = set[str](), set[str](), set[str](), set[str]()
+        self.has_imaginary_unit = self.has_variable_e = False
+        super().__init__(*formulas)
+
+    def _add(self, formula: Atoms) -> None:
+        super()._add(formula)
+        if formula and formula[0].text == "e" and not formula[0].scripted:
+            self.has_variable_e |= len(formula) == 1 or formula[1].text in (*RELATIONS, r"\in")
+        atoms = [each for run, _ in _runs(formula) for each in zip(run, (*run[1:], None))]
+        indices = letters([each for atom, _ in atoms for each in atom.sub or ()])
+        self.has_variable_e |= "e" in indices
+        for atom, after in atoms:
+            self._note(atom, indices)
+            if after is not None:
+                self._note_pair(atom, after)
+
+    def _note(self, atom: Atom, indices: set[str]) -> None:
+        if is_symbol(atom) and is_transpose(atom.sup):
+            self.matrices.add(stem(atom))
+        elif atom.text in (NORM, r"\langle\rangle"):
+            self.vectors.update(_alone(*split_at(atom.body, ",", "-")))
+        elif atom.text in (r"\bar", r"\overline"):
+            self.barred.update(_alone(atom.body))
+        elif atom.text == r"\mathbb":
+            self.has_imaginary_unit |= show(atom.body) == "C"
+        elif atom.sup and stem(atom) in ("e", r"\mathrm{e}") and "i" not in indices:
+            exponent = letters(atom.sup)
+            self.has_imaginary_unit |= "i" in exponent and len(exponent) > 1
+
+    def _note_pair(self, atom: Atom, after: Atom) -> None:
+        operand = after.body if after.text in BRACKETS else (after,)
+        if command_of(atom) in _OF_MATRICES:
+            self.matrices.update(stem(each) for each in operand if is_symbol(each))
+        elif command_of(atom) in _OF_COMPLEX_NUMBERS:
+            self.complex.update(_alone(operand))
+        elif atom.text in _BETWEEN_MATRICES or after.text in _BETWEEN_MATRICES:
+            self.matrices.update(stem(each) for each in (atom, after) if is_symbol(each))

@@ -11,7 +11,8 @@ from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import ONE, ZERO, Expr
 from verify.language.latex_reader.layout.atoms import Atoms, show, split_at
 from verify.language.latex_reader.tex.tokens import Token
-from verify.scanner.formula.terms import TermContext, read_term
+from verify.scanner.formula.cursor import TermContext
+from verify.scanner.formula.terms import TermReader
 from verify.scanner.pieces import is_piece, is_vague, name_of, shows, unknowns, written
 
 Reach = Literal["block", "paragraph", "sentence"]
@@ -238,7 +239,9 @@ def memberships(subject: Expr, members: Atoms, at: Token, context: TermContext) 
     if first.text in ("()", "(]", "[)", "[]") and not first.scripted and len(ends := split_at(first.body, ",")) == 2:
         for end, bracket, symbol in zip(ends, first.text, "><"):
             if r"\infty" not in show(end):
-                yield StatedFact(Relation(subject, symbol + "=" * (bracket in "[]"), read_term(end, context)), at)
+                yield StatedFact(
+                    Relation(subject, symbol + "=" * (bracket in "[]"), TermReader(end, context).whole()), at
+                )
     elif re.fullmatch(r"\\math\w+\{[NZR]\}([_^]\{(\+|\\cdot|>0|\\ge0)\})?", text):
         is_signed = "N" in text or (first.scripted and "cdot" not in text)
         if is_signed:

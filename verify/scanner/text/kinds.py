@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, var
 from verify.language.latex_reader.layout.atoms import Atoms, show, split_at
-from verify.scanner.formula.usage import is_symbol, stem
+from verify.scanner.formula.looks import is_symbol, stem
 from verify.scanner.pieces import is_piece, name_of, unknowns, written
 
 _SETS = {

@@ -18,9 +18,11 @@ from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
 from verify.run.limits import describe_error
 from verify.scanner.formula.chains import NO_LINKS, PrintedChain, cut
+from verify.scanner.formula.cursor import TermContext
+from verify.scanner.formula.looks import head_of, is_symbol, shown
 from verify.scanner.formula.mending import UNPAIRED, Mended, mend, outer_signs, place
-from verify.scanner.formula.terms import TermContext, letters, read_term
-from verify.scanner.formula.usage import LetterUsage, head_of, is_symbol
+from verify.scanner.formula.terms import TermReader
+from verify.scanner.formula.usage import LetterUsage, PaperUsage
 from verify.scanner.pieces import is_piece, name_of
 from verify.scanner.premises import relevant
 from verify.scanner.question import LinkAnswer, LinkQuestion, Premise
@@ -81,7 +83,7 @@ def _reason(error: Exception) -> str:
 
 class _Reading:
     def __init__(self, passages: list[Formula | Text]) -> None:
-        self._passages, self._scope, self._usage = passages, FactScope(), LetterUsage()
+        self._passages, self._scope = passages, FactScope()
         self._mended: dict[int, Mended | str] = {}
         self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
         self._seen: set[str] = set()
@@ -92,9 +94,8 @@ class _Reading:
         self._constraints: list[frozenset[str]] = []
         for index, passage in enumerate(passages):
             if isinstance(passage, Formula) and (passage.is_display or len(passage.tokens) > 1):
-                self._mended[index] = mended = self._mend(passage)
-                if not isinstance(mended, str):
-                    self._usage.add(mended.atoms)
+                self._mended[index] = self._mend(passage)
+        self._usage = PaperUsage(*(each.atoms for each in self._mended.values() if not isinstance(each, str)))
 
     @staticmethod
     def _mend(formula: Formula) -> Mended | str:
@@ -156,7 +157,7 @@ class _Reading:
                     raise InputError(f"a side has more than {_MOST_ATOMS:,} symbols")
                 if any(atom.text == UNPAIRED for atom in everything(side)):
                     raise InputError("a bracket has no partner")
-                found.append((read_term(side, context), tuple(context.doubts)))
+                found.append((TermReader(side, context).whole(), tuple(context.doubts)))
             except InputError as error:
                 found.append((error.message, ()))
         return found
@@ -203,7 +204,7 @@ class _Reading:
                 if facts[0].defines and "(" in name_of(subject) and all(each.op == "var" for each in subject.args):
                     scope.distrust(subject)
                 if facts[0].relation.symbol == "=" and subject.op == "var":
-                    indices = {each for atom in everything(chain.atoms[2:]) for each in letters(atom.sub or ())}
+                    indices = {each for atom in everything(chain.atoms[2:]) for each in shown(atom.sub or ())}
                     indices |= facts[0].relation.right.free
                     is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
                     self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
@@ -306,7 +307,7 @@ class _Reading:
             yield link
 
     def _is_transposed(self, name: str) -> bool:
-        return bool(self._usage.transposed["".join(takewhile(lambda letter: letter not in "_^('‹", name))])
+        return "".join(takewhile(lambda letter: letter not in "_^('‹", name)) in self._usage.matrices
 
     def _defines(self, atoms: Atoms, sign: Atom, left: Expr, right: Expr) -> bool:
         is_short = all(atom.text in (*BRACKETS, "'") for atom in atoms[1:]) or len(atoms) < 4
