@@ -12,6 +12,7 @@ from string import ascii_lowercase
 import pytest
 
 from verify.errors import InputError
+from verify.language.latex_reader import read_paper
 from verify.language.latex_reader.tex.document import Display, Document
 from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.tex.tokens import spell
@@ -64,12 +65,17 @@ FOLLOWED = r"""
 \def\KZ{1} \long\def\hideZ#1\stopZ{} \hideZ \def\KZ{2} \stopZ
 \def\KZ{2}\csletcs{KZ}{relax}\def\KZ{1}
 \def\KZ{2} ^^5cdef\^^4bZ{1}
+\def\KZ{1} | \begin{itemize}\item[\KZ] a \item[{$[a]$}] \def\aZ{}\end{itemize} \noindent[0, 1) {\def\KZ{2}}
 \def\KZ{1}\title{\KZ}\author{\textbf{\KZ}}
 """
 
 # Each prints 1 too, for a reason that is not followed.
 DOUBTED_CASES = r"""
 \title{a\gdef\KZ{1}}\author{b} | \def\KZ{2}\maketitle
+\def\KZ{1} | \trivlist\item[\def\KZ{2}a] b\endtrivlist
+\def\KZ{1}\def\aZ{\item[\def\KZ{2}a]} | \trivlist\aZ b\endtrivlist
+\def\KZ{1} | \section[\gdef\KZ{2}a]{b}
+\def\KZ{1} | \index{\gdef\KZ{2}}
 \def\KZ{2} | \preto\[{\def\KZ{1}}
 \def\KZ{1}\NewDocumentCommand\aZ{o}{\begingroup}\NewDocumentCommand\bZ{o}{\endgroup} | \aZ\def\KZ{2}\bZ
 \def\KZ{1}\NewDocumentCommand\aZ{o}{\begingroup} | \aZ\def\KZ{2}\endgroup
@@ -180,6 +186,43 @@ PROJECTS = {
     ),
 }
 
+# A preamble, the right side of a display that then prints 1, and what the refusal names.
+ORIGINAL = r"\let\oldleft\left \let\oldright\right "
+CHANGED_SIGNS = [
+    (r'\DeclareMathSymbol{+}{\mathord}{operators}{"31}', "+", r"\DeclareMathSymbol"),
+    (r"{\DeclareMathSymbol2\mathord{operators}{`1}}", "2", r"\DeclareMathSymbol"),
+    (r"\mathcode`+=49 ", "+", r"\mathcode"),
+    (r'\mathcode"32=\mathcode`1', "2", r"\mathcode"),
+    (r"{\global\mathcode'62=49 }", "2", r"\mathcode"),
+    (r"\count9=50 \mathcode\count9=49 ", "2", r"\mathcode"),
+    (r"\def\recode#1;{\mathcode`2=#1 }\recode49;", "2", r"\recode"),
+    (r"\renewcommand\left[1]{1}\renewcommand\right[1]{}", r"\left(\right)", r"\renewcommand"),
+    (r"\renewcommand\left[2]{}\renewcommand\right[1]{}", r"\left(21\right)", r"\renewcommand"),
+    (r"\def\one{1}\let\nonumber\one", r"\nonumber", r"\let"),
+    (r"\def\qed{1}", r"\qed", r"\def"),
+    (r"\renewcommand\eqref[1]{#1}", r"\eqref{1}", r"\renewcommand"),
+    (r"\ifnum1=1 \def\quad{1}\fi", r"\quad", r"\def"),
+    (r"\def\displaystyle{}\appto\displaystyle{1}", r"\displaystyle", r"\appto"),
+    (r"\def\set#1;{\def#1{1}}\set\quad;", r"\quad", r"\set"),
+    (r"\let\close\] \def\]{1\close}", "", r"\def"),
+]
+# After each of these, the reader takes the side as it is written.
+SAME_SIGNS = [
+    (
+        ORIGINAL + r"\def\left{\mathopen{}\mathclose\bgroup\oldleft}\def\right{\aftergroup\egroup\oldright}",
+        r"\left(1\right)",
+    ),
+    (r"\let\left\mleft \let\right\mright", r"\left(1\right)"),
+    (r"\def\eqref#1{equation~\ref{#1}} \renewcommand\qed{\hfill$\square$}", r"1\eqref{a}\qed"),
+    (r"\let\oldlabel\label \renewcommand\label[1]{\oldlabel{#1}}", r"1\label{a}"),
+    (r"\DeclareMathSymbol{1}{\mathalpha}{letters}{`1}", "1"),
+    (r"\let\close\] \def\]{\close\vspace{-2mm}} \everydisplay{\abovedisplayskip=3pt plus 1pt}", "1"),
+]
+
+
+def with_side(preamble, side):
+    return f"{START}\\pagestyle{{empty}}\n{preamble}\n{BEGIN}\n% verify: x > 9\n\\[ x > {side} \\]\n\\end{{document}}"
+
 
 def cases(table):
     return table.strip().splitlines()
@@ -224,6 +267,40 @@ def test_what_is_common_is_followed(tmp_path, line):
 def test_the_rest_is_in_doubt_with_its_cause_and_line(tmp_path, line):
     (found,) = ours(save(tmp_path, paper(line)))
     assert re.match(rf"\{DOUBTED}\\KZaa .*`.+` on line \d of main.tex", found)
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+@pytest.mark.parametrize(("preamble", "side", "cause"), [*CHANGED_SIGNS, (r"\everydisplay{-}", "1", r"\everydisplay")])
+def test_a_sign_or_a_layout_command_that_may_print_something_else_is_refused(
+    tmp_path, preamble, side, cause, elsewhere
+):
+    is_plain = cause in (r"\DeclareMathSymbol", r"\renewcommand", r"\def")
+    text = with_side((r"\usepackage{own}" if is_plain else r"\input{own}") if elsewhere else preamble, side)
+    statement = read_paper(save(tmp_path, text, {"own.sty": preamble, "own.tex": preamble})).statement
+    assert not statement.steps
+    assert f"may be changed by `{cause}` on line" in statement.errors[0].message
+
+
+@pytest.mark.parametrize(("preamble", "side"), SAME_SIGNS)
+def test_a_change_of_looks_costs_nothing(tmp_path, preamble, side):
+    assert ours(save(tmp_path, with_side(preamble, side + "."))) == [side]
+
+
+def test_a_class_may_restyle_a_command_but_not_recode_a_character(tmp_path):
+    own = r'\DeclareMathSymbol{\Gamma}{\mathalpha}{letters}{"00}\DeclareMathSymbol{+}{\mathord}{operators}{"31}'
+    (found,) = ours(save(tmp_path, with_side(r"\LoadClass{own}", r"\Gamma+."), {"own.cls": own}))
+    assert found.startswith(rf"\Gamma{DOUBTED}+ may be changed by `\DeclareMathSymbol`")
+
+
+def test_a_pasted_character_has_the_meaning_that_the_paper_gives_it(tmp_path):
+    preamble = r"\newunicodechar{×}{+}\DeclareUnicodeCharacter{2212}{/}\newunicodechar{θ}{θ}"
+    assert ours(save(tmp_path, with_side(preamble, "1×2−θ."))) == ["1+2/θ"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize(("preamble", "side", "cause"), CHANGED_SIGNS)
+def test_pdflatex_prints_the_changed_signs(tmp_path, preamble, side, cause):
+    assert printed(save(tmp_path, with_side(preamble, side))) == ["1"]
 
 
 @pytest.mark.parametrize("name", PROJECTS)

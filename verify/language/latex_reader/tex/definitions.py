@@ -15,7 +15,8 @@ _LIKE_DEF = commands("def gdef edef xdef csdef csgdef @namedef")
 _WITH_SIGNATURE = commands("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand ProvideDocumentCommand")
 _LIKE_LET = commands("let NewCommandCopy RenewCommandCopy DeclareCommandCopy LetLtxMacro")
 _ROBUST = _WITH_SIGNATURE | commands("DeclareRobustCommand DeclareMathOperator DeclarePairedDelimiter")
-DEFINERS = _LIKE_NEWCOMMAND | _LIKE_DEF | _BY_NAME | _LIKE_LET | _ROBUST | {r"\newif"}
+_OF_CHARACTERS = commands("newunicodechar DeclareUnicodeCharacter")
+DEFINERS = _LIKE_NEWCOMMAND | _LIKE_DEF | _BY_NAME | _LIKE_LET | _ROBUST | _OF_CHARACTERS | {r"\newif"}
 # LaTeX has these, so `\providecommand` leaves them as they are.
 _TAKEN = STANDARD | commands("a b c d H i j k l L o O P r S t u v AA Re Im Pr arg deg det dim gcd ker lg sp sb")
 
@@ -26,13 +27,14 @@ def define(definer: Token, stream: Stream, macros: Macros, everywhere: bool) -> 
     stream.accept("*" if kind not in _LIKE_DEF else "")
     target = [stream.need(definer)] if kind == r"\let" else stream.argument(definer)
     if kind in _BY_NAME or spell(target) == r"\csname":
-        target = [
-            definer.spelt("\\" + macros.name(target if kind in _BY_NAME else stream.until(r"\endcsname", definer)))
-        ]
+        letters = target if kind in _BY_NAME else stream.until(r"\endcsname", definer)
+        target = [definer.spelt("\\" + macros.name(letters))]
+    elif kind == r"\DeclareUnicodeCharacter" and re.fullmatch("[0-9A-Fa-f]{2,5}", code := spell(target)):
+        target = [definer.spelt(chr(int(code, 16)))]
     if re.fullmatch("[A-Za-z]+", name := spell(target) or "~") and kind not in (r"\let", *_LIKE_DEF):
         macros.set("\\" + name, doubt(definer), everywhere)
     use = definer.spelt(name)
-    macro, known = _meaning(name, definer, stream, macros), macros.get(use)
+    macro, known = _meaning(name, definer, stream, macros)._replace(origin=definer), macros.get(use)
     is_free = (
         not known or spell(known.body) in (r"\relax", r"\undefined", r"\@undefined") or (known.doubt and not known.body)
     )
@@ -49,8 +51,8 @@ def define(definer: Token, stream: Stream, macros: Macros, everywhere: bool) -> 
     if kind in _ROBUST or (known and None not in (known.default, macro.default)):
         for copy in macros.copies.get(name, ()):
             macros.set(copy, doubt(definer), everywhere)
-    # A character is a macro only while it is active, and then it is in doubt.
-    if name[0] in "\\~" and not (ANY in name and kind.startswith(r"\new")):
+    # Any other character is a macro only while it is active, and then it is in doubt.
+    if (name[0] in "\\~" or kind in _OF_CHARACTERS) and not (ANY in name and kind.startswith(r"\new")):
         macros.set(name, macro, everywhere)
     for value in ("true", "false") if kind == r"\newif" else ():
         macros.set(f"\\{name[3:]}{value}", Macro(tuple(map(definer.spelt, (r"\let", name, rf"\if{value}")))))
@@ -83,6 +85,8 @@ def _meaning(name: str, definer: Token, stream: Stream, macros: Macros) -> Macro
     if kind in _WITH_SIGNATURE:
         signature, body = stream.word(definer).replace(" ", ""), _body(definer, stream)
         return doubt(definer, body) if signature.strip("m") else Macro(body, len(signature))
+    if kind in _OF_CHARACTERS:
+        return Macro(tuple(token._replace(final=token.text == name) for token in _body(definer, stream)))
     if kind == r"\DeclareMathOperator":
         return Macro((*map(definer.spelt, (r"\operatorname", "{")), *_body(definer, stream), definer.spelt("}")))
     if kind == r"\DeclarePairedDelimiter":
@@ -92,7 +96,7 @@ def _meaning(name: str, definer: Token, stream: Stream, macros: Macros) -> Macro
         )
     digit, default, body = spell(stream.optional() or ()) or "0", stream.optional(), _body(definer, stream)
     if kind.endswith("environment"):
-        macros.set(rf"\end{name[1:]}".replace(ANY, "@"), Macro(_body(definer, stream)))
+        macros.set(rf"\end{name[1:]}".replace(ANY, "@"), Macro(_body(definer, stream), origin=definer))
     if not re.fullmatch("[0-9]", digit):
         return doubt(definer, body)
     return Macro(body, int(digit), None if default is None else tuple(default))

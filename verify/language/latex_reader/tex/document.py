@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from verify.language.latex_reader.tex.definitions import DEFINERS, define
 from verify.language.latex_reader.tex.expansion import expand_until, with_name
 from verify.language.latex_reader.tex.files import Files
 from verify.language.latex_reader.tex.inputs import INPUTS, Inputs
-from verify.language.latex_reader.tex.macros import ANY, Macros, doubt
+from verify.language.latex_reader.tex.looks import prints_mathematics
+from verify.language.latex_reader.tex.macros import ANY, Macro, Macros, doubt
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import commands
@@ -36,7 +37,8 @@ _HIDERS = commands(
 )
 _OPENS = {"{": "{", r"\bgroup": "{", r"\begingroup": r"\begingroup", r"\(": "$"}
 _CLOSES = {"}": "{", r"\egroup": "{", r"\endgroup": r"\begingroup", r"\)": "$", r"\]": r"\["}
-_PRINT_AT_ONCE = doubts.TYPESETTERS - commands("title author")
+_CLOSINGS = {r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
+_PRINT_AT_ONCE = doubts.TYPESETTERS - commands("title author index texorpdfstring")
 _PREFIXES = commands("global long outer protected unless expandafter relax")
 _STRUCTURE = DEFINERS | INPUTS | commands("begin end [ ] iffalse iftrue else fi begingroup endgroup") | {"$"}
 _INPUTS_ANY = INPUTS - {r"\@input"}
@@ -56,6 +58,11 @@ class Display(NamedTuple):
 def _is_handed(macro: Token, owner: Token | None) -> bool:
     """Whether the macro may be an argument, without braces, of a command that calls it later or never."""
     return bool(owner and owner.line == macro.line and _HOOK.match(owner.text))
+
+
+def _is_deferred(owner: Token) -> bool:
+    """Whether the command may keep its argument, and run it at any later time."""
+    return owner.text not in _PRINT_AT_ONCE and not re.match(r"\\(@?[iI]f|begin\{|Input)", owner.text)
 
 
 class Document:
@@ -120,6 +127,7 @@ class Document:
         return None
 
     def _prose(self, text: str) -> None:
+        self._brackets(text)
         if "\n\n" in text.replace(" ", ""):
             self._owners[-1] = None
             while (name := self.macros.groups[-1].name) in ("$", "$$", r"\["):
@@ -132,6 +140,14 @@ class Document:
         if ("&" in text or text == "\\\\") and "tab" in (name := self.macros.groups[-1].name):
             self.macros.close(name)
             self.macros.open(name)
+
+    def _brackets(self, text: str) -> None:
+        r"""An optional argument, as in `\item[...]`, may be run in a group or not at all, like one in braces."""
+        owner, group, stays_open = self._owners[-1], self.macros.groups[-1], text.rfind("[") > text.rfind("]")
+        if group.name == "[" and not stays_open and re.search(r"[]&]|\\\\|\n *\n", text):
+            self.macros.close("[")
+        elif owner and stays_open and group.name != "[" and not group.is_math and re.match(r"[\s*]*\[", text):
+            self.macros.open("[", owner, group.deferred or _is_deferred(owner))
 
     def _no_marks(self, what: str) -> None:
         """A reminder above no display is only listed, and a misspelt mark has its fault already."""
@@ -194,12 +210,14 @@ class Document:
         in_math = macros.groups[-1].is_math
         if text == "$" or _DISPLAY.fullmatch(text):
             self._formula(token)
-        elif text in (r"\bgroup", r"\egroup", r"\endgroup") and macros.groups[-1].owner:
+        elif (
+            text in (r"\bgroup", r"\egroup", r"\endgroup") and macros.groups[-1].owner and macros.groups[-1].name != "["
+        ):
             return
         elif text in _OPENS:
             self._owners[-1:] = [owner, None] if text == "{" else [None]
             owner = None if text != "{" or not owner or owner.text in _PRINT_AT_ONCE else owner
-            deferred = bool(owner and not in_math and not re.match(r"\\(@?[iI]f|begin\{|Input)", owner.text))
+            deferred = bool(owner and not in_math and _is_deferred(owner))
             macros.open(_OPENS[text], owner, deferred, in_math or text == r"\(")
         elif text in _CLOSES:
             if in_math:
@@ -251,8 +269,8 @@ class Document:
                 macros.set(target.replace(ANY, "@"), doubt(token), everywhere=True, lasting=True)
         else:
             self._owners[-1] = token
-            if text not in doubts.TYPESETTERS and (not in_math or re.search("def$|(app|pre)to$|@", text)):
-                doubts.doubt_command(token, stream.ahead(), macros)
+            if text not in doubts.TYPESETTERS and (not in_math or re.search("def$|(app|pre)to$|code$|@", text)):
+                doubts.doubt_command(token, stream.ahead(), macros, everywhere)
                 if doubts.assigns(text) and stream.peek() in (r"\[", r"\]", r"\(", r"\)"):
                     stream.need(token)
 
@@ -304,15 +322,29 @@ class Document:
         marks, self._marks = self._marks, []
         self.unmarked += [] if marks else [(token.file or "", token.line)]
         if marks and not any(mark.misspelt for mark in marks):
-            if signs := macros.table.get(doubts.EVERY_SIGN):
-                raise token.error(f"the signs in this display {signs.doubt}")
-            fork, environment = self.stream.fork(), token.text[7:-1].removesuffix("*")
-            if environment in ("alignat", "IEEEeqnarray"):
-                fork.argument(token)
-            closing = {r"\[": r"\]", "$$": "$$"}.get(token.text, r"\end" + token.text[6:])
-            tokens = expand_until(closing, token, fork, macros, self._files)
-            self._found.append(Display(environment, token, tokens, marks))
+            tokens = self._expanded(token, self.macros)
+            self._found.append(Display(token.text[7:-1].removesuffix("*"), token, tokens, marks))
         return None
+
+    def _expanded(
+        self, opening: Token, macros: Macros, is_symbol: Callable[[Macro], bool] | None = None
+    ) -> list[Token]:
+        """The formula that starts here."""
+        fork, closing = self.stream.fork(), _CLOSINGS.get(opening.text, r"\end" + opening.text[6:])
+        if signs := macros.table.get(doubts.EVERY_SIGN):
+            raise opening.error(f"the signs in this display {signs.doubt}")
+        for end in (opening, opening.spelt(closing)):
+            macro = macros.get(end)
+            if (
+                macro
+                and macro.origin
+                and not macro.is_typesetting
+                and prints_mathematics(spell(macros.unfolded(macro)))
+            ):
+                raise opening.error(f"`{end.text}` {doubt(macro.origin).doubt}, and may print a part of this formula")
+        if "alignat" in opening.text or "IEEE" in opening.text:
+            fork.argument(opening)
+        return expand_until(closing, opening, fork, macros, self._files, is_symbol)
 
     def _opens_conditional(self, token: Token) -> bool:
         if (macro := self.macros.get(token)) and (macro.body or not macro.doubt):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Container, Iterator
 
 from verify.language.latex_reader.tex.definitions import DEFINERS
+from verify.language.latex_reader.tex.looks import LAYOUT, prints_mathematics
 from verify.language.latex_reader.tex.macros import ANY, Group, Macro, Macros, doubt
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import STANDARD, commands
@@ -20,7 +21,7 @@ TYPESETTERS = STANDARD | commands(
     makeatletter makeatother maketitle appendix newline"""
 )
 _ASSIGNS = re.compile(
-    r"(?i)def|let|new|declare|provide|command|cmd|macro|(app|pre|add)to|[sg]et|read|bool|^.(cs|fp)|\w:"
+    r"(?i)def|let|code$|new|declare|provide|command|cmd|macro|(app|pre|add)to|[sg]et|read|bool|^.(cs|fp)|\w:"
 )
 _ONLY_SOUNDS_SO = re.compile(r"^.@?if|length|counter|font|color|page|default|bullet|target|setminus|(sub|sup|empty)set")
 _BY_NAME = re.compile(r"^.(cs|SetKw)|name|[Ee]nviron|bool|:c")
@@ -37,7 +38,13 @@ _HANDED = re.compile(
     r"((?:[ \t]*\n?[ \t]*(?:\*|\{(?:[^{}]|\{[^{}]*\})*\}|\[[^\]]*\]))*)"
 )
 _ALONE = re.compile(r"[{\[=]\s*(\\[A-Za-z@]+)\s*(?=[}\],])")
-_CHARACTER_CODE = re.compile(r'\s*(?:`\s*\\?(.)|(\d{1,3}))\s*=?\s*(\d+|\\[a-z]+|")')
+_NUMBER = r"""`\s*\\?.|"[0-9A-F]{1,5}|'[0-7]{1,6}|[0-9]{1,6}"""
+_CATEGORY = re.compile(rf'\s*({_NUMBER})\s*=?\s*(\d+|\\[a-z]+|")')
+_MATH_CODE = re.compile(rf"\\U?(?:math|del)code(?:num)?(?![A-Za-z@])\s*({_NUMBER})?")
+_MATH_SYMBOL = re.compile(
+    rf"\\DeclareMath(?:Symbol|Delimiter)\s*\{{?\s*({_COMMAND}|[^\\#])\s*\}}?"
+    rf"(?:\s*(?:\{{[^{{}}]*\}}|{_COMMAND})\s*\{{(?:operators|letters)\}}\s*\{{({_NUMBER})\}})?"
+)
 
 
 def assigns(command: str) -> bool:
@@ -55,6 +62,21 @@ def targets(text: str, helpers: Container[str] = ()) -> Iterator[tuple[str, bool
             yield name or "\\" + ANY, bool(prefix or _IS_GLOBAL.search(command))
 
 
+def _character(number: str) -> str:
+    """The character that a TeX number stands for."""
+    base = {'"': 16, "'": 8}.get(number[0], 10)
+    return number[-1] if number[0] == "`" else chr(int(number.lstrip("\"'"), base))
+
+
+def _recoded(text: str) -> Iterator[str]:
+    """Each sign for which the text may choose another glyph. Another font's copy of a character is no other glyph."""
+    for number in _MATH_CODE.findall(text):
+        yield _character(number) if number else EVERY_SIGN
+    for sign, slot in _MATH_SYMBOL.findall(text):
+        if not (slot and sign.isalnum() and _character(slot) == sign):
+            yield sign
+
+
 def reach(use: Token, macros: Macros) -> dict[str, Macro]:
     """The macro and all that it may call."""
     reached, pending = {}, [use]
@@ -70,6 +92,9 @@ def doubt_macro(use: Token, ahead: str, macros: Macros, everywhere: bool = False
     """One of the paper's macros is not run. A name that it builds may come from any word that it is handed."""
     reached = reach(use, macros)
     found = list(targets(text := " ".join(spell(macro.body) for macro in reached.values())))
+    own = " ".join(spell(macro.body) for macro in reached.values() if macro.body and not macro.body[0].in_style)
+    found = [(name, wide) for name, wide in found if name not in LAYOUT or name in own]
+    found += [(sign, True) for sign in _recoded(own)]
     if any(ANY in name for name, _ in found) and (handed := _HANDED.match(ahead)):
         words = re.findall(r"(?<![\\\w])\w+", handed[2]) or [*re.split("[^A-Za-z]", ahead[handed.end() :])[0]]
         words = [*words, *re.findall(r"\{([A-Za-z]+)\}", text)] or [ANY]
@@ -79,6 +104,7 @@ def doubt_macro(use: Token, ahead: str, macros: Macros, everywhere: bool = False
         found += [(name, wide) for name, wide in built if name not in STANDARD or name[1:] in words]
         found = [(name, wide) for name, wide in found if ANY not in name or (words == [ANY] and name[2:])]
         found += [(name, True) for name in (handed[1], *_ALONE.findall(handed[2])) if name in macros.table]
+        found += [(handed[1], True)] if own and handed[1] in STANDARD | LAYOUT else []
     for name, wide in dict.fromkeys(found):
         macros.set(name, doubt(use), wide or everywhere, lasting)
 
@@ -94,17 +120,32 @@ def doubt_groups(use: Token, macros: Macros) -> None:
             macros.set(name, doubt(use))
 
 
-def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
+def _adds_to_displays(use: Token, ahead: str) -> bool:
+    handed = _HANDED.match(ahead.lstrip(" ="))
+    text = handed[2] if handed and not use.in_style else ""
+    return prints_mathematics(text) and not any(targets(text))
+
+
+def doubt_command(use: Token, ahead: str, macros: Macros, everywhere: bool) -> None:
     """A command that is not known, outside a formula, may assign to a macro that it is handed."""
-    if use.text in (r"\catcode", r"\mathcode") and (code := _CHARACTER_CODE.match(ahead)):
-        character, category = code[1] or chr(int(code[2])), code[3] if use.text == r"\catcode" else "13"
+    if coded := _MATH_CODE.match(use.text + ahead):
+        # A style undoes its changes, unless it makes them outside any group.
+        for sign in () if use.in_style and macros.groups[1:] else _recoded(coded[0]):
+            macros.set(sign, doubt(use), everywhere)
+    elif declared := _MATH_SYMBOL.match(use.text + ahead):
+        # A publisher's class gives LaTeX's own commands other fonts.
+        is_restyled = (use.file or "").endswith(".cls") and declared[1][0] == "\\"
+        for sign in () if is_restyled else _recoded(declared[0]):
+            macros.set(sign, doubt(use), everywhere=True)
+    elif use.text == r"\catcode" and (code := _CATEGORY.match(ahead)):
+        character, category = _character(code[1]), code[2]
         if category == {"^": "7", "_": "8"}.get(character, "11" if character.isalpha() else "12"):
             macros.set(character, Macro((use.spelt(character)._replace(final=True),)))
         # A style undoes its changes, unless it makes a character active outside any group.
         elif not use.in_style or (category in ("13", r"\active") and not macros.groups[1:]):
             is_syntax = character in "\\{}%$#" or category in ("0", "1", "2", "14")
-            macros.set(EVERY_SIGN if is_syntax else character, doubt(use))
-    elif use.text == r"\globaldefs":
+            macros.set(EVERY_SIGN if is_syntax else character, doubt(use), everywhere)
+    elif use.text == r"\globaldefs" or (use.text == r"\everydisplay" and _adds_to_displays(use, ahead)):
         macros.set(EVERY_SIGN, doubt(use), everywhere=True)
     elif use.text in (r"\docsvlist", r"\dolistloop"):
         doubt_macro(use.spelt(r"\do"), ahead, macros)
@@ -116,6 +157,5 @@ def doubt_command(use: Token, ahead: str, macros: Macros) -> None:
             names += reach(use.spelt(handed[1]), macros)
         # Pictures assign to short names such as `\x`, and do so locally.
         everywhere = _IS_GLOBAL.search(use.text) or (assigns(use.text) and not use.text.startswith(r"\pgfmath"))
-        # A publisher's class gives LaTeX's own signs other fonts.
         for name in set(names) - STANDARD if use.in_style else names:
             macros.set(name, doubt(use), bool(everywhere), lasting="store in" in handed[2])

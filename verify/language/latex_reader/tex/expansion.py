@@ -30,7 +30,7 @@ def expand_until(
     stream: Stream,
     macros: Macros,
     files: Files | None,
-    is_symbol: Callable[[Macro], bool] = lambda _: False,
+    is_symbol: Callable[[Macro], bool] | None = None,
 ) -> list[Token]:
     """The formula that runs to `closing`, or with None to the end of the text. Its comments stay in.
 
@@ -45,7 +45,7 @@ def expand_until(
             return tokens
         if token.is_comment and read_mark(token):
             raise token.error("a mark goes above its display; for one relation, write `% verify: [2] ...` there")
-        if (macro := macros.get(token)) and not is_symbol(macro):
+        if (macro := macros.get(token)) and not (is_symbol and is_symbol(macro)):
             if not macro.doubt:
                 macros.expand(token, macro, stream)
                 continue

@@ -10,23 +10,24 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
+from verify.language.latex_reader.tex.looks import BUILT_IN, LAYOUT, keeps_its_role
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import SILENT, commands
+from verify.language.latex_reader.vocabulary import commands
 from verify.language.syntax import Source
 
 # In the name of a macro or a file, this stands for a part that is not known.
 ANY = "…"
-# Styles redefine these in low-level TeX, and never to change what a formula says.
-_FIXED = commands("begin end input include label tag eqref ref left right nonumber notag qed qedhere small normalsize")
-_FIXED |= commands(r"\ relax protect usepackage RequirePackage documentclass newcommand renewcommand subfile")
-_LAYOUT = SILENT | commands(", ; quad qquad textbf textit textrm emph mbox newline color hspace vspace cref Cref")
+# LaTeX cannot run unless these keep their jobs, and a display of several rows gives `\\` a meaning of its own.
+_FIXED = commands(
+    r"begin end input include subfile usepackage RequirePackage documentclass newcommand renewcommand relax protect \ "
+)
 
 
 class Macro(NamedTuple):
     """With a `default`, the first argument is optional. A `paired` macro takes a star or a size first.
 
-    With a `closing`, the one argument runs to that command.
+    With a `closing`, the one argument runs to that command. `origin` is the command that defined it, or may have.
     """
 
     body: tuple[Token, ...] = ()
@@ -35,6 +36,13 @@ class Macro(NamedTuple):
     paired: bool = False
     closing: str = ""
     doubt: str = ""
+    origin: Token | None = None
+
+    @property
+    def is_typesetting(self) -> bool:
+        """Whether it is a style's low-level code, which we trust to change only how things look."""
+        is_low_level = any("@" in token.text for token in self.body) or bool(self.doubt and not self.body)
+        return is_low_level and self.origin is not None and self.origin.in_style
 
 
 class Group(NamedTuple):
@@ -49,7 +57,8 @@ class Group(NamedTuple):
 
 
 def doubt(cause: Token, body: tuple[Token, ...] = ()) -> Macro:
-    return Macro(body, doubt=f"may be changed by `{cause.text}` on {cause.place}, which cannot be followed")
+    reason = f"may be changed by `{cause.text}` on {cause.place}, which cannot be followed"
+    return Macro(body, doubt=reason, origin=cause)
 
 
 class Macros:
@@ -108,10 +117,16 @@ class Macros:
                 self.set(each, macro._replace(body=()), everywhere, lasting)
             return
         group, known = self.groups[-1], self.table.get(name)
-        if cause := self.unsure if everywhere or group.deferred else self.undecided:
-            macro = macro if macro.doubt else doubt(cause, macro.body)
-        if name in _FIXED or (macro.doubt and name in _LAYOUT):
+        cause = self.unsure if everywhere or group.deferred else self.undecided
+        if name in _FIXED:
             return
+        if name in BUILT_IN or (name in LAYOUT and (cause or macro.doubt)):
+            body = [token.text for token in self.unfolded(macro)]
+            if macro.is_typesetting or (not macro.doubt and keeps_its_role(name, macro.arity, body)):
+                return
+            macro = doubt(macro.origin or Token(name, None, 1, 1))
+        if cause and not macro.doubt:
+            macro = doubt(cause, macro.body)
         if macro.doubt and known:
             macro = macro._replace(body=tuple({id(token): token for token in known.body + macro.body}.values()))
         if lasting or group.deferred:
@@ -121,6 +136,15 @@ class Macros:
         if not everywhere:
             group.replaced.setdefault(name, known)
         self.table[name] = macro
+
+    def unfolded(self, macro: Macro, depth: int = 3) -> list[Token]:
+        """The body, with the macros in it that take no argument replaced by theirs."""
+        tokens: list[Token] = []
+        for token in macro.body:
+            inner = self.get(token) if depth and self.spent <= MAX_TOTAL_EXPANSION else None
+            tokens += self.unfolded(inner, depth - 1) if inner and not (inner.doubt or inner.arity) else [token]
+        self.spent += len(macro.body)
+        return tokens
 
     def expand(self, use: Token, macro: Macro, stream: Stream) -> None:
         """Put the macro's body back on the stream. Its tokens take the place of the use, where errors will point."""

@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from verify.errors import InputError
-from verify.language.latex_reader.tex import doubts
 from verify.language.latex_reader.tex.comments import Mark
 from verify.language.latex_reader.tex.document import Document
-from verify.language.latex_reader.tex.expansion import expand_until
 from verify.language.latex_reader.tex.inputs import Inputs
 from verify.language.latex_reader.tex.macros import Macro, Macros
 from verify.language.latex_reader.tex.tokens import Token
@@ -20,7 +18,6 @@ from verify.language.latex_reader.vocabulary import commands
 _HEADINGS = commands("part chapter section subsection subsubsection paragraph")
 _REFERENCES = commands("eqref ref cref Cref autoref")
 _DRAWING = commands("mathpalette mathchoice ooalign kern mkern raisebox rlap llap vcenter tikz rotatebox reflectbox")
-_CLOSINGS = {r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
 
 
 class Formula(NamedTuple):
@@ -98,19 +95,14 @@ class Passages(Document):
             self._read_formula(token.spelt("$$") if self.macros.groups[-1].name == "$$" else token, marks)
 
     def _read_formula(self, opening: Token, marks: list[Mark] | None = None) -> None:
-        fork, spent = self.stream.fork(), self.macros.spent
-        closing = _CLOSINGS.get(opening.text, r"\end" + opening.text[6:])
+        spent = self.macros.spent
         try:
-            if signs := self.macros.table.get(doubts.EVERY_SIGN):
-                raise opening.error(f"the signs in this display {signs.doubt}")
-            if "alignat" in opening.text or "IEEE" in opening.text:
-                fork.argument(opening)
-            tokens = expand_until(closing, opening, fork, self.macros, self._files, _is_drawn)
+            tokens = self._expanded(opening, self.macros, _is_drawn)
             # A long paper may expand more than a short one; only what fails counts against the limit.
             self.macros.spent = spent
             self._passed.append(Formula(opening, tokens, marks or []))
         except InputError as error:
             tokens = []
             with suppress(InputError):
-                tokens = expand_until(closing, opening, self.stream.fork(), Macros(), None)
+                tokens = self._expanded(opening, Macros())
             self._passed.append(Formula(opening, tokens, marks or [], error.message))
