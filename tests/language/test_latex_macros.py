@@ -271,9 +271,7 @@ def test_the_rest_is_in_doubt_with_its_cause_and_line(tmp_path, line):
 
 @pytest.mark.parametrize("elsewhere", [False, True])
 @pytest.mark.parametrize(("preamble", "side", "cause"), [*CHANGED_SIGNS, (r"\everydisplay{-}", "1", r"\everydisplay")])
-def test_a_sign_or_a_layout_command_that_may_print_something_else_is_refused(
-    tmp_path, preamble, side, cause, elsewhere
-):
+def test_a_sign_that_may_print_something_else_is_refused(tmp_path, preamble, side, cause, elsewhere):
     is_plain = cause in (r"\DeclareMathSymbol", r"\renewcommand", r"\def")
     text = with_side((r"\usepackage{own}" if is_plain else r"\input{own}") if elsewhere else preamble, side)
     statement = read_paper(save(tmp_path, text, {"own.sty": preamble, "own.tex": preamble})).statement

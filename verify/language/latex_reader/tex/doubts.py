@@ -156,6 +156,6 @@ def doubt_command(use: Token, ahead: str, macros: Macros, everywhere: bool) -> N
         if use.text in DEFINERS and handed[1]:  # after `\expandafter`, the target is what this macro stands for
             names += reach(use.spelt(handed[1]), macros)
         # Pictures assign to short names such as `\x`, and do so locally.
-        everywhere = _IS_GLOBAL.search(use.text) or (assigns(use.text) and not use.text.startswith(r"\pgfmath"))
+        is_global = _IS_GLOBAL.search(use.text) or (assigns(use.text) and not use.text.startswith(r"\pgfmath"))
         for name in set(names) - STANDARD if use.in_style else names:
-            macros.set(name, doubt(use), bool(everywhere), lasting="store in" in handed[2])
+            macros.set(name, doubt(use), bool(is_global or everywhere), lasting="store in" in handed[2])
