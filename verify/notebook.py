@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from verify.report.evidence import trusted
 from verify.report.text import printable
-from verify.run.record import Answer, Formula, Record, Sides, StepRecord, Verdict
+from verify.run.record import AnswerRecord, Formula, Record, Sides, StepRecord, Verdict
 
 
 class Result:
@@ -73,7 +73,7 @@ class ClaimResult(Result):
     witness: Mapping[str, str] | None
     threshold: str | None
     least: bool | None
-    data: Answer = field(repr=False, compare=False)
+    data: AnswerRecord = field(repr=False, compare=False)
 
     @property
     def constant(self) -> str | None:
@@ -81,7 +81,7 @@ class ClaimResult(Result):
         return self.data.get("constant")
 
     @classmethod
-    def of(cls, data: Answer) -> ClaimResult:
+    def of(cls, data: AnswerRecord) -> ClaimResult:
         witness = _frozen(data.get("witness"))
         return cls(data["claim"]["text"], data["verdict"], witness, data.get("threshold"), data.get("least"), data)
 

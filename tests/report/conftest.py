@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from verify import check
 from verify.report.files import render_files
-from verify.run.pipeline import check_files
 
 
 @pytest.fixture(scope="session")
 def sample_record():
-    return check_files([Path(__file__).with_name("sample.proof")], jobs=1).record
+    return check(Path(__file__).with_name("sample.proof"), jobs=1).data
 
 
 @pytest.fixture

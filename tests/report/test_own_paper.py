@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from verify import check
 from verify.report import terminal
 from verify.report.files import render_files
-from verify.run.pipeline import check_files
 
 PAPER = r"""\[ y = 1 \]
 % verify: x > 0
@@ -20,7 +20,7 @@ PAPER = r"""\[ y = 1 \]
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
     (paper := tmp_path_factory.mktemp("own") / "paper.tex").write_text(PAPER)
-    return check_files([paper], jobs=1).record
+    return check(paper, jobs=1).data
 
 
 def test_the_finding_comes_first_with_its_source_and_a_proved_edit(own, capsys):
@@ -47,7 +47,7 @@ def test_the_authors_word_is_listed_with_its_line_wherever_a_reader_starts(tmp_p
     (paper := tmp_path / "a.tex").write_text(
         f"{mark}\n\\[ \\Pr[A] < 1 \\text{{a.s.}} \\]\n\\iffalse\n% verify: x > 0\n\\fi\n"
     )
-    terminal.print_summary(record := check_files([paper], jobs=1).record)
+    terminal.print_summary(record := check(paper, jobs=1).data)
     files = render_files(record)
     for text in (capsys.readouterr().out, files["index.html"], files["appendix.tex"]):
         assert (text.count("a.tex:1"), text.count("a.tex:4")) == (2, 1)

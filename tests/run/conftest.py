@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+import verify
 from verify.cli import main
-from verify.run.pipeline import check_files
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +32,7 @@ def check(tmp_path):
     def run(body, **settings):
         path = tmp_path / "lemma2.proof"
         path.write_text(f'lemma 2 "A test"\n{body}\n')
-        record = check_files([path], **{"jobs": 1, **settings}).record
+        record = verify.check(path, **{"jobs": 1, **settings}).data
         return record, {step["id"].removeprefix("lemma2."): step for step in record["statements"][-1]["steps"]}
 
     return run

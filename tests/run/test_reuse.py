@@ -7,7 +7,7 @@ import pytest
 
 import verify
 from verify.kernel.proof import Rejected
-from verify.run import jobs, store
+from verify.run import judging, store
 from verify.run.store import STORE
 
 # Workers are forked, so they see what a test patches.
@@ -47,7 +47,7 @@ def test_the_kernel_judges_what_is_reused(again, monkeypatch):
     def refuse(*_):
         raise Rejected("no")
 
-    monkeypatch.setattr(jobs, "judge_stored", refuse)
+    monkeypatch.setattr(judging, "judge", refuse)
     assert "reused 0 of 8 searches" in again()
 
 
@@ -61,7 +61,7 @@ def forge_each(change):
         lambda text: text[:-9],
         lambda text: "[]",
         lambda text: json.dumps(dict(zip(json.loads(text), [*list(json.loads(text).values())[1:], 0]))),
-        forge_each(lambda seal, data: [seal, [None, {"explanation": [], "stuck": None}]]),
+        forge_each(lambda seal, data: [seal, [{"explanation": [], "stuck": None}, None]]),
         forge_each(lambda seal, data: ["é", data]),
     ],
 )

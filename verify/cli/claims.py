@@ -12,7 +12,7 @@ from verify.run.question import Question
 from verify.run.status import status_of
 
 if TYPE_CHECKING:
-    from verify.run.record import Answer
+    from verify.run.record import AnswerRecord
 
 # An effort of 1 is sized to end within this many seconds.
 SECONDS_PER_EFFORT = 20
@@ -30,7 +30,7 @@ def _settle(options: Namespace, variable: str | None) -> int:
     effort = options.timeout / SECONDS_PER_EFFORT
     question = Question(options.claim, options.declarations, options.assumptions, variable, effort)
 
-    def answers() -> Iterator[Answer]:
+    def answers() -> Iterator[AnswerRecord]:
         for each in within_timeout(question.answers, options):
             if not options.json:
                 import_module("verify.report.plain")  # while the child searches, it takes no time

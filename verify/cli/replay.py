@@ -8,10 +8,11 @@ from pathlib import Path
 from verify.cli.console import print_json
 from verify.errors import InputError
 from verify.report.files import differing_reports
-from verify.report.plain import print_fields, printable
+from verify.report.plain import print_fields
+from verify.report.text import printable
 from verify.run.archive import RECORD
 from verify.run.folder import edited_files
-from verify.run.replay import Refusal, Replay, load, rejected, replay
+from verify.run.replay import Refusal, Replay, load, replay
 from verify.run.status import FAILED
 
 _HERS_TO_EDIT = {"appendix.tex", "verify.bib"}
@@ -29,29 +30,31 @@ def run_replay(options: Namespace) -> int:
             result = replay_by_search(folder, stored, options.jobs, options.step_timeout)
         else:
             result = replay(folder, stored, options.jobs, options.step_timeout)
-            result["edited"] = sorted({*edited_files(folder), *differing_reports(folder, stored)})
+            result = result._replace(edited=sorted({*edited_files(folder), *differing_reports(folder, stored)}))
     except Refusal as refusal:
-        result = rejected(*refusal.args)
-    if result["verdict"] == "confirmed" and not set(result["edited"]) <= _HERS_TO_EDIT:
+        result = Replay(problems=refusal.args)
+    if result.verdict == "confirmed" and not set(result.edited) <= _HERS_TO_EDIT:
         reason = "the record is what its certificates show, but the edited reports may say something else"
-        result = {**result, "verdict": "rejected", "problems": [reason, *result["problems"]], "exit_status": FAILED}
-    (print_json if options.json else _print)(result)
-    return result["exit_status"]
+        result = result._replace(verdict="rejected", problems=[reason, *result.problems], exit_status=FAILED)
+    if options.json:
+        print_json(result._asdict())
+    else:
+        _print(result)
+    return result.exit_status
 
 
 def _print(result: Replay) -> None:
-    fields: dict[str, object] = {"verdict": result["verdict"]}
-    if result["searched"]:
+    fields: dict[str, object] = {"verdict": result.verdict}
+    if result.searched:
         fields["method"] = "an earlier version wrote this folder, so its stored proof files were searched again"
-    if result["verdict"] == "confirmed":
-        fields["steps as recorded"] = ", ".join(f"{count} {verdict}" for verdict, count in result["steps"].items())
-        fields["certificates"] = None if result["searched"] else result["certificates"]
-        fields["digest"] = result["digest"]
+    if result.verdict == "confirmed":
+        fields["steps as recorded"] = ", ".join(f"{count} {verdict}" for verdict, count in result.steps.items())
+        fields["certificates"] = None if result.searched else result.certificates
+        fields["digest"] = result.digest
     print_fields(fields)
-    lines = [f"{name} was edited, and is not confirmed" for name in result["edited"]]
-    for (name, change, was, now), keys in groupby(result["changes"], itemgetter("id", "change", "was", "now")):
-        lines.append(
-            f"{change}: {name} was {was}, and is now {now or 'none'} ({', '.join(each['key'] for each in keys)})"
-        )
-    for line in (*lines, *result["problems"]):
+    lines = [f"{name} was edited, and is not confirmed" for name in result.edited]
+    for (name, change, was, now), keys in groupby(result.changes, itemgetter("id", "change", "was", "now")):
+        where = ", ".join(each["key"] for each in keys)
+        lines.append(f"{change}: {name} was {was}, and is now {now or 'none'} ({where})")
+    for line in (*lines, *result.problems):
         print(printable(line))

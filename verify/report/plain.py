@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from verify.report import evidence
 from verify.report.phrase import join, plain
 from verify.report.text import printable
-from verify.run.record import Answer, Evaluation
+from verify.run.record import AnswerRecord, Evaluation
 
 __all__ = ["print_answer", "print_evaluation", "print_fields", "printable"]
 
@@ -21,7 +21,7 @@ _STATUS = {
 }
 
 
-def print_answer(answer: Answer) -> None:
+def print_answer(answer: AnswerRecord) -> None:
     """What was read, the verdict, and the reason for it."""
     rows = [("claim", answer["claim"]["text"])]
     rows += [("for", plain(join(answer["domain"]))), ("assuming", plain(join(answer["hypotheses"])))]

@@ -36,10 +36,7 @@ def publish(
         return Markup(svg)
 
     reports = {name: text.encode() for name, text in render_files(done.record, draw).items()}
-    remarks = write_folder(
-        folder,
-        reports,
-        {**archive_files(done.record, sources, done.plan, done.results, done.evidence), STORE: store.content()},
-    )
+    archive = archive_files(sources, done.record, done.certificates, done.evidence)
+    remarks = write_folder(folder, reports, {**archive, STORE: store.content()})
     shares = ", ".join(f"{reused} of {total} {what}" for what, (reused, total) in done.reuse.items() if total)
     return done.record, [f"reused {shares}"] * bool(was_used and shares) + remarks

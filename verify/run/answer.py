@@ -15,7 +15,7 @@ from verify.run.formulas import conclusion, formula, hypotheses, ranges, thresho
 from verify.run.witnesses import failure_sides
 
 if TYPE_CHECKING:
-    from verify.run.record import Answer
+    from verify.run.record import AnswerRecord
 
 
 def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequence[str] = ()) -> Claim:
@@ -30,18 +30,18 @@ def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequenc
     return with_variables_declared(parse_claim(text, declarations, assumptions))
 
 
-def prove_claim(claim: Claim, effort: float = 1.0) -> Answer:
+def prove_claim(claim: Claim, effort: float = 1.0) -> AnswerRecord:
     return _answer(claim, attempt(claim, effort))
 
 
-def threshold_claim(claim: Claim, name: str, effort: float = 1.0) -> Answer:
+def threshold_claim(claim: Claim, name: str, effort: float = 1.0) -> AnswerRecord:
     name = clean_name(name.strip())
     if all(declaration.name != name for declaration in claim.declarations):
         raise InputError(f"a threshold in `{name}` needs that variable declared, for example as `{name} >= 1`")
     return _answer(claim, attempt(claim._replace(large=name), effort))
 
 
-def open_answer(claim: Claim) -> Answer:
+def open_answer(claim: Claim) -> AnswerRecord:
     """What can be said before any search: how the claim was read."""
     return {
         "claim": conclusion(claim),
@@ -52,7 +52,7 @@ def open_answer(claim: Claim) -> Answer:
     }
 
 
-def _answer(claim: Claim, result: Settlement) -> Answer:
+def _answer(claim: Claim, result: Settlement) -> AnswerRecord:
     answer, finding = open_answer(claim), result.finding
     answer["verdict"] = finding.verdict.value
     answer["explanation"] = result.explanation

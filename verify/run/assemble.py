@@ -7,25 +7,31 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
+from typing import Any
 
+from verify.kernel.judge.verdict import Finding
 from verify.paper.source import CITATION, TITLE, TRANSCRIPTION
 from verify.run.expectation import problems_of
 from verify.run.formulas import conclusion
+from verify.run.judging import standings_of
 from verify.run.plan import Plan, is_trusted, printed_key
 from verify.run.provenance import digest, fingerprint
 from verify.run.record import (
     FEWEST_FLOATS,
     FORMAT,
-    Assumption,
-    AuthorsWord,
+    AssumptionRecord,
+    AuthorsWordRecord,
+    Evidence,
     Problem,
     Record,
     StatementRecord,
+    StepRecord,
     Totals,
     cause_of,
     step_outcome,
+    steps_of,
+    versions_of,
 )
-from verify.run.result import Evidence, Result, standings_of
 from verify.run.sources import Sources
 from verify.run.statement_record import statement_record
 from verify.run.status import BAD_INPUT, FAILED, UNSETTLED, gravest
@@ -34,26 +40,33 @@ from verify.run.step_record import Facts
 _LONGEST_SOURCE = 400
 
 
-def assemble(sources: Sources, plan: Plan, results: Mapping[str, Result], evidence: Evidence, strict: bool) -> Record:
-    findings = {key: result.finding for key, result in results.items()}
+def assemble(
+    sources: Sources,
+    plan: Plan,
+    certificates: Mapping[str, Any],
+    findings: Mapping[str, Finding],
+    evidence: Evidence,
+    strict: bool,
+) -> Record:
     facts = Facts(sources, plan, findings, standings_of(plan, findings), evidence["readings"])
     statements = [statement_record(statement, facts) for statement in plan.wanted]
-    assumptions = _assumptions(statements, plan)
+    steps = steps_of(statements)
+    assumptions = _assumptions(steps, plan)
     authors_word = [
-        AuthorsWord(kind=word.kind, file=sources.relative(word.file), line=word.line, text=word.text)
+        AuthorsWordRecord(kind=word.kind, file=sources.relative(word.file), line=word.line, text=word.text)
         for statement in plan.wanted
         for word in statement.authors_word
     ]
-    problems = [*_unread(sources, plan), *_mark_surprises(statements, facts, strict), *_alarms(plan, evidence)]
+    problems = [*_unread(sources, plan), *_mark_surprises(steps, facts, strict), *_alarms(plan, evidence)]
     if sources.is_paper:
-        problems += _thinly_sampled(statements)
+        problems += _thinly_sampled(steps)
     command = ["all"] if sources.is_paper else ["check", *sources.named, *["--root", "."] * sources.reaches_up]
     return {
         "format": FORMAT,
         "command": "all" if sources.is_paper else "check",
         "reproduce": shlex.join(["python", "-m", "verify", *command]),
         "digest": digest(statements, assumptions, authors_word),
-        "certificate_hash": fingerprint({key: result.certificate for key, result in results.items()}),
+        "certificate_hash": fingerprint(certificates),
         "versions": evidence["versions"],
         "paper": {"title": TITLE, "citation": CITATION, "text": TRANSCRIPTION} if sources.is_paper else None,
         "left_out": _left_out(statements),
@@ -77,17 +90,14 @@ def _unread(sources: Sources, plan: Plan) -> Iterator[Problem]:
         yield {"where": ":".join(map(str, filter(None, place))), "status": BAD_INPUT, "message": error.message}
 
 
-def _mark_surprises(statements: Sequence[StatementRecord], facts: Facts, strict: bool) -> list[Problem]:
-    problems: list[Problem] = []
-    for statement in statements:
-        for step in statement["steps"]:
-            stated = facts.plan.steps[step["id"]]
-            found = problems_of(stated, facts.standings[printed_key(stated)], facts.standings[stated.id], strict)
-            step["as_expected"] = not found
-            if found and (line := _source_line(facts.sources, step["file"], step["line"])):
-                step["source_text"] = line
-            problems += found
-    return problems
+def _mark_surprises(steps: Sequence[StepRecord], facts: Facts, strict: bool) -> Iterator[Problem]:
+    for step in steps:
+        stated = facts.plan.steps[step["id"]]
+        found = problems_of(stated, facts.standings[printed_key(stated)], facts.standings[stated.id], strict)
+        step["as_expected"] = not found
+        if found and (line := _source_line(facts.sources, step["file"], step["line"])):
+            step["source_text"] = line
+        yield from found
 
 
 def _source_line(sources: Sources, file: str, line: int) -> str:
@@ -95,33 +105,27 @@ def _source_line(sources: Sources, file: str, line: int) -> str:
     return text if len(text) <= _LONGEST_SOURCE else text[:_LONGEST_SOURCE] + " ..."
 
 
-def _alarms(plan: Plan, evidence: Evidence) -> list[Problem]:
-    problems: list[Problem] = [
-        {"where": reading.step.id, "status": status, "message": message}
-        for key, reading in plan.readings.items()
-        for status, message in evidence["readings"].get(key, {}).get("problems", [])
-    ]
+def _alarms(plan: Plan, evidence: Evidence) -> Iterator[Problem]:
+    for key, reading in plan.readings.items():
+        for status, message in evidence["readings"].get(key, {}).get("problems", []):
+            yield {"where": reading.step.id, "status": status, "message": message}
     for name, study in evidence["studies"].items():
         if not study["agrees"]:
-            problems.append({"where": name, "status": FAILED, "message": "two independent computations disagree"})
-    return problems + evidence["problems"]
+            yield {"where": name, "status": FAILED, "message": "two independent computations disagree"}
+    yield from evidence["problems"]
 
 
-def _thinly_sampled(statements: Sequence[StatementRecord]) -> list[Problem]:
+def _thinly_sampled(steps: Sequence[StepRecord]) -> list[Problem]:
     message = f"the float path evaluated fewer than {FEWEST_FLOATS:,} samples"
-    return [
-        {"where": step["id"], "status": UNSETTLED, "message": message}
-        for statement in statements
-        for step in statement["steps"]
-        if any(each and each["floats"] and each["floats"]["too_few"] for each in (step["printed"], step["amended"]))
-    ]
+    thin = [step for step in steps if any(each["floats"] and each["floats"]["too_few"] for each in versions_of(step))]
+    return [{"where": step["id"], "status": UNSETTLED, "message": message} for step in thin]
 
 
-def _assumptions(statements: Sequence[StatementRecord], plan: Plan) -> dict[str, Assumption]:
-    parts = [part for each in statements for step in each["steps"] for part in (step, step["printed"]) if part]
+def _assumptions(steps: Sequence[StepRecord], plan: Plan) -> dict[str, AssumptionRecord]:
+    parts = [part for step in steps for part in (step, step["printed"]) if part]
     owners = {step.id: statement.id for statement in plan.statements.values() for step in statement.steps}
-    assumptions: dict[str, Assumption] = {}
-    trusted = {step["id"] for each in statements for step in each["steps"] if is_trusted(plan.steps[step["id"]])}
+    assumptions: dict[str, AssumptionRecord] = {}
+    trusted = {step["id"] for step in steps if is_trusted(plan.steps[step["id"]])}
     for name in sorted(trusted.union(*(part["assumes"] + part["cites"] for part in parts))):
         reading = plan.readings.get(name)
         if (step := plan.steps.get(name) if reading is None else reading.step) is None:
@@ -156,8 +160,8 @@ def _left_out(statements: Sequence[StatementRecord]) -> list[str]:
 
 
 def _totals(statements: Sequence[StatementRecord]) -> Totals:
-    steps = [step for statement in statements for step in statement["steps"]]
-    versions = [version for step in steps for version in (step["printed"], step["amended"]) if version is not None]
+    steps = steps_of(statements)
+    versions = [version for step in steps for version in versions_of(step)]
     grids = [grid for version in versions for grid in (version["grid"], version["grid_below"]) if grid is not None]
     floats = [version["floats"] for version in versions if version["floats"] is not None]
     return {
@@ -168,5 +172,5 @@ def _totals(statements: Sequence[StatementRecord]) -> Totals:
         "evaluations": sum(grid["points"] for grid in grids),
         "float_samples": sum(each["evaluated"] for each in floats),
         "float_unevaluable": sum(each["unevaluable"] for each in floats),
-        "thinly_sampled": len(_thinly_sampled(statements)),
+        "thinly_sampled": len(_thinly_sampled(steps)),
     }

@@ -11,9 +11,10 @@ from verify.run.archive import COPIES, EVIDENCE, RECORD
 from verify.run.folder import edited_files, written_files
 from verify.run.pipeline import Settings, run
 from verify.run.provenance import claims_and_verdicts, fingerprint
+from verify.run.record import versions_of
 from verify.run.replay import Change, Refusal, Replay, confirmed, listed_files, load
 from verify.run.sources import read_files
-from verify.run.status import ESTABLISHED, FAILED, FAULTS, gravest
+from verify.run.status import ESTABLISHED, FAILED, FAULTS, OPEN, gravest
 
 # The verdicts that need a certificate, each with the kinds that can earn it.
 _EARNED_BY = {
@@ -32,29 +33,30 @@ def replay_by_search(folder: Path, stored: Any, jobs: int | None, job_seconds: f
     if missing := [name for name in listed if "/" in name and not (folder / name).is_file()]:
         raise Refusal(*(f"{name} is missing" for name in missing))
     try:
-        result = confirmed(stored, _count_certificates(folder, stored))
+        result = confirmed(stored, _certificates(folder, stored))
         before = _parts(stored)
     except (LookupError, TypeError, ValueError, AttributeError):
         raise Refusal(f"{RECORD} is damaged") from None
+    problems = list(result.problems)
     try:
         sources = read_files(paths, False, folder / COPIES)
         after = _parts(run(sources, sources.statements, Settings(jobs, False, job_seconds, sample_all=False)).record)
     except InputError as error:
         after = {}
-        result["problems"].append(f"the proof files are refused today: {error}")
+        problems.append(f"the proof files are refused today: {error}")
     # Only the manifest can tell a formula that is read differently today from one that was edited.
     steps = [name for name, (_, part) in before.items() if "steps" not in part]
     if not listed and any(name not in after or after[name][0][0] != before[name][0][0] for name in steps):
-        raise Refusal(f"{COPIES}/ does not say what {RECORD} records", *result["problems"])
+        raise Refusal(f"{COPIES}/ does not say what {RECORD} records", *problems)
     if any(path.suffix.lower() == ".tex" for path in paths):
-        result["problems"].append("the copy has only the TeX files that were read then; check the paper itself again")
+        problems.append("the copy has only the TeX files that were read then; check the paper itself again")
     changes = [change for name in before for change in _changes(name, before[name], after.get(name))]
     fallen = [FAILED for change in changes if change["was"] in ESTABLISHED and change["now"] in FAULTS]
-    status = gravest([result["exit_status"], *fallen])
-    return {**result, "searched": True, "changes": changes, "edited": edited, "exit_status": status}
+    status = gravest([result.exit_status, *fallen])
+    return result._replace(searched=True, changes=changes, edited=edited, problems=problems, exit_status=status)
 
 
-def _count_certificates(folder: Path, stored: Any) -> int:
+def _certificates(folder: Path, stored: Any) -> dict[str, Any]:
     """Checks that the record agrees with its digest, with its certificates and with itself."""
     hashed = {"format": 1, **claims_and_verdicts(stored["statements"], stored["assumptions"])}
     if fingerprint(hashed) != stored["digest"]:
@@ -77,7 +79,7 @@ def _count_certificates(folder: Path, stored: Any) -> int:
                 raise Refusal(f"the record of {step['id']} contradicts itself")
     if fingerprint(certificates) != stored["certificate_hash"]:
         raise Refusal(f"the certificates do not match their hash in {RECORD}")
-    return sum(certificate is not None for certificate in certificates.values())
+    return certificates
 
 
 def _parts(record: Any) -> dict[str, tuple[Any, Mapping[str, Any]]]:
@@ -91,7 +93,7 @@ def _parts(record: Any) -> dict[str, tuple[Any, Mapping[str, Any]]]:
 
 def _as_read(step: Any) -> tuple[list[str], set[str]]:
     """What the step says, and its setting."""
-    versions = list(filter(None, (step["printed"], step["amended"])))
+    versions = versions_of(step)
     setting = [each for one in versions for each in (*one["domain"], *one["hypotheses"])]
     setting += [one["body"] for one in step["definitions"]]
     return [step["words"], *(one["formula"]["text"] for one in versions)], {each["text"] for each in setting}
@@ -110,6 +112,6 @@ def _changes(name: str, before: tuple[Any, Any], after: tuple[Any, Any] | None) 
             change["change"] = "read differently"
         elif was == "proved" and now == "conditional" and old["cites"] and old["added"] == new["added"]:
             change["change"] = "renamed"
-        elif now is not None and (key == "threshold" or was in ("undecided", "checked")):
+        elif now is not None and (key == "threshold" or was in OPEN):
             change["change"] = "replaced"
         yield change

@@ -6,10 +6,9 @@ from verify.kernel.judge.ledger import Standing
 from verify.language.statement import Step
 from verify.run.plan import Reading, has_additions, is_trusted, printed_key
 from verify.run.record import Problem
-from verify.run.status import ESTABLISHED, FAILED, FAULTS, UNSETTLED
+from verify.run.status import ESTABLISHED, FAILED, FAULTS, OPEN, UNSETTLED
 
-_OPEN = ("checked", "undecided")
-_STRONGER = {"conditional": ("proved",), **dict.fromkeys(_OPEN, (*ESTABLISHED, "checked"))}
+_STRONGER = {"conditional": ("proved",), **dict.fromkeys(OPEN, (*ESTABLISHED, "checked"))}
 
 
 def expected(step: Step, key: str) -> tuple[str, ...]:
@@ -28,7 +27,7 @@ def expected(step: Step, key: str) -> tuple[str, ...]:
 def wants_verdict(reading: Reading) -> bool:
     """Whether it would be a problem to leave the reading unsettled."""
     verdicts = expected(reading.step, reading.key)
-    return bool(verdicts) and verdicts[0] not in _OPEN
+    return bool(verdicts) and verdicts[0] not in OPEN
 
 
 def problems_of(step: Step, printed: Standing, final: Standing, strict: bool) -> list[Problem]:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from verify.crosscheck.floats import crosscheck
 from verify.kernel.judge.certificate import Certificate
-from verify.kernel.judge.verdict import Finding, Verdict, judge
-from verify.kernel.proof import Rejected
+from verify.kernel.judge.verdict import UNDECIDED, Finding, Verdict, judge
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import Expr, var
 from verify.language.hint import Hint
@@ -18,11 +17,10 @@ from verify.run.attempt import Settlement, attempt, attempt_at
 from verify.run.certificate_json import encode
 from verify.run.expectation import expected, wants_verdict
 from verify.run.formulas import formula, point_text
-from verify.run.judging import judge_stored, judged_version
+from verify.run.judging import judged_version
 from verify.run.margin import margin_curve
 from verify.run.plan import Reading
-from verify.run.record import FEWEST_FLOATS, GridRecord
-from verify.run.result import Observations, Result
+from verify.run.record import FEWEST_FLOATS, GridRecord, Observations
 from verify.run.status import FAILED, UNSETTLED
 from verify.search.edits import provable_edit
 from verify.search.grid.check import GRID_WORK, GridResult, check_grid
@@ -56,24 +54,21 @@ class Task(NamedTuple):
     def of(cls, reading: Reading, known: Mapping[str, Claim]) -> Task:
         step, effort = reading.step, FULL_EFFORT if wants_verdict(reading) else SMALL_EFFORT
         hints = tuple(hint for hint in step.hints if hint.kind != "by" or hint.name in known)
-        flags = (
-            reading.is_trusted,
-            step.role == "cited",
-            bool(step.added_words),
-            "proved" in expected(step, reading.key),
-        )
+        is_cited, must_hold = step.role == "cited", "proved" in expected(step, reading.key)
+        flags = reading.is_trusted, is_cited, bool(step.added_words), must_hold
         return cls(reading.version, hints, known, effort, step.grid, *flags)
 
 
-class Outcome(NamedTuple):
-    """A sample's `result` is what the grid shows by itself: a failure, or that the claim holds at its points."""
+class JobResult(NamedTuple):
+    """A sample's certificate is what the grid shows by itself: a failure, or that the claim holds at its points."""
 
-    result: Result
     observations: Observations
+    certificate: dict[str, Any] | None = None  # encoded
+    finding: Finding = UNDECIDED
     is_repeatable: bool = True
 
 
-def settle_task(task: Task) -> Outcome:
+def settle_task(task: Task) -> JobResult:
     is_repeatable = True
     for version in filter(None, (task.version, task.version.in_force)):
         found = attempt(version.claim, task.effort, task.hints, task.known, task.is_trusted)
@@ -83,7 +78,7 @@ def settle_task(task: Task) -> Outcome:
     observations: Observations = {"explanation": found.explanation, "stuck": found.stuck}
     if task.must_hold and is_plain(version.claim):
         observations |= _suggestion(version.claim, found.finding)
-    return Outcome(_result(version.claim, found), observations, is_repeatable)
+    return _result(observations, version.claim, found)._replace(is_repeatable=is_repeatable)
 
 
 def _suggestion(claim: Claim, finding: Finding) -> Observations:
@@ -95,20 +90,12 @@ def _suggestion(claim: Claim, finding: Finding) -> Observations:
     return {}
 
 
-def judge_again(task: Task, certificate: Any, observations: Observations) -> Outcome | None:
-    """A stored outcome, if the kernel accepts its certificate."""
-    try:
-        return Outcome(Result(certificate, judge_stored(task.version, certificate, task.known)), observations)
-    except Rejected:
-        return None
-
-
 def can_sample(task: Task, finding: Finding) -> bool:
     """Grids and floats give values to numbers alone."""
     return is_plain(judged_version(task.version, finding).claim)
 
 
-def sample_task(task: Task, finding: Finding) -> Outcome:
+def sample_task(task: Task, finding: Finding) -> JobResult:
     """A grid and the float path, on the claim as established if it was."""
     version = judged_version(task.version, finding)
     stated, large = version.claim, version.large
@@ -116,13 +103,13 @@ def sample_task(task: Task, finding: Finding) -> Outcome:
     near = {} if finding.threshold is None else {finding.threshold.variable: (finding.threshold.value,)}
     work = GRID_WORK if finding.verdict is Verdict.UNDECIDED else GRID_WORK_SETTLED
     grid = check_grid(claim, task.grid, GRID_POINTS, near, work)
-    result = Result()
+    shown = Settlement()
     if grid.failure is not None:
         failure = grid.failure if large is None else furthest_failure(claim, large, grid.failure)
-        result = _result(stated, attempt_at(stated, failure))
+        shown = attempt_at(stated, failure)
     elif grid.held and finding.verdict is Verdict.UNDECIDED and not task.is_trusted:
         certificate = Certificate("points", points=grid.held)
-        result = Result(encode(claim, certificate), judge(claim, certificate))
+        shown = Settlement(certificate, judge(claim, certificate))
     believed = task.is_trusted and large is None and finding.failure is None and not task.has_added_words
     holds = grid.failure is None and (finding.established is not None or believed)
     floats = crosscheck(claim, FLOAT_SAMPLES, 0, holds)
@@ -148,11 +135,11 @@ def sample_task(task: Task, finding: Finding) -> Outcome:
         grid = check_grid(claim_below, task.grid, GRID_POINTS_BELOW, near, work)
         observations["grid_below"] = _grid_record(grid)
         observations["margin_curve"] = margin_curve(stated, finding.threshold, finding.failure)
-    return Outcome(result, observations)
+    return _result(observations, stated, shown)
 
 
-def _result(claim: Claim, found: Settlement) -> Result:
-    return Result(None if found.certificate is None else encode(claim, found.certificate), found.finding)
+def _result(observations: Observations, claim: Claim, found: Settlement) -> JobResult:
+    return JobResult(observations, found.certificate and encode(claim, found.certificate), found.finding)
 
 
 def _grid_record(grid: GridResult) -> GridRecord:

@@ -1,34 +1,33 @@
 """A run: every reading settled and sampled on a pool of processes, then one record."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from verify.kernel.judge.verdict import Finding, Verdict
+from verify.kernel.judge.verdict import UNDECIDED, Finding, Verdict
+from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import nodes
 from verify.language.statement import Statement
 from verify.run.assemble import assemble
 from verify.run.attempt import stopped
 from verify.run.expectation import wants_verdict
-from verify.run.jobs import Outcome, Task, can_sample, judge_again, sample_task, settle_task
+from verify.run.jobs import JobResult, Task, can_sample, sample_task, settle_task
+from verify.run.judging import judge_stored, standings_of
 from verify.run.plan import Plan, Reading
 from verify.run.pool import JOB_SECONDS, Pool
 from verify.run.provenance import library_versions
-from verify.run.record import Record
-from verify.run.result import Evidence, Observations, Result, standings_of
-from verify.run.sources import Sources, read_sources
+from verify.run.record import Evidence, Record
+from verify.run.sources import Sources
 from verify.run.status import FAILED, UNSETTLED, InternalError, Stopped
 from verify.run.store import Store
 
 # Given the number of jobs, a context that yields a function to call as each one ends.
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
-Computations = Mapping[str, Callable[[], Any]]
+Computations = Mapping[str, Callable[[], dict[str, Any]]]
+_Outcome = JobResult | Stopped
 # A study is long and cannot be split, so it starts before any proof.
 _STUDY_COST = 10**6
 
@@ -47,15 +46,9 @@ class Run(NamedTuple):
     """`reuse` gives, for each kind of job, how many were taken from the store, and how many there were."""
 
     record: Record
-    plan: Plan
-    results: Mapping[str, Result]
+    certificates: Mapping[str, Any]
     evidence: Evidence
     reuse: Mapping[str, tuple[int, int]]
-
-
-def check_files(paths: Iterable[str | Path], jobs: int | None = None, strict: bool = False) -> Run:
-    sources = read_sources(paths)
-    return run(sources, sources.statements, Settings(jobs, strict))
 
 
 def no_progress(_: int) -> AbstractContextManager[Callable[[], None]]:
@@ -70,131 +63,116 @@ def run(
     store: Store | None = None,
 ) -> Run:
     """Check the `wanted` statements. Raises InternalError if a sample contradicts a proof."""
-    plan = Plan(sources.statements, wanted)
+    plan, computations = Plan(sources.statements, wanted), {"studies": settings.studies, "curves": settings.curves}
     total = 2 * len(plan.readings) + len(settings.studies) + len(settings.curves)
     with Pool(settings.jobs, settings.job_seconds) as pool, progress(total) as advance:
-        work = _Work(plan, pool, settings, advance, store)
-        studies = work.compute("studies", settings.studies, _STUDY_COST)
-        curves = work.compute("curves", settings.curves, 0)
-        plan.work_through(pool, work.findings, work.start)
-    work.weigh_samples()
-    evidence: Evidence = {
-        "versions": library_versions(),
-        "readings": work.observations,
-        "studies": {name: data for name, data in studies.items() if isinstance(data, dict)},
-        "curves": {name: data for name, data in curves.items() if isinstance(data, dict)},
-        "problems": [
-            {"where": name, "status": UNSETTLED, "message": f"the computation did not finish: {data}"}
-            for name, data in (*studies.items(), *curves.items())
-            if isinstance(data, Stopped)
-        ],
-    }
-    reuse = {kind: (work.reused[kind], work.asked[kind]) for kind in ("searches", "samples", "studies", "curves")}
-    return Run(assemble(sources, plan, work.results, evidence, settings.strict), plan, work.results, evidence, reuse)
+        work = _Work(pool, store, advance, settings.sample_all)
+        for kind, jobs in computations.items():
+            for name, job in jobs.items():
+                work.obtain(kind, name, partial(_computed, job), _STUDY_COST)
+        standings = standings_of(plan, plan.work_through(pool, work.settle))
+    searches, samples = work.outcomes["searches"], work.outcomes["samples"]
+    results = {key: _weighed(key, searches[key], samples.get(key), standings[key].verdict) for key in plan.readings}
+    readings = {key: result.observations for key, result in results.items()}
+    evidence = Evidence(versions=library_versions(), readings=readings, studies={}, curves={}, problems=[])
+    for kind, found in (("studies", evidence["studies"]), ("curves", evidence["curves"])):
+        for name in computations[kind]:
+            if isinstance(outcome := work.outcomes[kind][name], Stopped):
+                message = f"the computation did not finish: {outcome}"
+                evidence["problems"].append({"where": name, "status": UNSETTLED, "message": message})
+            else:
+                found[name] = outcome.observations["data"]
+    certificates = {key: result.certificate for key, result in results.items()}
+    findings = {key: result.finding for key, result in results.items()}
+    record = assemble(sources, plan, certificates, findings, evidence, settings.strict)
+    reuse = {kind: (work.reused[kind], len(outcomes)) for kind, outcomes in work.outcomes.items()}
+    return Run(record, certificates, evidence, reuse)
+
+
+def _computed(job: Callable[[], dict[str, Any]]) -> JobResult:
+    return JobResult({"data": job()})
 
 
 class _Work:
-    """The callbacks of one run, and what they gather."""
+    """The jobs of one run, and their outcomes by kind and name."""
 
-    def __init__(
-        self, plan: Plan, pool: Pool, settings: Settings, advance: Callable[[], None], store: Store | None
-    ) -> None:
-        self.plan, self.pool, self.settings, self.advance, self.store = plan, pool, settings, advance, store
-        self.findings: dict[str, Finding] = {}
-        self.results = dict.fromkeys(plan.readings, Result())
-        self.observations: dict[str, Observations] = {key: {} for key in plan.readings}
-        self.asked, self.reused = Counter[str](), Counter[str]()
-        self._samples: dict[str, Result] = {}
-        self._lost: set[str] = set()
+    def __init__(self, pool: Pool, store: Store | None, advance: Callable[[], None], sample_all: bool) -> None:
+        self.pool, self.store, self.advance, self.sample_all = pool, store, advance, sample_all
+        self.outcomes = {kind: dict[str, _Outcome]() for kind in ("searches", "samples", "studies", "curves")}
+        self.reused = Counter[str]()
 
-    def compute(self, kind: str, jobs: Computations, cost: float) -> dict[str, Any]:
-        """What each job gives, once the pool has drained."""
-        found: dict[str, Any] = {name: self.store and self.store.get(job) for name, job in jobs.items()}
+    def settle(self, reading: Reading, known: Mapping[str, Claim], finish: Callable[[Finding], None]) -> None:
+        task = Task.of(reading, known)
 
-        def computed(name: str, data: Any) -> None:
-            found[name] = data
-            if self.store and not isinstance(data, Stopped):
-                self.store.put(jobs[name], data)
-            self.advance()
-
-        for name, job in jobs.items():
-            self.asked[kind] += 1
-            if found[name] is None:
-                self.pool.submit(job, partial(computed, name), cost)
-            else:
-                self.reused[kind] += 1
-                self.advance()
-        return found
-
-    def start(self, reading: Reading, done: Callable[[], None]) -> None:
-        task = Task.of(reading, self.plan.known(reading, self.findings))
-
-        def settled(outcome: Outcome | Stopped) -> None:
-            if isinstance(outcome, Stopped):
-                self._lost.add(reading.key)
-                outcome = Outcome(Result(), {"stuck": stopped(str(outcome)).stuck})
-            self.results[reading.key] = outcome.result
-            self.observations[reading.key].update(outcome.observations)
-            finding = self.findings[reading.key] = outcome.result.finding
-            self.advance()
-            if (self.settings.sample_all or finding.verdict is Verdict.UNDECIDED) and can_sample(task, finding):
-                self._obtain("samples", task, partial(sample_task, task, finding), sampled, 0)
+        def sample(finding: Finding) -> None:
+            if (self.sample_all or finding.verdict is Verdict.UNDECIDED) and can_sample(task, finding):
+                self.obtain("samples", reading.key, partial(sample_task, task, finding), 0, task)
             else:
                 self.advance()
-            done()
+            finish(finding)
 
-        def sampled(sample: Outcome | Stopped) -> None:
-            if isinstance(sample, Stopped):
-                self.observations[reading.key]["problems"] = [(UNSETTLED, f"its sampling did not finish: {sample}")]
-            else:
-                self._samples[reading.key] = sample.result
-                self.observations[reading.key].update(sample.observations)
-            self.advance()
+        self.obtain("searches", reading.key, partial(settle_task, task), _cost(reading), task, sample)
 
-        self._obtain("searches", task, partial(settle_task, task), settled, _cost(reading))
-
-    def _obtain(
-        self, kind: str, task: Task, job: Callable[[], Outcome], then: Callable[[Outcome | Stopped], None], cost: float
+    def obtain(
+        self,
+        kind: str,
+        name: str,
+        job: Callable[[], JobResult],
+        cost: float,
+        task: Task | None = None,
+        then: Callable[[Finding], None] = lambda _: None,
     ) -> None:
-        """Call `then` with the job's outcome: the stored one, if the kernel accepts it, and else a new one."""
+        """Take the job's stored outcome, if the kernel accepts any certificate in it, and else do the job."""
 
-        def finished(outcome: Outcome | Stopped) -> None:
-            if self.store and isinstance(outcome, Outcome) and outcome.is_repeatable:
-                self.store.put(job, [outcome.result.certificate, outcome.observations])
-            then(outcome)
+        def keep(outcome: _Outcome) -> None:
+            self.outcomes[kind][name] = outcome
+            self.advance()
+            then(UNDECIDED if isinstance(outcome, Stopped) else outcome.finding)
 
-        def recalled(outcome: Outcome | Stopped | None) -> None:
-            if isinstance(outcome, Outcome):
+        def done(outcome: _Outcome) -> None:
+            if self.store and isinstance(outcome, JobResult) and outcome.is_repeatable:
+                self.store.put(job, [outcome.observations, outcome.certificate])
+            keep(outcome)
+
+        def judged(finding: Finding | str | Stopped) -> None:
+            if isinstance(finding, Finding):
                 self.reused[kind] += 1
-                then(outcome)
+                keep(JobResult(*stored)._replace(finding=finding))
             else:
-                self.pool.submit(job, finished, cost)
+                self.pool.submit(job, done, cost)
 
-        self.asked[kind] += 1
-        if (stored := self.store and self.store.get(job)) and stored[0]:
-            self.pool.submit(partial(judge_again, task, *stored), recalled)  # file order suits the caches
+        stored: Any = self.store and self.store.get(job)
+        if not stored:
+            self.pool.submit(job, done, cost)
+        elif task and (certificate := JobResult(*stored).certificate):
+            self.pool.submit(partial(judge_stored, task.version, certificate, task.known), judged)
         else:
-            recalled(Outcome(Result(), stored[1]) if stored else None)
+            judged(UNDECIDED)
 
-    def weigh_samples(self) -> None:
-        """Let the grids speak where the search did not, and stop if a sample contradicts the kernel."""
-        standings = standings_of(self.plan, self.findings)
-        for key in filter(self._samples.__contains__, self.plan.readings):
-            found, sample, seen = self.findings[key], self._samples[key], self.observations[key]
-            verdict = standings[key].verdict
-            fails = sample.finding.failure is not None
-            if found.verdict is Verdict.VACUOUS and (fails or seen["grid"]["points"]):
-                raise InternalError(f"{key} was found vacuous, yet its grid has a point in the domain")
-            # A conditional proof and a failure can both be right, if an assumption is false.
-            if fails and verdict is Verdict.PROVED:
-                raise InternalError(f"{key} was proved, yet its grid fails at {seen['grid']['failure']}")
-            if verdict is Verdict.PROVED and seen["floats"]["violations"]:
-                details = "; ".join(message for status, message in seen["problems"] if status == FAILED)
-                raise InternalError(f"{key} was proved, yet the float path finds it false: {details}")
-            is_open = found.failure is None and found.verdict is not Verdict.VACUOUS
-            if (fails and found.threshold) or (is_open and (fails or (sample.certificate and key not in self._lost))):
-                self.results[key] = sample
-                seen["explanation"] = []
+
+def _weighed(key: str, search: _Outcome, sample: _Outcome | None, verdict: Verdict) -> JobResult:
+    """Let the grid speak where the search did not, and stop if a sample contradicts the kernel."""
+    is_lost = isinstance(search, Stopped)
+    if isinstance(search, Stopped):
+        search = JobResult({"stuck": stopped(str(search)).stuck})
+    if sample is None:
+        return search
+    if isinstance(sample, Stopped):
+        problem = UNSETTLED, f"its sampling did not finish: {sample}"
+        return search._replace(observations=search.observations | {"problems": [problem]})
+    found, seen, fails = search.finding, search.observations | sample.observations, sample.finding.failure is not None
+    if found.verdict is Verdict.VACUOUS and (fails or seen["grid"]["points"]):
+        raise InternalError(f"{key} was found vacuous, yet its grid has a point in the domain")
+    # A conditional proof and a failure can both be right, if an assumption is false.
+    if verdict is Verdict.PROVED and fails:
+        raise InternalError(f"{key} was proved, yet its grid fails at {seen['grid']['failure']}")
+    if verdict is Verdict.PROVED and seen["floats"]["violations"]:
+        details = "; ".join(message for status, message in seen["problems"] if status == FAILED)
+        raise InternalError(f"{key} was proved, yet the float path finds it false: {details}")
+    is_open = found.failure is None and found.verdict is not Verdict.VACUOUS
+    if (fails and found.threshold) or (is_open and (fails or (sample.certificate and not is_lost))):
+        return sample._replace(observations=seen | {"explanation": []})
+    return search._replace(observations=seen)
 
 
 def _cost(reading: Reading) -> float:

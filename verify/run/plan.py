@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 
 from verify.errors import InputError
@@ -34,6 +35,10 @@ class Reading:
     def is_foreseen(self) -> bool:
         """Whether the claim that it will establish, if any, is known before its search."""
         return (self.version.large, self.version.claim.constant, self.version.in_force) == (None, None, None)
+
+
+# It is given a reading, the claims that it may use, and a function to call with its finding.
+Start = Callable[[Reading, Mapping[str, Claim], Callable[[Finding], None]], None]
 
 
 def is_trusted(step: Step) -> bool:
@@ -76,7 +81,7 @@ class Plan:
                 needed.add(name)
                 stack += needs[name]
         self.steps = {name: step for name, step in every.items() if name in needed}
-        self.readings = {reading.key: reading for step in self.steps.values() for reading in _readings(step)}
+        self.readings = {reading.key: reading for step in self.steps.values() for reading in readings_of(step)}
         # For each step, all the links of its chain, whether they are needed or not.
         self.chains: dict[str, list[Step]] = {}
         for name, step in every.items():
@@ -91,47 +96,33 @@ class Plan:
             names += [part.id for part in parts if part is not step] or [name]
         return names
 
-    def known(self, reading: Reading, findings: Mapping[str, Finding]) -> dict[str, Claim]:
-        """The claims that its hints name. The ledger later checks that each was established."""
-        claims = {
-            used.key: used.version.claim if used.is_foreseen else findings[used.key].established
-            for used in self._uses(reading)
-            if used.is_foreseen or used.key in findings
-        }
-        return {key: claim for key, claim in claims.items() if claim is not None}
+    def work_through(self, pool: Pool, start: Start) -> dict[str, Finding]:
+        """Start each reading, with the claims that its hints name. The ledger later checks that each was established.
 
-    def work_through(
-        self, pool: Pool, findings: Mapping[str, Finding], start: Callable[[Reading, Callable[[], None]], None]
-    ) -> None:
-        """Call `start(reading, done)` for each reading, which calls `done` once its finding is in `findings`.
-
-        Only a used claim that is not foreseen, as with a threshold still to be computed, is waited for.
+        Only a claim that is not foreseen, as with a threshold still to be computed, is waited for.
         """
-        waits = {
-            key: {used.key for used in self._uses(reading) if not used.is_foreseen}
-            for key, reading in self.readings.items()
-        }
-        waiting_for: dict[str, list[str]] = {}
-        for key, names in waits.items():
-            for name in names:
-                waiting_for.setdefault(name, []).append(key)
+        findings: dict[str, Finding] = {}
+        uses = {key: self._uses(reading) for key, reading in self.readings.items()}
+        order = TopologicalSorter({key: [used.key for used in uses[key] if not used.is_foreseen] for key in uses})
 
-        def release(keys: Iterable[str]) -> None:
-            for key in keys:
-                if key in waits and not waits[key]:
-                    del waits[key]
-                    start(self.readings[key], finisher(key))
+        def start_ready() -> None:
+            for key in order.get_ready():
+                known = {
+                    used.key: claim
+                    for used in uses[key]
+                    if (claim := used.version.claim if used.is_foreseen else findings[used.key].established)
+                }
+                start(self.readings[key], known, partial(finish, key))
 
-        def finisher(key: str) -> Callable[[], None]:
-            def done() -> None:
-                for other in waiting_for.get(key, ()):
-                    waits.get(other, set()).discard(key)
-                release(waiting_for.get(key, ()))
+        def finish(key: str, finding: Finding) -> None:
+            findings[key] = finding
+            order.done(key)
+            start_ready()
 
-            return done
-
-        release(list(waits))
+        order.prepare()
+        start_ready()
         pool.drain()
+        return findings
 
     def _uses(self, reading: Reading) -> list[Reading]:
         return [self.readings[name] for name in _used(reading.step) if name in self.readings and name != reading.key]
@@ -158,6 +149,6 @@ def _used(step: Step) -> list[str]:
     return [hint.name for hint in step.hints if hint.kind == "by"]
 
 
-def _readings(step: Step) -> list[Reading]:
+def readings_of(step: Step) -> list[Reading]:
     versions = {printed_key(step): step.printed, step.id: step.amended or step.printed}
     return [Reading(key, step, version) for key, version in versions.items() if version is not None]

@@ -11,7 +11,15 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from verify.run.record import FORMAT, Assumption, AuthorsWord, StatementRecord, StepRecord, VersionRecord
+from verify.run.record import (
+    FORMAT,
+    AssumptionRecord,
+    AuthorsWordRecord,
+    StatementRecord,
+    StepRecord,
+    VersionRecord,
+    versions_of,
+)
 
 _LIBRARIES = ("python-flint", "sympy", "mpmath", "numpy", "scipy")
 
@@ -34,14 +42,18 @@ def fingerprint(data: Any) -> str:
 
 
 def digest(
-    statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption], words: Sequence[AuthorsWord]
+    statements: Sequence[StatementRecord],
+    assumptions: Mapping[str, AssumptionRecord],
+    words: Sequence[AuthorsWordRecord],
 ) -> str:
     """A hash of what was claimed, on what ranges, given what, and with what verdict; and of nothing else."""
     taken = [[each["kind"], each["text"]] for each in words if each["kind"] != "skipped"]
     return fingerprint({"format": FORMAT, **claims_and_verdicts(statements, assumptions), "authors_word": taken})
 
 
-def claims_and_verdicts(statements: Sequence[StatementRecord], assumptions: Mapping[str, Assumption]) -> dict[str, Any]:
+def claims_and_verdicts(
+    statements: Sequence[StatementRecord], assumptions: Mapping[str, AssumptionRecord]
+) -> dict[str, Any]:
     """The part of the digest that format 1 has too."""
     return {
         "statements": {each["id"]: _statement(each) for each in statements},
@@ -57,7 +69,7 @@ def _statement(statement: StatementRecord) -> list[Any]:
 
 def _step(step: StepRecord) -> list[Any]:
     definitions = [[each["head"]["text"], each["body"]["text"]] for each in step["definitions"]]
-    versions = [_version(each) for each in (step["printed"], step["amended"]) if each is not None]
+    versions = [_version(each) for each in versions_of(step)]
     stated = [step["role"], step["words"], step["added"], step["as_printed"], step["final"], definitions, versions]
     return stated + [each["text"] for each in step.get("setting", ())]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from verify.run.status import Stopped
 
 if TYPE_CHECKING:
-    from verify.run.record import Answer
+    from verify.run.record import AnswerRecord
 
 
 class Question(NamedTuple):
@@ -20,7 +20,7 @@ class Question(NamedTuple):
     variable: str | None
     effort: float
 
-    def answers(self) -> Iterator[Answer]:
+    def answers(self) -> Iterator[AnswerRecord]:
         """First how the claim was read, so that this is shown even if the search has to be stopped."""
         from verify.run.answer import open_answer, prove_claim, read_claim, threshold_claim
 
@@ -31,9 +31,9 @@ class Question(NamedTuple):
         else:
             yield threshold_claim(claim, self.variable, self.effort)
 
-    def last(self, answers: Iterable[Answer], option: str) -> Answer:
+    def last(self, answers: Iterable[AnswerRecord], option: str) -> AnswerRecord:
         """The last of the answers to arrive. `option` is the caller's name for the timeout."""
-        answer: Answer = {
+        answer: AnswerRecord = {
             "claim": {"text": self.claim, "latex": ""},
             "domain": [],
             "hypotheses": [],

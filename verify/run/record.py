@@ -3,6 +3,7 @@
 Exact and high-precision numbers are strings. A key marked NotRequired is absent where it does not apply.
 """
 
+from collections.abc import Iterable
 from typing import Any, Final, Literal, NotRequired, TypedDict
 
 FORMAT: Final = 2
@@ -179,6 +180,11 @@ class StepRecord(Trust):
     source_text: NotRequired[str]  # its line of the file, if it is not as expected
 
 
+def versions_of(step: StepRecord) -> list[VersionRecord]:
+    """The printed one first. Other steps build on the last."""
+    return [version for version in (step["printed"], step["amended"]) if version is not None]
+
+
 def cause_of(step: StepRecord) -> str:
     """The step that an erratum is listed and counted under."""
     return step["erratum"].get("cause", step["id"]) if step["erratum"] else step["id"]
@@ -246,7 +252,11 @@ class StatementRecord(Trust):
     unmarked: NotRequired[list[FileLine]]  # in a LaTeX file, where each display with no mark starts
 
 
-class Assumption(TypedDict):
+def steps_of(statements: Iterable[StatementRecord]) -> list[StepRecord]:
+    return [step for statement in statements for step in statement["steps"]]
+
+
+class AssumptionRecord(TypedDict):
     """A cited fact, or something assumed."""
 
     kind: Literal["cited", "assumed"]
@@ -256,7 +266,7 @@ class Assumption(TypedDict):
     reason: str  # or the source
 
 
-class AuthorsWord(TypedDict):
+class AuthorsWordRecord(TypedDict):
     """A `read` or an `ignore` as it was written, or a mark that was skipped, with the reason."""
 
     kind: Literal["read", "ignore", "skipped"]
@@ -284,7 +294,7 @@ class Totals(TypedDict):
     thinly_sampled: int  # steps with `too_few` float samples
 
 
-class Paper(TypedDict):
+class PaperRecord(TypedDict):
     title: str
     citation: str
     text: str  # which text was transcribed, and how
@@ -297,12 +307,12 @@ class Record(TypedDict):
     digest: str
     certificate_hash: str
     versions: dict[str, str]  # verify, python and the libraries
-    paper: Paper | None  # None for `check`
+    paper: PaperRecord | None  # None for `check`
     left_out: list[str]  # sentences on what the run does not cover
     files: list[str]  # the files named on the command line, relative to the run's copy
     statements: list[StatementRecord]  # in the paper's order
-    assumptions: dict[str, Assumption]  # by the ids in `assumes` and `cites`
-    authors_word: list[AuthorsWord]
+    assumptions: dict[str, AssumptionRecord]  # by the ids in `assumes` and `cites`
+    authors_word: list[AuthorsWordRecord]
     studies: dict[str, dict[str, Any]]  # from paper.studies: computed, not proved
     curves: dict[str, dict[str, Any]]  # from paper.curves
     totals: Totals
@@ -311,7 +321,31 @@ class Record(TypedDict):
     exit_status: int
 
 
-class Answer(TypedDict):
+class Observations(TypedDict, total=False):
+    """What a report shows of a reading that no verdict rests on."""
+
+    explanation: list[str]
+    stuck: StuckRecord | None
+    grid: GridRecord
+    grid_below: GridRecord
+    floats: FloatRecord
+    margin_curve: MarginCurve | None
+    suggestion: Formula
+    problems: list[tuple[int, str]]  # exit status, message
+    data: dict[str, Any]  # all that a study or a curve gives
+
+
+class Evidence(TypedDict):
+    """Everything in a record that is neither in the proof files nor recomputed from the certificates."""
+
+    versions: dict[str, str]
+    readings: dict[str, Observations]
+    studies: dict[str, dict[str, Any]]
+    curves: dict[str, dict[str, Any]]
+    problems: list[Problem]
+
+
+class AnswerRecord(TypedDict):
     """What `prove` or `threshold` found."""
 
     claim: Formula  # as read

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from verify.errors import InputError
 from verify.kernel.judge.verdict import UNDECIDED, Finding
-from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim
-from verify.language.statement import Version
 from verify.paper.source import paper_files
 from verify.run.archive import COPIES, EVIDENCE, RECORD, certificate_files
 from verify.run.assemble import assemble
@@ -22,7 +20,6 @@ from verify.run.judging import judge_stored
 from verify.run.plan import Plan, Reading
 from verify.run.pool import Pool
 from verify.run.record import FORMAT
-from verify.run.result import Result
 from verify.run.sources import Sources, read_files
 from verify.run.status import FAILED, Stopped, gravest
 
@@ -39,51 +36,35 @@ class Change(TypedDict):
     now: str | None
 
 
-class Replay(TypedDict):
+class Replay(NamedTuple):
     """`confirmed` says that the record is what its certificates show, not that each of its steps is proved."""
 
-    verdict: Literal["confirmed", "rejected"]
-    digest: str | None
-    certificate_hash: str | None
-    certificates: int
-    steps: dict[str, int]
-    searched: bool
-    changes: list[Change]
-    edited: list[str]
-    problems: list[str]
-    exit_status: int
+    verdict: Literal["confirmed", "rejected"] = "rejected"
+    digest: str | None = None
+    certificate_hash: str | None = None
+    certificates: int = 0
+    steps: Mapping[str, int] = {}
+    searched: bool = False
+    changes: Sequence[Change] = ()
+    edited: Sequence[str] = ()
+    problems: Sequence[str] = ()
+    exit_status: int = FAILED
 
 
 class Refusal(Exception):
     """Each argument is one reason."""
 
 
-def rejected(*reasons: str) -> Replay:
-    return {
-        "verdict": "rejected",
-        "digest": None,
-        "certificate_hash": None,
-        "certificates": 0,
-        "steps": {},
-        "searched": False,
-        "changes": [],
-        "edited": [],
-        "problems": list(reasons),
-        "exit_status": FAILED,
-    }
-
-
-def confirmed(record: Mapping[str, Any], certificates: int) -> Replay:
-    return {
-        **rejected(),
-        "verdict": "confirmed",
-        "digest": record["digest"],
-        "certificate_hash": record["certificate_hash"],
-        "certificates": certificates,
-        "steps": dict(record["totals"]["verdicts"]),
-        "problems": [f"as recorded, {each['where']}: {each['message']}" for each in record["problems"]],
-        "exit_status": gravest(each["status"] for each in record["problems"]),
-    }
+def confirmed(record: Mapping[str, Any], certificates: Mapping[str, Any]) -> Replay:
+    return Replay(
+        verdict="confirmed",
+        digest=record["digest"],
+        certificate_hash=record["certificate_hash"],
+        certificates=sum(certificate is not None for certificate in certificates.values()),
+        steps=dict(record["totals"]["verdicts"]),
+        problems=[f"as recorded, {each['where']}: {each['message']}" for each in record["problems"]],
+        exit_status=gravest(each["status"] for each in record["problems"]),
+    )
 
 
 def replay(folder: Path, stored: Mapping[str, Any], jobs: int | None, job_seconds: float) -> Replay:
@@ -93,20 +74,19 @@ def replay(folder: Path, stored: Mapping[str, Any], jobs: int | None, job_second
     sources = _read_copy(folder / COPIES, stored)
     plan = Plan(sources.statements, sources.statements)
     certificates: dict[str, Any] = {}
-    for name, keys in certificate_files(plan).items():
+    for name, keys in certificate_files(sources).items():
         if set(content := load(folder, name)) != set(keys):
             raise Refusal(f"{name} lacks or adds a certificate: {', '.join(sorted(set(content) ^ set(keys)))}")
         certificates |= content
     evidence: Any = load(folder, EVIDENCE)
     findings = _judge_all(plan, certificates, Pool(jobs, job_seconds))
-    results = {key: Result(certificates[key], findings[key]) for key in plan.readings}
     try:
-        record = assemble(sources, plan, results, evidence, stored.get("strict") is True)
+        record = assemble(sources, plan, certificates, findings, evidence, stored.get("strict") is True)
     except (KeyError, TypeError, ValueError, AttributeError):
         raise Refusal(f"{EVIDENCE} is damaged") from None
     if differences := list(islice(_differences(stored, record, "record"), _DIFFERENCES_SHOWN)):
         raise Refusal(*differences)
-    return confirmed(record, sum(certificate is not None for certificate in certificates.values()))
+    return confirmed(record, certificates)
 
 
 def load(folder: Path, name: str) -> dict[str, Any]:
@@ -144,33 +124,24 @@ def _read_copy(copies: Path, stored: Mapping[str, Any]) -> Sources:
 
 
 def _judge_all(plan: Plan, certificates: Mapping[str, Any], pool: Pool) -> dict[str, Finding]:
-    findings: dict[str, Finding] = {}
-    refusals: dict[str, str] = {}
+    refusals: list[str] = []
 
-    def start(reading: Reading, done: Callable[[], None]) -> None:
+    def start(reading: Reading, known: Mapping[str, Claim], finish: Callable[[Finding], None]) -> None:
         def judged(outcome: Finding | str | Stopped) -> None:
-            findings[reading.key] = outcome if isinstance(outcome, Finding) else UNDECIDED
             if not isinstance(outcome, Finding):
-                refusals[reading.key] = f"the certificate of {reading.key} is refused: {outcome}"
-            done()
+                refusals.append(f"the certificate of {reading.key} is refused: {outcome}")
+            finish(outcome if isinstance(outcome, Finding) else UNDECIDED)
 
         if (data := certificates[reading.key]) is None:
-            judged(UNDECIDED)
+            finish(UNDECIDED)
         else:
-            pool.submit(partial(_judge, reading.version, data, plan.known(reading, findings)), judged)
+            pool.submit(partial(judge_stored, reading.version, data, known), judged)
 
     with pool:
-        plan.work_through(pool, findings, start)
+        findings = plan.work_through(pool, start)
     if refusals:
-        raise Refusal(*(refusals[key] for key in sorted(refusals)))
+        raise Refusal(*sorted(refusals))
     return findings
-
-
-def _judge(version: Version, data: Any, known: Mapping[str, Claim]) -> Finding | str:
-    try:
-        return judge_stored(version, data, known)
-    except Rejected as error:
-        return str(error)
 
 
 def _differences(stored: Any, rebuilt: Any, path: str) -> Iterator[str]:

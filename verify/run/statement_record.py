@@ -10,8 +10,8 @@ from verify.kernel.term.expr import var
 from verify.language.statement import Statement
 from verify.run.formulas import NO_CLAIM, definition_record, formula
 from verify.run.plan import deciding_steps, printed_key
-from verify.run.record import Counts, Fate, ForcedThreshold, Formula, StatementRecord, StepRecord, Trust
-from verify.run.status import FAULTS
+from verify.run.record import Counts, Fate, ForcedThreshold, Formula, StatementRecord, StepRecord, Trust, versions_of
+from verify.run.status import FAULTS, OPEN
 from verify.run.step_record import Facts, step_record
 
 
@@ -89,7 +89,7 @@ def _fate(proof: Sequence[StepRecord], facts: Facts) -> Fate:
         return "broken"
     if any(facts.standings[step["id"]].astray for step in proof):
         return "astray"
-    if not verdicts.isdisjoint(("checked", "undecided")):
+    if not verdicts.isdisjoint(OPEN):
         return "incomplete"
     if verdicts == {"assumed"}:
         return "in words"
@@ -101,11 +101,10 @@ def _fate(proof: Sequence[StepRecord], facts: Facts) -> Fate:
 def _domain(claims: Iterable[StepRecord]) -> list[Formula]:
     """Each condition of any of the claims, once."""
     conditions: list[Formula] = []
-    for step in claims:
-        if (version := step["amended"] or step["printed"]) is not None:
-            conditions += [*version["domain"], *version["hypotheses"]]
-            if version["threshold"] is not None:
-                conditions.append(version["threshold"]["condition"])
+    for version in (version for step in claims for version in versions_of(step)[-1:]):
+        conditions += [*version["domain"], *version["hypotheses"]]
+        if version["threshold"] is not None:
+            conditions.append(version["threshold"]["condition"])
     return list({condition["text"]: condition for condition in conditions}.values())
 
 

@@ -11,11 +11,10 @@ from verify.kernel.judge.verdict import Finding
 from verify.language.statement import Setting, Step, Symbol
 from verify.run import formulas
 from verify.run.judging import judged_version
-from verify.run.plan import Plan, has_additions, printed_key
-from verify.run.record import ErratumRecord, SettingRecord, StepRecord, StuckRecord, Verdict, VersionRecord
-from verify.run.result import Observations
+from verify.run.plan import Plan, has_additions, printed_key, readings_of
+from verify.run.record import ErratumRecord, Observations, SettingRecord, StepRecord, Verdict, VersionRecord
 from verify.run.sources import Sources
-from verify.run.status import ESTABLISHED, FAULTS
+from verify.run.status import ESTABLISHED, FAULTS, OPEN
 from verify.run.witnesses import failure_sides
 
 
@@ -31,8 +30,7 @@ class Facts:
 
 
 def step_record(step: Step, symbols: Sequence[Symbol], facts: Facts) -> StepRecord:
-    keys = list(dict.fromkeys((printed_key(step), step.id)))
-    readings = [facts.plan.readings[key] for key in keys if key in facts.plan.readings]
+    readings = readings_of(step)
     versions = [_version_record(reading.key, facts) for reading in readings]
     standing = facts.standings[step.id]
     final: Verdict = standing.verdict.value
@@ -102,9 +100,8 @@ def _caveats(step: Step, facts: Facts) -> list[str]:
     """A verdict alone hides that a premise failed, or that it is another statement's claim and had to be amended."""
     missing, home = facts.standings[step.id].missing, step.id.partition(".")[0]
     caveats = [f"It needs {name}, which is {_fallen(facts.standings[name])}." for name in missing]
-    caveats += ["The directions of its chain disagree, so the chain supports nothing."] * facts.standings[
-        step.id
-    ].astray
+    if facts.standings[step.id].astray:
+        caveats.append("The directions of its chain disagree, so the chain supports nothing.")
     used = [name for name, _ in facts.findings[step.id].uses] if step.id in facts.findings else []
     for name in dict.fromkeys((*facts.plan.glue(step), *used)):
         premise = facts.plan.steps.get(name)
@@ -162,7 +159,7 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
         "fails_at": failure if witness is None and version.large else None,
         "margin_curve": None if threshold is None else seen.get("margin_curve"),
         "explanation": seen.get("explanation", []),
-        "stuck": _unsupported(standing) or (seen.get("stuck") if verdict in ("checked", "undecided") else None),
+        "stuck": seen.get("stuck") if verdict in OPEN else None,
         "uses": [name for name, _ in finding.uses],
         "cites": list(standing.cites),
         "assumes": list(standing.assumes),
@@ -170,15 +167,10 @@ def _version_record(key: str, facts: Facts) -> VersionRecord:
         "grid_below": seen.get("grid_below"),
         "floats": seen.get("floats"),
     }
+    if standing.missing:
+        record["stuck"] = {"region": "the whole domain", "advice": f"first establish {', '.join(standing.missing)}"}
     if finding.constant is not None and verdict in ESTABLISHED:
         record["constant"] = formulas.formula(finding.constant, claim)
     if verdict == "refuted" and "suggestion" in seen:
         record["suggestion"] = seen["suggestion"]
     return record
-
-
-def _unsupported(standing: Standing) -> StuckRecord | None:
-    if not standing.missing:
-        return None
-    advice = f"first establish {', '.join(standing.missing)}"
-    return {"region": "the whole domain", "advice": advice}
