@@ -8,22 +8,22 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import num
 from verify.language.printers.text import to_text
-from verify.notebook import CheckResult, ClaimResult, Coefficient, Resilience, ScanResult, Theta, Weight
-from verify.paper import quantities
+from verify.notebook import CheckResult, ClaimResult, Quantity, ScanResult
+from verify.paper.quantities import quantity
 from verify.run.answer import read_claim
-from verify.run.isolation import Job, isolated
-from verify.run.question import Question
+from verify.run.pool import Pool
+from verify.run.query import Query
 from verify.run.record import Record
 from verify.run.status import InternalError, Stopped
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 Stated: TypeAlias = "str | Basic"
 Exact: TypeAlias = "str | int | Fraction | Decimal | Basic"
 FilePath: TypeAlias = "str | os.PathLike[str]"
+T = TypeVar("T")
 
 _SECONDS = 60.0
 
@@ -49,7 +50,7 @@ def prove(
 
     `effort` scales the search's budget of work. After `timeout` seconds the verdict is `undecided`.
     """
-    return _settle(Question(*_as_text(claim, domain, assume), None, effort), timeout)
+    return _settle(Query(*_as_text(claim, domain, assume), None, effort), timeout)
 
 
 def threshold(
@@ -62,7 +63,7 @@ def threshold(
     timeout: float = _SECONDS,
 ) -> ClaimResult:
     """From which value of `variable` on the claim always holds: `threshold("n! >= 10^n", "n", "integer n >= 1")`."""
-    return _settle(Question(*_as_text(claim, domain, assume), _exact(variable, constant=False), effort), timeout)
+    return _settle(Query(*_as_text(claim, domain, assume), _exact(variable, constant=False), effort), timeout)
 
 
 def check(
@@ -79,67 +80,63 @@ def check(
     """
     if not files:
         raise InputError("check needs at least one file")
-    _check_jobs(jobs)
-    folder, boundary = (None if path is None else os.fspath(path) for path in (out, root))
-    job = partial(_check, [os.fspath(file) for file in files], jobs, strict, folder, fresh, boundary)
-    return CheckResult.of(*_result(job, math.inf))
+    paths = [os.fspath(file) for file in files]
+    return CheckResult.of(*_call(partial(_check, paths, _path(root), _path(out), _jobs(jobs), strict, fresh)))
 
 
 def scan(
     paper: FilePath, *, root: FilePath | None = None, out: FilePath | None = None, jobs: int | None = None
 ) -> ScanResult:
     """Check a LaTeX paper that has no marks: its main file, or an archive. With `out`, a page goes to that folder."""
-    _check_jobs(jobs)
-    folder, boundary = (None if path is None else os.fspath(path) for path in (out, root))
-    result: ScanResult = _result(partial(_scan, os.fspath(paper), boundary, folder, jobs), math.inf)
-    return result
+    return _call(partial(_scan, os.fspath(paper), _path(root), _path(out), _jobs(jobs)))
 
 
-def theta(k: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Theta:
-    """The half-width of the cube in R^k that holds half of the Gaussian mass. Every digit is correct."""
-    return Theta(_compute(partial(quantities.theta, _exact(k), _exact(digits)), timeout)["value"])
+def theta(k: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Quantity:
+    """The half-width of the cube in R^k that holds half of the Gaussian mass. Every digit of `value` is correct."""
+    return _quantity("theta", timeout, k=k, digits=digits)
 
 
-def hermite(j: Exact, theta: Exact | None = None, digits: int = 30, *, timeout: float = _SECONDS) -> Coefficient:
-    """The j-th Hermite coefficient of the indicator of [-theta, theta]: exact, and at `theta` if that is given."""
-    width = None if theta is None else _exact(theta)
-    found = _compute(partial(quantities.hermite, _exact(j), width, _exact(digits)), timeout)
-    return Coefficient(found["exact"], found["value"], found["latex"])
+def hermite(j: Exact, theta: Exact | None = None, digits: int = 30, *, timeout: float = _SECONDS) -> Quantity:
+    """The j-th Hermite coefficient of the indicator of [-theta, theta]: `exact`, and its `value` at a given theta."""
+    return _quantity("hermite", timeout, j=j, digits=digits, **({} if theta is None else {"theta": theta}))
 
 
-def weight(k: Exact, d: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Weight:
-    """The cube's Hermite weight up to degree d, beside Lemma 9's bound."""
-    found = _compute(partial(quantities.weight, _exact(k), _exact(d), _exact(digits)), timeout)
-    return Weight(found["value"], found["bound"], found["within"])
+def weight(k: Exact, d: Exact, digits: int = 30, *, timeout: float = _SECONDS) -> Quantity:
+    """The cube's Hermite weight up to degree d, and whether that `value` is certainly `within` Lemma 9's `bound`."""
+    return _quantity("weight", timeout, k=k, d=d, digits=digits)
 
 
-def resilience(k: Exact, d: Exact, *, timeout: float = _SECONDS) -> Resilience:
-    """An alpha for which the cube in R^k is alpha-approximately d-resilient."""
-    found = _compute(partial(quantities.resilience, _exact(k), _exact(d)), timeout)
-    return Resilience(found["alpha"], found["summary"])
+def resilience(k: Exact, d: Exact, *, timeout: float = _SECONDS) -> Quantity:
+    """An `alpha`, rounded up, for which the cube in R^k is alpha-approximately d-resilient."""
+    return _quantity("resilience", timeout, k=k, d=d)
 
 
 def _check(
-    files: list[str], jobs: int | None, strict: bool, out: str | None, fresh: bool, root: str | None
-) -> Iterator[tuple[Record, list[str]]]:
+    files: list[str], root: str | None, out: str | None, jobs: int | None, strict: bool, fresh: bool
+) -> tuple[Record, list[str]]:
     from verify.report.publish import publish
     from verify.run.pipeline import Settings
     from verify.run.sources import read_sources
 
-    yield publish(read_sources(files, root), out, Settings(jobs, strict), fresh)
+    return publish(read_sources(files, root), out, Settings(jobs, strict), fresh)
 
 
-def _scan(paper: str, root: str | None, out: str | None, jobs: int | None) -> Iterator[ScanResult]:
+def _scan(paper: str, root: str | None, out: str | None, jobs: int | None) -> ScanResult:
     from verify.report.scan import publish_scan, summary
 
     record, remarks = publish_scan(paper, root, out, jobs)
     suspects = tuple(record["links"][number] for number in record["suspects"])
-    yield ScanResult(record["exit_status"], summary(record), tuple(remarks), tuple(record["links"]), suspects, record)
+    return ScanResult(record["exit_status"], summary(record), tuple(remarks), tuple(record["links"]), suspects, record)
 
 
-def _check_jobs(jobs: int | None) -> None:
+def _path(path: FilePath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _jobs(jobs: int | None) -> int | None:
     if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, Integral) or not 0 < int(jobs) <= 256):
         raise InputError(f"jobs is a whole number from 1 to 256, or None for one a core; not {jobs!r}")
+    return jobs
 
 
 def _several(value: Any) -> list[Any]:
@@ -187,22 +184,24 @@ def _deadline(timeout: float) -> float:
     return time.monotonic() + timeout
 
 
-def _settle(question: Question, timeout: float) -> ClaimResult:
-    if not 0 < question.effort < math.inf:
+def _settle(query: Query, timeout: float) -> ClaimResult:
+    if not 0 < query.effort < math.inf:
         raise InputError("effort is a positive number")
-    return ClaimResult.of(question.last(isolated(question.answers, _deadline(timeout)), "timeout"))
+    with Pool(1, deadline=_deadline(timeout)) as pool:
+        return ClaimResult.of(query.ask(pool, "timeout"))
 
 
-def _result(job: Job, deadline: float) -> Any:
+def _call(job: Callable[[], T], deadline: float = math.inf) -> T:
     try:
-        (result,) = isolated(job, deadline)
+        with Pool(1, deadline=deadline) as pool:
+            return pool.call(job)
     except Stopped as reason:
         raise RuntimeError(f"no value was reached: {reason}") from None
-    return result
 
 
-def _compute(job: Job, timeout: float) -> Any:
-    found = _result(job, _deadline(timeout))
-    if found.get("agrees") is False:
+def _quantity(name: str, timeout: float, **arguments: Exact) -> Quantity:
+    texts = {key: _exact(value) for key, value in arguments.items()}
+    fields = _call(partial(quantity, name, texts), _deadline(timeout))
+    if fields.get("agrees") is False:
         raise InternalError("two independent methods disagree on this value; please report it")
-    return found
+    return Quantity(name, fields)

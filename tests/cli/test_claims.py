@@ -65,7 +65,7 @@ def test_prove_imports_no_heavy_library(request):
     done = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "flint" in imported
-    assert imported.isdisjoint({"numpy", "scipy", "sympy", "mpmath", "rich", "jinja2", "pebble", "multiprocessing"})
+    assert imported.isdisjoint({"numpy", "scipy", "sympy", "mpmath", "rich", "jinja2", "multiprocessing"})
 
 
 @pytest.mark.parametrize(("claim", "hypothesis"), [("2*x <= y", r"y \ge \frac{6x}{2}"), ("e^{x} <= e^{y}", "x <= y")])

@@ -5,7 +5,7 @@ import sys
 from verify.language.parse import parse_claim
 from verify.report import plain, terminal
 from verify.report.progress import progress
-from verify.run.answer import prove_claim
+from verify.run.answer import answer
 
 
 def test_the_summary_is_short_and_plain_when_piped(record, capsys):
@@ -53,12 +53,11 @@ def test_errata_and_thresholds(record, capsys):
     assert "k >= 21, forced by lemma1.growth" in output
 
 
-def test_an_answer_echoes_the_claim_and_gives_the_witness(capsys):
-    answer = prove_claim(parse_claim("x^2 <= x", ["x > 0"]))
-    plain.print_answer(answer)
-    rows = dict(line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines())
+def test_an_answer_echoes_the_claim_and_gives_the_witness():
+    found = answer(parse_claim("x^2 <= x", ["x > 0"]))
+    rows = dict(line.split(maxsplit=1) for line in plain.table(plain.answer_rows(found)).splitlines())
     assert (rows["claim"], rows["for"], rows["verdict"]) == ("x^2 <= x", "x > 0", "refuted")
-    assert rows["witness"] == f"x = {answer['witness']['x']}"
+    assert rows["witness"] == f"x = {found['witness']['x']}"
 
 
 def test_the_printer_for_prove_loads_no_heavy_library():

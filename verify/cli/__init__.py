@@ -15,7 +15,7 @@ from verify.cli.arguments import parse_arguments
 from verify.cli.console import complain, remark
 from verify.errors import InputError
 from verify.run.limits import prepare_interpreter
-from verify.run.status import AS_EXPECTED, BAD_INPUT, FAILED, INTERRUPTED, InternalError
+from verify.run.status import AS_EXPECTED, BAD_INPUT, FAILED, INTERRUPTED, UNSETTLED, InternalError, Stopped
 
 # What a shell reports for a program that SIGPIPE ended.
 _PIPE_CLOSED = 141
@@ -54,7 +54,8 @@ def _run(words: list[str]) -> int:
             return AS_EXPECTED
         options = parse_arguments(words)
         options.started = started
-        status: int = getattr(import_module(f"verify.cli.{options.module}"), f"run_{options.command}")(options)
+        module, function = options.handler.split(".")
+        status: int = getattr(import_module(f"verify.cli.{module}"), function)(options)
         return status
     except InputError as error:
         complain(str(error), as_json)
@@ -62,6 +63,9 @@ def _run(words: list[str]) -> int:
     except InternalError as error:
         complain(f"internal error: {error}", as_json)
         return FAILED
+    except Stopped as reason:
+        complain(f"no value was reached: {reason}. Ask for less, or raise --timeout", as_json)
+        return UNSETTLED
     except KeyboardInterrupt:
         complain("interrupted", as_json)
         return INTERRUPTED

@@ -39,7 +39,8 @@ def _number(convert: Callable[[str], float], most: int, what: str) -> Callable[[
     return read
 
 
-_SECONDS = _number(float, 86_400, "a number of seconds")
+_SECONDS, _DIGITS = _number(float, 86_400, "a number of seconds"), _number(int, 1_000_000, "a whole number")
+_REPEATED = {"action": "append", "default": []}
 _ARGUMENTS: dict[str, dict[str, Any]] = {
     "claim": {"metavar": "CLAIM", "help": "a relation, as text or LaTeX"},
     "files": {"metavar": "FILE", "nargs": "+", "help": "a .proof file, or a .tex file with marked displays"},
@@ -52,60 +53,46 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "d": {"metavar": "D", "help": "the degree"},
     "j": {"metavar": "J", "help": "the index"},
     "--for": {
+        **_REPEATED,
         "metavar": "DECL",
         "dest": "declarations",
-        "action": "append",
-        "default": [],
-        "help": "a variable and its range, such as 'x > 0' or 'integer n in [1, oo)'",
+        "help": "a range, such as 'integer n in [1, oo)'",
     },
-    "--assume": {"metavar": "REL", "dest": "assumptions", "action": "append", "default": [], "help": "a hypothesis"},
+    "--assume": {**_REPEATED, "metavar": "REL", "dest": "assumptions", "help": "a hypothesis"},
     "--in": {"metavar": "VAR", "dest": "variable", "required": True, "help": "the variable that grows"},
     "--timeout": {"metavar": "S", "type": _SECONDS, "default": 20, "help": "seconds in all (default 20)"},
     "--step-timeout": {"metavar": "S", "type": _SECONDS, "default": 120, "help": "seconds for one job (default 120)"},
     "--theta": {"metavar": "T", "help": "also give the value at this theta"},
-    "--digits": {
-        "metavar": "N",
-        "type": _number(int, 1_000_000, "a whole number"),
-        "default": 30,
-        "help": "significant digits (default 30)",
-    },
+    "--digits": {"metavar": "N", "type": _DIGITS, "default": 30, "help": "significant digits (default 30)"},
     "--out": {"metavar": "DIR", "help": "the folder for the reports"},
     "--root": {"metavar": "DIR", "help": "read no TeX file outside it (default: the paper's Git repository or folder)"},
     "--jobs": {"metavar": "N", "type": _number(int, 256, "a whole number"), "help": "processes (default: one a core)"},
-    "--file": {
-        "metavar": "FILE",
-        "dest": "files",
-        "action": "append",
-        "default": [],
-        "help": "read this file, not the paper's proof files",
-    },
+    "--file": {**_REPEATED, "metavar": "FILE", "dest": "files", "help": "read this file, not the paper's proof files"},
 }
 _FLAGS = {
     "--strict": "also fail on known errata",
     "--fresh": "reuse nothing of an earlier run in the folder",
     "--full": "print every step, with its proof and samples",
+    "--json": "print one JSON object and nothing else",
 }
 _POOL = "--jobs --step-timeout"
-# For each command: its module, its arguments, and what it does.
+_CHECK, _CLAIM = f"--out --fresh --strict {_POOL}", "--for --assume --timeout"
+# For each command: the function that runs it, its arguments, and what it does.
 _COMMANDS = {
-    "all": (
-        "runs",
-        f"--out --fresh --strict {_POOL}",
-        "check the paper and write the reports (by default to reports/)",
-    ),
-    "scan": ("scan", "paper --root --out --jobs", "check a LaTeX paper as it stands, and list its likely slips"),
-    "check": ("runs", f"files --root --out --fresh --strict {_POOL}", "check your own proof files or LaTeX"),
-    "show": ("runs", f"id --full --file --root {_POOL}", "show one statement"),
-    "errata": ("runs", f"--file --root {_POOL}", "list each mistake, with its witness and repair"),
-    "thresholds": ("runs", f"--file --root {_POOL}", "give a number for each 'sufficiently large'"),
-    "replay": ("replay", f"folder {_POOL}", "recheck a run's certificates, with no search"),
-    "prove": ("claims", "claim --for --assume --timeout", "prove or refute one claim"),
-    "threshold": ("claims", "claim --in --for --assume --timeout", "find from where on a claim always holds"),
-    "eval": ("values", "step values --file --root --timeout", "give both sides of a step at a point"),
-    "theta": ("values", "k --digits --timeout", "compute theta_k"),
-    "hermite": ("values", "j --theta --digits --timeout", "give the interval's J-th Hermite coefficient"),
-    "weight": ("values", "k d --digits --timeout", "compute the cube's Hermite weight up to degree D"),
-    "resilience": ("values", "k d --timeout", "compute a certified alpha for the cube"),
+    "all": ("runs.run_all", _CHECK, "check the paper and write the reports (by default to reports/)"),
+    "scan": ("scan.run_scan", "paper --root --out --jobs", "check a LaTeX paper as it stands, and list likely slips"),
+    "check": ("runs.run_check", f"files --root {_CHECK}", "check your own proof files or LaTeX"),
+    "show": ("runs.run_show", f"id --full --file --root {_POOL}", "show one statement"),
+    "errata": ("runs.run_errata", f"--file --root {_POOL}", "list each mistake, with its witness and repair"),
+    "thresholds": ("runs.run_thresholds", f"--file --root {_POOL}", "give a number for each 'sufficiently large'"),
+    "replay": ("replay.run_replay", f"folder {_POOL}", "recheck a run's certificates, with no search"),
+    "prove": ("questions.run_claim", f"claim {_CLAIM}", "prove or refute one claim"),
+    "threshold": ("questions.run_claim", f"claim --in {_CLAIM}", "find from where on a claim always holds"),
+    "eval": ("questions.run_eval", "step values --file --root --timeout", "give both sides of a step at a point"),
+    "theta": ("questions.run_quantity", "k --digits --timeout", "compute theta_k"),
+    "hermite": ("questions.run_quantity", "j --theta --digits --timeout", "give the J-th Hermite coefficient"),
+    "weight": ("questions.run_quantity", "k d --digits --timeout", "compute the cube's Hermite weight up to degree D"),
+    "resilience": ("questions.run_quantity", "k d --timeout", "compute a certified alpha for the cube"),
 }
 
 
@@ -115,15 +102,14 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     # Building only the command that was named saves milliseconds at every start.
     for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:
-        module, arguments, summary = _COMMANDS[name]
+        handler, arguments, summary = _COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=summary)
-        command.set_defaults(module=module)
-        for argument in arguments.split():
+        command.set_defaults(handler=handler)
+        for argument in (*arguments.split(), "--json"):
             if argument in _FLAGS:
                 command.add_argument(argument, action="store_true", help=_FLAGS[argument])
             else:
                 command.add_argument(argument, **{"type": _text, **_ARGUMENTS[argument]})
-        command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     return parser.parse_args([word if _is_plain(word) else _NOT_AN_OPTION + word for word in words])
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from verify.cli.console import print_json
 from verify.errors import InputError
 from verify.report.files import differing_reports
-from verify.report.plain import print_fields
+from verify.report.plain import field_rows, table
 from verify.report.text import printable
 from verify.run.archive import RECORD
 from verify.run.folder import edited_files
@@ -51,7 +51,7 @@ def _print(result: Replay) -> None:
         fields["steps as recorded"] = ", ".join(f"{count} {verdict}" for verdict, count in result.steps.items())
         fields["certificates"] = None if result.searched else result.certificates
         fields["digest"] = result.digest
-    print_fields(fields)
+    print(table(field_rows(fields)))
     lines = [f"{name} was edited, and is not confirmed" for name in result.edited]
     for (name, change, was, now), keys in groupby(result.changes, itemgetter("id", "change", "was", "now")):
         where = ", ".join(each["key"] for each in keys)

@@ -125,7 +125,7 @@ def _of(statement: StatementRecord, view: View) -> Iterator[tuple[str, _Latex]]:
 def _of_version(version: VersionRecord) -> Iterator[tuple[str, _Latex]]:
     yield "formula", _Latex("".join(map(_math, lines_of(version["relations"]) or [version["formula"]])))
     if sides := version["sides"]:
-        yield "witness", _math(Formula(text=evidence.point_text(sides["point"]), latex=sides["point_latex"]))
+        yield "witness", _math(Formula(text=text.point_text(sides["point"]), latex=sides["point_latex"]))
         for name, value in (("left", sides["left"]), ("right", sides["right"])):
             if value is not None:
                 yield name, _math(evidence.number(value))

@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from verify.report.phrase import Phrase, join
-from verify.report.text import count, listed, sentence
+from verify.report.text import count, listed, point_text, sentence
 from verify.run.record import (
     FEWEST_FLOATS,
     Formula,
@@ -92,10 +92,6 @@ def legend(statement: StatementRecord, names: Container[str]) -> Phrase:
     )
 
 
-def point_text(point: PointText) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
-
-
 def number(text: str) -> Formula | str:
     """A decimal or a fraction with its digits untouched. Anything else stays words."""
     match = re.fullmatch(r"(-?[\d.]+(?:/\d+)?)(?:e\+?(-?)0*(\d+))?", text)
@@ -146,8 +142,6 @@ def findings(version: VersionRecord) -> list[Phrase]:
     found, several = [], len(version["relations"]) > 1
     if version["sides"]:
         found.append(failure(version["sides"], several))
-    elif version["witness"]:
-        found.append([f"Fails at {point_text(version['witness'])}."])
     if version["verdict"] == "vacuous":
         found.append(["No point meets the hypotheses."])
     if version["threshold"]:

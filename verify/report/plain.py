@@ -1,16 +1,15 @@
-"""Answers to single questions, printed with the standard library alone so that `prove` starts fast."""
+"""Answers to single questions, as labelled rows. It loads no library, so that `prove` starts fast."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-import sys
-from collections.abc import Mapping
+from verify.report.text import point_text, printable
 
-from verify.report import evidence
-from verify.report.phrase import join, plain
-from verify.report.text import printable
-from verify.run.record import AnswerRecord, Evaluation
+if TYPE_CHECKING:
+    from verify.run.record import AnswerRecord, Evaluation, Formula
 
-__all__ = ["print_answer", "print_evaluation", "print_fields", "printable"]
+# A row with no text is left out.
+Rows = list[tuple[str, str]]
 
 _STATUS = {
     "holds": "holds at this point",
@@ -21,66 +20,59 @@ _STATUS = {
 }
 
 
-def print_answer(answer: AnswerRecord) -> None:
+def table(rows: Iterable[tuple[str, str]]) -> str:
+    shown = [(printable(label), printable(text)) for label, text in rows if text]
+    width = max((len(label) for label, _ in shown), default=0)
+    return "\n".join(f"{label:<{width}}  {text}" for label, text in shown)
+
+
+def formulas_read(answer: "AnswerRecord") -> dict[str, list["Formula"]]:
+    return {"claim": [answer["claim"]], "for": answer["domain"], "assuming": answer["hypotheses"]}
+
+
+def answer_rows(answer: "AnswerRecord") -> Rows:
     """What was read, the verdict, and the reason for it."""
-    rows = [("claim", answer["claim"]["text"])]
-    rows += [("for", plain(join(answer["domain"]))), ("assuming", plain(join(answer["hypotheses"])))]
-    verdict, detail = evidence.verdict_words(answer["verdict"]), answer.get("threshold_detail")
-    rows.append(("verdict", f"{verdict} for {detail['condition']['text']}" if detail else verdict))
-    if "threshold" in answer:
-        least = "the least" if answer.get("least") else "not shown to be the least"
-        rows.append(("threshold", f"{answer['threshold']} ({least})"))
+    rows = [(label, _listed(formulas)) for label, formulas in formulas_read(answer).items()]
+    if threshold := answer.get("threshold_detail"):
+        least = "the least" if threshold["least"] else "not shown to be the least"
+        rows.append(("verdict", f"{answer['verdict']} for {threshold['condition']['text']}"))
+        rows.append(("threshold", f"{threshold['value']} ({least})"))
+    else:
+        rows.append(("verdict", answer["verdict"]))
     rows.append(("constant", answer.get("constant", "")))
-    for label, sides in (("witness", answer.get("sides")), ("fails at", answer.get("fails_at"))):
-        if sides:
-            rows.append((label, evidence.point_text(sides["point"]) or "(no variables)"))
-            rows += [("in", sides["relation"]["text"])] if sides["relation"] != answer["claim"] else []
-            rows += [("left", sides["left"] or ""), ("right", sides["right"] or ""), ("reason", sides["reason"])]
-    if answer.get("witness") and not answer.get("sides"):
-        rows.append(("witness", evidence.point_text(answer["witness"])))
+    if sides := answer.get("sides") or answer.get("fails_at"):
+        rows.append(("witness" if "sides" in answer else "fails at", point_text(sides["point"]) or "(no variables)"))
+        rows.append(("in", sides["relation"]["text"] if sides["relation"] != answer["claim"] else ""))
+        rows += [("left", sides["left"] or ""), ("right", sides["right"] or ""), ("reason", sides["reason"])]
     if stuck := answer.get("stuck"):
         rows += [("stuck", stuck["region"]), ("advice", stuck["advice"])]
-    rows += [("" if index else "proof", line) for index, line in enumerate(answer["explanation"])]
-    _print_rows(rows)
+    return rows + [("" if index else "proof", line) for index, line in enumerate(answer["explanation"])]
 
 
-def print_evaluation(result: Evaluation) -> None:
+def evaluation_rows(result: "Evaluation") -> Rows:
     """Both sides of a step at one point, as printed and as amended."""
-    rows = [("step", result["step"]), ("at", evidence.point_text(result["point"]))]
+    rows = [("step", result["step"]), ("at", point_text(result["point"]))]
     for version in result["versions"]:
         large = f" (claimed only for large {version['large']})" if version["large"] else ""
         rows.append((f"as {version['version']}", _STATUS[version["status"]] + large))
-        rows.append(("  for", plain(join(version["domain"]))))
+        rows.append(("  for", _listed(version["domain"])))
         for relation in version["relations"]:
             rows.append(("  relation", f"{relation['relation']['text']}   [{relation['truth']}]"))
             rows += [("  left", relation["left"] or ""), ("  right", relation["right"] or "")]
             rows.append(("  reason", relation["reason"]))
-    _print_rows(rows)
+    return rows
 
 
-def print_fields(fields: Mapping[str, object]) -> None:
-    """A flat result, a field a line. Empty fields are left out."""
-    _print_rows([(name.replace("_", " "), _field(value)) for name, value in fields.items()])
-
-
-def encodable(text: str) -> str:
-    """With whatever standard output's encoding lacks spelt out, so that no title can crash a report."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return text.encode(encoding, "backslashreplace").decode(encoding)
+def field_rows(fields: Mapping[str, object]) -> Rows:
+    """A flat result, a field a row."""
+    return [(name.replace("_", " "), _field(value)) for name, value in fields.items()]
 
 
 def _field(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, Mapping):
-        return ", ".join(f"{name}: {_field(item)}" for name, item in value.items())
-    if isinstance(value, list | tuple):
-        return "; ".join(map(_field, value))
     return "" if value is None else str(value)
 
 
-def _print_rows(rows: list[tuple[str, str]]) -> None:
-    rows = [(printable(label), printable(text)) for label, text in rows if text]
-    width = max((len(label) for label, _ in rows), default=0)
-    for label, text in rows:
-        print(encodable(f"{label:<{width}}  {text}"))
+def _listed(formulas: Iterable["Formula"]) -> str:
+    return ", ".join(formula["text"] for formula in formulas)

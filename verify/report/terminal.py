@@ -13,7 +13,6 @@ from rich.text import Text
 from verify.report import evidence, extracts, mistakes, overview, results
 from verify.report.evidence import trusted, verdict_words
 from verify.report.phrase import join, plain
-from verify.report.plain import encodable
 from verify.report.text import count, printable, shortened
 from verify.report.view import View
 from verify.run.record import Record, StatementRecord, StepRecord
@@ -51,15 +50,17 @@ class _Screen:
         """With `whole`, the text stays on one line, to be copied."""
         if not text:
             return
-        parts = [encodable(printable(text))] if whole else self._wrap(text, self.width - self.label_width)
+        parts = [self._safe(text)] if whole else self._wrap(text, self.width - self.label_width)
         for index, part in enumerate(parts):
-            head = "" if index else encodable(printable(label)) + " "
+            head = "" if index else self._safe(label) + " "
             self.console.print(Text.assemble((head.ljust(self.label_width), style), part))
 
-    @staticmethod
-    def _wrap(text: str, width: int) -> list[str]:
-        safe = encodable(printable(text))
-        return textwrap.wrap(safe, max(width, 30), break_long_words=False, break_on_hyphens=False) or [""]
+    def _safe(self, text: str) -> str:
+        """With whatever the terminal's encoding lacks spelt out, so that no title can crash a report."""
+        return printable(text).encode(self.console.encoding, "backslashreplace").decode(self.console.encoding)
+
+    def _wrap(self, text: str, width: int) -> list[str]:
+        return textwrap.wrap(self._safe(text), max(width, 30), break_long_words=False, break_on_hyphens=False) or [""]
 
 
 def print_summary(record: Record, folder: Path | str | None = None) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 # Control characters, line separators, and the marks that reorder text on a screen.
 _HIDDEN = (*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
@@ -34,6 +34,10 @@ def sentence(text: str) -> str:
     """With a full stop. The first letter is left alone, as it may be a variable."""
     text = text.strip()
     return text if not text or text[-1] in ".!?" else text + "."
+
+
+def point_text(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
 
 
 def capital(text: str) -> str:

@@ -10,7 +10,7 @@ from verify.kernel.judge.verdict import Verdict
 from verify.kernel.term.claim import Claim
 from verify.language.claims import with_variables_declared
 from verify.language.names import clean_name
-from verify.run.attempt import Settlement, attempt
+from verify.run.attempt import attempt
 from verify.run.formulas import conclusion, formula, hypotheses, ranges, threshold_record
 from verify.run.witnesses import failure_sides
 
@@ -30,17 +30,6 @@ def read_claim(text: str, declarations: Sequence[str] = (), assumptions: Sequenc
     return with_variables_declared(parse_claim(text, declarations, assumptions))
 
 
-def prove_claim(claim: Claim, effort: float = 1.0) -> AnswerRecord:
-    return _answer(claim, attempt(claim, effort))
-
-
-def threshold_claim(claim: Claim, name: str, effort: float = 1.0) -> AnswerRecord:
-    name = clean_name(name.strip())
-    if all(declaration.name != name for declaration in claim.declarations):
-        raise InputError(f"a threshold in `{name}` needs that variable declared, for example as `{name} >= 1`")
-    return _answer(claim, attempt(claim._replace(large=name), effort))
-
-
 def open_answer(claim: Claim) -> AnswerRecord:
     """What can be said before any search: how the claim was read."""
     return {
@@ -52,20 +41,24 @@ def open_answer(claim: Claim) -> AnswerRecord:
     }
 
 
-def _answer(claim: Claim, result: Settlement) -> AnswerRecord:
-    answer, finding = open_answer(claim), result.finding
-    answer["verdict"] = finding.verdict.value
-    answer["explanation"] = result.explanation
+def answer(claim: Claim, variable: str | None = None, effort: float = 1.0) -> AnswerRecord:
+    """With a `variable`, the claim is for its large values."""
+    name = None if variable is None else clean_name(variable.strip())
+    if name is not None and all(declaration.name != name for declaration in claim.declarations):
+        raise InputError(f"a threshold in `{name}` needs that variable declared, for example as `{name} >= 1`")
+    result = attempt(claim if name is None else claim._replace(large=name), effort)
+    record, finding = open_answer(claim), result.finding
+    record["verdict"], record["explanation"] = finding.verdict.value, result.explanation
     if finding.failure is not None and finding.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
-        answer["sides"] = failure_sides(claim, finding.failure)
-        answer["witness"] = answer["sides"]["point"]
+        record["sides"] = failure_sides(claim, finding.failure)
+        record["witness"] = record["sides"]["point"]
     elif finding.failure is not None:
-        answer["fails_at"] = failure_sides(claim, finding.failure)
+        record["fails_at"] = failure_sides(claim, finding.failure)
     if finding.threshold is not None:
         detail = threshold_record(claim, finding.threshold)
-        answer["threshold"], answer["least"], answer["threshold_detail"] = detail["value"], detail["least"], detail
+        record["threshold"], record["least"], record["threshold_detail"] = detail["value"], detail["least"], detail
     if finding.constant is not None:
-        answer["constant"] = formula(finding.constant, claim)["text"]
+        record["constant"] = formula(finding.constant, claim)["text"]
     if result.stuck is not None:
-        answer["stuck"] = result.stuck
-    return answer
+        record["stuck"] = result.stuck
+    return record

@@ -17,12 +17,14 @@ from verify.run.expectation import expected
 from verify.run.formulas import hypotheses, point_text, ranges, sides
 from verify.run.plan import printed_key
 from verify.run.record import EvaluatedRelation, EvaluatedVersion, Evaluation
+from verify.run.sources import read_sources
 from verify.run.status import FAULTS
 
 _DIGITS = 20
 
 
-def evaluate_step(step: Step, assignments: Sequence[str]) -> Evaluation:
+def evaluate(files: Sequence[str], root: str | None, step_id: str, assignments: Sequence[str]) -> Evaluation:
+    step = read_sources(files, root).step(step_id)
     if step.printed is None:
         raise InputError(f"{step.id} is in words, so it has no sides to evaluate")
     versions: dict[Literal["printed", "amended"], Version] = {"printed": step.printed}

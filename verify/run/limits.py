@@ -7,6 +7,8 @@ import sys
 MEMORY_BYTES = 2 * 2**30
 # A long sum is a deep tree, and trees are walked by recursion.
 RECURSION = 10_000
+# A worker whose caches hold more objects than this is replaced, so that memory does not grow with the length of a run.
+_MOST_OBJECTS = 1_500_000
 
 
 def prepare_interpreter() -> None:
@@ -33,6 +35,10 @@ def confine_worker() -> None:
         cap = max(MEMORY_BYTES, inherited + MEMORY_BYTES // 2)
         resource.setrlimit(resource.RLIMIT_AS, (cap if soft == resource.RLIM_INFINITY else min(soft, cap), hard))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def is_bloated(objects_at_start: int) -> bool:
+    return sys.getallocatedblocks() > objects_at_start + _MOST_OBJECTS
 
 
 def describe_error(error: BaseException) -> str:

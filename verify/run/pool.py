@@ -1,107 +1,107 @@
-"""Picklable jobs on a pool of processes. A job that overruns or kills its worker costs only its own result."""
-
-from __future__ import annotations
+"""Jobs on a pool of workers. A job that overruns or kills its worker costs only its own result."""
 
 import heapq
-import multiprocessing
 import os
-import threading
+import pickle
+import time
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, TypeVar
+from math import inf
+from queue import Empty, SimpleQueue
+from typing import Any, Self, TypeVar
 
-from pebble import ProcessExpired, ProcessPool
-
-from verify.errors import InputError
-from verify.run.isolation import may_fork
-from verify.run.limits import confine_worker, describe_error
 from verify.run.status import Stopped
+from verify.run.worker import Job, Worker
 
 T = TypeVar("T")
 JOB_SECONDS = 120
-# A worker is then replaced, so that its caches do not grow with the length of a run.
-_JOBS_PER_WORKER = 120
-
-
-@dataclass(order=True)
-class _Job:
-    rank: tuple[float, int]
-    work: Callable[[], Any] = field(compare=False)
-    then: Callable[[Any], None] = field(compare=False)
-    retried: bool = field(compare=False, default=False)
+_TICK_SECONDS = 0.25
+# A new interpreter has its imports to make before its first job.
+_SPAWN_SECONDS = 2
 
 
 class Pool:
-    """Starts the costliest job first. Callbacks run in the caller's thread, inside `drain`, and may submit more."""
+    """Starts the costliest job first. Callbacks run in the caller's thread, inside `drain`, and may submit more.
 
-    def __init__(self, workers: int | None = None, seconds: float = JOB_SECONDS) -> None:
-        self._workers = workers or _cores()
-        self._seconds = seconds
-        self._queue: list[_Job] = []
-        self._running: dict[Future[Any], _Job] = {}
+    Each job has `seconds`, and none runs past the `deadline` on the clock of `time.monotonic`. `tick` is called during
+    a long wait.
+    """
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        seconds: float = inf,
+        deadline: float = inf,
+        tick: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._size, self._seconds, self._deadline, self._tick = workers or _cores(), seconds, deadline, tick
+        self._queue: list[tuple[float, int, Job, Callable[[Any], None]]] = []
         self._serial = count()
-        self._processes: ProcessPool | None = None
+        self._idle: list[Worker] = []
+        self._busy: dict[Worker, tuple[float, Callable[[Any], None]]] = {}  # when its job is due, and the callback
+        self._replies: SimpleQueue[tuple[Worker, bytes | None]] = SimpleQueue()
 
-    def __enter__(self) -> Pool:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        for worker in (*self._idle, *self._busy):
+            worker.stop()
 
-    def submit(self, work: Callable[[], T], then: Callable[[T | Stopped], None], cost: float = 0) -> None:
-        heapq.heappush(self._queue, _Job((-cost, next(self._serial)), work, then))
+    def submit(self, job: Callable[[], T], then: Callable[[T | Stopped], None], cost: float = 0) -> None:
+        heapq.heappush(self._queue, (-cost, next(self._serial), job, then))
+
+    def call(self, job: Callable[[], T]) -> T:
+        """What one job returns. Raises Stopped."""
+        outcomes: list[T | Stopped] = []
+        self.submit(job, outcomes.append)
+        self.drain()
+        if isinstance(outcome := outcomes[0], Stopped):
+            raise outcome
+        return outcome
 
     def drain(self) -> None:
-        while self._queue or self._running:
-            # A short line of started jobs keeps the workers busy, yet lets a costly latecomer overtake the rest.
-            while self._queue and len(self._running) < 2 * self._workers:
-                job = heapq.heappop(self._queue)
-                self._running[self._active().schedule(job.work, timeout=self._seconds)] = job
-            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
-                self._finish(future, self._running.pop(future))
+        while self._queue or self._busy:
+            while self._queue and len(self._busy) < self._size:
+                self._start(*heapq.heappop(self._queue)[2:])
+            first = min(self._busy, key=lambda worker: self._busy[worker][0])
+            due = self._busy[first][0]
+            try:
+                self._receive(*self._replies.get(timeout=min(max(due - time.monotonic(), 0), _TICK_SECONDS)))
+            except Empty:
+                if time.monotonic() < due:
+                    self._tick()
+                else:
+                    reason = "time ran out" if due == self._deadline else f"it ran past {self._seconds:g} s"
+                    self._finish(first, Stopped(reason), is_spent=True)
 
-    def _finish(self, future: Future[Any], job: _Job) -> None:
-        error = future.exception()
-        if error is None:
-            job.then(future.result())
-        elif isinstance(error, InputError):
-            raise error
-        elif isinstance(error, BrokenProcessPool) and not job.retried:
-            job.retried = True
-            heapq.heappush(self._queue, job)
-        elif isinstance(error, TimeoutError):
-            job.then(Stopped(f"it ran past {self._seconds:g} s"))
-        elif isinstance(error, ProcessExpired | BrokenProcessPool):
-            job.then(Stopped("its worker was killed"))
+    def _start(self, job: Job, then: Callable[[Any], None]) -> None:
+        is_new = not self._idle
+        worker = Worker(self._replies) if is_new else self._idle.pop()
+        now = time.monotonic()
+        due = min(now + self._seconds + (_SPAWN_SECONDS if is_new and not worker.is_forked else 0), self._deadline)
+        self._busy[worker] = due, then
+        worker.start(job, max(due - now, 0))
+
+    def _receive(self, worker: Worker, reply: bytes | None) -> None:
+        if worker in self._idle:
+            self._idle.remove(worker)
+            worker.stop()
+        elif worker in self._busy and reply is None:
+            self._finish(worker, Stopped("its process was killed, perhaps for want of memory"), is_spent=True)
+        elif worker in self._busy and reply is not None:
+            self._finish(worker, *pickle.loads(reply))
+
+    def _finish(self, worker: Worker, outcome: object, is_spent: bool) -> None:
+        _, then = self._busy.pop(worker)
+        if is_spent:
+            worker.stop()
         else:
-            job.then(Stopped(describe_error(error)))
-
-    def _active(self) -> ProcessPool:
-        if self._processes is None or not self._processes.active:
-            self._stop()
-            context: Any = multiprocessing.get_context("fork" if may_fork() else "spawn")
-            self._processes = ProcessPool(self._workers, _JOBS_PER_WORKER, initializer=_start_worker, context=context)
-        return self._processes
-
-    def _stop(self) -> None:
-        if self._processes is not None:
-            self._processes.stop()  # type: ignore[no-untyped-call]
-            self._processes.join()
-            self._processes = None
+            self._idle.append(worker)
+        if isinstance(outcome, Exception) and not isinstance(outcome, Stopped):
+            raise outcome
+        then(outcome)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _start_worker() -> None:
-    def follow_parent() -> None:
-        if (parent := multiprocessing.parent_process()) is not None:
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
-    confine_worker()

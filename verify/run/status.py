@@ -8,6 +8,7 @@ GRAVEST_FIRST = (BAD_INPUT, FAILED, UNSETTLED, AS_EXPECTED)
 
 ESTABLISHED = ("proved", "conditional")
 FAULTS = ("refuted", "undefined", "vacuous")
+OPEN = ("checked", "undecided")
 
 
 class InternalError(Exception):
