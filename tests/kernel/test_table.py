@@ -35,8 +35,7 @@ from verify.kernel.ranges.slope import slope
 from verify.kernel.term.core import add, mul, put, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, nodes, num, var
 from verify.language.latex_reader import parse_latex_expression
-from verify.language.names import NAMES
-from verify.language.notation import SPELLINGS
+from verify.language.names import NAMES, SPELLINGS
 from verify.language.parse import parse_expression
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text

@@ -8,8 +8,8 @@ from tests.language.trees import random_tree
 from verify.errors import InputError
 from verify.kernel.term.expr import Definition, Expr, num
 from verify.language.notation import check_notation
-from verify.language.parse import parse_claim, parse_definition, parse_expression
-from verify.language.printers.latex import name_to_latex, to_latex, to_latex_lines
+from verify.language.parse import parse_definition, parse_expression
+from verify.language.printers.latex import name_to_latex, to_latex
 
 
 @pytest.mark.parametrize(
@@ -81,11 +81,6 @@ def test_a_notation_is_plain_mathematics(latex):
 def test_the_printer_vets_a_notation_itself():
     with pytest.raises(InputError):
         to_latex(Expr("call", (), Definition("f", (), 0, num(1), r"\input{x}")))
-
-
-def test_lines_break_only_outside_brackets():
-    claim = parse_claim("x + x^2 + (x + x + x + x + x)^3 <= 4*x - 1", ["x real"])._replace(declarations=())
-    assert to_latex_lines(claim, width=8) == ["x + x^{2}", "{}+ (x + x + x + x + x)^{3}", r"\le 4 x - 1"]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

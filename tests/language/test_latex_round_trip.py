@@ -9,7 +9,7 @@ from tests.language.trees import NAMES, random_tree
 from verify.kernel.term.expr import nodes
 from verify.language.latex_reader import parse_latex_claim, parse_latex_expression
 from verify.language.parse import parse_claim
-from verify.language.printers.latex import to_latex, to_latex_lines
+from verify.language.printers.latex import to_latex
 from verify.language.proof_file import read_proof_files
 
 
@@ -40,7 +40,6 @@ def test_a_claim_with_its_conditions_and_line_breaks():
     ranges, hypotheses = ["integer k >= 2", "x in (0, 1]", "y real"], ["x*y <= 1"]
     claim = parse_claim("x + k*x^2 - y - 1/k <= k + x - ln(k) < 2*k, y*x <= 2", ranges, hypotheses)
     assert parse_latex_claim(to_latex(claim), ranges, hypotheses) == claim
-    lines = to_latex_lines(claim.relations[0], width=4)
-    assert len(lines) > 3
+    lines = ["x", "{}+ k x^{2}", "{}- y", r"{}- \frac{1}{k}", r"\le k", "{}+ x", r"{}- \ln k"]
     broken = parse_latex_claim(r"\begin{aligned}&" + r"\\ &".join(lines) + r"\end{aligned}", ranges)
     assert broken.relations == claim.relations[:1]

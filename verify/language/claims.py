@@ -5,8 +5,8 @@ from __future__ import annotations
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import fresh_name, var
-from verify.language.printers.statements import quantified
-from verify.language.printers.text import names_in_use, to_text
+from verify.language.printers.printer import names_in_use, quantified
+from verify.language.printers.text import to_text
 from verify.language.sets import orderings
 from verify.language.symbols import uses
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from weakref import WeakKeyDictionary
+from functools import lru_cache
 
 from flint import fmpq, fmpz
 
 from verify.errors import InputError
-from verify.kernel.term.expr import Expr
+from verify.kernel.term.expr import Expr, nodes
 
 MAX_FILE_BYTES = 5_000_000
 MAX_FORMULA_CHARACTERS = 100_000
@@ -19,7 +19,17 @@ MAX_FILES = 1_000
 
 TOO_DEEP = f"this formula is nested more than {MAX_DEPTH} deep (each term of a sum or product counts as a level)"
 
-_extents: WeakKeyDictionary[Expr, tuple[int, int]] = WeakKeyDictionary()
+# For LaTeX.
+MAX_TOTAL_BYTES = 20_000_000
+MAX_FIGURE_BYTES = 200_000
+MAX_INPUT_DEPTH = 30
+MAX_DISPLAY_TOKENS = 50_000
+MAX_NESTING = 60
+# Tokens that macros may produce: from one use in the file, and in the whole paper.
+MAX_EXPANSION = 50_000
+MAX_TOTAL_EXPANSION = 1_000_000
+
+TOO_NESTED = f"this formula is nested more than {MAX_NESTING} deep"
 
 
 def read_decimal(text: str) -> fmpq:
@@ -33,18 +43,20 @@ def read_decimal(text: str) -> fmpq:
 
 def check_extent(expr: Expr) -> Expr:
     """Refuse a tree that is too deep or too large once its definitions are unfolded."""
-    pending = [expr]
-    while pending:
-        node = pending[-1]
-        bodies = (node.data.body,) if node.op == "call" else ()
-        if unmeasured := [part for part in (*node.args, *bodies) if part not in _extents]:
-            pending.extend(unmeasured)
-            continue
-        depth = 1 + max((_extents[part][0] for part in node.args), default=0) + sum(_extents[b][0] for b in bodies)
-        size = 1 + sum(_extents[part][1] for part in (*node.args, *bodies))
-        if depth > MAX_DEPTH:
-            raise InputError(TOO_DEEP)
-        if size > MAX_NODES:
-            raise InputError(f"this formula has more than {MAX_NODES:,} parts once its definitions are unfolded")
-        _extents[pending.pop()] = depth, size
+    _extent(expr)
     return expr
+
+
+@lru_cache(maxsize=1 << 12)
+def _extent(expr: Expr) -> tuple[int, int]:
+    depths: dict[Expr, int] = {}
+    sizes: dict[Expr, int] = {}
+    for node in nodes(expr):
+        depth, size = _extent(node.data.body) if node.op == "call" else (0, 0)
+        depths[node] = 1 + depth + max(map(depths.__getitem__, node.args), default=0)
+        sizes[node] = 1 + size + sum(map(sizes.__getitem__, node.args))
+        if depths[node] > MAX_DEPTH:
+            raise InputError(TOO_DEEP)
+        if sizes[node] > MAX_NODES:
+            raise InputError(f"this formula has more than {MAX_NODES:,} parts once its definitions are unfolded")
+    return depths[expr], sizes[expr]

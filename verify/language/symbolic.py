@@ -28,8 +28,7 @@ from verify.kernel.term.core import add, is_whole, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Kind, Variable, apply, num, substitute, var
 from verify.kernel.term.sorts import is_scalar
 from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent
-from verify.language.names import KEYWORDS, clean_name
-from verify.language.notation import SPELLINGS
+from verify.language.names import KEYWORDS, SPELLINGS, clean_name
 from verify.language.printers.surface import surface
 
 _NAMES = {op: spelling.sympy or op for op, spelling in SPELLINGS.items() if spelling.sympy is not None}

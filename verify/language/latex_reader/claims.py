@@ -25,7 +25,7 @@ from verify.language.latex_reader.tex.expansion import expand_text
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import RELATIONS, SYNONYMS
-from verify.language.notation import GREEK
+from verify.language.names import GREEK
 from verify.language.syntax import Source
 from verify.language.text_reader.parser import read_items
 

@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-import unicodedata
-
-from verify.language.notation import GREEK, SPELLINGS
-
-
-def commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
+from verify.language.names import GREEK, PASTED_GREEK, SPELLINGS, commands
 
 
 def _all(spellings: str, usual: str) -> dict[str, str]:
@@ -39,13 +33,6 @@ FUNCTION_COMMANDS = LOOSE_FUNCTIONS | commands("min max erf erfc")
 LETTER_FUNCTIONS = {spelling.letter: op for op, spelling in SPELLINGS.items() if spelling.letter}
 LETTER_FUNCTIONS["phi"] = "normal_pdf"
 
-_PASTED_GREEK = {
-    unicodedata.lookup(f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {name.replace('mbda', 'mda')}"): (
-        "\\" + name
-    )
-    for name in sorted(GREEK)
-    if not name.startswith("var") and name != "ell"
-}
 SYNONYMS = (
     _all(r"\leq \leqslant \leqq ≤ ⩽ ≦", r"\le")
     | _all(r"\geq \geqslant \geqq ≥ ⩾ ≧", r"\ge")
@@ -68,7 +55,7 @@ SYNONYMS = (
     | {"∧": r"\wedge", "∨": r"\vee", "∂": r"\partial", "′": "'"}
     | {"∞": r"\infty", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "∈": r"\in", "∀": r"\forall", "ℓ": r"\ell"}
     | {"⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil", "ϵ": r"\epsilon", "ϕ": r"\phi", "µ": r"\mu"}
-    | _PASTED_GREEK
+    | {letter: "\\" + name for letter, name in PASTED_GREEK.items() if name in GREEK and letter != "ς"}
 )
 
 THIN_SPACES = commands(", : ; > thinspace medspace thickspace enspace space") | {"\\ ", "~"}

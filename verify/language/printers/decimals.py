@@ -116,11 +116,13 @@ def _written(mantissa: fmpz, exponent: int, digits: int) -> str:
     text = str(mantissa)  # flint has no limit on the number of digits.
     if len(text) > digits and text.endswith("0"):  # Rounding has carried into a new place.
         text, exponent = text[:-1], exponent + 1
-    before = len(text) + exponent
-    if exponent == 0:
-        return text
-    if exponent < 0 < before:
-        return f"{text[:before]}.{text[before:]}"
+    return text if exponent == 0 else with_point(text, len(text) + exponent)
+
+
+def with_point(digits: str, before: int) -> str:
+    """The number with these significant digits, of which `before` stand before the point."""
+    if 0 < before < len(digits):
+        return f"{digits[:before]}.{digits[before:]}"
     if -PLAIN_ZEROS <= before <= 0:
-        return "0." + "0" * -before + text
-    return f"{text[0]}{'.' * (len(text) > 1)}{text[1:]}e{before - 1}"
+        return "0." + "0" * -before + digits
+    return f"{digits[0]}{'.' * (len(digits) > 1)}{digits[1:]}e{before - 1}"

@@ -3,32 +3,55 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from verify.kernel.term.claim import Declaration, Relation
-from verify.kernel.term.expr import TWO, Definition, Expr, var
+from verify.kernel.term.claim import Declaration
+from verify.kernel.term.expr import TWO, Expr, var
 from verify.kernel.term.sorts import PREDICATES
-from verify.language.names import FUNCTION_LETTERS, NAMED_CONSTANTS
-from verify.language.notation import GREEK, SPELLINGS, check_notation, fill, is_compound, is_loose
-from verify.language.printers.statements import function_body, quantified, written_arguments
-from verify.language.printers.surface import decimal_parts, surface
-from verify.language.printers.text import Printable, chains, names_in_use, own_use
-from verify.language.sets import as_declared, is_set, over_set
-
-SYMBOLS = {"<": "<", "<=": r"\le", "=": "=", ">=": r"\ge", ">": ">", "!=": r"\neq"}
+from verify.language.names import FUNCTION_LETTERS, GREEK, SPELLINGS
+from verify.language.notation import check_notation, fill, is_compound, is_loose
+from verify.language.printers.printer import Printable, Printer, names_in_use, settings
+from verify.language.printers.surface import decimal_parts
+from verify.language.sets import over_set
 
 # How tightly a piece holds together. A big operator reaches over the factors to its right.
 _LOOSE, _SUM, _PRODUCT, _SIGNED, _BIG, _FACTOR, _ATOM = range(7)
 _POWERED = ("ln", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth")
 _COMMANDS = {op: spelling.command for op, spelling in SPELLINGS.items() if spelling.command}
 _BASES = {"log2": "2", "log10": "10"}
-_FENCES = {
-    "abs": (r"\left|", r"\right|"),
-    "floor": (r"\left\lfloor ", r"\right\rfloor"),
-    "ceil": (r"\left\lceil ", r"\right\rceil"),
-    "sqrt": (r"\sqrt{", "}"),
+_LEVELS = {
+    # Gamma(x)^2 has one reading, but ln(x)^2 has two.
+    **dict.fromkeys((*_COMMANDS, *_BASES, "log", "sech", "csch", "div", "pow", "factorial", "sqrt", "root"), _FACTOR),
+    **dict.fromkeys(("mapped", "transposed", "coordinate", "mean", "expect", "probability"), _FACTOR),
+    **dict.fromkeys(("sum", "product", "integral", "derivative", "coefficient", "if", "maximum", "minimum"), _BIG),
+    **{"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED},
 }
+_FORMS = {
+    **{"<=": r"\le", ">=": r"\ge", "!=": r"\neq"},
+    "for": r" \quad\text{for } %s",
+    "for some": r" \quad\text{for some } %s > 0",
+    "for all": r"\quad\text{for all } %s",
+    "given": r" \quad\text{given } %s",
+    "next variable": r",\ ",
+    "next chain": r",\quad ",
+    "among others": "%s",
+    "connective": r" \text{ %s } ",
+    "kind": r"\text{%s } %s",
+    "in set": r"%s \in %s",
+    "in space": r"%s \in \mathbb{R}^{%s}",
+    "size": "%s",
+    "in interval": r"%s \in \left%s%s, %s\right%s",
+    "abs": r"\left|%s\right|",
+    "floor": r"\left\lfloor %s\right\rfloor",
+    "ceil": r"\left\lceil %s\right\rceil",
+    "sqrt": r"\sqrt{%s}",
+    "inner": r"\left\langle %s\right\rangle",
+    "supremum": r"\left\|%s\right\|_{\infty}",
+    **dict.fromkeys(("mean", "expect"), r"\mathbb{E}\left[%s\right]"),
+    "probability": r"\Pr\left[%s\right]",
+    "indicator": r"\mathbf{1}\left[%s\right]",
+}
+_WORDS = {op: op for op in (*PREDICATES, "finite")} | {"variance": "Var", "factorises": "independent"}
 _TALL = re.compile(r"\\(frac|sum|prod|int|binom|begin|left|sqrt)|\^")
 _PLAIN_PLACES = 30
 
@@ -58,42 +81,7 @@ def _escape(name: str) -> str:
 
 def to_latex(item: Printable, variables: Iterable[str] = (), *, fractions: bool = False) -> str:
     """Math-mode LaTeX. The options are those of `to_text`."""
-    return " ".join(_pieces(item, variables, fractions))
-
-
-def to_latex_lines(item: Printable, variables: Iterable[str] = (), width: int = 70) -> list[str]:
-    """The same formula in lines of about `width` symbols, broken before relations and outermost + and -."""
-    lines: list[str] = []
-    for piece in _pieces(item, variables, False):
-        if lines and _length(lines[-1] + piece) <= width:
-            lines[-1] += " " + piece
-        else:
-            lines.append("{}" + piece if lines and piece[0] in "+-" else piece)
-    return lines
-
-
-def _length(latex: str) -> int:
-    return len(re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"\\(left|right|math\w+|operatorname)|[{}^_ ]", "", latex)))
-
-
-def _pieces(item: Printable, variables: Iterable[str], fractions: bool) -> list[str]:
-    printer = _Printer(names_in_use(item) | frozenset(variables), fractions)
-    if isinstance(item, Expr):
-        return printer.side(item)
-    if isinstance(item, Definition):
-        return printer.relations([Relation(own_use(item), "=", item.body)])
-    if isinstance(item, Relation):
-        return printer.relations([item])
-    if isinstance(item, Declaration):
-        return [printer.declaration(item)]
-    pieces, item = printer.relations(item.relations), as_declared(item)
-    if item.constant:
-        pieces.append(rf"\quad\text{{for some }} {name_to_latex(item.constant)} > 0")
-    if item.declarations:
-        pieces.append(r"\quad\text{for } " + r",\ ".join(map(printer.declaration, item.declarations)))
-    if item.hypotheses:
-        pieces.append(r"\quad\text{given } " + " ".join(printer.relations(item.hypotheses)))
-    return pieces
+    return _LatexPrinter(names_in_use(item).union(variables), fractions).print(item)
 
 
 def _bracket(latex: str) -> str:
@@ -108,28 +96,7 @@ def _level(expr: Expr) -> int:
         return _FACTOR if _settings(expr) or is_compound(expr.data.latex or "f") else _ATOM
     if op == "num":
         return _FACTOR if "{" in _number(expr) else _ATOM
-    if op in ("sum", "product", "integral", "derivative", "coefficient", "if", "maximum", "minimum"):
-        return _BIG
-    # Gamma(x)^2 has one reading, but ln(x)^2 has two.
-    if op in _COMMANDS or op in (
-        *_BASES,
-        "mapped",
-        "transposed",
-        "coordinate",
-        "mean",
-        "expect",
-        "probability",
-        "log",
-        "sech",
-        "csch",
-        "div",
-        "pow",
-        "factorial",
-        "sqrt",
-        "root",
-    ):
-        return _FACTOR
-    return {"add": _SUM, "sub": _SUM, "mul": _PRODUCT, "neg": _SIGNED}.get(op, _ATOM)
+    return _LEVELS.get(op, _ATOM)
 
 
 def _would_capture(term: Expr, later: frozenset[str]) -> bool:
@@ -143,13 +110,8 @@ def _would_capture(term: Expr, later: frozenset[str]) -> bool:
 
 def _settings(call: Expr) -> list[tuple[str, Expr]]:
     """The arguments that a definition's notation has no place for, unless they are just the variable itself."""
-    definition = call.data
-    return [
-        (name, value)
-        for index, (name, value) in enumerate(zip(definition.parameters, call.args), 1)
-        if value not in (var(name), NAMED_CONSTANTS.get(name))
-        and (index > definition.written or f"#{index}" not in (definition.latex or f"#{index}").replace(r"\#", ""))
-    ]
+    written, latex = range(call.data.written), call.data.latex
+    return settings(call, [at for at in written if f"#{at + 1}" in latex.replace(r"\#", "")] if latex else written)
 
 
 def _number(expr: Expr) -> str:
@@ -176,45 +138,21 @@ def _joint(left: Expr, left_latex: str, right_latex: str) -> str:
     return r"\," if left.op in ("factorial", "sqrt", "root", "call") else " "
 
 
-class _Printer(NamedTuple):
-    names: frozenset[str]
-    fractions: bool
+class _LatexPrinter(Printer):
+    forms = _FORMS
+    name, bracket = staticmethod(name_to_latex), staticmethod(_bracket)
 
-    def side(self, expr: Expr) -> list[str]:
-        return self.terms(surface(expr, self.fractions))
+    def unbounded(self, declared: Declaration, words: str) -> str:
+        name = name_to_latex(declared.name)
+        return self.form("kind", words, name) if words else rf"{name} \in \mathbb{{R}}"
 
-    def relations(self, relations: Sequence[Relation]) -> list[str]:
-        pieces: list[str] = []
-        for run in chains(relations):
-            if pieces:
-                pieces[-1] += r",\quad"
-            pieces += self.side(run[0].left)
-            for link in () if run[0].is_statement else run:
-                first, *rest = self.side(link.right)
-                pieces += [f"{SYMBOLS[link.symbol]} {first}", *rest]
-        return pieces
-
-    def declaration(self, declaration: Declaration) -> str:
-        name, kind, lower, upper, lower_open, upper_open, role, dimension = declaration
-        words = " ".join(word for word in (role, kind) if word not in ("any", "real"))
-        words = "set" if is_set(name, self.names) else words
-        prefix = words and rf"\text{{{words} }} "
-        if dimension is not None:
-            return rf"{prefix}{name_to_latex(name)} \in \mathbb{{R}}^{{{self.show(dimension)}}}"
-        if lower is not None and upper is not None:
-            ends = ", ".join(" ".join(self.side(end)) for end in (lower, upper))
-            return rf"{prefix}{name_to_latex(name)} \in \left{'[('[lower_open]}{ends}\right{'])'[upper_open]}"
-        if declaration.range:
-            return prefix + " ".join(self.relations(declaration.range))
-        return prefix + name_to_latex(name) if prefix else rf"{name_to_latex(name)} \in \mathbb{{R}}"
-
-    def terms(self, expr: Expr) -> list[str]:
+    def terms(self, expr: Expr) -> str:
         tail, later = [], frozenset[str]()
         while expr.op in ("add", "sub"):
             term = self.unsigned(expr.args[1], _PRODUCT, _would_capture(expr.args[1], later))
             tail.append(f"{'+' if expr.op == 'add' else '-'} {term}")
             expr, later = expr.args[0], later | expr.args[1].free
-        return [self.show(expr, _SUM if tail else _LOOSE, _would_capture(expr, later)), *reversed(tail)]
+        return " ".join([self.show(expr, _SUM, _would_capture(expr, later)), *reversed(tail)])
 
     def unsigned(self, expr: Expr, at_least: int, followed: bool = False) -> str:
         latex = self.show(expr, at_least, followed)
@@ -228,7 +166,7 @@ class _Printer(NamedTuple):
         op, args = expr.op, expr.args
         match op:
             case "add" | "sub":
-                return " ".join(self.terms(expr))
+                return self.terms(expr)
             case "mul":
                 return self.product(expr, followed)
             case "neg":
@@ -256,57 +194,24 @@ class _Printer(NamedTuple):
                 return self.cases(expr)
             case "ln" if not followed and args[0].op in ("var", "num") and _level(args[0]) == _ATOM:
                 return rf"\ln {self.show(args[0])}"
-        if level == _BIG:
-            return self.binder(expr)
-        return self.function(op, [self.show(argument) for argument in args]) if op in SPELLINGS else self.sorted(expr)
-
-    def sorted(self, expr: Expr) -> str:
-        """Symbols, statements, and what is said of vectors and random variables."""
-        op, args = expr.op, expr.args
-        if op == "forall":
-            declared, body = quantified(expr)
-            inside = self._replace(names=self.names | {each[0] for each in declared})
-            ranges = r",\ ".join(
-                inside.declaration(each) if isinstance(each, Declaration) else r" \in ".join(map(name_to_latex, each))
-                for each in declared
-            )
-            return inside.show(body) + (ranges and rf"\quad\text{{for all }} {ranges}")
-        if op == "lambda":
-            return name_to_latex(named) if isinstance(named := function_body(expr), str) else self.show(named)
-        shown = [self.show(part) for part in (written_arguments(expr) if op == "symbol" else args)]
-        match op:
-            case "symbol":
-                return name_to_latex(expr.data.name) + (_bracket(", ".join(shown)) if shown else "")
-            case "is":
-                return f" {SYMBOLS[expr.data]} ".join(shown)
-            case "and" | "or" | "implies":
-                parts = (text if part.op == "is" else _bracket(text) for part, text in zip(args, shown))
-                return rf" \text{{ {op} }} ".join(parts)
-            case "norm" | "supremum":
-                order = r"\infty" if op == "supremum" else "" if args[1] is TWO else shown[1]
-                return rf"\left\|{shown[0]}\right\|" + (order and f"_{{{order}}}")
-            case "inner":
-                return rf"\left\langle {shown[0]}, {shown[1]}\right\rangle"
-            case "coordinate" if args[0].op == "symbol" and args[0].args:
-                upper = ", ".join(map(self.show, args[0].args))
-                return f"{{{name_to_latex(args[0].data.name)}}}^{{({upper})}}_{{{shown[1]}}}"
-            case "coordinate":
-                return f"{{{self.show(args[0], _ATOM)}}}_{{{shown[1]}}}"
-            case "mapped" | "transposed" | "image":
-                matrix, operand = args[::-2] if op == "image" else args
-                indices = ", ".join(map(self.show, matrix.args))
-                head = name_to_latex(matrix.data.name) if matrix.op == "symbol" else self.show(matrix, _ATOM)
-                scripts = (f"_{{{indices}}}" if indices and matrix.op == "symbol" else "") + r"^{\top}" * (
-                    op == "transposed"
+            case "norm":
+                return rf"\left\|{self.show(args[0])}\right\|" + (
+                    "" if args[1] is TWO else f"_{{{self.show(args[1])}}}"
                 )
-                return (f"{{{head}}}" if scripts and "_" in head else head) + scripts + _bracket(self.show(operand))
-            case "mean" | "expect" | "probability" | "indicator":
-                head = {"probability": r"\Pr", "indicator": r"\mathbf{1}"}.get(op, r"\mathbb{E}")
-                return rf"{head}\left[{shown[0]}\right]"
-        name = {"variance": "Var", "factorises": "independent", "finite": "finite"} | {
-            each: each for each in PREDICATES
-        }
-        return rf"\operatorname{{{name[op]}}}" + _bracket(", ".join(shown))
+            case "coordinate" if args[0].op == "symbol" and args[0].args:
+                return f"{{{self.name(args[0].data.name)}}}^{{({self.listed(args[0].args)})}}_{{{self.show(args[1])}}}"
+            case "coordinate":
+                return f"{{{self.show(args[0], _ATOM)}}}_{{{self.show(args[1])}}}"
+            case "mapped" | "transposed" | "image":
+                return self.mapped(expr)
+        return self.binder(expr) if level == _BIG else self.shared(expr) or self.function(op, args)
+
+    def mapped(self, expr: Expr) -> str:
+        matrix, operand = expr.args[::-2] if expr.op == "image" else expr.args
+        head = self.name(matrix.data.name) if matrix.op == "symbol" else self.show(matrix, _ATOM)
+        scripts = f"_{{{self.listed(matrix.args)}}}" if matrix.op == "symbol" and matrix.args else ""
+        scripts += r"^{\top}" if expr.op == "transposed" else ""
+        return self.applied((f"{{{head}}}" if scripts and "_" in head else head) + scripts, [operand])
 
     def product(self, expr: Expr, followed: bool) -> str:
         factors = []
@@ -331,35 +236,28 @@ class _Printer(NamedTuple):
             return f"{self.show(base, _ATOM)}^{{{top}/{self.show(exponent.args[1])}}}"
         return f"{self.show(base, _ATOM)}^{{{self.show(exponent)}}}"
 
-    def function(self, op: str, arguments: list[str]) -> str:
-        letter, name = SPELLINGS[op].letter, rf"\operatorname{{{_escape(op)}}}"
-        if not arguments:
-            return name
-        first, last = arguments[0], _BASES.get(op, arguments[-1])
-        if op in _FENCES:
-            return first.join(_FENCES[op])
+    def function(self, op: str, args: tuple[Expr, ...]) -> str:
         if op == "root":
-            return rf"\sqrt[{last if last.isalnum() else f'{{{last}}}'}]{{{first}}}"
+            order = self.show(args[1])
+            return rf"\sqrt[{order if order.isalnum() else f'{{{order}}}'}]{{{self.show(args[0])}}}"
         if op == "binomial":
-            return rf"\binom{{{first}}}{{{last}}}"
+            return rf"\binom{{{self.show(args[0])}}}{{{self.show(args[1])}}}"
         if op == "log" or op in _BASES:
-            return rf"\log_{{{last}}}{_bracket(first)}"
+            return self.applied(rf"\log_{{{_BASES.get(op) or self.show(args[1])}}}", args[:1])
         if op == "He":
-            return rf"\mathrm{{He}}_{{{first}}}{_bracket(last)}"
-        head = f"\\{letter}" if letter and letter not in self.names else _COMMANDS.get(op, name)
-        return head + _bracket(", ".join(arguments))
+            return self.applied(rf"\mathrm{{He}}_{{{self.show(args[0])}}}", args[1:])
+        if op not in _WORDS and (letter := SPELLINGS[op].letter) and letter not in self.names:
+            return self.applied("\\" + letter, args)
+        return self.applied(_COMMANDS.get(op) or rf"\operatorname{{{_escape(_WORDS.get(op, op))}}}", args)
 
     def call(self, expr: Expr) -> str:
         definition = expr.data
         written = expr.args[: definition.written]
-        if definition.latex is not None:
+        if definition.latex is None:
+            latex = self.applied(name_to_latex(definition.name), written)
+        else:
             check_notation(definition.latex, definition.written)
             latex = fill(definition.latex, [(self.show(value), self.show(value, _ATOM)) for value in written])
-        elif written:
-            head = name_to_latex(definition.name)
-            latex = head + _bracket(", ".join([self.show(value) for value in written]))
-        else:
-            latex = name_to_latex(definition.name)
         if changed := r",\,".join([f"{name_to_latex(name)}={self.show(value)}" for name, value in _settings(expr)]):
             return rf"\left.{_bracket(latex) if is_loose(latex) else latex}\right|_{{{changed}}}"
         return latex
@@ -368,7 +266,7 @@ class _Printer(NamedTuple):
         rows = []
         while expr.op == "if":
             left, right, then = [self.show(argument) for argument in expr.args[:3]]
-            rows.append(rf"{then} & \text{{if }} {left} {SYMBOLS[expr.data]} {right}")
+            rows.append(rf"{then} & \text{{if }} {self.compared(left, expr.data, right)}")
             expr = expr.args[3]
         rows.append(rf"{self.show(expr)} & \text{{otherwise}}")
         # After \\, a leading [ would be read as a length.
@@ -377,7 +275,7 @@ class _Printer(NamedTuple):
 
     def binder(self, expr: Expr) -> str:
         (name, kind), (body, *limits) = expr.data, expr.args
-        inside, index = self._replace(names=self.names | {name}), name_to_latex(name)
+        inside, index = self.having(name), name_to_latex(name)
         lower, upper = self.show(limits[0]), self.show(limits[-1]) if limits[1:] else ""
         if expr.op == "derivative":
             latex = rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{index}}}\left({inside.show(body)}\right)"

@@ -35,7 +35,8 @@ def _words(words: str) -> Shown:
 
 
 def _listed(items: Sequence[Shown], brackets: str) -> Shown:
-    return Shown(*(brackets[:1] + ", ".join(column) + brackets[1:] for column in zip(*items)))
+    text, latex = ", ".join(each.text for each in items), ", ".join(each.latex for each in items)
+    return Shown(text.join(brackets), latex.join((r"\{", r"\}") if brackets == "{}" else brackets))
 
 
 def _call(head: Shown, arguments: Sequence[Shown]) -> Shown:
@@ -86,8 +87,7 @@ class PointPrinter:
             members = [member(num(place + 1)) for place in range(int(size.data.p))]
         else:
             members = [member(num(1)), member(num(2)), Shown("...", r"\dots"), member(size)]
-        text, latex = (", ".join(each[column] for each in members) for column in (0, 1))
-        return Shown(f"{{{text}}}", rf"\{{{latex}\}}")
+        return _listed(members, "{}")
 
     def _hidden_sizes(self, declared: Declaration) -> list[Expr]:
         if declared.kind == "linear":

@@ -5,7 +5,7 @@ A tree that the parser could have made is left as it is, so that it prints as it
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import lru_cache, partial, reduce
 
 from flint import fmpq, fmpz
 
@@ -24,10 +24,9 @@ def decimal_places(value: fmpq) -> int | None:
 
 def decimal_parts(value: fmpq) -> tuple[str, int]:
     """A non-negative terminating decimal as a mantissa and a power of ten, which is 0 unless the number is tiny."""
-    places = decimal_places(value) or 0
+    if value.q == 1 or not (places := decimal_places(value)):
+        return str(value.p), 0
     digits = str((value * fmpz(10) ** places).p)
-    if not places:
-        return digits, 0
     if places - len(digits) > 5:
         return f"{digits[0]}.{digits[1:]}".rstrip("."), len(digits) - 1 - places
     digits = digits.rjust(places + 1, "0")
@@ -36,10 +35,11 @@ def decimal_parts(value: fmpq) -> tuple[str, int]:
 
 def _is_core_only(node: Expr) -> bool:
     if node.op == "num":
-        return bool(node.data < 0) or decimal_places(node.data) is None
+        return bool(node.data < 0) or (node.data.q != 1 and decimal_places(node.data) is None)
     return node.op in ("add", "mul") and len(node.args) > 2
 
 
+@lru_cache(maxsize=1 << 12)
 def surface(expr: Expr, fractions: bool = False) -> Expr:
     """With `fractions`, even a terminating decimal becomes a quotient of integers."""
     order = list(nodes(expr))
@@ -93,12 +93,5 @@ def _quotient(factors: tuple[Expr, ...], done: dict[Expr, Expr]) -> Expr:
         bottom.insert(0, num(constant.q))
     if constant < 0:
         top[0] = apply("neg", top[0])
-    return reduce(_over, [reduce(_times, side) for side in (top, bottom) if side])
-
-
-def _times(left: Expr, right: Expr) -> Expr:
-    return apply("mul", left, right)
-
-
-def _over(top: Expr, bottom: Expr) -> Expr:
-    return apply("div", top, bottom)
+    products = [reduce(partial(apply, "mul"), side) for side in (top, bottom) if side]
+    return apply("div", *products) if bottom else products[0]

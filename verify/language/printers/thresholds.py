@@ -12,7 +12,7 @@ from verify.kernel.point.values import NoValue, Unknown, value_at
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import ln
 from verify.kernel.term.expr import Expr, is_integer
-from verify.language.printers.decimals import decimal
+from verify.language.printers.decimals import decimal, with_point
 
 LOGARITHM_DIGITS = 12
 # A threshold is written as an expression from this many digits on.
@@ -58,12 +58,7 @@ def _digits(value: fmpq) -> str:
     unit = last_place(value)
     digits = str(abs((value / unit).p)).zfill(THRESHOLD_DIGITS)
     before_point = THRESHOLD_DIGITS + len(str(unit.p)) - len(str(fmpz(unit.q)))
-    sign = "-" if value < 0 else ""
-    if 0 < before_point < THRESHOLD_DIGITS:
-        return f"{sign}{digits[:before_point]}.{digits[before_point:]}"
-    if -5 < before_point <= 0:
-        return f"{sign}0.{'0' * -before_point}{digits}"
-    return f"{sign}{digits[0]}.{digits[1:]}e{before_point - 1}"
+    return ("-" if value < 0 else "") + with_point(digits, before_point)
 
 
 def _rounded_up(constant: Expr, digits: int = LOGARITHM_DIGITS) -> str | None:

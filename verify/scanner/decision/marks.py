@@ -7,7 +7,7 @@ from itertools import count
 
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import BINDERS, Expr, Variable, fresh_name, nodes, var
-from verify.language.notation import GREEK
+from verify.language.names import GREEK
 from verify.language.printers.text import to_text
 from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, is_piece, name_of, rewritten
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, symbols_in, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
-from verify.language.latex_reader.vocabulary import SIGNS, TIMES, commands
+from verify.language.latex_reader.vocabulary import SIGNS, TIMES
+from verify.language.names import commands
 from verify.scanner.formula.cursor import TermCursor
 from verify.scanner.formula.looks import BINDING, command_of, is_binder, is_differential, letters, stem
 from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, piece

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
-from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD, commands
+from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD
+from verify.language.names import commands
 from verify.scanner.formula.looks import is_binder
 from verify.scanner.formula.mending import SIGNS_OF_LINKS
 

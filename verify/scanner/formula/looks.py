@@ -16,8 +16,8 @@ from verify.language.latex_reader.vocabulary import (
     TIMES,
     TRANSPOSES,
     WORD,
-    commands,
 )
+from verify.language.names import commands
 
 BINDING = RANGED | {r"\int": "integral", r"\sup": "maximum", r"\inf": "minimum"}
 NAMED_FUNCTIONS = LOOSE_FUNCTIONS | commands("erf erfc lg")

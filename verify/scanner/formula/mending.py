@@ -24,8 +24,8 @@ from verify.language.latex_reader.vocabulary import (
     SYNONYMS,
     WIDE,
     WORD,
-    commands,
 )
+from verify.language.names import commands
 from verify.language.syntax import Source
 
 # What stands in this font is one opaque piece, which may be a matrix.

@@ -11,17 +11,8 @@ from flint import fmpq
 from verify.errors import InputError
 from verify.kernel.term.expr import INFINITY, ONE, TWO, Expr, apply, num
 from verify.language.latex_reader.layout.atoms import Atom, brief, everything, is_numeral, show, split_at
-from verify.language.latex_reader.vocabulary import (
-    BRACKETS,
-    DIGITS,
-    EXTREMES,
-    GROUP,
-    LATTICE,
-    NORM,
-    SIGNS,
-    TIMES,
-    commands,
-)
+from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, EXTREMES, GROUP, LATTICE, NORM, SIGNS, TIMES
+from verify.language.names import commands
 from verify.scanner.formula import binders, functions, symbols
 from verify.scanner.formula.cursor import TermCursor
 from verify.scanner.formula.looks import (

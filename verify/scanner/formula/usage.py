@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, show, split_at
-from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS, NORM, RELATIONS, commands
+from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS, NORM, RELATIONS
+from verify.language.names import commands
 from verify.scanner.formula.looks import (
     command_of,
     head_of,

@@ -11,9 +11,8 @@ from verify.language.latex_reader.formula.conditions import read_cases, read_ind
 from verify.language.latex_reader.formula.cursor import TRANSPOSE, Cursor
 from verify.language.latex_reader.formula.refusals import unknown
 from verify.language.latex_reader.layout.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split, split_at
-from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, DIGITS, GROUP, LATTICE, SIGNS, TIMES, WORD
-from verify.language.limits import MAX_DEPTH, TOO_DEEP
+from verify.language.limits import MAX_DEPTH, MAX_NESTING, TOO_DEEP, TOO_NESTED
 from verify.language.syntax import Node, operation
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}

@@ -21,7 +21,7 @@ from verify.language.latex_reader.vocabulary import (
     TIMES,
     WORD,
 )
-from verify.language.notation import GREEK
+from verify.language.names import GREEK
 
 CASES = r"\cases"
 EVALUATED = ".|"

@@ -6,10 +6,10 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BREAK, SILENT, SIZES, SYNONYMS, THIN_SPACES, WIDE
+from verify.language.limits import MAX_NESTING, TOO_NESTED
 from verify.language.syntax import Source
 
 # A run of words is one token that starts with this.

@@ -18,7 +18,6 @@ from verify.language.latex_reader.layout.atoms import (
     without_gaps,
 )
 from verify.language.latex_reader.layout.cleaning import CLOSES, OPENS, TEXT
-from verify.language.latex_reader.limits import MAX_NESTING, TOO_NESTED
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import (
     ARGUMENTS,
@@ -31,6 +30,7 @@ from verify.language.latex_reader.vocabulary import (
     TIMES,
     WORD,
 )
+from verify.language.limits import MAX_NESTING, TOO_NESTED
 
 _BARS = ("|", r"\|")
 _CLOSERS = {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from verify.language.latex_reader.tex.files import Files
 from verify.language.latex_reader.tex.tokens import Token
-from verify.language.notation import GREEK
+from verify.language.names import GREEK
 from verify.language.statement import AuthorsWord
 from verify.language.syntax import Source
 

@@ -7,7 +7,8 @@ import re
 from verify.language.latex_reader.tex.macros import ANY, Macro, Macros, doubt
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import STANDARD, commands
+from verify.language.latex_reader.vocabulary import STANDARD
+from verify.language.names import commands
 
 _LIKE_NEWCOMMAND = commands("newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd")
 _BY_NAME = commands("csdef csgdef @namedef newenvironment renewenvironment")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
 from verify.language.latex_reader.tex import doubts
 from verify.language.latex_reader.tex.comments import Mark, is_reminder, read_mark, skipped_marks
 from verify.language.latex_reader.tex.definitions import DEFINERS, define
@@ -19,7 +18,8 @@ from verify.language.latex_reader.tex.looks import prints_mathematics
 from verify.language.latex_reader.tex.macros import ANY, Macro, Macros, doubt
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import commands
+from verify.language.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
+from verify.language.names import commands
 from verify.language.statement import AuthorsWord
 from verify.language.syntax import Source
 

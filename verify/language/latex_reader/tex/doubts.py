@@ -9,7 +9,8 @@ from verify.language.latex_reader.tex.definitions import DEFINERS
 from verify.language.latex_reader.tex.looks import LAYOUT, prints_mathematics
 from verify.language.latex_reader.tex.macros import ANY, Group, Macro, Macros, doubt
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import STANDARD, commands
+from verify.language.latex_reader.vocabulary import STANDARD
+from verify.language.names import commands
 
 # In doubt once one of TeX's own signs has changed, so that no text can be read as TeX reads it.
 EVERY_SIGN = "every sign"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from verify.language.latex_reader.limits import MAX_DISPLAY_TOKENS
 from verify.language.latex_reader.tex.comments import read_mark
 from verify.language.latex_reader.tex.definitions import DEFINERS
 from verify.language.latex_reader.tex.files import Files
@@ -12,6 +11,7 @@ from verify.language.latex_reader.tex.macros import Macro, Macros
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import ARGUMENTS, SYNONYMS
+from verify.language.limits import MAX_DISPLAY_TOKENS
 from verify.language.syntax import Source
 
 # Carries a doubtful macro's name to the reader, which refuses it unless the author has bound it.

@@ -10,9 +10,8 @@ from itertools import product
 from pathlib import Path
 
 from verify.errors import InputError
-from verify.language.latex_reader.limits import MAX_FIGURE_BYTES, MAX_TOTAL_BYTES
 from verify.language.latex_reader.tex.tokens import Token
-from verify.language.limits import MAX_FILE_BYTES, MAX_FILES
+from verify.language.limits import MAX_FIGURE_BYTES, MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES
 from verify.language.syntax import Source
 
 

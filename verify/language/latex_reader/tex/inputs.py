@@ -10,7 +10,7 @@ from verify.language.latex_reader.tex.files import Files
 from verify.language.latex_reader.tex.macros import ANY, Macros, doubt
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token
-from verify.language.latex_reader.vocabulary import commands
+from verify.language.names import commands
 from verify.language.syntax import Source
 
 _IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")

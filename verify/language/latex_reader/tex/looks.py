@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from verify.language.latex_reader.vocabulary import SILENT, STANDARD, commands
+from verify.language.latex_reader.vocabulary import SILENT, STANDARD
+from verify.language.names import commands
 
 _REFERENCES = commands("ref eqref cref Cref")
 # The reader needs these by name, so no definition of them is followed.

@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from verify.language.latex_reader.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
 from verify.language.latex_reader.tex.looks import BUILT_IN, LAYOUT, keeps_its_role
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import commands
+from verify.language.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
+from verify.language.names import commands
 from verify.language.syntax import Source
 
 # In the name of a macro or a file, this stands for a part that is not known.

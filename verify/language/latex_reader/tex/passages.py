@@ -13,7 +13,7 @@ from verify.language.latex_reader.tex.document import Document
 from verify.language.latex_reader.tex.inputs import Inputs
 from verify.language.latex_reader.tex.macros import Macro, Macros
 from verify.language.latex_reader.tex.tokens import Token
-from verify.language.latex_reader.vocabulary import commands
+from verify.language.names import commands
 
 _HEADINGS = commands("part chapter section subsection subsubsection paragraph")
 _REFERENCES = commands("eqref ref cref Cref autoref")

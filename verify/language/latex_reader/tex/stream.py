@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from copy import copy
 
-from verify.language.latex_reader.limits import MAX_INPUT_DEPTH
 from verify.language.latex_reader.tex.tokens import Lexer, Token, spell
+from verify.language.limits import MAX_INPUT_DEPTH
 from verify.language.syntax import Source
 
 _LOOK_AHEAD = 300
