@@ -27,25 +27,14 @@ from verify.kernel.algebra.polynomial import (
     write,
 )
 from verify.kernel.algebra.rewriting import form_of, index_context
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NONE, PLUS, TIMES, Signs, within
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose, range_key
 from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
-from verify.kernel.term.core import NEGATIVE_INFINITY, div, is_whole, neg, put, sub
-from verify.kernel.term.expr import (
-    BINDERS,
-    INFINITY,
-    MINUS_ONE,
-    STATEMENTS,
-    Expr,
-    Kind,
-    Variable,
-    fresh_name,
-    is_integer,
-    nodes,
-    var,
-)
+from verify.kernel.term.core import body_at, div, is_endless, is_whole, neg, sub
+from verify.kernel.term.expr import BINDERS, MINUS_ONE, STATEMENTS, Expr, Kind, Variable, is_integer, nodes, var
 
 RANGE_BITS = 96
 _SETTLED = (NONE, LT, EQ, GT)
@@ -81,6 +70,11 @@ def simplify(expr: Expr) -> Expr:
 @lru_cache(maxsize=1 << 12)
 def _holds_sum(expr: Expr) -> bool:
     return expr.op in ("sum", "product", "maximum") or (expr.op not in STATEMENTS and any(map(_holds_sum, expr.args)))
+
+
+def _side_of(end: Interval, allowed: Signs) -> Interval:
+    """Holds each x for which x - end has one of these signs."""
+    return Interval(end.lo if within(allowed, GE) else NEG_INF, end.hi if within(allowed, LE) else INF)
 
 
 class Context:
@@ -162,8 +156,7 @@ class Context:
         moving = [bound for bound in self.bounds if bound.end.free]
         with precision(bits):
             for name, end, allowed in (*self.bounds, *moving, *moving):
-                span = enclose(end, box)
-                lo, hi = span.lo if within(allowed, GE) else NEG_INF, span.hi if within(allowed, LE) else INF
+                lo, hi = _side_of(enclose(end, box), allowed).ends
                 if is_integer(self.kinds[name]):
                     lo, hi = ceiling_of(lo), floor_of(hi)
                 if lo > hi or (narrowed := box[name].meet(Interval(lo, hi))) is None:
@@ -197,8 +190,7 @@ class Context:
         box = dict(self.box)
         with precision(RANGE_BITS):
             for key, end, allowed in self.ranges:
-                span = enclose(end, self.box)
-                side = Interval(span.lo if within(allowed, GE) else NEG_INF, span.hi if within(allowed, LE) else INF)
+                side = _side_of(enclose(end, self.box), allowed)
                 box[key] = box.get(key, WHOLE).meet(side) or side
         return box
 
@@ -292,14 +284,13 @@ class Context:
         Hypotheses about sums are left out, since using one would ask for the sign of its sum again.
         """
         plain = context(self.variables, tuple(h for h in self.hypotheses if not _holds_sum(h.expr)))
-        name = fresh_name("_i", set(self.kinds) | node.free)
+        name = unused_name(self, "_i", node)
         inner = index_context(plain, node, name)
-        term = inner.sign(inner.form(put(node.args[0], node.data.name, var(name))))
+        term = inner.sign(inner.form(body_at(node, var(name))))
         if node.op == "maximum":
             return term
         low, high = node.args[1:]
-        is_finite = low is not NEGATIVE_INFINITY and high is not INFINITY
-        is_filled = is_finite and node.data.kind == "integer" and plain.has(plain.form(sub(high, low)), GE)
+        is_filled = not is_endless(node) and node.data.kind == "integer" and plain.has(plain.form(sub(high, low)), GE)
         return term | PLUS[term][term] | (NONE if is_filled else EQ)
 
     def _inner_sign(self, form: Form, by_terms: bool = True) -> Signs:

@@ -10,24 +10,13 @@ from functools import lru_cache
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.rewriting import index_context
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, NE, OF_SYMBOL, Signs
+from verify.kernel.algebra.scope import unused_name
+from verify.kernel.algebra.signs import ANY, EQ, GE, NE, OF_SYMBOL, OF_TEST, Signs
 from verify.kernel.functions.record import CONTINUOUS, DEFINED, SMOOTH, Condition
 from verify.kernel.functions.table import regions
 from verify.kernel.proof import Rejected, insist
-from verify.kernel.term.core import NEGATIVE_INFINITY, mul, put, sub
-from verify.kernel.term.expr import (
-    FORMS,
-    INFINITY,
-    PI,
-    SCALAR_FORMS,
-    STATEMENTS,
-    ZERO,
-    Expr,
-    apply,
-    fresh_name,
-    is_number,
-    var,
-)
+from verify.kernel.term.core import ENDLESS, body_at, mul, sub
+from verify.kernel.term.expr import FORMS, PI, SCALAR_FORMS, STATEMENTS, ZERO, Expr, apply, is_number, var
 
 Names = frozenset[str]
 
@@ -94,9 +83,7 @@ def conditions(
 
 def as_signs(condition: Condition) -> tuple[Expr, Signs]:
     expr, test = condition
-    return (
-        (apply("sin", mul(PI, expr)), NE) if test == "fraction" else (expr, {"> 0": GT, ">= 0": GE, "!= 0": NE}[test])
-    )
+    return (apply("sin", mul(PI, expr)), NE) if test == "fraction" else (expr, OF_TEST[test])
 
 
 def is_evident(scope: Context, condition: Condition) -> bool:
@@ -113,8 +100,8 @@ def _scoped(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> lis
             if not shown(scope, gap, ANY ^ allowed):
                 goals += _goals(scope.assume(gap, allowed), branch, continuous, smooth)
         return goals
-    name = fresh_name("i", set(scope.kinds) | expr.free)
-    body = put(args[0], expr.data.name, var(name))
+    name = unused_name(scope, "i", expr)
+    body = body_at(expr, var(name))
     if op in ("derivative", "coefficient"):
         place = args[1] if op == "derivative" else ZERO
         goals = list(_goals(scope, args[1], continuous, smooth))
@@ -123,7 +110,7 @@ def _scoped(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> lis
             require_whole(scope, args[1])
             goals += needs(scope, args[1], GE)
         return goals + _smooth_at(scope, body, name, place, continuous)
-    limits = [limit for limit, end in zip(args[1:], (NEGATIVE_INFINITY, INFINITY)) if limit is not end]
+    limits = [limit for limit, end in zip(args[1:], ENDLESS) if limit is not end]
     endless = len(limits) < 2
     _require_fixed(continuous, *((body,) if op == "integral" else (expr,) if endless else limits))
     goals = [goal for limit in limits for goal in _goals(scope, limit, continuous, smooth)]
@@ -135,9 +122,8 @@ def _scoped(scope: Context, expr: Expr, continuous: Names, smooth: Names) -> lis
     else:
         inner = index_context(scope, expr, name)
         if not endless and not shown(scope, sub(args[2], args[1]), GE):
-            goals += _integrable(
-                index_context(scope, Expr(op, (args[0], args[2], args[1]), expr.data), name), body, name
-            )
+            reversal = Expr(op, (args[0], args[2], args[1]), expr.data)
+            goals += _integrable(index_context(scope, reversal, name), body, name)
         goals += _integrable(inner, body, name)
         goals += [goal for end in limits if smooth & end.free for goal in _smooth_at(scope, body, name, end)]
     return [*goals, Goal(scope, expr, ANY, converges=True)] if endless else goals
@@ -159,8 +145,8 @@ def _sorted(scope: Context, expr: Expr) -> list[Goal]:
             require_outcome(scope, args[-1])
         return requirements(scope, *(args[:-1] if expr.data.kind == "measurable" else args))
     insist(op in ("maximum", "expect", "supremum", "image"), f"{op} has no real value")
-    name = fresh_name("i", set(scope.kinds))
-    body = put(args[0], expr.data.name, var(name))
+    name = unused_name(scope, "i")
+    body = body_at(expr, var(name))
     if op == "maximum":
         goals = [*requirements(scope, *args[1:]), *needs(scope, sub(args[2], args[1]), GE)]
         require_whole(scope, *args[1:])

@@ -6,10 +6,11 @@ from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import conditions, requirements
 from verify.kernel.algebra.identities import without_squared_sines
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import GE, GT, NE, within
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import NEGATIVE_INFINITY, is_whole, put, sub
-from verify.kernel.term.expr import BINDERS, INFINITY, STATEMENTS, ZERO, Expr, fresh_name, var
+from verify.kernel.term.core import ENDLESS, body_at, is_whole, sub
+from verify.kernel.term.expr import BINDERS, STATEMENTS, ZERO, Expr, var
 
 # A node of these kinds may have a value although one of its arguments has none.
 _LAZY = {*BINDERS, *STATEMENTS, "if"}
@@ -22,7 +23,7 @@ def vanishes(scope: Context, expr: Expr) -> bool:
 
 def stands_for(scope: Context, new: Expr, old: Expr) -> bool:
     """Whether `new` has a value, the same as `old`, at each point of the domain where `old` has one."""
-    if new is old or old in (INFINITY, NEGATIVE_INFINITY):
+    if new is old or old in ENDLESS:
         return new is old
     parts, valued = _parts(old, {}), scope
     for part in parts:
@@ -57,9 +58,9 @@ def _alike(scope: Context, new: Expr, old: Expr) -> bool:
         return False
     pairs = list(zip(new.args, old.args))
     if new.op in BINDERS:
-        name = fresh_name("i", set(scope.kinds) | new.free | old.free)
+        name = unused_name(scope, "i", new, old)
         scope = scope.declare(name, new.data.kind)
-        pairs[0] = put(new.args[0], new.data.name, var(name)), put(old.args[0], old.data.name, var(name))
+        pairs[0] = body_at(new, var(name)), body_at(old, var(name))
     return all(stands_for(scope, *pair) for pair in pairs)
 
 
@@ -67,9 +68,8 @@ def _meets_conditions(scope: Context, node: Expr) -> bool:
     """Whether the node has a value, given that its parts have."""
     if node.op == "symbol":
         numbers = node.args[: len(node.args) - (node.data.kind == "measurable")]
-        return not requirements(
-            scope, Expr("symbol", (*(ZERO for _ in numbers), *node.args[len(numbers) :]), node.data)
-        )
+        at_zero = Expr("symbol", (*(ZERO for _ in numbers), *node.args[len(numbers) :]), node.data)
+        return not requirements(scope, at_zero)
     if node.op in _LAZY or not node.args:
         return not requirements(scope, node)
     return all(within(normal.sign_by_factors(scope, scope.form(e)), signs) for e, signs in conditions(scope, node))

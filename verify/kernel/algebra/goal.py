@@ -22,6 +22,9 @@ class Goal(NamedTuple):
     signs: Signs
     converges: bool = False
 
+    def assuming(self, expr: Expr, allowed: Signs) -> Goal:
+        return self._replace(scope=self.scope.assume(expr, allowed))
+
     @property
     def sequent(self) -> Sequent:
         return Sequent(self.scope.variables, self.scope.hypotheses, self.expr, self.signs, self.converges)

@@ -19,10 +19,10 @@ from verify.kernel.algebra.polynomial import (
     total,
     write,
 )
-from verify.kernel.algebra.scope import Scope
+from verify.kernel.algebra.scope import Scope, unused_name
 from verify.kernel.algebra.signs import GE, GT, NE
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, sub
-from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, fresh_name, var
+from verify.kernel.term.core import add, body_at, is_endless, mul, sub
+from verify.kernel.term.expr import ONE, Expr, Variable, var
 
 MOST_SUMS = 4
 
@@ -30,6 +30,11 @@ MOST_SUMS = 4
 @lru_cache(maxsize=1 << 14)
 def has_symbol(term: Expr) -> bool:
     return term.op == "symbol" or any(map(has_symbol, term.args))
+
+
+def has_fixed_range(binder: Expr, name: str) -> bool:
+    """Whether its limits are finite, and do not mention the variable."""
+    return not is_endless(binder) and not any(name in limit.free for limit in binder.args[1:])
 
 
 def split_sum(scope: Scope, node: Expr, term: Form) -> Form:
@@ -54,13 +59,12 @@ def split_sum(scope: Scope, node: Expr, term: Form) -> Form:
 
 def over_outcomes(scope: Scope, node: Expr) -> Form:
     """An expectation or an image, monomial by monomial, with finite sums moved outside. E 1 is 1."""
-    outcome = Variable(fresh_name("_w", set(scope.kinds) | node.free), "outcome")
-    term = scope.declare(*outcome).form(put(node.args[0], node.data.name, var(outcome.name)))
+    outcome = Variable(unused_name(scope, "_w", node), "outcome")
+    term = scope.declare(*outcome).form(body_at(node, var(outcome.name)))
     rest = node.args[1:] and (node.args[1], write(scope.form(node.args[2])))
 
     def is_movable(base: Expr, power: Exponent) -> bool:
-        is_fixed = all(outcome.name not in e.free and e not in (INFINITY, NEGATIVE_INFINITY) for e in base.args[1:])
-        return base.op == "sum" and is_fixed and power in range(1, MOST_SUMS + 1)
+        return base.op == "sum" and has_fixed_range(base, outcome.name) and power in range(1, MOST_SUMS + 1)
 
     def of_monomial(monomial: Monomial) -> Form:
         if not monomial and node.op == "expect":
@@ -69,8 +73,8 @@ def over_outcomes(scope: Scope, node: Expr) -> Form:
         if inner is None:
             return atom(Expr(node.op, (monomial_expr(monomial), *rest), outcome))
         others = monomial_expr(tuple((b, p - (b is inner)) for b, p in monomial if (b, p) != (inner, 1)))
-        index = Variable(fresh_name("_j", set(scope.kinds) | node.free), inner.data.kind)
-        each = Expr(node.op, (mul(others, put(inner.args[0], inner.data.name, var(index.name))), *rest), outcome)
+        index = Variable(unused_name(scope, "_j", node), inner.data.kind)
+        each = Expr(node.op, (mul(others, body_at(inner, var(index.name))), *rest), outcome)
         return scope.form(Expr("sum", (each, *inner.args[1:]), index))
 
     return _split(scope, term, lambda base, _: outcome.name not in base.free, of_monomial)

@@ -256,10 +256,9 @@ def _irreducibles(form: Form) -> tuple[fmpq, list[tuple[Form, int]]]:
     parts = []
     for part, count in coarse:
         degrees: dict[Expr, int] = {}
-        for base, exponent in (
-            factor for monomial in part for factor in monomial if factor[0].op in ("var", "e", "ln")
-        ):
-            degrees[base] = lcm(degrees.get(base, 1), exponent.denominator)
+        for base, exponent in chain.from_iterable(part):
+            if base.op in ("var", "e", "ln"):
+                degrees[base] = lcm(degrees.get(base, 1), exponent.denominator)
         unit, finer = _factored_by(part, degrees) if 1 < max(degrees.values(), default=1) <= 4 else (_ONE, [(part, 1)])
         content *= unit**count
         parts += [(piece, count * inner) for piece, inner in finer]

@@ -16,11 +16,11 @@ from verify.kernel.algebra import normal
 from verify.kernel.algebra.identities import MAX_SHIFT, MAX_UNROLLED, of_function, small_integer
 from verify.kernel.algebra.linearity import has_symbol, over_outcomes, split_sum
 from verify.kernel.algebra.polynomial import Form, atom, constant, minus, read, scaled, times, total, write
-from verify.kernel.algebra.scope import Scope
+from verify.kernel.algebra.scope import Scope, unused_name
 from verify.kernel.algebra.signs import ANY, GE, GT, LT, OF_SYMBOL
 from verify.kernel.functions.derivative import derivative
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, ln, mul, neg, put, sub
-from verify.kernel.term.expr import HALF, INFINITY, STATEMENTS, TWO, ZERO, Expr, Variable, apply, fresh_name, num, var
+from verify.kernel.term.core import ENDLESS, NEGATIVE_INFINITY, add, body_at, ln, mul, neg, put, sub
+from verify.kernel.term.expr import HALF, INFINITY, STATEMENTS, TWO, ZERO, Expr, Variable, apply, num, var
 
 _Scope = TypeVar("_Scope", bound=Scope)
 
@@ -43,8 +43,9 @@ def form_of(scope: Scope, expr: Expr) -> Form:
 
 def _if(scope: Scope, expr: Expr) -> Form:
     gap = normal.cancelled(scope, scope.form(sub(*expr.args[:2])))
-    if scope.has(gap, OF_SYMBOL[expr.data]) or scope.has(gap, ANY ^ OF_SYMBOL[expr.data]):
-        return scope.form(expr.args[2 if scope.has(gap, OF_SYMBOL[expr.data]) else 3])
+    for branch, allowed in zip(expr.args[2:], (OF_SYMBOL[expr.data], ANY ^ OF_SYMBOL[expr.data])):
+        if scope.has(gap, allowed):
+            return scope.form(branch)
     return atom(Expr("if", (write(gap), ZERO, *expr.args[2:]), expr.data))
 
 
@@ -63,9 +64,9 @@ def _ranged(scope: Scope, expr: Expr) -> Form:
     """A sum, product or integral, with a standard name for its variable. Even and odd indices become 2m and 2m + 1."""
     if expr.args[1] is INFINITY or expr.args[2] is NEGATIVE_INFINITY:
         return atom(expr)  # It runs backwards, so `index_context` would put its variable on the wrong side.
-    name = fresh_name("_i", set(scope.kinds) | expr.free)
-    body, limits = put(expr.args[0], expr.data.name, var(name)), list(expr.args[1:])
-    finite = [limit not in (INFINITY, NEGATIVE_INFINITY) for limit in limits]
+    name = unused_name(scope, "_i", expr)
+    body, limits = body_at(expr, var(name)), list(expr.args[1:])
+    finite = [limit not in ENDLESS for limit in limits]
     if expr.data.kind in ("even", "odd"):
         offset = num(int(expr.data.kind == "odd"))
         body = put(body, name, add(mul(TWO, var(name)), offset))
@@ -98,12 +99,12 @@ def _ranged(scope: Scope, expr: Expr) -> Form:
 
 def _extreme(scope: Scope, expr: Expr) -> Form:
     """A maximum or a supremum, with a standard name for its variable. Its range is not empty."""
-    variable = Variable(fresh_name("_i", set(scope.kinds) | expr.free), expr.data.kind)
+    variable = Variable(unused_name(scope, "_i", expr), expr.data.kind)
     limits = [write(scope.form(limit)) for limit in expr.args[1:]]
     if limits and limits[0] is limits[1]:
-        return scope.form(put(expr.args[0], expr.data.name, limits[0]))
+        return scope.form(body_at(expr, limits[0]))
     inner = index_context(scope, expr, variable.name) if limits else scope.declare(*variable)
-    body = write(inner.form(put(expr.args[0], expr.data.name, var(variable.name))))
+    body = write(inner.form(body_at(expr, var(variable.name))))
     return atom(Expr(expr.op, (body, *limits), variable)) if variable.name in body.free else scope.form(body)
 
 

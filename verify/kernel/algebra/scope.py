@@ -7,7 +7,7 @@ from typing import Protocol, Self
 from verify.kernel.algebra.polynomial import Form
 from verify.kernel.algebra.signs import Signs
 from verify.kernel.ranges.interval import Interval
-from verify.kernel.term.expr import Expr, Kind
+from verify.kernel.term.expr import Expr, Kind, fresh_name
 
 
 class Scope(Protocol):
@@ -21,3 +21,8 @@ class Scope(Protocol):
     def has(self, form: Form, allowed: Signs) -> bool: ...
     def is_whole(self, form: Form) -> bool: ...
     def is_of_kind(self, form: Form, kind: Kind) -> bool: ...
+
+
+def unused_name(scope: Scope, stem: str, *terms: Expr) -> str:
+    """A name that is not declared, and not free in the terms."""
+    return fresh_name(stem, set(scope.kinds).union(*(term.free for term in terms)))

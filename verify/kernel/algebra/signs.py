@@ -39,6 +39,8 @@ class Signs(IntEnum):
 
 NONE, LT, EQ, LE, GT, NE, GE, ANY = _SETS = tuple(Signs)
 OF_SYMBOL = {"<": LT, "<=": LE, "=": EQ, ">=": GE, ">": GT, "!=": NE}
+# How a function's record states a condition.
+OF_TEST = {"> 0": GT, ">= 0": GE, "!= 0": NE}
 
 # Two magnitudes are enough to meet every sign that a sum can have.
 _MEMBERS = [[x for bit, xs in ((LT, (-1, -2)), (EQ, (0,)), (GT, (1, 2))) if s & bit for x in xs] for s in Signs]
@@ -64,6 +66,11 @@ OPPOSITE = TIMES[LT]
 
 def within(signs: Signs, allowed: Signs) -> bool:
     return int.__and__(signs, allowed) == signs
+
+
+def admits(allowed: Signs, side: int) -> bool:
+    """Whether the set holds the sign of -1, 0 or 1."""
+    return bool(allowed >> (side + 1) & 1)
 
 
 def of_interval(interval: Interval) -> Signs:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from verify.kernel.functions.table import function_of
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, ln, mul, put
-from verify.kernel.term.expr import FORMS, INFINITY, MINUS_ONE, ONE, ZERO, Expr
+from verify.kernel.term.core import add, body_at, is_endless, ln, mul, put
+from verify.kernel.term.expr import FORMS, MINUS_ONE, ONE, ZERO, Expr
 
 
 def _product(*factors: Expr) -> Expr:
@@ -35,11 +35,11 @@ def derivative(expr: Expr, name: str) -> Expr:
             return add(*known)
     if op == "if" and all(fixed[:2]):
         return Expr("if", (*args[:2], derivative(args[2], name), derivative(args[3], name)), expr.data)
-    if op == "sum" and all(fixed[1:]) and args[1] is not NEGATIVE_INFINITY and args[2] is not INFINITY:
+    if op == "sum" and all(fixed[1:]) and not is_endless(expr):
         return Expr("sum", (derivative(args[0], name), *args[1:]), expr.data)
     if op == "integral" and (fixed[0] or name == expr.data.name):
         ends = zip(args[1:], (MINUS_ONE, ONE))
-        return add(*(_product(sign, put(args[0], expr.data.name, end), derivative(end, name)) for end, sign in ends))
+        return add(*(_product(sign, body_at(expr, end), derivative(end, name)) for end, sign in ends))
     if op == "derivative":
         return derivative(put(derivative(args[0], expr.data.name), expr.data.name, args[1]), name)
     raise Rejected(f"no formula for the derivative of {op} in {name}")

@@ -132,7 +132,7 @@ def minus(x: Number, y: Number) -> Number:
 
 
 def exp(x: Number) -> Number:
-    if isinstance(x, fmpq) and x == 0:
+    if isinstance(x, fmpq) and not x:
         return Q1
     x = ball(x)
     if not abs(x) < SMALL:

@@ -53,7 +53,7 @@ def _extreme(way: int) -> Function:
         ball=arb.max if way > 0 else arb.min,
         value=value,
         slopes=slopes,
-        pieces=lambda a, b: (a, b, a, b) if way > 0 else (a, b, b, a),
+        pieces=lambda a, b: (a, b, a, b) if way > 0 else (b, a, a, b),
         cost=1,
     )
 

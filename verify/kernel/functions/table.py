@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from verify.kernel.algebra.signs import OF_TEST, of_number, within
 from verify.kernel.functions import circular, counts, gamma, gaussian, piecewise, powers, zeta
 from verify.kernel.functions.record import DEFINED, Condition, Function, Region, Regularity
 from verify.kernel.proof import Rejected
+from verify.kernel.term.core import is_whole
 from verify.kernel.term.expr import Expr
 
 _FAMILIES = (powers, piecewise, circular, gaussian, gamma, zeta, counts)
@@ -36,7 +38,7 @@ def regions(node: Expr, regularity: Regularity = DEFINED, moving: frozenset[str]
 
 
 def _truth(condition: Condition) -> bool | None:
-    if condition[0].op != "num":
+    expr, test = condition
+    if expr.op != "num":
         return None
-    x = condition[0].data
-    return bool({"> 0": x > 0, ">= 0": x >= 0, "!= 0": x != 0, "integer": x.q == 1, "fraction": x.q != 1}[condition[1]])
+    return within(of_number(expr.data), OF_TEST[test]) if test in OF_TEST else is_whole(expr) == (test == "integer")

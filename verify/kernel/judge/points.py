@@ -5,7 +5,7 @@ A symbol's value is a `lambda`. The probability space has the outcomes 1 to OUTC
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from math import prod
@@ -15,13 +15,14 @@ from flint import fmpq
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.domain import requirements
 from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import GE, GT
 from verify.kernel.functions.lowering import lower
 from verify.kernel.point.values import compare_at, rational_at
 from verify.kernel.proof import insist
 from verify.kernel.rules.statements import assuming
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation, relation_of
-from verify.kernel.term.core import folded, mul, put, sub
+from verify.kernel.term.core import body_at, folded, mul, put, sub
 from verify.kernel.term.expr import (
     ONE,
     ZERO,
@@ -73,8 +74,8 @@ def goals_at(claim: Claim, point: Point, scope: Context | None = None) -> list[G
     for name, value in point.items():
         inner, body = scope, lower(value)
         while body.op == "lambda" and name not in numbers:
-            parameter = fresh_name("x", set(inner.kinds))
-            inner, body = inner.declare(parameter, "real"), put(body.args[0], body.data.name, var(parameter))
+            parameter = unused_name(inner, "x")
+            inner, body = inner.declare(parameter, "real"), body_at(body, var(parameter))
         goals += requirements(inner, body)
     statements = [each.statement for each in claim.conditions]
     for statement in (*statements, *_of_chance(claim)):
@@ -158,7 +159,7 @@ def _undecided(statement: Expr, point: Point) -> list[Expr]:
     if op == "implies":
         return [] if args[0].op == "is" and _truth(args[0]) == "fails" else _undecided(args[1], point) and [statement]
     if op == "forall" and (values := _few_values(statement)) is not None:
-        return [each for i in values for each in _undecided(put(args[0], statement.data.name, num(i)), point)]
+        return [each for i in values for each in _undecided(body_at(statement, num(i)), point)]
     return [statement]
 
 
@@ -177,37 +178,28 @@ def _few_values(universal: Expr) -> list[int] | None:
     span = scope.box[name]
     if not is_integer(kind) or not abs(span).hi < MOST_CASES:
         return None
-    return [
-        i for i in range(int(span.lo.fmpz()), int(span.hi.fmpz()) + 1) if scope.is_of_kind(scope.form(num(i)), kind)
-    ]
+    integers = range(int(span.lo.fmpz()), int(span.hi.fmpz()) + 1)
+    return [i for i in integers if scope.is_of_kind(scope.form(num(i)), kind)]
 
 
 def _factorise(families: tuple[Expr, ...], point: Point) -> bool:
     """Whether the joint law of all the families' members is the product of their own laws."""
     count = rational_at(point[OUTCOMES], {})
-    members = [member for family in families for member in _members(family)]
-    if count is None or count > MOST_CASES or None in members:
+    listed = [member for family in families for member in _members(family)]
+    members = [member for member in listed if member is not None]
+    if count is None or count > MOST_CASES or members != listed:
         return False
-    rows = [
-        [
-            rational_at(applied(each, (num(j),)), {})
-            for each in (lower(point[WEIGHT.name]), *members)
-            if each is not None
-        ]
-        for j in range(1, int(count.p) + 1)
-    ]
-    joint: Counter[tuple[object, ...]] = Counter()
-    laws: list[Counter[object]] = [Counter() for _ in members]
-    for weight, *values in rows:
+    joint: dict[tuple[object, ...], fmpq] = defaultdict(fmpq)
+    laws: list[dict[object, fmpq]] = [defaultdict(fmpq) for _ in members]
+    for j in range(1, int(count.p) + 1):
+        weight, *values = (rational_at(applied(each, (num(j),)), {}) for each in (lower(point[WEIGHT.name]), *members))
         if weight is None or None in values:
             return False
-        joint[tuple(values)] += weight  # type: ignore[assignment]
+        joint[tuple(values)] += weight
         for law, value in zip(laws, values):
-            law[value] += weight  # type: ignore[assignment]
+            law[value] += weight
     # The products over all combinations add up to 1 as well, so none that is missing here has a chance.
-    return all(
-        chance == prod((law[x] for law, x in zip(laws, values)), start=fmpq(1)) for values, chance in joint.items()
-    )
+    return all(chance == prod(law[x] for law, x in zip(laws, values)) for values, chance in joint.items())
 
 
 def _members(family: Expr) -> list[Expr | None]:
@@ -227,4 +219,4 @@ def _members(family: Expr) -> list[Expr | None]:
         return [None]
     beyond = max((key.data for key in keys), default=fmpq(0))
     indices = (*keys, num(beyond + 1), num(beyond + 2))
-    return [member for key in indices for member in _members(put(body, family.data.name, key))]
+    return [member for key in indices for member in _members(body_at(family, key))]

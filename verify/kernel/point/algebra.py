@@ -47,8 +47,7 @@ def exact_form(at: Evaluator, node: Expr) -> Expr:
             if (side := numbers.sign(at.difference(left, right))) is not None:
                 return visit(above if side >= 0 else below)
         if op == "He" and (degree := at.integer(args[0], "a Hermite index")) <= MAX_UNFOLDED:
-            terms = enumerate(hermite_polynomial(degree).coeffs())
-            return core.add(*[core.mul(num(c), core.power(visit(args[1]), num(i))) for i, c in terms if c != 0])
+            return core.polynomial_at(hermite_polynomial(degree).coeffs(), visit(args[1]))
         return core.rebuilt(node, tuple(map(visit, args)))
 
     return visit(node)
@@ -57,7 +56,7 @@ def exact_form(at: Evaluator, node: Expr) -> Expr:
 def _unfolded(at: Evaluator, node: Expr) -> Expr:
     """A short sum term by term, an integral in closed form, a derivative (already seen to exist) as a formula."""
     body, name = node.args[0], node.data.name
-    if node.op in ("sum", "product") and not {INFINITY, core.NEGATIVE_INFINITY} & set(node.args[1:]):
+    if node.op in ("sum", "product") and not core.is_endless(node):
         parts = [exact_form(at.bind({name: fmpq(i)}), body) for i in at.indices(node)[: MAX_TERMS + 1]]
         if len(parts) <= MAX_TERMS and sum(part.op != "num" for part in parts) <= MAX_UNFOLDED:
             return core.add(*parts) if node.op == "sum" else core.mul(*parts)

@@ -15,6 +15,7 @@ from verify.kernel.point.quadrature import integral
 from verify.kernel.point.series import coefficient
 from verify.kernel.point.tails import cut_tail
 from verify.kernel.term import core
+from verify.kernel.term.core import body_at
 from verify.kernel.term.expr import INFINITY, TWO, Expr, apply, num, var
 
 
@@ -58,7 +59,7 @@ def _maximum(at: Evaluator, node: Expr) -> Number:
     if not (indices := at.indices(node)):
         raise NoValue("a maximum has no term")
     at.spend(8 * (indices.stop - indices.start))
-    terms = [core.put(node.args[0], node.data.name, num(i)) for i in indices]
+    terms = [body_at(node, num(i)) for i in indices]
     while terms[1:]:
         terms = [apply("max", *terms[i : i + 2]) if terms[i + 1 :] else terms[i] for i in range(0, len(terms), 2)]
     return at.value(terms[0])

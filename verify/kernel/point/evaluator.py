@@ -8,10 +8,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from functools import lru_cache, reduce
+from math import prod
 
 from flint import arb, ctx, fmpq
 
 from verify.kernel.algebra.context import simplify
+from verify.kernel.algebra.signs import OF_SYMBOL, OF_TEST, admits
 from verify.kernel.functions import numbers
 from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, Number, OutOfReach, Unknown
@@ -21,13 +23,11 @@ from verify.kernel.point.pricing import ALGEBRA_PRICE, WORK_LIMIT, algebra_size,
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
-from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, num, substitute
+from verify.kernel.term.expr import BINDERS, ZERO, Expr, num, substitute
 
 # Below this precision a ball about 0 more often means rounding than a tie, so algebra is not yet worth its price.
 ALGEBRA_BITS = 256
 _CAN_CANCEL = frozenset(("add", "sum", "sin", "cos", "ln", "He", "integral", "derivative", "coefficient"))
-ACCEPTED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
-_TESTED_SIGNS = {"> 0": (1,), ">= 0": (0, 1), "!= 0": (-1, 1)}
 
 
 class Session:
@@ -187,8 +187,8 @@ class Evaluator(ABC):
 
     def meets(self, condition: Condition) -> bool:
         expr, test = condition
-        if test in _TESTED_SIGNS:
-            return (numbers.sign(self.value(expr)) or self.sign(expr)) in _TESTED_SIGNS[test]
+        if test in OF_TEST:
+            return admits(OF_TEST[test], numbers.sign(self.value(expr)) or self.sign(expr))
         return (self.kind(expr) == "fraction") == (test == "fraction")
 
     def _given(self, name: str) -> Expr | fmpq:
@@ -242,10 +242,7 @@ class Evaluator(ABC):
         if node.op == "var" and isinstance(given := self._given(node.data), Expr):
             return self.constants.sign(given)
         if node.op == "mul":
-            side = 1
-            for factor in node.args:
-                side *= self.sign(factor)
-            return side
+            return prod(map(self.sign, node.args))
         return None
 
     def _sign_by_range(self, node: Expr, against: Expr) -> int | None:
@@ -256,7 +253,7 @@ class Evaluator(ABC):
         return 1 if gap.lo > 0 else -1 if gap.hi < 0 else None
 
     def holds(self, left: Expr, symbol: str, right: Expr) -> bool:
-        return self.sign(left, right) in ACCEPTED_SIGNS[symbol]
+        return admits(OF_SYMBOL[symbol], self.sign(left, right))
 
     def integer(self, node: Expr, role: str) -> int:
         """The value of a node that must be an integer, and of a size that can be written down."""
@@ -271,7 +268,7 @@ class Evaluator(ABC):
 
     def indices(self, node: Expr) -> range:
         """The values of a finite sum's or product's index."""
-        if not {INFINITY, core.NEGATIVE_INFINITY}.isdisjoint(node.args[1:]):
+        if core.is_endless(node):
             raise OutOfReach(f"no method for this infinite {node.op}")
         first, last = (self.integer(limit, f"a {node.op}'s limit") for limit in node.args[1:])
         if node.data.kind == "integer":

@@ -115,9 +115,8 @@ class _Reader:
         if op == "mul":
             return reduce(self._product, map(self.terms, args))
         if op == "if" and self.sample is not None:
-            return self.terms(
-                args[2 if self.at.bind({self.name: self.sample}).holds(args[0], node.data, args[1]) else 3]
-            )
+            holds = self.at.bind({self.name: self.sample}).holds(args[0], node.data, args[1])
+            return self.terms(args[2 if holds else 3])
         if op == "pow":
             return reduce(self._product, [self.terms(args[0])] * self._small(args[1]), {(ONE, ZERO): fmpq_poly([1])})
         if op == "He" and (inner := self._polynomial(args[1])).degree() <= 1:
@@ -187,4 +186,4 @@ def _between(p: fmpq_poly, a: fmpq, start: Expr, stop: Expr) -> Expr:
 def _at(p: fmpq_poly, x: Expr) -> Expr:
     if x.op == "num" and p.degree() * x.data.height_bits() <= core.FOLD_BITS:
         return num(p(x.data))
-    return core.add(*[core.mul(num(c), core.power(x, num(n))) for n, c in enumerate(p.coeffs()) if c != 0])
+    return core.polynomial_at(p.coeffs(), x)

@@ -26,13 +26,12 @@ from verify.kernel.term import core
 from verify.kernel.term.expr import INFINITY, ZERO, Expr, nodes, var
 
 MAX_BITS = 4096
-_ENDLESS = (INFINITY, core.NEGATIVE_INFINITY)
 _NAN = acb(arb.nan())
 
 
 def integral(at: Evaluator, body: Expr, name: str, lower: Expr, upper: Expr) -> Number:
     """The body has no free variable but `name`, and the limits have none."""
-    if at.bits > MAX_BITS or (lower is upper and lower in _ENDLESS):
+    if at.bits > MAX_BITS or (lower is upper and lower in core.ENDLESS):
         raise OutOfReach("an integral cannot be enclosed more tightly")
     if lower is INFINITY or upper is core.NEGATIVE_INFINITY:
         return numbers.negative(integral(at, body, name, upper, lower))

@@ -21,7 +21,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.ranges.interval import INF, WHOLE, Interval, negated
 from verify.kernel.term import core
-from verify.kernel.term.expr import TWO, Expr, apply, num, var
+from verify.kernel.term.expr import TWO, Expr, apply, var
 
 MAX_DOUBLINGS = 48
 _ZERO, _ONE = Interval.of(0), Interval.of(1)
@@ -128,8 +128,7 @@ class _Ray:
             base, exponent = self.growth(args[0]), enclose(args[1], self.box)
             return Growth(abs(powers.power(base.size, exponent)), base.power * exponent, base.rate * exponent)
         if op == "He":
-            terms = enumerate(hermite_polynomial(int(args[0].data.p)).coeffs())
-            return self.growth(core.add(*[core.mul(num(c), core.power(args[1], num(i))) for i, c in terms if c != 0]))
+            return self.growth(core.polynomial_at(hermite_polynomial(int(args[0].data.p)).coeffs(), args[1]))
         if op == "erfc" and enclose(args[0], self.box).lo >= 0:
             above = self.growth(core.exp(core.neg(core.power(args[0], TWO))))  # erfc(y) <= exp(-y^2) for y >= 0
             return above._replace(size=above.size.hull(_ZERO))

@@ -8,12 +8,13 @@ from typing import Literal, NamedTuple
 
 from flint import ctx, fmpq
 
+from verify.kernel.algebra.signs import OF_SYMBOL, admits
 from verify.kernel.functions import numbers
 from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
 from verify.kernel.point.algebra import exact_form, is_identity, wholeness
 from verify.kernel.point.binders import BINDER_VALUES
-from verify.kernel.point.evaluator import ACCEPTED_SIGNS, Evaluator, Session
+from verify.kernel.point.evaluator import Evaluator, Session
 from verify.kernel.point.pricing import WORK_LIMIT, node_price
 from verify.kernel.ranges.interval import Interval
 from verify.kernel.term import core
@@ -213,7 +214,7 @@ class _Site:
                 if isinstance(error, OutOfReach):
                     break
                 continue
-            holds = side in ACCEPTED_SIGNS[relation.symbol]
+            holds = admits(OF_SYMBOL[relation.symbol], side)
             if holds and not enclosed:
                 return _HOLDS
             enclosures = numbers.interval(sides[0]), numbers.interval(sides[1])

@@ -24,13 +24,14 @@ from typing import Any, NamedTuple
 
 from flint import arb
 
+from verify.kernel.functions.table import function_of
 from verify.kernel.proof import Rejected, insist
 from verify.kernel.ranges.enclose import Box, decide, enclose
 from verify.kernel.ranges.interval import WHOLE, Interval, ceiling_of, down, floor_of
 from verify.kernel.ranges.series import MAX_ORDER, stays_nonnegative, taylor_coefficients
 from verify.kernel.ranges.slope import is_concave, is_convex, partial, slope
 from verify.kernel.term import core
-from verify.kernel.term.expr import BINDERS, TWO, ZERO, Expr, num
+from verify.kernel.term.expr import BINDERS, FORMS, TWO, Expr, num
 
 Step = tuple[Any, ...]
 Cover = tuple[Step, ...]
@@ -136,7 +137,7 @@ def piecewise_nodes(expr: Expr) -> tuple[Expr, ...]:
         return ()
     evaluated = expr.args[:2] if expr.op == "if" else expr.args
     inner = dict.fromkeys(node for argument in evaluated for node in piecewise_nodes(argument))
-    has_pieces = expr.op in ("abs", "floor", "if") or (expr.op in ("min", "max") and len(expr.args) == 2)
+    has_pieces = expr.op in ("floor", "if") or (expr.op not in FORMS and function_of(expr).pieces is not None)
     return (*inner, expr) if has_pieces else tuple(inner)
 
 
@@ -161,12 +162,8 @@ def cases(cell: Cell, node: Expr) -> list[Cell]:
         if value is None:
             raise Rejected("a floor may jump in the cell")
         return [following(num(value))]
-    if node.op == "if":
-        symbol, (left, right, then, otherwise) = node.data, node.args
-    elif node.op == "abs":
-        symbol, left, right, then, otherwise = ">=", node.args[0], ZERO, node.args[0], core.neg(node.args[0])
-    else:
-        symbol, (left, right), (then, otherwise) = ">=" if node.op == "max" else "<=", node.args, node.args
+    pieces = None if node.op == "if" else function_of(node).pieces
+    symbol, (left, right, then, otherwise) = (node.data, node.args) if pieces is None else (">=", pieces(*node.args))
     sides = enclose(left, cell.box), enclose(right, cell.box)
     truth = decide(sides[0], symbol, sides[1])
     if truth is None and node.op != "if" and decide(sides[1], symbol, sides[0]):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from verify.kernel.algebra.signs import OF_TEST, of_interval, within
 from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.functions.record import CONTINUOUS, SMOOTH, Condition, Regularity
@@ -19,9 +20,7 @@ def _holds(condition: Condition, box: Box, done: dict[Expr, Interval], closure: 
     x, test = enclose(condition[0], box, done), condition[1]
     if test in ("integer", "fraction"):
         return x.is_point() and x.lo.is_integer() if test == "integer" else ceiling_of(x.lo) > x.hi
-    if test == "!= 0":
-        return x.lo > 0 or x.hi < 0
-    return x.lo >= 0 if closure or test == ">= 0" else x.lo > 0
+    return within(of_interval(x), OF_TEST[">= 0" if closure and test == "> 0" else test])
 
 
 def is_regular(

@@ -55,11 +55,8 @@ def restate(goal: Goal) -> list[Goal]:
 def replace(goal: Goal, old: Expr, new: Expr) -> list[Goal]:
     """If `new` has a value and old - new is 0, `new` may stand for `old`."""
     scope = goal.scope
-    return [
-        *requirements(scope, new),
-        *needs(scope, sub(old, new), EQ),
-        goal._replace(expr=replaced(goal.expr, old, new)),
-    ]
+    goals = [*requirements(scope, new), *needs(scope, sub(old, new), EQ)]
+    return [*goals, goal._replace(expr=replaced(goal.expr, old, new))]
 
 
 def powers_in(expr: Expr) -> list[tuple[Expr, Exponent]]:

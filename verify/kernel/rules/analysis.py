@@ -151,10 +151,7 @@ def concave(goal: Goal, name: str, low: Expr, high: Expr, sets: tuple[Signs, Sig
 def floor(goal: Goal, expr: Expr) -> list[Goal]:
     """floor(u) <= u < floor(u) + 1."""
     part = sub(expr, apply("floor", expr))
-    return [
-        *requirements(goal.scope, expr),
-        goal._replace(scope=goal.scope.assume(part, GE).assume(sub(ONE, part), GT)),
-    ]
+    return [*requirements(goal.scope, expr), goal.assuming(part, GE).assuming(sub(ONE, part), GT)]
 
 
 def fact(goal: Goal, node: Expr, index: int) -> list[Goal]:
@@ -164,7 +161,7 @@ def fact(goal: Goal, node: Expr, index: int) -> list[Goal]:
     insist(type(index) is int and 0 <= index < len(relations), "the function has no such fact")
     goals = [side for condition in conditions for side in needs(scope, *as_signs(condition))]
     expr, symbol = relations[index]
-    return [*requirements(scope, node), *goals, goal._replace(scope=scope.assume(expr, OF_SYMBOL[symbol]))]
+    return [*requirements(scope, node), *goals, goal.assuming(expr, OF_SYMBOL[symbol])]
 
 
 def stirling_remainder(at: Expr, terms: int, derivatives: int) -> Expr:

@@ -12,12 +12,14 @@ from collections.abc import Iterator
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import needs, requirements
 from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.linearity import has_fixed_range
 from verify.kernel.algebra.rewriting import index_context
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import EQ, GE, GT, NE, Signs
 from verify.kernel.proof import Rejected, insist
 from verify.kernel.rules.support import valid_signs
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, power, put, sub
-from verify.kernel.term.expr import FORMS, INFINITY, TWO, Expr, Variable, apply, fresh_name, var
+from verify.kernel.term.core import add, body_at, mul, power, sub
+from verify.kernel.term.expr import FORMS, TWO, Expr, Variable, apply, var
 
 _OVER_INDICES = ("sum", "product", "maximum")
 
@@ -28,7 +30,7 @@ def finite(node: Expr) -> Expr:
 
 def at_outcome(node: Expr, name: str, *ops: str) -> Expr:
     insist(node.op in (ops or ("expect",)), "not an expectation")
-    return put(node.args[0], node.data.name, var(name))
+    return body_at(node, var(name))
 
 
 def _exists(scope: Context, *nodes: Expr) -> list[Goal]:
@@ -53,10 +55,8 @@ def random_parts(
         list(random_parts(scope, at_outcome(term, outcome, "image"), outcome, known))
         yield scope, term
     elif op in _OVER_INDICES and outcome not in args[1].free | args[2].free:
-        index = fresh_name("i", set(scope.kinds) | term.free)
-        yield from random_parts(
-            index_context(scope, term, index), put(args[0], term.data.name, var(index)), outcome, known
-        )
+        index = unused_name(scope, "i", term)
+        yield from random_parts(index_context(scope, term, index), body_at(term, var(index)), outcome, known)
     elif op in ("add", "mul", "if") or op not in FORMS:
         yield from (part for argument in args for part in random_parts(scope, argument, outcome, known))
     else:
@@ -73,11 +73,7 @@ def positive(goal: Goal, node: Expr, name: str, allowed: Signs) -> list[Goal]:
     insist(allowed in (EQ, GE, GT), "bad signs")
     body = at_outcome(node, name, *(("expect", "image") if allowed == EQ else ("expect",)))
     goals = requirements(scope, node) if allowed == EQ else _exists(scope, node)
-    return [
-        *goals,
-        Goal(scope.declare(name, "outcome"), body, allowed),
-        goal._replace(scope=scope.assume(node, allowed)),
-    ]
+    return [*goals, Goal(scope.declare(name, "outcome"), body, allowed), goal.assuming(node, allowed)]
 
 
 def integrable(goal: Goal, name: str) -> list[Goal]:
@@ -91,9 +87,8 @@ def integrable(goal: Goal, name: str) -> list[Goal]:
     if body.op == "mul" and len(parts) < len(body.args):
         parts = [mul(*parts)]
     elif body.op in ("sum", "maximum"):
-        is_fixed = all(outcome not in end.free and end not in (INFINITY, NEGATIVE_INFINITY) for end in body.args[1:])
-        insist(is_fixed and name != outcome, "the range must be finite, and not random")
-        scope, parts = index_context(scope, body, name), [put(body.args[0], body.data.name, var(name))]
+        insist(has_fixed_range(body, outcome) and name != outcome, "the range must be finite, and not random")
+        scope, parts = index_context(scope, body, name), [body_at(body, var(name))]
     else:
         insist(body.op in ("add", "abs", "min", "max"), "this need not be integrable")
     return [each for part in parts for each in needs(scope, finite(Expr("expect", (part,), node.data)), GT)]
@@ -126,7 +121,7 @@ def independent(goal: Goal, statement: Expr, first: Expr, second: Expr, name: st
                 gaps = (power(sub(*pair), TWO) for pair in zip(left.args[:-1], right.args[:-1]))
                 goals += needs(both, sub(left.args[0], right.args[0]) if len(left.args) == 2 else add(*gaps), NE)
     joint = Expr("expect", (mul(f, g),), Variable(name, "outcome"))
-    return [*goals, goal._replace(scope=scope.assume(finite(joint), GT).assume(sub(joint, mul(first, second)), EQ))]
+    return [*goals, goal.assuming(finite(joint), GT).assuming(sub(joint, mul(first, second)), EQ)]
 
 
 def _family(member: Expr) -> tuple[Variable, int] | None:
@@ -135,11 +130,7 @@ def _family(member: Expr) -> tuple[Variable, int] | None:
     while member.op == "lambda":
         names.append(member.data.name)
         member = member.args[0]
-    is_plain = (
-        member.op == "symbol"
-        and member.args == tuple(map(var, dict.fromkeys(names)))
-        and len(names) == len(member.args)
-    )
+    is_plain = member.op == "symbol" and member.args == tuple(map(var, names)) and len(set(names)) == len(names)
     return (member.data, len(names)) if is_plain and member.data.kind == "measurable" else None
 
 

@@ -9,7 +9,7 @@ from verify.kernel.algebra.signs import EQ, GE, GT
 from verify.kernel.proof import insist
 from verify.kernel.rules.chance import at_outcome, finite
 from verify.kernel.rules.statements import of_kind
-from verify.kernel.term.core import put, sub
+from verify.kernel.term.core import body_at, sub
 from verify.kernel.term.expr import Expr, var
 
 
@@ -22,14 +22,14 @@ def member(goal: Goal, node: Expr, at: Expr) -> list[Goal]:
         goals += needs(scope, finite(node), GT)
     else:
         goals += [*needs(scope, sub(at, node.args[1]), GE), *needs(scope, sub(node.args[2], at), GE)]
-    return [*goals, goal._replace(scope=scope.assume(sub(node, put(node.args[0], node.data.name, at)), GE))]
+    return [*goals, goal.assuming(sub(node, body_at(node, at)), GE)]
 
 
 def attained(goal: Goal, node: Expr, name: str) -> list[Goal]:
     """A maximum is one of its terms. `name` becomes that term's index."""
     insist(node.op == "maximum", "not a maximum")
     inner = index_context(goal.scope, node, name)
-    equation = sub(node, put(node.args[0], node.data.name, var(name)))
+    equation = sub(node, body_at(node, var(name)))
     return [*requirements(goal.scope, node), goal._replace(scope=inner.assume(equation, EQ))]
 
 

@@ -7,6 +7,7 @@ from functools import reduce
 from verify.kernel.algebra.context import Context, Hypothesis, context
 from verify.kernel.algebra.domain import needs, require_whole, requirements
 from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import ANY, EQ, GE, Signs, union
 from verify.kernel.functions.claims import core_claim
 from verify.kernel.proof import insist
@@ -14,15 +15,15 @@ from verify.kernel.rules.chance import random_parts
 from verify.kernel.rules.statements import as_hypothesis, of_kind
 from verify.kernel.rules.support import free_of, replaced, valid_signs
 from verify.kernel.term.claim import Claim
-from verify.kernel.term.core import add, put, sub
-from verify.kernel.term.expr import ONE, Expr, Kind, Variable, fresh_name, is_number, var
+from verify.kernel.term.core import add, body_at, put, sub
+from verify.kernel.term.expr import ONE, Expr, Kind, Variable, is_number, var
 
 
 def have(goal: Goal, expr: Expr, allowed: Signs) -> list[Goal]:
     """What has a value and is proved may be assumed."""
     valid_signs(allowed)
     scope = goal.scope
-    return [*requirements(scope, expr), Goal(scope, expr, allowed), goal._replace(scope=scope.assume(expr, allowed))]
+    return [*requirements(scope, expr), Goal(scope, expr, allowed), goal.assuming(expr, allowed)]
 
 
 def use(goal: Goal, claim: Claim, values: tuple[Expr | None, ...]) -> list[Goal]:
@@ -39,10 +40,8 @@ def use(goal: Goal, claim: Claim, values: tuple[Expr | None, ...]) -> list[Goal]
     point = {}
     for (name, kind, *_), role, value in zip(claim.declarations, (each.role for each in claim.declarations), values):
         if role == "named" or value is None:
-            insist(
-                role == "named" and value is None and scope.kinds.get(name) == kind and not is_number(kind),
-                "a named symbol stays as it is",
-            )
+            is_declared = scope.kinds.get(name) == kind and not is_number(kind)
+            insist(role == "named" and value is None and is_declared, "a named symbol stays as it is")
         else:
             is_symbol = kind in ("function", "measurable")
             goals += _of_function(scope, value, kind) if is_symbol else of_kind(scope, value, name, kind)
@@ -58,8 +57,8 @@ def _of_function(scope: Context, value: Expr, kind: Kind) -> list[Goal]:
     kinds, name = [], ""
     while value.op == "lambda":
         kinds.append(value.data.kind)
-        scope = scope.declare(name := fresh_name("x", set(scope.kinds) | value.free), value.data.kind)
-        value = put(value.args[0], value.data.name, var(name))
+        scope = scope.declare(name := unused_name(scope, "x", value), value.data.kind)
+        value = body_at(value, var(name))
     is_random = kind == "measurable"
     insist(kinds == ["real"] * (len(kinds) - is_random) + ["outcome"] * is_random, "the function has other arguments")
     if is_random:
@@ -72,7 +71,7 @@ def cases(goal: Goal, expr: Expr, sets: tuple[Signs, ...]) -> list[Goal]:
     valid_signs(*sets)
     insist(union(sets) == ANY, "the cases do not cover the domain")
     scope = goal.scope
-    return [*requirements(scope, expr), *(goal._replace(scope=scope.assume(expr, allowed)) for allowed in sets)]
+    return [*requirements(scope, expr), *(goal.assuming(expr, allowed) for allowed in sets)]
 
 
 def parity(goal: Goal, name: str) -> list[Goal]:

@@ -8,12 +8,13 @@ from functools import reduce
 from verify.kernel.algebra.context import Context, Hypothesis
 from verify.kernel.algebra.domain import needs, require_outcome, requirements
 from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import GT, OF_SYMBOL
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import insist
 from verify.kernel.term.claim import Relation, relation_of
-from verify.kernel.term.core import add, folded, mul, put, sub
-from verify.kernel.term.expr import STATEMENTS, Expr, Kind, Variable, applied, fresh_name, var
+from verify.kernel.term.core import add, body_at, folded, mul, sub
+from verify.kernel.term.expr import STATEMENTS, Expr, Kind, Variable, applied, var
 from verify.kernel.term.statements import chords, compare, for_all
 
 
@@ -64,7 +65,7 @@ def instance(goal: Goal, statement: Expr, values: tuple[Expr, ...]) -> list[Goal
             goals, statement = goals + showing(scope, statement.args[0]), statement.args[1]
         else:
             goals += of_kind(scope, value := rest.pop(0), *statement.data)
-            statement = put(statement.args[0], statement.data.name, value)
+            statement = body_at(statement, value)
     insist(not rest, "there are more values than variables")
     return [*goals, goal._replace(scope=assuming(scope, statement))]
 
@@ -78,7 +79,7 @@ def fix(goal: Goal, names: tuple[str, ...]) -> list[Goal]:
             scope, statement = assuming(scope, statement.args[0]), statement.args[1]
         else:
             scope = scope.declare(name := rest.pop(0), statement.data.kind)
-            statement = put(statement.args[0], statement.data.name, var(name))
+            statement = body_at(statement, var(name))
     parts = list(parts_of(statement))
     return [*requirements(scope, *(part.expr for part in parts)), *(Goal(scope, *part) for part in parts)]
 
@@ -104,7 +105,7 @@ def tangent(goal: Goal, f: Expr, symbol: str, at: Expr, name: str) -> list[Goal]
     insist(symbol in ("<=", ">="), "a function is convex or concave")
     goals = [*requirements(scope, at), *showing(scope, folded(chords(f, symbol)))]
     scope = scope.declare(name, "real")
-    y = Variable(fresh_name("y", set(scope.kinds)))
+    y = Variable(unused_name(scope, "y"))
     line = add(applied(f, (at,)), mul(var(name), sub(var(y.name), at)))
     supports = for_all(y, (), compare(line, symbol, applied(f, (var(y.name),))))
     return [*goals, goal._replace(scope=scope.assume(folded(supports), GT))]

@@ -11,10 +11,8 @@ from verify.kernel.algebra.signs import EQ, GE, GT, Signs
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import insist
 from verify.kernel.rules.support import free_of, replaced, valid_direction, valid_signs
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, put, sub
+from verify.kernel.term.core import ENDLESS, NEGATIVE_INFINITY, add, body_at, is_endless, mul, neg, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, num, var
-
-_ENDLESS = (NEGATIVE_INFINITY, INFINITY)
 
 
 def _unpack(scope: Context, node: Expr, *ops: str) -> tuple[Expr, Expr, Expr]:
@@ -23,10 +21,6 @@ def _unpack(scope: Context, node: Expr, *ops: str) -> tuple[Expr, Expr, Expr]:
     body, low, high = node.args
     insist(low is not INFINITY and high is not NEGATIVE_INFINITY, "an infinite limit on the wrong side")
     return body, low, high
-
-
-def _term(node: Expr, index: Expr) -> Expr:
-    return put(node.args[0], node.data.name, index)
 
 
 def _inside(scope: Context, node: Expr, name: str) -> Context:
@@ -54,16 +48,12 @@ def termwise(goal: Goal, parts: tuple[tuple[Expr, Expr], ...], name: str, allowe
     for _, node in parts:
         for own, common in zip(_unpack(scope, node, first.op)[1:], (low, high)):
             if own is not common:
-                insist(own not in _ENDLESS and common not in _ENDLESS, "the limits differ")
+                insist(own not in ENDLESS and common not in ENDLESS, "the limits differ")
                 goals += needs(scope, sub(own, common), EQ)
     if first.op == "integral" or allowed == GT:
         goals += _in_order(scope, first.op, low, high, GT if allowed == GT else GE)
-    terms = add(*(mul(weight, _term(node, var(name))) for weight, node in parts))
-    return [
-        *goals,
-        Goal(_inside(scope, first, name), terms, allowed),
-        goal._replace(scope=scope.assume(combined, allowed)),
-    ]
+    terms = add(*(mul(weight, body_at(node, var(name))) for weight, node in parts))
+    return [*goals, Goal(_inside(scope, first, name), terms, allowed), goal.assuming(combined, allowed)]
 
 
 def reindex(goal: Goal, node: Expr, direction: int, shift: Expr) -> list[Goal]:
@@ -71,12 +61,12 @@ def reindex(goal: Goal, node: Expr, direction: int, shift: Expr) -> list[Goal]:
     scope = goal.scope
     valid_direction(direction)
     _, low, high = _unpack(scope, node, "sum")
-    insist(low not in _ENDLESS and high not in _ENDLESS, "the sum must be finite")
+    insist(not is_endless(node), "the sum must be finite")
     goals = requirements(scope, shift)
     require_whole(scope, shift)
     index = Variable("_" * (1 + max(map(len, scope.kinds), default=0)), "integer")
     limits = (sub(low, shift), sub(high, shift)) if direction == 1 else (sub(shift, high), sub(shift, low))
-    moved = Expr("sum", (_term(node, add(mul(num(direction), var(index.name)), shift)), *limits), index)
+    moved = Expr("sum", (body_at(node, add(mul(num(direction), var(index.name)), shift)), *limits), index)
     return [*goals, goal._replace(expr=replaced(goal.expr, node, moved))]
 
 
@@ -105,11 +95,11 @@ def exchange(goal: Goal, node: Expr) -> list[Goal]:
     scope = goal.scope
     inner, *outer_limits = _unpack(scope, node, "sum")
     insist(inner.op == "sum" and inner.data.name != node.data.name, "not a sum of sums")
-    insist(not any(end in _ENDLESS for end in (*outer_limits, *inner.args[1:])), "the sums must be finite")
+    insist(not is_endless(node) and not is_endless(inner), "the sums must be finite")
     free_of(node.data.name, *inner.args[1:])
     free_of(inner.data.name, *outer_limits)
     swapped = Expr("sum", (Expr("sum", (inner.args[0], *outer_limits), node.data), *inner.args[1:]), inner.data)
-    return [*requirements(scope, node, swapped), goal._replace(scope=scope.assume(sub(node, swapped), EQ))]
+    return [*requirements(scope, node, swapped), goal.assuming(sub(node, swapped), EQ)]
 
 
 def antiderivative(goal: Goal, node: Expr, name: str, primitive: Expr) -> list[Goal]:
@@ -127,20 +117,21 @@ def antiderivative(goal: Goal, node: Expr, name: str, primitive: Expr) -> list[G
     else:
         change = derivative(primitive, name)
     goals = _in_order(scope, node.op, low, node.args[2])
-    if node.op == "sum" and low not in _ENDLESS and high not in _ENDLESS:
+    if node.op == "sum" and not is_endless(node):
         goals += requirements(index_context(scope, Expr("sum", (ONE, low, high), node.data), name), primitive)
     else:
         span = Expr("integral", (ONE, low, high), Variable(name))
         goals += requirements(index_context(scope, span, name), primitive, continuous=name)
         goals += requirements(_inside(scope, span, name), primitive, smooth=name)
-    ends = [
-        limit(scope.declare(name, "real"), primitive, name, None, side)
-        if end in _ENDLESS
-        else put(primitive, name, end)
-        for end, side in ((high, -1), (low, 1))
-    ]
-    goals += requirements(scope, *(value for value, end in zip(ends, (high, low)) if end in _ENDLESS))
-    matches = Goal(inside, sub(change, _term(node, x)), EQ)
+
+    def at_end(end: Expr, side: int) -> Expr:
+        if end in ENDLESS:
+            return limit(scope.declare(name, "real"), primitive, name, None, side)
+        return put(primitive, name, end)
+
+    ends = at_end(high, -1), at_end(low, 1)
+    goals += requirements(scope, *(value for value, end in zip(ends, (high, low)) if end in ENDLESS))
+    matches = Goal(inside, sub(change, body_at(node, x)), EQ)
     return [*goals, matches, goal._replace(expr=replaced(goal.expr, node, sub(*ends)))]
 
 
@@ -151,7 +142,7 @@ def converges(goal: Goal, name: str, tails: tuple[tuple[Expr, Expr], ...]) -> li
     """
     scope, node, x = goal.scope, goal.expr, var(name)
     insist(node.op in ("sum", "integral"), "not a sum or an integral")
-    directions = [way for end, endless, way in zip(node.args[1:], _ENDLESS, (-1, 1)) if end is endless]
+    directions = [way for end, endless, way in zip(node.args[1:], ENDLESS, (-1, 1)) if end is endless]
     insist(len(tails) == len(directions), "one tail is needed for each infinite end")
     goals = []
     for (cut, bound), direction in zip(tails, directions):
@@ -163,7 +154,7 @@ def converges(goal: Goal, name: str, tails: tuple[tuple[Expr, Expr], ...]) -> li
             fall = sub(bound, put(bound, name, add(x, num(direction))))
         goals += [*requirements(scope, cut), *requirements(beyond, bound, smooth=name if node.op == "integral" else "")]
         goals += [] if node.data.kind in ("integer", "real") else [Goal(beyond, fall, GE)]
-        goals += [Goal(beyond, bound, GE), Goal(beyond, sub(fall, apply("abs", _term(node, x))), GE)]
+        goals += [Goal(beyond, bound, GE), Goal(beyond, sub(fall, apply("abs", body_at(node, x))), GE)]
     return goals
 
 

@@ -5,8 +5,10 @@ They fold rational arithmetic, and never drop a subtree that might lack a value.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+
+from flint import fmpq, fmpz
 
 from verify.kernel.term.expr import HALF, INFINITY, MINUS_ONE, ONE, ZERO, E, Expr, apply, num, substitute
 
@@ -100,4 +102,18 @@ def put(expr: Expr, name: str, value: Expr) -> Expr:
     return folded(substitute(expr, {name: value}))
 
 
+def body_at(binder: Expr, value: Expr) -> Expr:
+    """The body of a sum, an integral or the like, with `value` for the variable that it binds."""
+    return put(binder.args[0], binder.data.name, value)
+
+
+def polynomial_at(coefficients: Iterable[fmpz | fmpq], x: Expr) -> Expr:
+    return add(*(mul(num(c), power(x, num(n))) for n, c in enumerate(coefficients) if c))
+
+
+def is_endless(binder: Expr) -> bool:
+    return any(limit in ENDLESS for limit in binder.args[1:])
+
+
 NEGATIVE_INFINITY = neg(INFINITY)
+ENDLESS = (NEGATIVE_INFINITY, INFINITY)

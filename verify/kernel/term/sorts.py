@@ -33,9 +33,8 @@ class IllSorted(ValueError):
 
 @lru_cache(maxsize=1 << 14)
 def is_scalar(term: Expr) -> bool:
-    return term.op not in _SORTED and all(
-        map(is_scalar, (*term.args, *([term.data.body] if term.op == "call" else ())))
-    )
+    parts = (*term.args, term.data.body) if term.op == "call" else term.args
+    return term.op not in _SORTED and all(map(is_scalar, parts))
 
 
 def unfolded(call: Expr) -> Expr:

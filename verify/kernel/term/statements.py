@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import reduce
 
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, sub
+from verify.kernel.term.core import ENDLESS, add, mul, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Variable, applied, fresh_name, var
 
 
@@ -24,7 +24,7 @@ def for_all(variable: Variable, guards: Iterable[Expr], statement: Expr) -> Expr
 
 def between(variable: Variable, low: Expr, high: Expr, statement: Expr) -> Expr:
     ends = [(">=", low), ("<=", high)]
-    guards = [compare(var(variable.name), *end) for end in ends if end[1] not in (INFINITY, NEGATIVE_INFINITY)]
+    guards = [compare(var(variable.name), *end) for end in ends if end[1] not in ENDLESS]
     return for_all(variable, guards, statement)
 
 
