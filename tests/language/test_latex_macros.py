@@ -13,7 +13,7 @@ import pytest
 
 from verify.errors import InputError
 from verify.language.latex_reader import read_paper
-from verify.language.latex_reader.tex.document import Display, Document
+from verify.language.latex_reader.tex.document import Document, MarkedDisplay
 from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.tex.tokens import spell
 
@@ -245,7 +245,7 @@ def save(folder, text, others=()):
 
 
 def ours(path):
-    found = [each for each in Document(path) if isinstance(each, Display | InputError)]
+    found = [each for each in Document(path) if isinstance(each, MarkedDisplay | InputError)]
     return [str(each) if isinstance(each, InputError) else spell(each.tokens)[3:-1].strip() for each in found]
 
 

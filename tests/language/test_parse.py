@@ -4,7 +4,7 @@ from flint import fmpq
 from verify.errors import InputError
 from verify.kernel.term.claim import Declaration
 from verify.kernel.term.expr import ONE, ZERO, E, num, var
-from verify.language.parse import parse_claim, parse_declarations, parse_definition, parse_expression, parse_relations
+from verify.language.parse import parse_claim, parse_declarations, parse_definition, parse_expression
 
 
 def read(text):
@@ -52,7 +52,8 @@ def test_decimals_are_exact():
 )
 def test_pasted_signs(pasted, clean):
     names = ("x", "y", "theta", "theta_k")
-    assert parse_relations(pasted, names) == parse_relations(clean, names)
+    ranges = [f"{name} real" for name in names]
+    assert parse_claim(pasted, ranges) == parse_claim(clean, ranges)
 
 
 def test_a_declared_name_is_a_variable():

@@ -9,7 +9,7 @@ from benchmarks.to_sympy import to_sympy
 from verify.errors import InputError
 from verify.kernel.point.values import rational_at
 from verify.kernel.term.expr import num
-from verify.language.parse import parse_declarations, parse_definition, parse_expression, parse_relations
+from verify.language.parse import parse_claim, parse_declarations, parse_definition, parse_expression
 from verify.language.printers.text import to_text
 from verify.language.symbolic import declare_symbols, from_sympy, relations_from_sympy
 
@@ -51,7 +51,7 @@ def test_meaning_is_kept(text, value):
 
 def test_nothing_is_cancelled_or_decided_on_the_way_out():
     assert to_text(from_sympy(to_sympy(parse_expression("x/x + sqrt(x)^2", "x")))) == "x/x + sqrt(x)^2"
-    assert isinstance(to_sympy(*parse_relations("ln(1 + 1e-10) <= 0")), sympy.Le)
+    assert isinstance(to_sympy(*parse_claim("ln(1 + 1e-10) <= 0").relations), sympy.Le)
 
 
 def test_exact_python_numbers():

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
-from verify.kernel.term.expr import fresh_name, var
+from verify.kernel.term.expr import Definition, Expr, fresh_name, is_number, nodes, var
 from verify.language.printers.printer import names_in_use, quantified
 from verify.language.printers.text import to_text
 from verify.language.sets import orderings
@@ -21,7 +23,7 @@ def make_claim(
     claim = Claim(declarations, (*hypotheses, *orderings(declarations)), relations)
     if any(SOME_CONSTANT in hypothesis.free for hypothesis in hypotheses):
         raise InputError(NO_O_HERE)
-    if not claim.is_scalar:
+    if not all(is_number(each.kind) for each in declarations):
         _check_symbols(claim)
     if not any(SOME_CONSTANT in relation.free for relation in relations):
         return claim
@@ -43,12 +45,33 @@ def with_variables_declared(claim: Claim) -> Claim:
     return claim._replace(declarations=(*claim.declarations, *new.values()), relations=relations)
 
 
+def sides_of(claim: Claim) -> list[Expr]:
+    return [side for each in (*claim.conditions, *claim.relations) for side in (each.left, each.right)]
+
+
+def definitions_in(claims: Iterable[Claim], own: Iterable[Definition] = ()) -> tuple[Definition, ...]:
+    """The `own` definitions and those that the claims use, at any depth, each after those that it uses."""
+    found: dict[Definition, None] = {}
+
+    def visit(expr: Expr) -> None:
+        for node in nodes(expr):
+            if node.op == "call" and node.data not in found:
+                visit(node.data.body)
+                found[node.data] = None
+
+    for definition in own:
+        visit(definition.body)
+        found[definition] = None
+    for side in dict.fromkeys(side for claim in claims for side in sides_of(claim)):
+        visit(side)
+    return tuple(found)
+
+
 def _check_symbols(claim: Claim) -> None:
     counts: dict[str, int] = {}
-    for relation in (*claim.conditions, *claim.relations):
-        for use in (*uses(relation.left), *uses(relation.right)):
-            if (count := counts.setdefault(use.data.name, len(use.args))) != len(use.args):
-                raise InputError(f"`{use.data.name}` is used both with {count} and with {len(use.args)} arguments")
+    for use in uses(*sides_of(claim)):
+        if (count := counts.setdefault(use.data.name, len(use.args))) != len(use.args):
+            raise InputError(f"`{use.data.name}` is used both with {count} and with {len(use.args)} arguments")
     spaces = sorted({to_text(each.dimension) for each in claim.declarations if each.dimension is not None})
     if spaces[1:]:
         raise InputError(f"all vectors of a claim lie in one space, not in both R^{spaces[0]} and R^{spaces[1]}")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple, Protocol, Self, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import INFINITY, Definition, Expr, Kind, apply, is_number
+from verify.kernel.term.expr import INFINITY, Expr, Kind, apply
 from verify.language import sets
-from verify.language.names import CONSTANTS
+from verify.language.names import CONSTANTS, KINDS
+from verify.language.symbols import Elaborating
 from verify.language.syntax import Node, Source, links, new_name
 from verify.language.text_reader.parser import read_items
 
@@ -34,37 +35,14 @@ class _Declared(NamedTuple):
         return self.phrase.form == "name"
 
 
-class Names(Protocol):
-    """What reading a declaration asks of the elaborator, which itself reads those of a `for all`."""
-
-    @property
-    def definitions(self) -> Mapping[str, Definition]: ...
-    def having(self, names: Iterable[str], kind: Kind = ...) -> Self: ...
-    def awaiting(self, later: frozenset[str]) -> Self: ...
-    def number(self, node: Node) -> Expr: ...
-    def is_whole(self, expr: Expr) -> bool: ...
-    def end(self, node: Node, unbounded: Expr) -> Expr | None: ...
-    def interval(self, node: Node) -> tuple[Expr | None, Expr | None, bool, bool]: ...
-
-
-def read_declarations(sources: Sequence[Source], outer: Names) -> tuple[Declaration, ...]:
+def read_declarations(sources: Sequence[Source], outer: Elaborating) -> tuple[Declaration, ...]:
     """The declarations in these texts. Their ends may mention the `outer` variables."""
     return declarations_of(list(map(read_items, sources)), outer)
 
 
-def declarations_of(lists: Sequence[Sequence[Node]], outer: Names) -> tuple[Declaration, ...]:
-    entries: list[_Declared] = []
-    seen: set[str] = set()
-    for items in lists:
-        found = []
-        for item in items:
-            found.append(entry := _entry(item, seen, outer.definitions))
-            if entry.name in seen:
-                raise item.error(f"`{entry.name}` is declared twice; give both its ends at once")
-            seen.add(entry.name)
-        entries += _share_ranges(_share_sorts(found))
-    declarations, later = [], frozenset(seen)
-    known = outer
+def declarations_of(lists: Sequence[Sequence[Node]], outer: Elaborating) -> tuple[Declaration, ...]:
+    entries = _entries(lists, outer.definitions)
+    declarations, known, later = [], outer, frozenset(entry.name for entry in entries)
     for entry in entries:
         for declared in sets.declare(entry.name) if entry.kind == "set" else [_declare(entry, known.awaiting(later))]:
             declarations.append(declared)
@@ -74,16 +52,27 @@ def declarations_of(lists: Sequence[Sequence[Node]], outer: Names) -> tuple[Decl
 
 def declared_names(sources: Sequence[Source], defined: Collection[str]) -> dict[str, Kind]:
     """What these texts declare, without reading the ends. Any number counts as real."""
-    seen: dict[str, Kind] = {}
-    for source in sources:
-        found: list[_Declared] = []
-        for item in read_items(source):
-            found.append(_entry(item, {*seen, *(each.name for each in found)}, defined))
-        for entry in _share_sorts(found):
-            kind = cast(Kind, entry.kind or "real")
-            for each in sets.declare(entry.name) if entry.kind == "set" else [Declaration(entry.name, kind)]:
-                seen[each.name] = "real" if is_number(each.kind) else each.kind
-    return seen
+    kinds: dict[str, Kind] = {}
+    for name, kind, *_ in _entries(map(read_items, sources), defined):
+        if kind == "set":
+            kinds |= {sets.size_name(name): "real", name: "function"}
+        else:
+            kinds[name] = "real" if kind is None or kind in KINDS else cast(Kind, kind)
+    return kinds
+
+
+def _entries(lists: Iterable[Sequence[Node]], defined: Collection[str]) -> list[_Declared]:
+    entries: list[_Declared] = []
+    seen: set[str] = set()
+    for items in lists:
+        found = []
+        for item in items:
+            found.append(entry := _entry(item, seen, defined))
+            if entry.name in seen:
+                raise item.error(f"`{entry.name}` is declared twice; give both its ends at once")
+            seen.add(entry.name)
+        entries += _share_ranges(_share_sorts(found))
+    return entries
 
 
 def _entry(item: Node, seen: set[str], defined: Collection[str]) -> _Declared:
@@ -124,11 +113,11 @@ def _share_sorts(entries: list[_Declared]) -> list[_Declared]:
     """In `random X, Y` and `vector x, y in R^n`, the words and the space cover all the names."""
     shared = list(entries)
     for start, first in enumerate(entries):
-        if not first.bare or first.kind is None or is_number(cast(Kind, first.kind)):
+        if not first.bare or first.kind in (None, *KINDS):
             continue
         run = list(takewhile(lambda each: each.kind is None and each.bare, entries[start + 1 :]))
         after = next(iter(entries[start + 1 + len(run) :]), None)
-        if after and after.kind is None and "vector" in first.kind and _space(after.phrase):
+        if after and after.kind is None and "vector" in str(first.kind) and _space(after.phrase):
             run, first = [*run, after], first._replace(phrase=after.phrase)
         elif after and not after.kind_first:
             continue
@@ -139,7 +128,7 @@ def _share_sorts(entries: list[_Declared]) -> list[_Declared]:
 def _space(phrase: Node) -> Node | None:
     """The n of `x in R^n`."""
     space = phrase.parts[1] if phrase.form == "member" else phrase
-    return space.parts[1] if (space.form, space.text) == ("operation", "pow") and space.parts[0].name == "R" else None
+    return space.parts[1] if space.matches("operation", "pow") and space.parts[0].name == "R" else None
 
 
 def _share_ranges(entries: list[_Declared]) -> list[_Declared]:
@@ -166,7 +155,7 @@ def _share_ranges(entries: list[_Declared]) -> list[_Declared]:
     return shared[::-1]
 
 
-def _declare(entry: _Declared, known: Names) -> Declaration:
+def _declare(entry: _Declared, known: Elaborating) -> Declaration:
     kind, role = cast(Kind, entry.kind or "real"), cast(Any, entry.role)
     if entry.bare or not ("vector" in kind or kind == "linear"):
         return _with_range(entry, kind, known)._replace(role=role)
@@ -179,7 +168,7 @@ def _declare(entry: _Declared, known: Names) -> Declaration:
     return Declaration(entry.name, kind, role=role, dimension=dimension)
 
 
-def _with_range(entry: _Declared, kind: Kind, known: Names) -> Declaration:
+def _with_range(entry: _Declared, kind: Kind, known: Elaborating) -> Declaration:
     if entry.phrase.form == "member":
         return Declaration(entry.name, kind, *known.interval(entry.phrase.parts[1]))
     sides, symbols = links(entry.phrase)
@@ -189,9 +178,8 @@ def _with_range(entry: _Declared, kind: Kind, known: Names) -> Declaration:
             raise entry.phrase.error("a range cannot leave out a point; make `!=` a hypothesis")
         variable_first = index == entry.position
         other = sides[index + variable_first]
-        for side in (
-            ("lower", "upper") if symbol == "=" else ("upper" if ("<" in symbol) == variable_first else "lower",)
-        ):
+        is_upper = ("<" in symbol) == variable_first
+        for side in ("lower", "upper") if symbol == "=" else ("upper",) if is_upper else ("lower",):
             if side in ends:
                 raise other.error(f"`{entry.name}` has two {side} ends; make one a hypothesis")
             end = known.end(other, MINUS_INFINITY if side == "lower" else INFINITY)

@@ -6,11 +6,12 @@ A new construct is one form in `syntax` and one case in `Elaborator._build`.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.functions.lowering import ARITY
-from verify.kernel.term.claim import Relation, asserted
+from verify.kernel.term.claim import Declaration, Relation, asserted
 from verify.kernel.term.expr import (
     BINDERS,
     INFINITY,
@@ -27,7 +28,7 @@ from verify.kernel.term.expr import (
     substitute,
     var,
 )
-from verify.kernel.term.sorts import NUMBER, STATEMENT, IllSorted, Sort, is_scalar, sort_of
+from verify.kernel.term.sorts import NUMBER, STATEMENT, Sort, is_scalar, sort_of
 from verify.kernel.term.statements import compare, for_all
 from verify.language import orders, sets, symbols
 from verify.language.declarations import MINUS_INFINITY, declarations_of
@@ -35,7 +36,7 @@ from verify.language.limits import MAX_DEPTH, TOO_DEEP, check_extent, read_decim
 from verify.language.names import CONSTANTS, FORMS, FUNCTIONS, NAMED_CONSTANTS, suggestion
 from verify.language.printers.text import to_text
 from verify.language.symbols import OPERATORS, PREDICATES
-from verify.language.syntax import Node, links, new_name
+from verify.language.syntax import Node, blamed_on, links, new_name
 
 _KEEPS_INTEGERS = ("add", "sub", "mul", "neg", "min", "max")
 
@@ -71,13 +72,8 @@ class Elaborator(NamedTuple):
 
     def expression(self, node: Node, depth: int = 0) -> Expr:
         expr = self._build(node, depth)
-        try:
-            check_extent(expr)
-            expr = symbols.with_sorts_passed(expr)
-        except InputError as error:
-            raise node.error(error.message) from None
-        except IllSorted as error:
-            raise node.error(str(error)) from None
+        with blamed_on(node):
+            expr = symbols.with_sorts_passed(check_extent(expr))
         if STATEMENT in _sort(expr, node):
             raise node.error("expected an expression here, not a statement")
         return expr
@@ -89,7 +85,7 @@ class Elaborator(NamedTuple):
     def _links(self, chain: Node, depth: int) -> list[Relation]:
         if depth > MAX_DEPTH:
             raise chain.error(TOO_DEEP)
-        if (chain.form, chain.text) == ("connective", "and") or (chain.text == "()" and len(chain.parts) == 1):
+        if chain.matches("connective", "and") or (chain.text == "()" and len(chain.parts) == 1):
             return list(self.relations(*chain.parts, depth=depth + 1))
         if chain.form in ("connective", "for all") or (chain.form == "call" and self._is_built_in(chain, PREDICATES)):
             _sort(statement := self._compound(chain, depth + 3), chain)
@@ -129,10 +125,8 @@ class Elaborator(NamedTuple):
     def _comparisons(self, chain: Node, depth: int) -> list[Relation]:
         if chain.form == "member":
             subject = self.expression(chain.parts[0], depth)
-            lower, upper, lower_open, upper_open = self.interval(chain.parts[1], depth)
-            ends = ((">" if lower_open else ">=", lower), ("<" if upper_open else "<=", upper))
-            if found := [Relation(subject, symbol, end) for symbol, end in ends if end is not None]:
-                return [_well_sorted(each, chain) for each in found]
+            if ends := Declaration("", "real", *self.interval(chain.parts[1], depth)).range:
+                return [_well_sorted(end._replace(left=subject), chain) for end in ends]
         sides, signs = links(chain)
         if not signs:
             raise chain.error("expected a relation: two sides joined by <, <=, =, >= or >")
@@ -173,7 +167,8 @@ class Elaborator(NamedTuple):
         depth += 1
         match node.form, node.parts:
             case "number", _:
-                return _number(node)
+                with blamed_on(node):
+                    return num(read_decimal(node.text))
             case "name", _:
                 return self._name(node)
             case "call", _:
@@ -288,9 +283,7 @@ class Elaborator(NamedTuple):
     def _apply(self, op: str, node: Node, depth: int) -> Expr:
         if op == "abs" and len(node.parts) == 1 and sets.is_set(node.parts[0].name, self.variables):
             return var(sets.size_name(node.parts[0].text))
-        arguments = []
-        for part in node.parts:
-            arguments.append(self._build(part, depth))
+        arguments = list(map(self._build, node.parts, repeat(depth)))
         if op == "log" and len(arguments) == 1:
             if self.log_base is not None:
                 return apply("log", *arguments, Elaborator().expression(self.log_base))
@@ -333,14 +326,12 @@ class Elaborator(NamedTuple):
         self._note(f"{node.latex} is read as {to_text(expr, self.variables.keys() - self.bound)}.")
         return expr
 
-    def _check_indices(self, node: Node, depends: set[str] | frozenset[str]) -> None:
+    def _check_indices(self, node: Node, depends: Container[str]) -> None:
         r"""In `\sum_i x_i`, a fixed `x_i` would be a silent constant. The reverse slip would silently vary."""
         for name in sorted(self.bound) if node.latex else ():
             if name in node.shows and name not in depends:
-                advice = f"define it as a function of `{name}` with `let`"
-                raise node.error(
-                    f"`{node.latex}` shows `{name}`, which varies here, but does not depend on it; {advice}"
-                )
+                fault = f"`{node.latex}` shows `{name}`, which varies here, but does not depend on it"
+                raise node.error(f"{fault}; define it as a function of `{name}` with `let`")
             if name in depends and name not in node.shows and name in self.hiding:
                 readings = f"`at the declared {name}` and `at the running {name}`"
                 raise node.error(f"`{node.latex}` has two readings, {readings}; rename the latter")
@@ -383,10 +374,10 @@ class Elaborator(NamedTuple):
 
 
 def _sort(expr: Expr, node: Node) -> Sort:
-    try:
-        return NUMBER if is_scalar(expr) else sort_of(expr)
-    except IllSorted as error:
-        raise node.error(str(error)) from None
+    if is_scalar(expr):
+        return NUMBER
+    with blamed_on(node):
+        return sort_of(expr)
 
 
 def _conjunction(relations: Sequence[Relation]) -> Expr:
@@ -400,16 +391,9 @@ def _well_sorted(relation: Relation, node: Node) -> Relation:
     return relation
 
 
-def _number(node: Node) -> Expr:
-    try:
-        return num(read_decimal(node.text))
-    except InputError as error:
-        raise node.error(error.message) from None
-
-
 def _infinity(node: Node) -> Expr | None:
     """The value of `oo`, `+oo` or `-oo`."""
-    signed = (node.form, node.text) in (("operation", "neg"), ("group", "()")) and len(node.parts) == 1
+    signed = (node.matches("operation", "neg") or node.matches("group", "()")) and len(node.parts) == 1
     if (node.parts[0] if signed else node).name != "oo":
         return None
     return MINUS_INFINITY if node.text == "neg" else INFINITY

@@ -41,25 +41,26 @@ def has_order(side: Node) -> bool:
 
 def _split(side: Node) -> tuple[Node | None, list[tuple[str, Node]]]:
     """A sum without its terms O(B), and each such B with its sign."""
-    terms = []
-    rest = side
-    while rest.form == "operation" and rest.text in ("add", "sub"):
+    terms, rest = [], side
+    while rest.matches("operation", "add", "sub"):
         terms.append((rest.text, rest.parts[1]))
         rest = rest.parts[0]
-    is_negated = (rest.form, rest.text) == ("operation", "neg") and _is_order(rest.parts[0])
+    is_negated = rest.matches("operation", "neg") and _is_order(rest.parts[0])
     terms.append(("sub", rest.parts[0]) if is_negated else ("add", rest))
-    found = [(op, term.parts[0]) for op, term in reversed(terms) if _is_order(term)]
     main: Node | None = None
-    for op, term in (each for each in reversed(terms) if not _is_order(each[1])):
-        if main is None:
+    found = []
+    for op, term in reversed(terms):
+        if _is_order(term):
+            found.append((op, term.parts[0]))
+        elif main is None:
             main = term if op == "add" else operation("neg", term.at, term)
         else:
             main = operation(op, main.at, main, term)
-    return main if found else side, found
+    return main, found
 
 
 def _is_order(term: Node) -> bool:
-    return (term.form, term.text, len(term.parts)) == ("call", "O", 1)
+    return term.matches("call", "O") and len(term.parts) == 1
 
 
 def _size(term: Expr) -> Expr:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from verify.kernel.term.claim import Claim, Declaration, Relation
+from verify.kernel.term.claim import Claim, Declaration
 from verify.kernel.term.expr import Definition, Expr, Kind, symbols_in
 from verify.language.claims import make_claim
 from verify.language.declarations import read_declarations
@@ -18,11 +18,6 @@ Definitions = Mapping[str, Definition] | None
 def parse_expression(text: str, variables: Iterable[str] = (), definitions: Definitions = None) -> Expr:
     elaborator = Elaborator({}, definitions or {}).having(variables)
     return elaborator._replace(constant=not elaborator.variables).expression(read_one(Source(text)))
-
-
-def parse_relations(text: str, variables: Iterable[str] = (), definitions: Definitions = None) -> tuple[Relation, ...]:
-    """Each link of each comma-separated chain."""
-    return Elaborator({}, definitions or {}).having(variables).relations(*read_items(Source(text)))
 
 
 def parse_declarations(*texts: str) -> tuple[Declaration, ...]:

@@ -21,11 +21,6 @@ def declare(name: str) -> tuple[Declaration, Declaration]:
     return Declaration(size_name(name), "integer", ZERO), Declaration(name, "function")
 
 
-def partners(name: str) -> tuple[str, str]:
-    """A set and its size are declared together or not at all."""
-    return name.strip("|"), size_name(name.strip("|"))
-
-
 def member(name: str, place: Expr) -> Expr:
     return apply("floor", Expr("symbol", (place,), Variable(name, "function")))
 
@@ -37,13 +32,12 @@ def running_through(name: str, index: str, body: Expr) -> Expr:
 
 def orderings(declarations: tuple[Declaration, ...]) -> tuple[Relation, ...]:
     """Each set is listed in increasing order, so no member counts twice."""
-    names, j = [each.name for each in declarations], Variable("#j", "integer")
-    here, before = var(j.name), apply("sub", var(j.name), ONE)
-    return tuple(
-        asserted(between(j, TWO, var(size_name(name)), compare(member(name, before), "<", member(name, here))))
-        for name in names
-        if is_set(name, names)
-    )
+    return tuple(_ordering(each.name.strip("|")) for each in declarations if each.name[0] == "|")
+
+
+def _ordering(name: str) -> Relation:
+    before, here = member(name, apply("sub", var("#j"), ONE)), member(name, var("#j"))
+    return asserted(between(Variable("#j", "integer"), TWO, var(size_name(name)), compare(before, "<", here)))
 
 
 def as_declared(claim: Claim) -> Claim:

@@ -23,7 +23,7 @@ def usual_severity(kind: str, role: str) -> Severity:
 
 
 @dataclass(frozen=True)
-class Erratum:
+class StatedErratum:
     kind: Literal["false", "hypothesis", "typo"]
     text: str
     effect: str = ""
@@ -44,7 +44,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Symbol:
+class Legend:
     """What a variable, a definition or a function stands for, and the paper's LaTeX for it."""
 
     name: str
@@ -91,7 +91,7 @@ class Step:
     source: str | None = None
     notes: tuple[str, ...] = ()
     explicit: str | None = None
-    erratum: Erratum | None = None
+    erratum: StatedErratum | None = None
     expect: str | None = None
     chain: str | None = None
     follows: str | None = None
@@ -100,9 +100,13 @@ class Step:
     grid: Mapping[str, tuple[Expr, ...]] = field(default_factory=dict)
     setting: tuple[Setting, ...] = ()
 
+    @property
+    def claims(self) -> list[Claim]:
+        return [version.claim for version in (self.printed, self.amended) if version]
+
 
 @dataclass(frozen=True)
-class AuthorsWord:
+class UncheckedMark:
     """A `read` or an `ignore` as it was written, or a mark that was skipped, with the reason in `text`."""
 
     kind: Literal["read", "ignore", "skipped"]
@@ -129,7 +133,7 @@ class Statement:
     definitions: tuple[Definition, ...] = ()
     steps: tuple[Step, ...] = ()
     unmarked: tuple[tuple[str, int], ...] = ()  # the file and line of each display with no mark
-    authors_word: tuple[AuthorsWord, ...] = ()
+    authors_word: tuple[UncheckedMark, ...] = ()
     errors: tuple[InputError, ...] = ()
     lead: int | None = None
-    symbols: tuple[Symbol, ...] = ()
+    symbols: tuple[Legend, ...] = ()

@@ -43,14 +43,14 @@ NO_FLOATS = 'a float is already rounded; write an exact number, such as "0.1" or
 _DECIDED = "Python or SymPy has already decided this relation, and may be wrong; pass text, or use evaluate=False"
 
 
-class _Range(NamedTuple):
+class _Domain(NamedTuple):
     """Where a symbol runs, and what that certainly implies, in SymPy's words."""
 
     span: Interval = WHOLE
     facts: tuple[str, ...] = ("real",)
 
 
-_Ranges = Mapping[str, _Range]
+_Domains = Mapping[str, _Domain]
 
 
 def from_sympy(value: Any, declared: Sequence[Declaration] = ()) -> Expr:
@@ -76,7 +76,7 @@ def _conjuncts(value: Any) -> list[tuple[Any, str, Any]]:
     return [(value.lhs, _SYMBOLS[type(value)], value.rhs)]
 
 
-def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Expr:
+def _read(value: Any, ranges: _Domains, depth: int, infinite: bool = False) -> Expr:
     if depth > MAX_DEPTH:
         raise InputError(TOO_DEEP)
     if isinstance(value, float | sympy.Float):
@@ -110,15 +110,15 @@ def _read(value: Any, ranges: _Ranges, depth: int, infinite: bool = False) -> Ex
     return _read_form(value, ranges, depth + 1)
 
 
-def _read_form(value: Any, ranges: _Ranges, depth: int) -> Expr:
+def _read_form(value: Any, ranges: _Domains, depth: int) -> Expr:
     op = next((op for op, form in RANGED.items() if type(value) is form), None)
     if op is not None and all(len(limit) == 3 for limit in value.limits):
         return _read_ranged(op, value.function, value.limits, ranges, depth)
     if type(value) is sympy.Derivative and all(n.is_Integer and n < MAX_DEPTH for _, n in value.variable_count):
         for symbol in value.variables:
             # A derivative looks to both sides of its point, where only a strict sign still holds.
-            strict = [fact for fact in ranges.get(_name(symbol), _Range()).facts if fact in ("positive", "negative")]
-            ranges = _bind(symbol, _Range(WHOLE, ("real", *strict)), ranges, "a derivative in it")
+            strict = [fact for fact in ranges.get(_name(symbol), _Domain()).facts if fact in ("positive", "negative")]
+            ranges = _bind(symbol, _Domain(WHOLE, ("real", *strict)), ranges, "a derivative in it")
         expr = _read(value.expr, ranges, depth)
         for name in map(_name, value.variables):
             expr = Expr("derivative", (expr, var(name)), Variable(name))
@@ -141,7 +141,7 @@ def _read_form(value: Any, ranges: _Ranges, depth: int) -> Expr:
     raise InputError(f"SymPy's {type(value).__name__} has no meaning in a claim, at least in this form")
 
 
-def _read_ranged(op: str, body: Any, limits: Sequence[Any], ranges: _Ranges, depth: int) -> Expr:
+def _read_ranged(op: str, body: Any, limits: Sequence[Any], ranges: _Domains, depth: int) -> Expr:
     """A sum, product or integral, with its last range outermost.
 
     Where ours is empty, SymPy's sum from a to b < a is minus the sum from b + 1 to a - 1 (Karr's convention), and its
@@ -210,7 +210,7 @@ def _implied(name: str, symbol: Any) -> Declaration:
     return Declaration(name, kind, lower_end, upper_end, bool(symbol.is_positive), bool(symbol.is_negative))
 
 
-def _bind(symbol: Any, where: _Range, ranges: _Ranges, reason: str) -> _Ranges:
+def _bind(symbol: Any, where: _Domain, ranges: _Domains, reason: str) -> _Domains:
     """The ranges with this one for the symbol, whose assumptions must follow from it."""
     certain = sympy.Symbol("x", **dict.fromkeys(where.facts, True)).assumptions0
     name = _name(symbol)
@@ -223,24 +223,24 @@ def _bind(symbol: Any, where: _Range, ranges: _Ranges, reason: str) -> _Ranges:
     return {**ranges, name: where}
 
 
-def _declared(declarations: Sequence[Declaration]) -> _Ranges:
-    ranges: dict[str, _Range] = {}
+def _declared(declarations: Sequence[Declaration]) -> _Domains:
+    ranges: dict[str, _Domain] = {}
     for name, kind, low, high, lower_open, upper_open, *_ in declarations:
         least, most = (WHOLE if end is None else _span(end, ranges) for end in (low, high))
         ranges[name] = _between(least.lo, most.hi, kind, lower_open, upper_open)
     return ranges
 
 
-def _between(least: arb, most: arb, kind: Kind, lower_open: bool = False, upper_open: bool = False) -> _Range:
+def _between(least: arb, most: arb, kind: Kind, lower_open: bool = False, upper_open: bool = False) -> _Domain:
     facts: tuple[str, ...] = (kind,)
     if least >= 0:
         facts += ("positive" if least > 0 or lower_open else "nonnegative",)
     elif most <= 0:
         facts += ("negative" if most < 0 or upper_open else "nonpositive",)
-    return _Range(Interval(least, most) if least <= most else WHOLE, facts)
+    return _Domain(Interval(least, most) if least <= most else WHOLE, facts)
 
 
-def _span(expr: Expr, ranges: _Ranges) -> Interval:
+def _span(expr: Expr, ranges: _Domains) -> Interval:
     """An interval about the expression's values; the whole line for an infinite limit."""
     if INFINITY in (expr, *expr.args[:1]) or not is_scalar(expr):
         return WHOLE

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, Self
 
-from verify.kernel.term.expr import INFINITY, TWO, Expr, Kind, Variable, apply, nodes, substitute, var
-from verify.kernel.term.sorts import VECTOR, is_scalar, sort_of
+from verify.kernel.term.expr import INFINITY, TWO, Definition, Expr, Kind, Variable, apply, nodes, var
+from verify.kernel.term.sorts import VECTOR, is_scalar, sort_of, unfolded
 from verify.kernel.term.statements import function
 from verify.language import sets
 from verify.language.syntax import Node, new_name, operation
@@ -35,12 +35,21 @@ _USAGE = {
 PREDICATES = ("convex", "concave", "increasing", "decreasing", "independent", "finite")
 
 
-class Names(Protocol):
+class Elaborating(Protocol):
+    """What this module and `declarations` ask of the elaborator, which calls them."""
+
     @property
     def variables(self) -> Mapping[str, Kind]: ...
+    @property
+    def definitions(self) -> Mapping[str, Definition]: ...
+    def having(self, names: Iterable[str], kind: Kind = ...) -> Self: ...
+    def awaiting(self, later: frozenset[str]) -> Self: ...
     def expression(self, node: Node, depth: int = ...) -> Expr: ...
     def number(self, node: Node, depth: int = ...) -> Expr: ...
     def statement(self, node: Node, depth: int) -> Expr: ...
+    def is_whole(self, expr: Expr) -> bool: ...
+    def end(self, node: Node, unbounded: Expr) -> Expr | None: ...
+    def interval(self, node: Node) -> tuple[Expr | None, Expr | None, bool, bool]: ...
 
 
 def use(node: Node, kind: Kind, arguments: tuple[Expr, ...]) -> Expr:
@@ -59,9 +68,9 @@ def use(node: Node, kind: Kind, arguments: tuple[Expr, ...]) -> Expr:
     return apply("coordinate", Expr("symbol", (), symbol), *arguments)
 
 
-def uses(term: Expr) -> Iterator[Expr]:
+def uses(*terms: Expr) -> Iterator[Expr]:
     """Each use of a symbol, with those inside definitions."""
-    for node in nodes(term):
+    for node in (node for term in terms if not is_scalar(term) for node in nodes(term)):
         if node.op == "symbol":
             yield node
         elif node.op == "call":
@@ -79,11 +88,11 @@ def with_sorts_passed(term: Expr) -> Expr:
     if term.op == "call":
         sorts = list(map(sort_of, term.args))
         if any(VECTOR in sort for sort in sorts) or (any(sorts) and not is_scalar(term.data.body)):
-            return with_sorts_passed(substitute(term.data.body, dict(zip(term.data.parameters, term.args))))
+            return with_sorts_passed(unfolded(term))
     return term
 
 
-def operator(names: Names, op: str, node: Node, depth: int) -> Expr:
+def operator(names: Elaborating, op: str, node: Node, depth: int) -> Expr:
     parts = node.parts
     if op in _USAGE and len(parts) not in {"norm": (1, 2), "inner": (2,)}.get(op, (1,)):
         raise node.error(f"write {_USAGE[op]}")
@@ -111,7 +120,7 @@ def over_sets(items: Sequence[Node], declared: Container[str]) -> tuple[list[Nod
     runs_through: dict[str, str] = {}
     current = None
     for item in reversed(items):
-        phrase = item.parts[0] if (item.form, item.text) == ("kind before", "integer") else item
+        phrase = item.parts[0] if item.matches("kind before", "integer") else item
         if phrase.form == "member" and sets.is_set(phrase.parts[1].name, declared):
             phrase, current = phrase.parts
         elif item.form != "name":
@@ -132,7 +141,7 @@ def _event(statement: Expr, node: Node) -> Expr:
     return statement
 
 
-def predicate(names: Names, node: Node, depth: int) -> Expr:
+def predicate(names: Elaborating, node: Node, depth: int) -> Expr:
     name = node.text
     if name == "independent":
         return apply(name, *(_family(names, part, ("random", "random function")) for part in node.parts))
@@ -141,18 +150,19 @@ def predicate(names: Names, node: Node, depth: int) -> Expr:
     if name != "finite":
         return apply(name, _family(names, node.parts[0], ("function",)))
     subject = names.expression(node.parts[0], depth)
-    if subject.op not in ("mean", "variance", "probability") and (subject.op, subject.args[-1:]) != (
-        "norm",
-        (INFINITY,),
-    ):
+    is_supremum = subject.op == "norm" and subject.args[1] is INFINITY
+    if subject.op not in ("mean", "variance", "probability") and not is_supremum:
         raise node.error("write finite(Expect(...)) or finite(norm(X, oo))")
     return apply(name, subject)
 
 
-def _family(names: Names, node: Node, kinds: tuple[Kind, ...]) -> Expr:
+def _family(names: Elaborating, node: Node, kinds: tuple[Kind, ...]) -> Expr:
     """A symbol that is named without its argument."""
     kind = names.variables.get(node.name or "")
     if kind is None or kind not in kinds:
         raise node.error(f"expected the name of something declared as {' or '.join(kinds)}")
-    parameters = [Variable("#1")] * ("function" in kind)
-    return function(parameters, Expr("symbol", tuple(var(each.name) for each in parameters), Variable(node.text, kind)))
+    return as_function(Variable(node.text, kind), ["#1"] if "function" in kind else [])
+
+
+def as_function(symbol: Variable, parameters: Sequence[str]) -> Expr:
+    return function(map(Variable, parameters), Expr("symbol", tuple(map(var, parameters)), symbol))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple, Protocol
 
 from verify.errors import InputError
+from verify.kernel.term.sorts import IllSorted
 
 # Beside each form: what its `text` is; what its `parts` are.
 Form = Literal[
@@ -40,6 +43,15 @@ class Place(Protocol):
     def error(self, message: str) -> InputError: ...
 
 
+@contextmanager
+def blamed_on(place: Place) -> Iterator[None]:
+    """Gives a place to a fault that is found in an expression, which has none."""
+    try:
+        yield
+    except (InputError, IllSorted) as error:
+        raise place.error(error.args[0]) from None
+
+
 class Node(NamedTuple):
     """A name or a notation from LaTeX has its `latex`, and the names that it `shows`, as `x_i` shows i.
 
@@ -57,6 +69,9 @@ class Node(NamedTuple):
     @property
     def name(self) -> str | None:
         return self.text if self.form == "name" else None
+
+    def matches(self, form: Form, *texts: str) -> bool:
+        return self.form == form and self.text in texts
 
     def error(self, message: str) -> InputError:
         return self.at.error(message)

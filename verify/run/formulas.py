@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Threshold
 from verify.kernel.term.claim import Claim, Declaration, Point, Relation
-from verify.kernel.term.expr import BINDERS, ZERO, Definition, Expr, nodes, substitute, var
+from verify.kernel.term.expr import BINDERS, ZERO, Definition, Expr, substitute, var
 from verify.language.printers.decimals import short_fraction
 from verify.language.printers.latex import to_latex
 from verify.language.printers.text import to_text
@@ -122,23 +122,6 @@ def _decimal_latex(number: str) -> str:
         return rf"\exp({_decimal_latex(number[4:-1])})"
     mantissa, _, exponent = number.partition("e")
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
-
-
-def definitions_in(claims: Iterable[Claim]) -> list[Definition]:
-    """The definitions that the claims use, at any depth, each after those that it uses."""
-    found: dict[Definition, None] = {}
-
-    def visit(expr: Expr) -> None:
-        for node in nodes(expr):
-            if node.op == "call" and node.data not in found:
-                visit(node.data.body)
-                found[node.data] = None
-
-    for claim in claims:
-        for relation in (*claim.conditions, *claim.relations):
-            visit(relation.left)
-            visit(relation.right)
-    return list(found)
 
 
 def definition_record(definition: Definition) -> DefinitionRecord:

@@ -8,7 +8,8 @@ from typing import cast
 
 from verify.kernel.judge.ledger import Standing
 from verify.kernel.judge.verdict import Finding
-from verify.language.statement import Setting, Step, Symbol
+from verify.language.claims import definitions_in
+from verify.language.statement import Legend, Setting, Step
 from verify.run import formulas
 from verify.run.judging import judged_version
 from verify.run.plan import Plan, has_additions, printed_key, readings_of
@@ -29,7 +30,7 @@ class Facts:
     observations: Mapping[str, Observations]
 
 
-def step_record(step: Step, symbols: Sequence[Symbol], facts: Facts) -> StepRecord:
+def step_record(step: Step, symbols: Sequence[Legend], facts: Facts) -> StepRecord:
     readings = readings_of(step)
     versions = [_version_record(reading.key, facts) for reading in readings]
     standing = facts.standings[step.id]
@@ -38,7 +39,7 @@ def step_record(step: Step, symbols: Sequence[Symbol], facts: Facts) -> StepReco
     threshold = unrepaired and unrepaired["threshold"]
     added = _additions(step, versions[-1] if versions else None)
     added |= {proviso: None for proviso in standing.lacking if proviso not in added}
-    definitions = formulas.definitions_in(
+    definitions = definitions_in(
         judged_version(reading.version, facts.findings[reading.key]).claim for reading in readings
     )
     record: StepRecord = {
@@ -77,7 +78,7 @@ def step_record(step: Step, symbols: Sequence[Symbol], facts: Facts) -> StepReco
     return record
 
 
-def _erratum(step: Step, symbols: Sequence[Symbol]) -> ErratumRecord | None:
+def _erratum(step: Step, symbols: Sequence[Legend]) -> ErratumRecord | None:
     if step.erratum is None:
         return None
     record = {key: value for key, value in asdict(step.erratum).items() if value is not None or key == "replacement"}

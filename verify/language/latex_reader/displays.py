@@ -14,11 +14,11 @@ from verify.kernel.term.claim import Relation
 from verify.language.claims import SOME_CONSTANT
 from verify.language.declarations import declared_names
 from verify.language.latex_reader.formula.remarks import Stated
-from verify.language.latex_reader.formula.rows import Link, read_links
+from verify.language.latex_reader.formula.rows import DisplayLink, read_links
 from verify.language.latex_reader.layout.cleaning import Cleaned, clean
 from verify.language.latex_reader.layout.grouping import build_atoms
 from verify.language.latex_reader.marks import OF_ONE_RELATION, MarksInForce
-from verify.language.latex_reader.tex.document import Display
+from verify.language.latex_reader.tex.document import MarkedDisplay
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import spell
 from verify.language.names import clean_name, identifier
@@ -51,7 +51,7 @@ class Displays:
 
     def add(
         self,
-        display: Display,
+        display: MarkedDisplay,
         clauses: dict[int | None, list[Clause]],
         setting: MarksInForce,
         macros: Macros,
@@ -125,7 +125,7 @@ class Displays:
                 return tuple(steps), list({str(error): error for error in errors + bad_hints}.values())
             drafts = kept
 
-    def _blanks(self, display: Display, cleaned: Cleaned, links: list[Link]) -> Iterator[Step]:
+    def _blanks(self, display: MarkedDisplay, cleaned: Cleaned, links: list[DisplayLink]) -> Iterator[Step]:
         """For each relation, a step with its name, the name that it shares with others if any, and its place."""
         labels = [_label(display, cleaned, link.sign.row) for link in links]
         stems = [(label, identifier(label) or self._by_line(link)) for label, link in zip(labels, links)]
@@ -137,14 +137,13 @@ class Displays:
             place = f"{label}, {self._file(link)}, line {link.sign.line}".removeprefix(", ")
             if counts[stem] > 1:
                 name, group, place = self._reserve(f"{name}_{seen[stem]}"), name, f"{place}, relation {seen[stem]}"
-            yield Step(
-                f"{self.statement}.{name}", "claim", place, link.sign.file or "", link.sign.line, None, chain=group
-            )
+            file, line = link.sign.file or "", link.sign.line
+            yield Step(f"{self.statement}.{name}", "claim", place, file, line, None, chain=group)
 
-    def _file(self, link: Link) -> str:
+    def _file(self, link: DisplayLink) -> str:
         return Path(os.path.relpath(link.sign.file or "", self.path.parent)).as_posix()
 
-    def _by_line(self, link: Link) -> str:
+    def _by_line(self, link: DisplayLink) -> str:
         file = "" if link.sign.file == str(self.path) else self._file(link).removesuffix(".tex")
         return identifier(f"{file} line{link.sign.line}")
 
@@ -158,20 +157,23 @@ class Displays:
         return name
 
 
-def _links(display: Display, cleaned: Cleaned, setting: MarksInForce, shared: Block, own: list[Block]) -> list[Link]:
+def _links(
+    display: MarkedDisplay, cleaned: Cleaned, setting: MarksInForce, shared: Block, own: list[Block]
+) -> list[DisplayLink]:
     """Unless the marks number its relations, a display that cannot be split into links is one that cannot be read."""
     scope, large = setting.scope, next(iter(shared.all("large")), None)
-    bounds = [bound for declaration in scope.declarations.values() for bound in declaration.bounds]
-    conditions = (*bounds, *scope.general, *scope.hypotheses)
+    conditions = (*scope.bounds, *scope.general, *scope.hypotheses)
     stated = Stated(scope.elaborator, conditions, large and clean_name(large.rest.text.strip()), setting.ignored)
-    names = set(declared_names([clause.rest for block in own for clause in block.all("for")], scope.definitions))
+    names = [
+        name for block in own for name in declared_names([each.rest for each in block.all("for")], scope.definitions)
+    ]
     try:
         atoms = build_atoms(cleaned.tokens, cleaned.remarks)
         links = read_links(atoms, setting.context(names), stated, display.environment == "multline")
     except InputError as fault:
         if own:
             raise
-        return [Link(fault, fault, fault, display.opening, spell(display.tokens))]
+        return [DisplayLink(fault, fault, fault, display.opening, spell(display.tokens))]
     if not links:
         raise display.opening.error("this marked display holds no relation")
     return links
@@ -182,9 +184,8 @@ def _finished(draft: StepDraft, claimed: Relation | str, notes: list[str]) -> St
     repair = draft.block.one("repair")
     relations, words = (None, claimed) if isinstance(claimed, str) else ((claimed,), None)
     draft = finish(draft, relations, draft.scope.relations(repair.rest) if repair else None)
-    return draft._replace(
-        step=replace(draft.step, notes=tuple(dict.fromkeys((*draft.step.notes, *notes))), words=words)
-    )
+    step = replace(draft.step, notes=tuple(dict.fromkeys((*draft.step.notes, *notes))), words=words)
+    return draft._replace(step=step)
 
 
 def _without_hints(draft: StepDraft) -> StepDraft:
@@ -194,7 +195,7 @@ def _without_hints(draft: StepDraft) -> StepDraft:
     return draft._replace(block=stripped(draft.block), chain=draft.chain and stripped(draft.chain))
 
 
-def _label(display: Display, cleaned: Cleaned, row: int) -> str:
+def _label(display: MarkedDisplay, cleaned: Cleaned, row: int) -> str:
     """A row that has no number of its own shares the next one's."""
     if display.environment in _ONE_NUMBER:
         return next(iter(cleaned.labels.values()), "")
@@ -203,7 +204,7 @@ def _label(display: Display, cleaned: Cleaned, row: int) -> str:
     return cleaned.labels.get(row, "")
 
 
-def _scope(link: Link, own: Block, setting: MarksInForce, macros: Macros) -> BlockScope:
+def _scope(link: DisplayLink, own: Block, setting: MarksInForce, macros: Macros) -> BlockScope:
     """The link's own clauses count. A case's condition is a hypothesis, and its parity narrows the variable's kind."""
     if late := own.all("let", "read", "ignore", "log"):
         raise late[0].error(f"`{late[0].keyword}` holds for a whole display, so it takes no number")
@@ -214,5 +215,4 @@ def _scope(link: Link, own: Block, setting: MarksInForce, macros: Macros) -> Blo
         if declared.kind not in (kind, "integer") or kind == "real":
             raise link.sign.error(f"a case has `{name}` {kind}, but the mark has it {declared.kind}")
         declarations = {**declarations, name: declared._replace(kind=kind)}
-    conditions = scope.elaborator.relations(*link.condition.relations)
-    return scope._replace(declarations=declarations, hypotheses=(*scope.hypotheses, *conditions))
+    return scope._replace(declarations=declarations).given(*scope.elaborator.relations(*link.condition.relations))

@@ -18,16 +18,17 @@ from verify.language.latex_reader.formula.context import FormulaContext, Sightin
 from verify.language.latex_reader.formula.remarks import Stated
 from verify.language.latex_reader.layout.atoms import Atoms
 from verify.language.latex_reader.tex.macros import Macros
-from verify.language.names import SORT_WORDS, suggestion
+from verify.language.names import KINDS, SORT_WORDS, suggestion
 from verify.language.printers.text import to_text
 from verify.language.proof_file.clauses import HINTS, STRING, Block, Clause
 from verify.language.proof_file.scope import BlockScope, read_definitions
-from verify.language.syntax import Node, Source, links
+from verify.language.syntax import Node, Source, blamed_on, links
 from verify.language.text_reader.parser import read_items, read_one
 
 GENERAL = ("for", "given", "let", "read", "ignore", "log")
 OF_ONE_RELATION = ("erratum", "effect", "repair", "replacement")
 _OF_STEPS = ("large", "add", "assumed", "source", "explicit", "expect", "note", "rests", "grid", *HINTS)
+_OF_RELATIONS = ("given", "add", "have", "cases", "repair")
 _KEYWORDS = (*GENERAL, *_OF_STEPS, *OF_ONE_RELATION)
 _PLAIN_LOG = re.compile(r"\blog\b(?![^$]*\$\s*as\s|\([^(),]*,)")
 _PIECES = re.compile(rf"{STRING}|\$[^$]*\$|\\.|.", re.DOTALL)
@@ -49,7 +50,7 @@ def _keyword(source: Source) -> Clause | None:
     if found and found[1] in _KEYWORDS and not source.text.startswith("(", found.end()):
         return Clause(found[1], source.after(found.end()))
     slip = re.match(r"\s*([a-z]{3,})\s+(?!(in|real|integer|even|odd)\b)[\w$\"]", source.text)
-    if slip and slip[1] not in ("real", "integer", "even", "odd", *SORT_WORDS):
+    if slip and slip[1] not in (*KINDS, *SORT_WORDS):
         raise source.error(f"`{slip[1]}` is not a clause{suggestion(slip[1], _KEYWORDS)}", slip.start(1))
     return None
 
@@ -73,24 +74,19 @@ def read_clauses(sources: Iterable[Source], outer: Mapping[str, Declaration]) ->
 
 def _list(source: Source, declared: set[str], outer: Mapping[str, Declaration]) -> Iterator[Clause]:
     """In `x > 0, y > 0, x + y <= 1, large x`, the entries that name no new variable are hypotheses or clauses."""
-    run: list[Source] = []
-    offset = 0
+    start = end = 0
     for entry in _split(source, ","):
         clause = _keyword(entry) or (None if _declares(entry, declared, outer) else Clause("given", entry))
-        if clause is None:
-            run.append(entry)
-        else:
-            yield from _declarations(source, offset, run)
+        if clause:
+            yield from _declarations(source, start, end)
             yield clause
-        offset += len(entry.text) + 1
-    yield from _declarations(source, offset, run)
+        end += len(entry.text) + 1
+        start = end if clause else start
+    yield from _declarations(source, start, end)
 
 
-def _declarations(source: Source, end: int, run: list[Source]) -> Iterator[Clause]:
-    if run:
-        length = sum(len(entry.text) + 1 for entry in run)
-        yield Clause("for", plain_declarations(source.after(end - length, end - 1)))
-        run.clear()
+def _declarations(source: Source, start: int, end: int) -> list[Clause]:
+    return [Clause("for", plain_declarations(source.after(start, end - 1)))] if start < end else []
 
 
 def _declares(entry: Source, declared: set[str], outer: Mapping[str, Declaration]) -> bool:
@@ -123,9 +119,9 @@ class MarksInForce(NamedTuple):
     natural: Clause | None = None
 
     def context(self, other_variables: Iterable[str] = ()) -> FormulaContext:
-        variables = frozenset((*self.scope.declarations, *other_variables))
+        declared, definitions = self.scope.declarations, self.scope.definitions
         return FormulaContext(
-            variables, self.scope.definitions, Sightings(), self.bindings, declarations=self.scope.declarations
+            frozenset((*declared, *other_variables)), definitions, Sightings(), self.bindings, declared
         )
 
     def inside(self, block: Block, macros: Macros) -> MarksInForce:
@@ -163,17 +159,14 @@ class MarksInForce(NamedTuple):
         scope, own = read_definitions(lets, outer, Block(block.head))
         kept = [each for each in self.bindings if not (type(each.meaning) is Definition and each.meaning.name in own)]
         for let, definition in zip(lets, own.values()):
-            try:
+            with blamed_on(let.head):
                 kept += notation_of(definition, macros)
-            except InputError as error:
-                raise let.head.error(error.message) from None
         return self._replace(scope=self.scope._replace(definitions=scope.definitions), bindings=tuple(kept))
 
     def _as_text(self, clause: Clause, macros: Macros) -> Clause:
         if clause.keyword == "large":
             return clause._replace(rest=plain_declarations(clause.rest))
-        in_words = clause.rest.text.lstrip()[:1] in ('"', "“")
-        if clause.keyword not in ("given", "add", "have", "cases", "repair") or in_words or not is_latex(clause.rest):
+        if clause.keyword not in _OF_RELATIONS or clause.is_in_words or not is_latex(clause.rest):
             return clause
         relations = latex_relations(clause.rest, self.context(), macros, Stated(self.scope.elaborator))
         if any(SOME_CONSTANT in relation.free for relation in relations):

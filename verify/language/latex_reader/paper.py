@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.errors import InputError
+from verify.language.claims import definitions_in
 from verify.language.latex_reader.displays import Displays
 from verify.language.latex_reader.marks import GENERAL, MarksInForce, read_clauses
 from verify.language.latex_reader.tex.comments import Mark
-from verify.language.latex_reader.tex.document import Display, Document
+from verify.language.latex_reader.tex.document import Document, MarkedDisplay
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.proof_file.clauses import Block, Clause
-from verify.language.proof_file.files import definitions_shown
-from verify.language.statement import AuthorsWord, Statement
+from verify.language.statement import Statement, UncheckedMark
 
 
 class LatexPaper(NamedTuple):
@@ -26,16 +26,16 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
     path = Path(path)
     document, setting, displays = Document(path, root), MarksInForce(), Displays(path, statement_id)
     errors: list[InputError] = []
-    words: list[AuthorsWord] = []
+    words: list[UncheckedMark] = []
     broken: Mark | None = None
     for found in document:
         if isinstance(found, InputError):
             errors.append(found)
             continue
         try:
-            marks = found.marks if isinstance(found, Display) else [found]
+            marks = found.marks if isinstance(found, MarkedDisplay) else [found]
             clauses = read_clauses([mark.source for mark in marks], setting.scope.declarations)
-            words += filter(None, map(_authors_word, clauses[None]))
+            words += [_taken_on_trust(clause) for clause in clauses[None] if clause.keyword in ("read", "ignore")]
             if isinstance(found, Mark):
                 setting = _with_general(found, clauses, setting, document.macros)
                 continue
@@ -57,7 +57,7 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
         path.name,
         str(path),
         notes=tuple(document.notes),
-        definitions=definitions_shown(steps, ()),
+        definitions=definitions_in(claim for step in steps for claim in step.claims),
         steps=steps,
         unmarked=tuple(document.unmarked),
         authors_word=(*words, *document.skipped),
@@ -66,17 +66,17 @@ def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement
     return LatexPaper(statement, document.files)
 
 
-def _authors_word(clause: Clause) -> AuthorsWord | None:
-    if clause.keyword not in ("read", "ignore"):
-        return None
+def _taken_on_trust(clause: Clause) -> UncheckedMark:
     text = " ".join((clause.keyword, *clause.rest.text.split()))
-    return AuthorsWord("read" if clause.keyword == "read" else "ignore", clause.rest.file or "", clause.rest.line, text)
+    return UncheckedMark(
+        "read" if clause.keyword == "read" else "ignore", clause.rest.file or "", clause.rest.line, text
+    )
 
 
-def _behind(broken: Mark, found: Mark | Display, faults: list[InputError]) -> list[InputError]:
+def _behind(broken: Mark, found: Mark | MarkedDisplay, faults: list[InputError]) -> list[InputError]:
     """A lost `% verify all:` may hold a hypothesis or a meaning for any later display, so none of them is checked."""
     mark = f"the `% verify all:` on line {broken.source.line} of {Path(broken.source.file or '').name}"
-    if isinstance(found, Display) and not faults:
+    if isinstance(found, MarkedDisplay) and not faults:
         return [found.opening.error(f"this display is not checked, since {mark} cannot be read")]
     return [InputError(f"{fault.message} (perhaps since {mark} cannot be read)", *fault.args[1:]) for fault in faults]
 
@@ -87,5 +87,4 @@ def _with_general(
     if len(clauses) > 1 or any(clause.keyword not in GENERAL for clause in clauses[None]):
         raise mark.source.error(f"`% verify all:` takes only declarations and {', '.join(GENERAL[1:])}")
     setting = setting.inside(Block(Clause("", mark.source), clauses[None]), macros)
-    scope = setting.scope
-    return setting._replace(scope=scope._replace(general=(*scope.general, *scope.hypotheses), hypotheses=()))
+    return setting._replace(scope=setting.scope.file_wide())

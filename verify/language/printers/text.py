@@ -102,8 +102,8 @@ class _TextPrinter(Printer):
             case "factorial":
                 return self.show(args[0], _ATOM) + "!"
             case "if":
-                left, right, then, otherwise = map(self.show, args)
-                return f"Piecewise(({then}, {left} {expr.data} {right}), ({otherwise}, True))"
+                first, second, then, otherwise = map(self.show, args)
+                return f"Piecewise(({then}, {first} {expr.data} {second}), ({otherwise}, True))"
             case "call":
                 written = expr.data.written
                 changed = ", ".join([f"{name} = {self.show(value)}" for name, value in settings(expr, range(written))])

@@ -25,6 +25,9 @@ _OF_CHAIN = ("at", "large", "setting", "add", "assumed", "source", "explicit", "
 _OF_STEP = ("erratum", "severity", "cause", "quote", "effect", "repair", "replacement")
 _KEYWORDS = (*ROLES, *_OF_FILE, *_OF_EITHER, *_OF_CHAIN, *_OF_STEP, "let", "shown", "chain", "from")
 _OPERATORS = "+-*/^<>=≤≥⩽⩾−–·⋅×"
+_HOW_TO_GO_ON = (
+    "to continue a formula, end the line before with the operator; a link starts with its id, as in [3] <= x"
+)
 _PIECE = re.compile(rf'{STRING}|#[^\n]*|[^"“#\n()\[\]]+|.', re.DOTALL)
 
 
@@ -44,6 +47,10 @@ class Clause(NamedTuple):
 
     def part(self, found: re.Match[str], group: int) -> Source:
         return self.rest.after(*found.span(group))
+
+    @property
+    def is_in_words(self) -> bool:
+        return self.rest.text.lstrip().startswith(('"', "“"))
 
     def string(self) -> str:
         return unquote(self.match(f"({STRING})", f'{self.keyword} "...", with "" for a quote inside')[1])
@@ -70,6 +77,10 @@ class Block:
         clause = self.one(keyword)
         return clause.string() if clause else None
 
+    def word(self, keyword: str, pattern: str, usage: str) -> str | None:
+        clause = self.one(keyword)
+        return clause.match(f"({pattern})", usage)[1] if clause else None
+
 
 class Outline(NamedTuple):
     """A file before its formulas are read. `top` holds the header and the file-wide clauses."""
@@ -87,14 +98,14 @@ def unquote(string: str) -> str:
     return " ".join(string[1:-1].replace('""', '"').split())
 
 
-def read_text(path: Path) -> str:
-    """A UTF-8 file within the size limit, with plain line ends."""
+def read_text(path: Path, errors: str = "strict") -> str:
+    """A UTF-8 file within the size limit, with plain line ends. `errors` is as in `bytes.decode`."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes", str(path))
-        text = data.decode("utf-8-sig")
+        text = data.decode("utf-8-sig", errors)
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}", str(path)) from None
     except UnicodeDecodeError as error:
@@ -136,10 +147,9 @@ def _clause(source: Source) -> Clause:
     found = re.match(r"\s*(\[|[^\W\d]+)", source.text)
     if found is None:
         start = len(source.text) - len(source.text.lstrip())
-        advice = (
-            "to continue a formula, end the line before with the operator; a link starts with its id, as in [3] <= x"
+        raise source.error(
+            _HOW_TO_GO_ON if source.text[start] in _OPERATORS else "a clause starts with a keyword", start
         )
-        raise source.error(advice if source.text[start] in _OPERATORS else "a clause starts with a keyword", start)
     return Clause(found[1], source.after(found.end()))
 
 

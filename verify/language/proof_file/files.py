@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from verify.errors import InputError
 from verify.kernel.functions.lowering import ARITY
-from verify.kernel.term.expr import Definition, nodes
+from verify.kernel.term.expr import Definition
+from verify.language.claims import definitions_in
 from verify.language.limits import MAX_FILES
 from verify.language.names import clean_name
 from verify.language.notation import check_notation
@@ -18,7 +19,8 @@ from verify.language.proof_file.clauses import ID, STRING, Clause, Outline, read
 from verify.language.proof_file.references import Targets, name_steps, resolve
 from verify.language.proof_file.scope import NAME, BlockScope, read_definitions
 from verify.language.proof_file.steps import read_drafts
-from verify.language.statement import Statement, Step, Symbol
+from verify.language.statement import Legend, Statement
+from verify.language.syntax import blamed_on
 
 
 class _Loaded(NamedTuple):
@@ -90,9 +92,8 @@ def _inherited(used: list[_Loaded]) -> BlockScope:
                         clashes.pop(name, None)
                 elif definitions[name] != definition:
                     clashes[name] = f"{owners[name]} and {entry.statement.id}"
-    return BlockScope(
-        definitions, clashes, {name: each for entry in used for name, each in entry.scope.named().items()}
-    )
+    named = {name: each for entry in used for name, each in entry.scope.named().items()}
+    return BlockScope(definitions, clashes, named)
 
 
 def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
@@ -103,8 +104,8 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
     targets = {name: steps for entry in used.values() for name, steps in entry.targets.items()}
     targets[outline.id] = name_steps(drafts)
     steps = tuple(resolve(draft, targets) for draft in drafts)
-    count, ours, lead = top.one("printed"), top.one("ours"), top.one("lead")
-    definitions = definitions_shown(steps, own.values())
+    count, lead = top.word("printed", "[0-9]{1,9}", "printed COUNT"), top.word("lead", "[0-9]{1,9}", "lead POSITION")
+    definitions = definitions_in((claim for step in steps for claim in step.claims), own.values())
     names = {name for each in (scope, *(draft.scope for draft in drafts)) for name in each.declarations}
     symbols = {each.name: each for each in (_symbol(clause, names, scope) for clause in top.all("symbol"))}
     for entry in used.values():
@@ -119,19 +120,19 @@ def _load(outline: Outline, loaded: dict[str, _Loaded]) -> _Loaded:
         file=top.head.rest.file or "",
         place=top.string("place") or "",
         says=top.string("says") or "",
-        ours=bool(ours and ours.match("", "`ours` alone on its line")),
+        ours=top.word("ours", "", "`ours` alone on its line") is not None,
         uses=tuple(used),
         notes=tuple(clause.string() for clause in top.all("note")),
-        printed_relations=int(count.match("([0-9]{1,9})", "printed COUNT")[1]) if count else None,
+        printed_relations=int(count) if count else None,
         definitions=definitions,
         steps=steps,
-        lead=int(lead.match("([0-9]{1,9})", "lead POSITION")[1]) if lead else None,
+        lead=int(lead) if lead else None,
         symbols=tuple(symbols.values()),
     )
     return _Loaded(statement, own, scope, targets)
 
 
-def _symbol(clause: Clause, variables: set[str], scope: BlockScope) -> Symbol:
+def _symbol(clause: Clause, variables: set[str], scope: BlockScope) -> Legend:
     usage = 'symbol NAME "meaning", and then shown "LaTeX" on the same line if you wish'
     found = clause.match(rf"({NAME})\s*({STRING})(?:\s*shown\s*({STRING}))?", usage)
     name, notation = clean_name(found[1]), found[3] and unquote(found[3])
@@ -140,30 +141,6 @@ def _symbol(clause: Clause, variables: set[str], scope: BlockScope) -> Symbol:
     if notation is not None:
         if name not in variables and name in scope.definitions:
             raise clause.error("a definition takes its `shown` after its `let`")
-        try:
+        with blamed_on(clause):
             check_notation(notation, 0 if name in variables else ARITY[name] or 0)
-        except InputError as error:
-            raise clause.error(error.message) from None
-    return Symbol(name, unquote(found[2]), notation)
-
-
-def definitions_shown(steps: Iterable[Step], own: Iterable[Definition]) -> tuple[Definition, ...]:
-    """The file's definitions, and each inherited one that a reader needs to make sense of its formulas."""
-    shown: dict[Definition, None] = {}
-
-    def show(definition: Definition) -> None:
-        if definition not in shown:
-            for node in nodes(definition.body):
-                if node.op == "call":
-                    show(node.data)
-            shown[definition] = None
-
-    for definition in own:
-        show(definition)
-    claims = [version.claim for step in steps for version in (step.printed, step.amended) if version]
-    relations = [relation for claim in claims for relation in (*claim.conditions, *claim.relations)]
-    for side in dict.fromkeys(side for relation in relations for side in (relation.left, relation.right)):
-        for node in nodes(side):
-            if node.op == "call":
-                show(node.data)
-    return tuple(shown)
+    return Legend(name, unquote(found[2]), notation)

@@ -11,13 +11,14 @@ from verify.kernel.term.expr import ZERO, Expr, Variable, fresh_name, is_number,
 from verify.kernel.term.sorts import VECTOR, sort_of
 from verify.kernel.term.statements import function
 from verify.language import sets
+from verify.language.claims import sides_of
 from verify.language.hint import Hint
 from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.proof_file.clauses import HINTS, ID, Clause
 from verify.language.proof_file.scope import NAME, BlockScope
 from verify.language.proof_file.steps import StepDraft, variables_of
 from verify.language.statement import Step, usual_severity
-from verify.language.symbols import uses
+from verify.language.symbols import as_function, uses
 from verify.language.syntax import Node, Source, links, new_name
 from verify.language.text_reader.parser import read_items
 
@@ -129,12 +130,8 @@ def _by(clause: Clause, user: Step, scope: BlockScope, targets: Targets) -> Iter
             raise clause.error(f"{step.id} is in words, so nothing can be derived from it; write `rests on`")
         final = step.amended or step.printed
         claim = (final.in_force or final).claim
-        taken = {
-            each.name: _value(each, claim, *values[each.name], scope)
-            for each in claim.declarations
-            if each.name in values
-        }
-        taken = {name: taken[name] for name in values if name in taken}
+        declared = {each.name: each for each in claim.declarations}
+        taken = {name: _value(declared[name], claim, *values[name], scope) for name in values if name in declared}
         unused -= taken.keys()
         for name in [name for name in taken if sets.is_set(name, variables_of(final))]:
             taken[sets.size_name(name)] = var(sets.size_name(values[name][1].text))
@@ -160,15 +157,13 @@ def _value(declared: Declaration, cited: Claim, head: Node, body: Node, scope: B
     name, kind, names = declared.name, declared.kind, [new_name(part) for part in head.parts]
     if declared.role == "named":
         raise head.error(f"`{name}` is named: it is one particular {kind}, and takes no other value")
-    sides = (side for each in (*cited.conditions, *cited.relations) for side in (each.left, each.right))
-    count = next((len(use.args) for side in sides for use in uses(side) if use.data.name == name), 0)
+    count = next((len(use.args) for use in uses(*sides_of(cited)) if use.data.name == name), 0)
     is_set = sets.is_set(name, [each.name for each in cited.declarations])
     if kind == "linear" or is_set:
         is_alike = scope.elaborator.variables.get(body.name or "") == kind
         if head.parts or not is_alike or is_set != sets.is_set(body.name, scope.declarations):
             raise head.error(f"write `{name} = B`, for a declared {'set' if is_set else 'linear map'} B")
-        indices = [Variable(f"#{place}") for place in range(count)]
-        return function(indices, Expr("symbol", tuple(var(each.name) for each in indices), Variable(body.text, kind)))
+        return as_function(Variable(body.text, kind), [f"#{place}" for place in range(count)])
     if count and not names and body.name and not is_number(scope.elaborator.variables.get(body.name, "function")):
         names = [fresh_name(f"i{place}", set(scope.declarations)) for place in range(count)]
         body = body._replace(form="call", parts=tuple(Node("name", body.at, each) for each in names))

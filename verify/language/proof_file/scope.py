@@ -6,10 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from verify.errors import InputError
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import Definition, Expr, is_number
-from verify.language import sets
 from verify.language.claims import NO_O_HERE, SOME_CONSTANT, make_claim
 from verify.language.declarations import declared_names, read_declarations
 from verify.language.elaborate import Elaborator
@@ -17,7 +15,7 @@ from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
 from verify.language.notation import check_notation
 from verify.language.parse import parse_definition
 from verify.language.proof_file.clauses import STRING, Block, unquote
-from verify.language.syntax import Node, Source
+from verify.language.syntax import Node, Source, blamed_on
 from verify.language.text_reader.parser import read_items, read_one
 
 NAME = r"[^\W\d]\w*"
@@ -70,21 +68,29 @@ class BlockScope(NamedTuple):
 
     def inside(self, block: Block) -> BlockScope:
         """This scope with the block's `for` and `given`."""
-        clauses = block.all("for")
-        declared = read_declarations([clause.rest for clause in clauses], self.elaborator)
-        scope = self._replace(declarations={**self.declarations, **{entry.name: entry for entry in declared}})
-        for clause in clauses:
-            scope.vetted(clause.rest)
-        if declared:
-            scope = scope._replace(declarations=_in_order(scope.declarations, clauses[0].rest))
+        scope = self
+        if sources := [clause.rest for clause in block.all("for")]:
+            declared = {entry.name: entry for entry in read_declarations(sources, self.elaborator)}
+            scope = self._replace(declarations=_in_order({**self.declarations, **declared}, sources[0]))
+            for source in sources:
+                scope.vetted(source)
         given = [relation for clause in block.all("given") for relation in scope.conditions(clause.rest)]
-        return scope._replace(hypotheses=(*self.hypotheses, *given))
+        return scope.given(*given)
+
+    def given(self, *hypotheses: Relation) -> BlockScope:
+        return self._replace(hypotheses=(*self.hypotheses, *hypotheses))
+
+    def file_wide(self) -> BlockScope:
+        return self._replace(general=(*self.general, *self.hypotheses), hypotheses=())
+
+    @property
+    def bounds(self) -> list[Relation]:
+        return [bound for declaration in self.declarations.values() for bound in declaration.bounds]
 
     def claim(self, relations: tuple[Relation, ...], added: tuple[Relation, ...] = (), whole: bool = False) -> Claim:
         """The claim in the variables that it mentions or, if `whole`, under all that could rule out a point."""
         needed = self._with_ends(mentioned((*relations, *self.hypotheses, *added, *(self.general if whole else ()))))
-        # `y in [1, x]` says that x >= 1, and `fixed y > x` bounds x by what a constant may depend on.
-        between = [e for e in self.declarations.values() if whole and (len(e.range) == 2 or e.role == "fixed")]
+        between = [each for each in self.declarations.values() if whole and _bounds_others(each)]
         while more := {entry.name for entry in between if self._with_ends(entry.ends) & needed} - needed:
             needed = self._with_ends(needed | more)
         general = [hypothesis for hypothesis in self.general if hypothesis.free <= needed]
@@ -92,11 +98,16 @@ class BlockScope(NamedTuple):
         return make_claim(declarations, tuple(dict.fromkeys((*general, *self.hypotheses, *added))), relations)
 
     def _with_ends(self, names: frozenset[str]) -> frozenset[str]:
-        for declaration in reversed(list(self.declarations.values())):
-            if not names.isdisjoint(sets.partners(declaration.name)):
-                names |= {declaration.name}
-                names |= declaration.ends
+        """With all that their ranges mention. A set and its size go together."""
+        for name, declaration in reversed(list(self.declarations.items())):
+            if name in names or name.strip("|") in names or f"|{name}|" in names:
+                names |= {name, *declaration.ends}
         return names
+
+
+def _bounds_others(declared: Declaration) -> bool:
+    """`y in [1, x]` says that x >= 1, and `fixed y > x` bounds x by what a constant may depend on."""
+    return (None not in (declared.lower, declared.upper) or declared.role == "fixed") and bool(declared.ends)
 
 
 def _in_order(declarations: Mapping[str, Declaration], source: Source) -> dict[str, Declaration]:
@@ -140,17 +151,14 @@ def read_definitions(lets: list[Block], outer: BlockScope, top: Block) -> tuple[
         if early := sorted((hidden & local) - names - own.keys()):
             raise let.head.error(f"`{early[0]}` is used before its definition")
         known[name] = own[name] = definition
-    scope = BlockScope(known, clashes, outer.declarations).inside(top)
-    return scope._replace(general=scope.hypotheses, hypotheses=()), own
+    return BlockScope(known, clashes, outer.declarations).inside(top).file_wide(), own
 
 
 def _notation(let: Block, inline: str | None, written: int) -> str | None:
     if inline and let.clauses:
         raise let.clauses[0].error("this definition already has a `shown`")
     latex = unquote(inline) if inline else let.string("shown")
-    try:
-        if latex is not None:
+    if latex is not None:
+        with blamed_on(let.one("shown") or let.head):
             check_notation(latex, written)
-    except InputError as error:
-        raise (let.one("shown") or let.head).error(error.message) from None
     return latex

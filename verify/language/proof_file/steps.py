@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
-from verify.errors import InputError
 from verify.kernel.functions.lowering import lower
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.core import is_whole
@@ -15,10 +14,10 @@ from verify.kernel.term.expr import Expr, is_number, num
 from verify.language.limits import MAX_GRID_VALUES
 from verify.language.names import clean_name
 from verify.language.printers.text import to_text
-from verify.language.proof_file.clauses import ID, STRING, Block, Clause, Outline, unquote
+from verify.language.proof_file.clauses import HINTS, ID, STRING, Block, Clause, Outline, unquote
 from verify.language.proof_file.scope import NAME, BlockScope
-from verify.language.statement import Erratum, Role, Setting, Step, Version
-from verify.language.syntax import Source
+from verify.language.statement import Role, Setting, StatedErratum, Step, Version
+from verify.language.syntax import Source, blamed_on
 from verify.language.text_reader.nodes import sign
 from verify.language.text_reader.parser import read_items
 
@@ -64,14 +63,13 @@ def _blank(name: str, role: str, place: str, head: Clause) -> Step:
 
 def _single(statement: str, place: str, block: Block, scope: BlockScope) -> StepDraft:
     head = block.head
-    found = head.match(
-        rf"({ID})\s*:\s*(?:({STRING})|(.*))", f'{head.keyword} ID: RELATION, or {head.keyword} ID: "words"'
-    )
+    usage = f'{head.keyword} ID: RELATION, or {head.keyword} ID: "words"'
+    found = head.match(rf"({ID})\s*:\s*(?:({STRING})|(.*))", usage)
     draft = StepDraft(_blank(f"{statement}.{found[1]}", head.keyword, place, head), scope, block, None)
     repair = block.one("repair")
     if not found[2]:
         return finish(draft, scope.relations(head.part(found, 3)), scope.relations(repair.rest) if repair else None)
-    if stray := block.all("repair", "grid", "by", "have", "cases", "name", "monotone", "induct"):
+    if stray := block.all("repair", "grid", *HINTS):
         raise stray[0].error(f"`{stray[0].keyword}` needs a formula, and this step is in words")
     if head.keyword in ("step", "support") and not block.one("assumed"):
         raise head.error('a step in words needs its reason: assumed "..."')
@@ -80,12 +78,9 @@ def _single(statement: str, place: str, block: Block, scope: BlockScope) -> Step
 
 def _words(words: str, draft: StepDraft) -> str:
     """A step in words has no claim to carry its own conditions, so they join its text."""
-    stated = draft.block.all("for", "given", "large")
-    for clause in draft.block.all("large"):
-        _variable(clause, clause.rest.text, draft.scope)
     conditions = [
         f"{'for large' if clause.keyword == 'large' else clause.keyword} {' '.join(clause.rest.text.split())}"
-        for clause in stated
+        for clause in draft.block.all("for", "given", "large")
     ]
     return f"{words} ({'; '.join(conditions)})" if conditions else words
 
@@ -131,7 +126,7 @@ def _additions(draft: StepDraft) -> tuple[tuple[Relation, ...], str | None, tupl
     for clause in draft.clauses("add"):
         if found := re.fullmatch(rf"\s*large\s+({NAME})\s*", clause.rest.text):
             large = _one_large(large, _variable(clause, found[1], draft.scope), clause)
-        elif clause.rest.text.lstrip()[:1] in ('"', "“"):
+        elif clause.is_in_words:
             words.append(clause.string())
         else:
             relations += draft.scope.conditions(clause.rest)
@@ -181,25 +176,23 @@ def finish(
     for each, clause in setting.items():
         large = _one_large(large, each.large, clause)
     # A setting that only says where a range comes from is not repeated as a hypothesis.
-    ranges = {bound for declaration in scope.declarations.values() for bound in declaration.bounds}
-    given = [each.relation for each in setting if each.relation and each.relation not in ranges]
-    scope = scope._replace(hypotheses=(*scope.hypotheses, *given))
+    scope = scope.given(*(each.relation for each in setting if each.relation and each.relation not in scope.bounds))
     added, added_large, added_words = _additions(draft)
     printed = amended = None
     if relations is not None:
         trusted = step.role == "cited" or draft.last("assumed") is not None
         either_large = _one_large(large, added_large, block.head)
-        try:
+        with blamed_on(block.head):
             printed = _version(scope, relations, (), large, trusted)
-            amended = _version(scope, repaired or relations, added, either_large, trusted)
-        except InputError as error:
-            raise block.head.error(error.message) from None
-        added_large = added_large and (amended.in_force or amended).large
+            if repaired or added or added_large or added_words:
+                amended = _version(scope, repaired or relations, added, either_large, trusted)
+                added_large = added_large and (amended.in_force or amended).large
+        # To add `large k` changes nothing where nothing depends on k.
         amended = amended if repaired or added or added_large or added_words else None
     strings = {key: found.string() for key in ("assumed", "source", "explicit") if (found := draft.last(key))}
     if step.role == "cited" and not strings.get("source"):
         raise block.head.error('a cited fact needs its source: source "..."')
-    expect = draft.last("expect")
+    expecting = block if block.one("expect") else chain or block
     notes = draft.clauses("note") if chain and block is chain.links[0] else block.all("note")
     step = replace(
         step,
@@ -216,15 +209,13 @@ def finish(
         notes=tuple(clause.string() for clause in notes),
         setting=tuple(setting),
         erratum=_erratum(block),
-        expect=expect.match(f"({'|'.join(VERDICTS)})", f"expect and one of {', '.join(VERDICTS)}")[1]
-        if expect
-        else None,
+        expect=expecting.word("expect", "|".join(VERDICTS), f"expect and one of {', '.join(VERDICTS)}"),
         grid=_grid(draft, variables_of(printed) | variables_of(amended)),
     )
     return draft._replace(step=step)
 
 
-def _erratum(block: Block) -> Erratum | None:
+def _erratum(block: Block) -> StatedErratum | None:
     clause = block.one("erratum")
     if clause is None:
         for stray in block.all("severity", "cause", "quote", "effect", "replacement"):
@@ -232,12 +223,12 @@ def _erratum(block: Block) -> Erratum | None:
         return None
     found = clause.match(rf"(false|hypothesis|typo)\s*({STRING})", 'erratum false|hypothesis|typo "what is wrong"')
     kind = cast(Literal["false", "hypothesis", "typo"], found[1])
-    rank, cause = block.one("severity"), block.one("cause")
-    if rank and cause:
+    cause = block.one("cause")
+    if cause and (rank := block.one("severity")):
         raise rank.error("an erratum with a `cause` has the severity of that cause")
-    severity = rank.match("(statement|proof|typo)", "severity statement, proof or typo")[1] if rank else None
+    severity = block.word("severity", "statement|proof|typo", "severity statement, proof or typo")
     effect, replacement, quote = map(block.string, ("effect", "replacement", "quote"))
-    return Erratum(kind, unquote(found[2]), effect or "", replacement, severity, quote, cause and cause.rest.text)
+    return StatedErratum(kind, unquote(found[2]), effect or "", replacement, severity, quote, cause and cause.rest.text)
 
 
 def _grid(draft: StepDraft, variables: frozenset[str]) -> dict[str, tuple[Expr, ...]]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from verify.language.names import FORMS, clean_name
-from verify.language.syntax import Node, Place, links, operation
+from verify.language.syntax import Form, Node, Place, links, operation
 
 _PASTED = str.maketrans(
     dict.fromkeys("≤⩽≦", "<=")
@@ -72,24 +72,20 @@ def branch(rule: str, children: list[Any]) -> Node | list[Node]:
             is_extreme = head.text in _EXTREMES and len(_entries(groups[0].parts[-1])) in (2, 3)
             return _special(head, groups) if head.text in FORMS or is_extreme else _call(head, groups)
         case "connective", [left, word, right]:
-            earlier = left.parts if (left.form, left.text) == ("connective", word.text) else (left,)
+            earlier = left.parts if left.matches("connective", word.text) else (left,)
             return Node("connective", at, word.text, (*earlier, right))
-        case "sort_before", [word, item]:
-            return Node("sort before", at, word.text, (item,))
+        case ("sort_before" | "kind_before", [word, item]) | ("kind_after", [item, word]):
+            return Node(cast(Form, rule.replace("_", " ")), at, word.text, (item,))
         case "relation", [left, symbol, right]:
             return Node("relation", at, symbol.text, (left, right))
         case "member" | "run", [left, _, right]:
             return Node("member" if rule == "member" else "run", at, "", (left, right))
-        case "kind_before", [kind, phrase]:
-            return Node("kind before", at, kind.text, (phrase,))
-        case "kind_after", [phrase, kind]:
-            return Node("kind after", at, kind.text, (phrase,))
     raise ValueError(f"no node for the rule {rule}")
 
 
 def _entries(node: Node) -> tuple[Node, ...]:
     """What stands in round brackets; nothing if the node is not that."""
-    return node.parts if (node.form, node.text) == ("group", "()") else ()
+    return node.parts if node.matches("group", "()") else ()
 
 
 def _setting(node: Node) -> Node:

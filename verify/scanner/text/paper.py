@@ -13,7 +13,7 @@ from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, nodes, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
-from verify.language.latex_reader.tex.passages import Formula, Passages, Text
+from verify.language.latex_reader.tex.passages import Passages, PrintedFormula, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
 from verify.run.limits import describe_error
@@ -82,7 +82,7 @@ def _reason(error: Exception) -> str:
 
 
 class _Reading:
-    def __init__(self, passages: list[Formula | Text]) -> None:
+    def __init__(self, passages: list[PrintedFormula | Text]) -> None:
         self._passages, self._scope = passages, FactScope()
         self._mended: dict[int, Mended | str] = {}
         self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
@@ -93,12 +93,12 @@ class _Reading:
         # The letters of each equation in this sentence that is no fact, such as `p + q = 1`.
         self._constraints: list[frozenset[str]] = []
         for index, passage in enumerate(passages):
-            if isinstance(passage, Formula) and (passage.is_display or len(passage.tokens) > 1):
+            if isinstance(passage, PrintedFormula) and (passage.is_display or len(passage.tokens) > 1):
                 self._mended[index] = self._mend(passage)
         self._usage = PaperUsage(*(each.atoms for each in self._mended.values() if not isinstance(each, str)))
 
     @staticmethod
-    def _mend(formula: Formula) -> Mended | str:
+    def _mend(formula: PrintedFormula) -> Mended | str:
         try:
             return formula.fault or mend(formula.tokens)
         except Exception as error:
@@ -240,7 +240,7 @@ class _Reading:
                 ]
         return facts
 
-    def _links(self, index: int, formula: Formula, mended: Mended | str) -> list[ScannedLink]:
+    def _links(self, index: int, formula: PrintedFormula, mended: Mended | str) -> list[ScannedLink]:
         if isinstance(mended, str):
             signs = outer_signs(formula.tokens) if formula.tokens else [formula.opening]
             return [ScannedLink(sign, symbol=sign.text, answer=LinkAnswer("unread", mended)) for sign in signs]

@@ -32,10 +32,10 @@ class FormulaContext(NamedTuple):
     definitions: Mapping[str, Definition]
     log: Sightings
     bindings: tuple[Binding, ...] = ()
+    declarations: Mapping[str, Declaration] = {}
     bound: frozenset[str] = frozenset()
     depth: int = 0
     usage: Usage = Usage()
-    declarations: Mapping[str, Declaration] = {}
     formula: Atoms = ()
 
     @property

@@ -42,7 +42,7 @@ from verify.language.latex_reader.vocabulary import (
 from verify.language.syntax import Node
 
 
-class Link(NamedTuple):
+class DisplayLink(NamedTuple):
     """One relation, at its sign. One case of a `cases` side comes with its `condition`.
 
     `symbol` is an error for a sign that cannot be checked, and a side that cannot be parsed is one too. A link that
@@ -98,7 +98,7 @@ class _Piece(NamedTuple):
     atoms: Atoms
 
 
-def read_links(atoms: Atoms, context: FormulaContext, stated: Stated, one_formula: bool = False) -> list[Link]:
+def read_links(atoms: Atoms, context: FormulaContext, stated: Stated, one_formula: bool = False) -> list[DisplayLink]:
     """`one_formula`: the rows are those of a `multline`."""
     context = context.of(atoms)
     rows, breaks = split(atoms, lambda atom: atom.text == BREAK)
@@ -214,7 +214,7 @@ def _check_comma(chain: list[Atom], piece: _Piece) -> None:
         raise ambiguous(comma, f"{start}, {end}", both, rf"{start},\quad {end}")
 
 
-def _read_chain(chain: list[Atom], context: FormulaContext) -> Iterator[Link]:
+def _read_chain(chain: list[Atom], context: FormulaContext) -> Iterator[DisplayLink]:
     sides, signs = split(chain, _is_sign)
     # These change what the other links claim.
     if refused := [atom for atom in chain if atom.text in CONNECTIVES or (not signs and atom.text in (r"\to", r"\in"))]:
@@ -230,7 +230,7 @@ def _read_chain(chain: list[Atom], context: FormulaContext) -> Iterator[Link]:
         branches = _separate_cases(side, context) if sign is signs[-1] else []
         right, right_notes = (branches[0][0], _take_notes(context)) if branches else _read_side(side, sign, context)
         symbol, written, notes = _read_sign(sign, before), show((*before, sign, *side)), (*left_notes, *right_notes)
-        link = Link(left, symbol, right, sign.token, written, notes, follows=sign is not signs[0])
+        link = DisplayLink(left, symbol, right, sign.token, written, notes, follows=sign is not signs[0])
         yield from [link._replace(right=value, condition=condition) for value, condition in branches] or [link]
         left, left_notes = right, right_notes
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verify.language.latex_reader.tex.files import Files
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.names import GREEK
-from verify.language.statement import AuthorsWord
+from verify.language.statement import UncheckedMark
 from verify.language.syntax import Source
 
 _MARK = re.compile(r"%+\s*verify(\s+all)?\s*(?::|$)", re.IGNORECASE)
@@ -52,7 +52,7 @@ def is_reminder(text: str) -> bool:
 
 def skipped_marks(
     files: Files, passed: list[tuple[Source, str]], read: Container[tuple[str | None, int]]
-) -> Iterator[AuthorsWord]:
+) -> Iterator[UncheckedMark]:
     """Whatever kept the walk from a mark, it is listed. `passed` gives the reason for each text known to be skipped."""
     reasons: dict[tuple[str | None, int], str] = {}
     for part, reason in passed:
@@ -66,6 +66,6 @@ def skipped_marks(
             if found and (file, line) not in read and _near(comment := found[1].strip()):
                 if read_mark(Token(comment, file, line, 1)):
                     reason = reasons.get((file, line), "in a definition or an argument, or above no display")
-                    yield AuthorsWord("skipped", file or "", line, f"`{comment}` stands {reason}")
+                    yield UncheckedMark("skipped", file or "", line, f"`{comment}` stands {reason}")
                 elif _CLAUSE.search(comment) or ":" in comment:
-                    yield AuthorsWord("skipped", file or "", line, f"`{comment}` is taken for a remark, not a mark")
+                    yield UncheckedMark("skipped", file or "", line, f"`{comment}` is taken for a remark, not a mark")

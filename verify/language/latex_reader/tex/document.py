@@ -20,7 +20,7 @@ from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
 from verify.language.names import commands
-from verify.language.statement import AuthorsWord
+from verify.language.statement import UncheckedMark
 from verify.language.syntax import Source
 
 _DISPLAYS = "equation|align|gather|multline|eqnarray|flalign|alignat|displaymath|dmath|IEEEeqnarray"
@@ -48,7 +48,7 @@ _HOOK = re.compile(r"\\(At[A-Z]|After|Before|AddToHook|every|after|for.*(list|lo
 _CONDITIONAL = re.compile(r"\\if(?!f$|thenelse|def(?!ined)|undef|cs(?!name)|str|bool|toggle|blank|num.|dim.)")
 
 
-class Display(NamedTuple):
+class MarkedDisplay(NamedTuple):
     environment: str
     opening: Token
     tokens: list[Token]
@@ -76,10 +76,10 @@ class Document:
         self._files = Files(path, root)
         self.stream, self.macros = Stream(self._files.read(path)), Macros()
         self._inputs = Inputs(self.stream, self.macros, self._files)
-        self.skipped: list[AuthorsWord] = []
+        self.skipped: list[UncheckedMark] = []
         self.unmarked: list[tuple[str, int]] = []
         self.notes = self._inputs.notes
-        self._found: list[Display | Mark | InputError] = []
+        self._found: list[MarkedDisplay | Mark | InputError] = []
         self._marks: list[Mark] = []
         self._read: set[tuple[str | None, int]] = set()
         # The paper's own environments that TeX skips, or may skip.
@@ -93,7 +93,7 @@ class Document:
     def files(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(self._files.paths))
 
-    def __iter__(self) -> Iterator[Display | Mark | InputError]:
+    def __iter__(self) -> Iterator[MarkedDisplay | Mark | InputError]:
         while self.macros.spent <= MAX_TOTAL_EXPANSION:
             self._prose(self.stream.take())
             if (token := self.stream.next()) is None:
@@ -323,7 +323,7 @@ class Document:
         self.unmarked += [] if marks else [(token.file or "", token.line)]
         if marks and not any(mark.misspelt for mark in marks):
             tokens = self._expanded(token, self.macros)
-            self._found.append(Display(token.text[7:-1].removesuffix("*"), token, tokens, marks))
+            self._found.append(MarkedDisplay(token.text[7:-1].removesuffix("*"), token, tokens, marks))
         return None
 
     def _expanded(

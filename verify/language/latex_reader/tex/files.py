@@ -12,6 +12,7 @@ from pathlib import Path
 from verify.errors import InputError
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.limits import MAX_FIGURE_BYTES, MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES
+from verify.language.proof_file.clauses import read_text
 from verify.language.syntax import Source
 
 
@@ -48,17 +49,9 @@ class Files:
         name = os.path.normpath(path)
         if len(self.paths) >= MAX_FILES or sum(map(len, self.texts.values())) > MAX_TOTAL_BYTES:
             raise InputError(f"a paper may input {MAX_FILES:,} files, with {MAX_TOTAL_BYTES:,} bytes in all", name)
-        try:
-            with open(name, "rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"cannot read the file: {error.strerror}", name) from None
-        self.paths.append(path)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"the file is larger than {MAX_FILE_BYTES:,} bytes", name)
-        if b"\0" in data:
-            raise InputError("the file is not UTF-8 text; save it as UTF-8", name)
-        text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace")))
+        if os.access(name, os.R_OK):  # A file that is refused is still stored, so that a replay refuses it too.
+            self.paths.append(path)
+        text = read_text(Path(name), errors="replace")
         # TeX reads `^^5c` as the character with that code.
         self.texts[name] = re.sub(r"\^\^([2-7][0-9a-f])", lambda code: chr(int(code[1], 16)), text)
         return Source(self.texts[name], name)

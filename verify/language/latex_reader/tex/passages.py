@@ -20,7 +20,7 @@ _REFERENCES = commands("eqref ref cref Cref autoref")
 _DRAWING = commands("mathpalette mathchoice ooalign kern mkern raisebox rlap llap vcenter tikz rotatebox reflectbox")
 
 
-class Formula(NamedTuple):
+class PrintedFormula(NamedTuple):
     """With a `fault`, its macros could not be expanded, and are left in."""
 
     opening: Token
@@ -55,9 +55,9 @@ class Passages(Document):
         super().__init__(path, root)
         self._inputs = _HopefulInputs(self.stream, self.macros, self._files)
         self.notes, self.texts = self._inputs.notes, self._files.texts
-        self._passed: list[Formula | Text] = []
+        self._passed: list[PrintedFormula | Text] = []
 
-    def passages(self) -> Iterator[Formula | Text]:
+    def passages(self) -> Iterator[PrintedFormula | Text]:
         """Faults go to `notes`."""
         self.notes += [str(found) for found in self if isinstance(found, InputError)]
         yield from self._passed
@@ -100,9 +100,9 @@ class Passages(Document):
             tokens = self._expanded(opening, self.macros, _is_drawn)
             # A long paper may expand more than a short one; only what fails counts against the limit.
             self.macros.spent = spent
-            self._passed.append(Formula(opening, tokens, marks or []))
+            self._passed.append(PrintedFormula(opening, tokens, marks or []))
         except InputError as error:
             tokens = []
             with suppress(InputError):
                 tokens = self._expanded(opening, Macros())
-            self._passed.append(Formula(opening, tokens, marks or [], error.message))
+            self._passed.append(PrintedFormula(opening, tokens, marks or [], error.message))
