@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify.language.names import GREEK, PASTED_GREEK, SPELLINGS, commands
+from verify.language.names import GREEK, PASTED_GREEK, commands
 
 
 def _all(spellings: str, usual: str) -> dict[str, str]:
@@ -15,11 +15,12 @@ TIMES, WIDE, BREAK, WORD = r"\cdot", r"\quad", "\\\\", r"\mathrm"
 LATTICE = {r"\wedge": "min", r"\vee": "max"}
 GAPS = (WIDE, "&", BREAK)
 PUNCTUATION = (",", ";", ".")
+PAUSES = (*GAPS, *PUNCTUATION)
 BIG_OPERATORS = (r"\sum", r"\prod", r"\int")
 EXTREMES = {r"\max": "maximum", r"\min": "minimum"}
 RANGED = {r"\sum": "sum", r"\prod": "product", **EXTREMES}
 NORM = r"\|\|"
-TRANSPOSES = (r"\top", r"\intercal", r"\mathsf{T}")
+TRANSPOSES = (r"\top", r"\intercal", r"\mathsf{T}", r"\mathrm{T}")
 BOLD = commands("mathbf boldsymbol bm vec")
 BRACKETS = ("()", "[]", r"\{\}")
 GROUP = "{}"
@@ -27,11 +28,10 @@ DIGITS = frozenset("0123456789")
 
 # These may go without brackets, as in `\ln k`.
 LOOSE_FUNCTIONS = commands("ln log exp sin cos tan cot sec csc sinh cosh tanh coth sech csch arcsin arccos arctan")
-# So may these, but brackets after them always hold the whole argument.
-SPECIAL_FUNCTIONS = commands("erf erfc erfinv erfcinv asinh acosh atanh arsinh arcosh artanh arcsinh arccosh arctanh")
 FUNCTION_COMMANDS = LOOSE_FUNCTIONS | commands("min max erf erfc")
-LETTER_FUNCTIONS = {spelling.letter: op for op, spelling in SPELLINGS.items() if spelling.letter}
-LETTER_FUNCTIONS["phi"] = "normal_pdf"
+# These need an operand on both sides, and these one after them.
+INFIX = frozenset((*RELATIONS, *SIGNS, *PAUSES, *LATTICE, TIMES, "/", ":", r"\in"))
+PREFIX = FUNCTION_COMMANDS | {*BIG_OPERATORS}
 
 SYNONYMS = (
     _all(r"\leq \leqslant \leqq ≤ ⩽ ≦", r"\le")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from verify.language.latex_reader.formula.conditions import read_event
-from verify.language.latex_reader.formula.context import FormulaContext, names_shown
+from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, show, split_at
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief
 from verify.language.latex_reader.vocabulary import BRACKETS, SIGNS, WORD
 from verify.language.syntax import Node, operation
 
@@ -30,17 +30,16 @@ def operator_of(atom: Atom, context: FormulaContext) -> str | None:
 
 
 def read_chance(reader: Cursor) -> Node | None:
-    head, start = reader.atoms[reader.index], reader.index
+    head, start = reader.here, reader.index
     if (op := operator_of(head, reader.context)) is None or (head.letter and head.scripted):
         return None
-    name = brief([reader.take()])
+    name = reader.take().shown
+    if head.sup is None and head.sub is not None and op in ("mean", "variance"):
+        mark = f"`% verify: read ${name}[#1]$ as {'Var' if op == 'variance' else 'Expect'}(#1)`"
+        doubt = f"`{name}` may cover only a part of the randomness, or another law"
+        raise head.error(f"{doubt}; if it covers all, say so with {mark}")
     if head.scripted:
-        raise head.error(
-            f"`{name}` may cover only a part of the randomness, or another law; if it covers all, say so with "
-            f"`% verify: read ${name}[#1]$ as {'Var' if op == 'variance' else 'Expect'}(#1)`"
-            if head.sup is None and op in ("mean", "variance")
-            else f"`{name}` has no known meaning; drop its scripts, or bind it, with its argument, by `read`"
-        )
+        raise head.error(f"`{name}` has no known meaning; drop its scripts, or bind it, with its argument, by `read`")
     if reader.text() not in BRACKETS:
         if op not in ("mean", "variance"):
             raise head.error(f"`{name}` needs its argument in brackets")
@@ -49,13 +48,11 @@ def read_chance(reader: Cursor) -> Node | None:
         return operation(op, head, argument)
     brackets = reader.take()
     if any(atom.text in ("|", r"\mid") for atom in brackets.body):
-        raise head.error(
-            f"`{reader.since(start)}` is conditional; declare it as a random variable or a number of its own, "
-            "and bind it with `read`"
-        )
+        advice = "declare it as a random variable or a number of its own, and bind it with `read`"
+        raise head.error(f"`{reader.since(start)}` is conditional; {advice}")
     if op == "probability":
         return reader.raised(operation(op, head, read_event(brackets.body, head, reader)), brackets)
-    arguments = [reader.read(each, brackets) for each in split_at(brackets.body, ",")]
+    arguments = reader.arguments(brackets)
     if len(arguments) != 1 + (op == "covariance"):
         raise head.error(f"`{name}` takes {'2 arguments' if op == 'covariance' else '1 argument'}")
     if op == "covariance":
@@ -63,7 +60,7 @@ def read_chance(reader: Cursor) -> Node | None:
         return reader.raised(operation("mean", head, operation("mul", head, *centred)), brackets)
     if op == "mean" and _may_only_group(brackets):
         if brackets.sup is not None:
-            inside, power = brief([brackets._replace(sup=None)]), f"^{{{brief(brackets.sup)}}}"
+            inside, power = brackets._replace(sup=None).shown, f"^{{{brief(brackets.sup)}}}"
             raise ambiguous(head, reader.since(start), f"({name}{inside}){power}", f"{name}[{inside}{power}]")
         if brackets.text == "()" or reader.text() == brackets.text:
             _check_reach(start, op, reader)
@@ -79,11 +76,7 @@ def _check_reach(start: int, op: str, reader: Cursor) -> None:
     """A factor that is not random may stand inside an expectation or outside it."""
     rest = reader.rest_of_term()
     if rest and (_may_be_random(rest, reader.context) or (op != "mean" and not operator_of(rest[0], reader.context))):
-        name, first = show(reader.atoms[start : start + 1]), brief(reader.atoms[start + 1 : reader.index])
-        written = brief((*reader.atoms[start : reader.index], *rest))
-        raise ambiguous(
-            reader.atoms[start], written, f"{name}[{first}] {brief(rest)}", f"{name}[{first} {brief(rest)}]"
-        )
+        raise reader.unclear_reach(start)
 
 
 def _may_be_random(atoms: Atoms, context: FormulaContext) -> bool:
@@ -93,10 +86,10 @@ def _may_be_random(atoms: Atoms, context: FormulaContext) -> bool:
         if operator_of(atom, context):
             is_applied = index + 1 < len(atoms) and atoms[index].letter and atoms[index + 1].text == "()"
             index += 2 if is_applied else 1
-        elif any(_may_be_random(run, context) for run in (*atom.parts, atom.sub, atom.sup) if run):
+        elif any(_may_be_random(run, context) for run in atom.contents):
             return True
         else:
-            names = {atom.word, *names_shown([atom._replace(parts=())], context)}
+            names = {atom.word, *context.names_shown([atom._replace(parts=())])}
             is_random = any("random" in context.symbols.get(name, "") or name in context.definitions for name in names)
             if is_random or any(binding.pattern[0].text == atom.text for binding in context.bindings):
                 return True

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple, cast
 
 from verify.kernel.term.expr import Kind
-from verify.language.latex_reader.formula.context import only_name
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.ranges import listed_range
 from verify.language.latex_reader.layout.atoms import (
@@ -16,25 +15,18 @@ from verify.language.latex_reader.layout.atoms import (
     everything,
     is_relation,
     show,
+    sole,
     split,
     split_at,
+    trimmed,
     without_gaps,
 )
-from verify.language.latex_reader.vocabulary import (
-    BRACKETS,
-    BREAK,
-    GAPS,
-    LATTICE,
-    PUNCTUATION,
-    RELATIONS,
-    UNEQUAL,
-    WORD,
-)
-from verify.language.syntax import Node
+from verify.language.latex_reader.vocabulary import BRACKETS, BREAK, GAPS, LATTICE, RELATIONS, UNEQUAL, WORD
+from verify.language.names import KINDS
+from verify.language.syntax import Node, operation
 
 _FILLERS = frozenset(("if", "for", "all", "every", "any", "each", "when", "whenever", "provided", "that", "is", "an"))
 _JOINERS = frozenset(("and", "given", "with"))
-_KINDS = ("real", "integer", "even", "odd")
 _SETS: dict[str, Kind] = {r"\mathbb{R}": "real", r"\mathbb{Z}": "integer", r"\mathbb{N}": "integer"}
 _CONNECTIVES = {
     **dict.fromkeys((",", "and", r"\land", r"\wedge", r"\cap"), "and"),
@@ -48,26 +40,14 @@ class Condition(NamedTuple):
     kinds: tuple[tuple[str, Kind], ...] = ()
 
 
-def trimmed(atoms: Atoms) -> Atoms:
-    """Without the gaps at both ends and the punctuation at the last."""
-    start, end = 0, len(atoms)
-    while end and atoms[end - 1].text in (*GAPS, *PUNCTUATION) and not atoms[end - 1].scripted:
-        end -= 1
-    while start < end and atoms[start].text in GAPS:
-        start += 1
-    return atoms[start:end]
-
-
 def _word_by_word(atoms: Atoms) -> Atoms:
-    return tuple(
-        each
-        for atom in atoms
-        for each in (
-            [atom._replace(word=word) for word in atom.word.replace(",", " and ").strip("().;").split()]
-            if atom.text == WORD and atom.word and not atom.scripted
-            else [atom]
-        )
-    )
+    words: list[Atom] = []
+    for atom in atoms:
+        if atom.text == WORD and atom.word and not atom.scripted:
+            words += [atom._replace(word=word) for word in atom.word.replace(",", " and ").strip("().;").split()]
+        else:
+            words.append(atom)
+    return tuple(words)
 
 
 def read_condition(atoms: Atoms, at: Atom, reader: Cursor) -> Condition:
@@ -76,25 +56,21 @@ def read_condition(atoms: Atoms, at: Atom, reader: Cursor) -> Condition:
     words = [atom for atom in _word_by_word(trimmed(atoms)) if atom.word not in _FILLERS and atom.text != r"\forall"]
     items = split(words, lambda atom: atom.text in (",", ";", *GAPS) or atom.word in _JOINERS)[0]
     for item in [tuple(words)] if any(atom.text == r"\dots" for atom in words) else items:
-        named = [cast(Kind, atom.word) for atom in item if atom.word in _KINDS]
-        item = tuple(atom for atom in item if atom.word not in _KINDS)
+        named = [cast(Kind, atom.word) for atom in item if atom.word in KINDS]
+        item = tuple(atom for atom in item if atom.word not in KINDS)
         subject, *member = split_at(item, r"\in")
         if (listed := listed_range(item, at, reader)) and listed.limits[1:] and listed.name in reader.context.variables:
-            relations.append(
-                Node("member", at, "", (reader.read(item[:1], at), Node("group", at, "[]", listed.limits)))
-            )
+            subject, ends = item[:1], Node("group", at, "[]", listed.limits)
+            relations.append(Node("member", at, "", (reader.read(subject, at), ends)))
             named.append("integer")
-            subject = item[:1]
         elif len(member) == 1 and show(member[0]) in _SETS:
             named.append(_SETS[show(member[0])])
-        elif len(member) == 1:
-            relations.append(Node("member", at, "", (reader.read(subject, at), _interval(member[0], at, reader))))
         elif item and not (named and len(item) == 1):
-            relations.append(_chain(item, at, reader))
+            relations.append(_relation(item, at, reader))
         if named:
             sides = split(subject, is_relation)[0]
-            name = only_name(sides[len(sides) == 3], reader.context)
-            if name is None or name not in reader.context.variables:
+            name = reader.context.only_name(sides[len(sides) == 3])
+            if name not in reader.context.variables:
                 raise at.error(f"`{named[0]}` needs a declared variable")
             kinds += [(name, kind) for kind in named]
     if not relations and not kinds:
@@ -108,8 +84,7 @@ def _is_sign(atom: Atom) -> bool:
 
 def _is_event(atoms: Atoms) -> bool:
     """Whether this is one pair of brackets around relations."""
-    is_enclosed = len(atoms) == 1 and atoms[0].text in BRACKETS and not atoms[0].scripted
-    return any(_is_sign(atom) or atom.text == r"\in" for atom in everything(atoms)) and is_enclosed
+    return bool(sole(atoms, *BRACKETS)) and any(_is_sign(atom) or atom.text == r"\in" for atom in everything(atoms))
 
 
 def _joiner(atom: Atom) -> str | None:
@@ -128,13 +103,18 @@ def read_event(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
         raise joiners[0].error(f"`{brief(atoms)}` mixes `and` with `or`; add brackets")
     if joiners:
         return Node("connective", at, words.pop() or "", tuple(read_event(part, at, reader) for part in parts))
+    return _relation(atoms, at, reader)
+
+
+def _relation(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
+    """A chain, or the membership of an interval."""
     subject, *member = split_at(atoms, r"\in")
     if len(member) == 1:
-        return Node("member", at, "", (reader.read(subject, at), _interval(member[0], at, reader)))
-    return _chain(atoms, at, reader)
-
-
-def _chain(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
+        node = reader.read(subject, at)
+        if (interval := sole(member[0], "()", "(]", "[)", "[]")) is None:
+            raise at.error(f"expected an interval, such as (0, 1], not `{brief(member[0])}`")
+        ends = tuple(reader.limit(end, at) for end in interval.entries)
+        return Node("member", at, "", (node, Node("group", interval, interval.text, ends)))
     sides, signs = split(atoms, _is_sign)
     if not signs or any(sign.scripted for sign in signs):
         raise (atoms[0] if atoms else at).error(f"expected a relation, not `{brief(atoms)}`")
@@ -143,12 +123,6 @@ def _chain(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
     for sign, side in zip(signs, sides[1:]):
         chain = Node("relation", chain.at, RELATIONS.get(sign.text, "!="), (chain, reader.read(side, sign)))
     return chain
-
-
-def _interval(atoms: Atoms, at: Atom, reader: Cursor) -> Node:
-    if len(atoms) != 1 or atoms[0].text not in ("()", "(]", "[)", "[]") or atoms[0].scripted:
-        raise at.error(f"expected an interval, such as (0, 1], not `{brief(atoms)}`")
-    return Node("group", atoms[0], atoms[0].text, tuple(reader.limit(end, at) for end in split_at(atoms[0].body, ",")))
 
 
 def read_branches(cases: Atom, reader: Cursor) -> list[tuple[Node, Condition | None]]:
@@ -182,21 +156,19 @@ def read_cases(cases: Atom, reader: Cursor) -> Node:
 
 
 def read_indicator(reader: Cursor) -> Node | None:
-    head = reader.atoms[reader.index]
-    if head.text not in (r"\mathbb", r"\mathbf") or head.sup is not None:
-        return None
-    if show(head.body) != "1" and (head.text, show(head.body)) != (r"\mathbb", "I"):
+    head = reader.here
+    if show([head._replace(sub=None)]) not in (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}"):
         return None
     if head.sub is None and reader.text(1) not in BRACKETS:
         return None
     reader.take()
     last = reader.take() if head.sub is None else head._replace(sub=None)
     inside = head.sub or last.body
-    if len(inside) == 1 and inside[0].text in BRACKETS and not inside[0].scripted:
-        inside = inside[0].body
+    if brackets := sole(inside, *BRACKETS):
+        inside = brackets.body
     if head.sub is not None and reader.text() == "()":
         raise head.error(r"write an indicator with its condition alone, as in `\mathbb{1}\{x \le 1\}`")
     if reader.context.symbols:
-        return reader.raised(Node("operation", head, "indicator", (read_event(inside, head, reader),)), last)
+        return reader.raised(operation("indicator", head, read_event(inside, head, reader)), last)
     one, zero = Node("number", head, "1"), Node("number", head, "0")
     return reader.raised(_choose(read_condition(inside, head, reader), one, zero, head), last)

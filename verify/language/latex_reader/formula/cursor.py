@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from verify.errors import InputError
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.refusals import unbound, unknown
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, show
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, show, sole
 from verify.language.latex_reader.vocabulary import BRACKETS, SIGNS, TIMES
 from verify.language.syntax import Node, operation
 
@@ -31,8 +34,9 @@ class Cursor(ABC):
     def factor(self, tight: bool = False) -> Node:
         """`tight`: it stands after `/` or a function's name, which take one factor only."""
 
-    @abstractmethod
-    def is_transposed(self, atom: Atom) -> bool: ...
+    @property
+    def here(self) -> Atom:
+        return self.atoms[self.index]
 
     def peek(self, ahead: int = 0) -> Atom | None:
         position = self.index + ahead
@@ -44,7 +48,7 @@ class Cursor(ABC):
     def take(self) -> Atom:
         if (atom := self.peek()) is None:
             last = self.peek(-1) or self.at
-            raise last.error(f"a formula is missing {'after' if self.atoms else 'at'} `{brief([last])}`")
+            raise last.error(f"a formula is missing {'after' if self.atoms else 'at'} `{last.shown}`")
         self.index += 1
         return atom
 
@@ -59,6 +63,22 @@ class Cursor(ABC):
         """`at` is blamed if there are no atoms."""
         return type(self)(atoms, at, context or self.context).whole()
 
+    def arguments(self, brackets: Atom, at: Atom | None = None) -> list[Node]:
+        return [self.read(entry, at or brackets) for entry in brackets.entries]
+
+    @contextmanager
+    def binding(self, *names: str) -> Iterator[None]:
+        outer, self.context = self.context, self.context.binding(*names)
+        yield
+        self.context = outer
+
+    def unclear_reach(self, start: int) -> InputError:
+        """The operator at `start` has taken what has been read since. It may reach over the rest of the term too."""
+        sign, first, rest = self.atoms[start].shown, self.since(start + 1), brief(self.rest_of_term())
+        return ambiguous(
+            self.atoms[start], f"{sign}{first} {rest}", f"{sign}[{first}] {rest}", f"{sign}[{first} {rest}]"
+        )
+
     def limit(self, atoms: Atoms, at: Atom) -> Node:
         """An end of a range, which may be infinite."""
         if len(atoms) > 2 or show(atoms) not in (r"\infty", r"+\infty", r"-\infty"):
@@ -72,14 +92,18 @@ class Cursor(ABC):
             raise unknown(atom)
         if atom.sup is None:
             return node
-        if self.is_transposed(atom):
-            return Node("opaque", atom, TRANSPOSE, (node,), refusal=f"`{brief([atom])}` needs a vector after it")
+        if self.context.is_transposed(atom) and any("vector" in kind for kind in self.context.symbols.values()):
+            return Node("opaque", atom, TRANSPOSE, (node,), refusal=f"`{atom.shown}` needs a vector after it")
         if show(atom.sup) in (TIMES, r"\star", r"\prime", r"\dagger", r"\top", *SIGNS):
-            raise unbound(atom, brief([atom]).replace(TIMES + "}", "*}"))
-        if len(atom.sup) == 1 and atom.sup[0].text in BRACKETS and not atom.sup[0].scripted:
-            inside = atom.sup[0].body
-            if len(inside) == 1 and not inside[0].parts and not inside[0].scripted:
-                plain = brief([atom._replace(sup=inside)])
-                advice = "drop the brackets, or bind the notation with `read`"
-                raise ambiguous(atom, brief([atom]), plain, "an upper index or a derivative", advice)
+            raise unbound(atom, atom.shown.replace(TIMES + "}", "*}"))
+        if (
+            (brackets := sole(atom.sup, *BRACKETS))
+            and len(brackets.body) == 1
+            and not (brackets.body[0].parts or brackets.body[0].scripted)
+        ):
+            plain, advice = (
+                atom._replace(sup=brackets.body).shown,
+                "drop the brackets, or bind the notation with `read`",
+            )
+            raise ambiguous(atom, atom.shown, plain, "an upper index or a derivative", advice)
         return operation("pow", node.at, node, self.read(atom.sup, atom))

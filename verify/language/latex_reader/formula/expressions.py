@@ -5,12 +5,11 @@ from __future__ import annotations
 from itertools import pairwise
 
 from verify.errors import InputError
-from verify.language.latex_reader.formula import bindings, chance, functions, operators, sorts, symbols
-from verify.language.latex_reader.formula.application import looks_applied
+from verify.language.latex_reader.formula import bindings, chance, functions, operators, symbols
 from verify.language.latex_reader.formula.conditions import read_cases, read_indicator
 from verify.language.latex_reader.formula.cursor import TRANSPOSE, Cursor
 from verify.language.latex_reader.formula.refusals import unknown
-from verify.language.latex_reader.layout.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split, split_at
+from verify.language.latex_reader.layout.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, DIGITS, GROUP, LATTICE, SIGNS, TIMES, WORD
 from verify.language.limits import MAX_DEPTH, MAX_NESTING, TOO_DEEP, TOO_NESTED
 from verify.language.syntax import Node, operation
@@ -18,7 +17,7 @@ from verify.language.syntax import Node, operation
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _READERS = (
     symbols.read_bound,
-    sorts.read_sorted,
+    symbols.read_sorted,
     chance.read_chance,
     operators.read_operator,
     functions.read_function,
@@ -57,7 +56,7 @@ class ExpressionParser(Cursor):
             inside, outside = f"`{brief(looser[:1])}` inside the {op}", "outside it"
             raise sign.error(f"`{brief(self.atoms)}` has two readings, with {inside} and {outside}; add brackets")
         node = operation(op, self.atoms[0], *[self.read(operand, sign) for operand in operands])
-        self.context.log.notes.append(f"{sign.text} is read as the {op}imum.")
+        self.context.note(f"{sign.text} is read as the {op}imum.")
         self.index = len(self.atoms)
         return node
 
@@ -99,15 +98,15 @@ class ExpressionParser(Cursor):
         return divisor
 
     def _check_side_by_side(self, start: int) -> None:
-        before, after = self.atoms[self.index - 1], self.atoms[self.index]
+        before, after = self.atoms[self.index - 1], self.here
         if after.text == ".":
             raise after.error("this point stands between two factors; write `\\cdot` for a product")
         if before.bare and after.text in DIGITS and not (after.spaced or after.parted):
-            a, b = brief([before]), after.text
+            a, b = before.shown, after.text
             raise ambiguous(after, a[:-3] + a[-2] + b, f"{a[:-1]}{b}}}", rf"{a}\cdot {b}")
         if before.text in DIGITS and not before.scripted:
             if after.text == r"\frac" and all(map(is_numeral, after.parts)):
-                a, b = self.since(start), brief([after])
+                a, b = self.since(start), after.shown
                 raise ambiguous(after, a + b, f"{a}+{b}", rf"{a}\cdot{b}")
             if after.text in DIGITS:
                 a, b = self.since(start), after.text
@@ -119,35 +118,31 @@ class ExpressionParser(Cursor):
             raise (self.peek() or self.at).error(TOO_NESTED)
         self.context = outer._replace(depth=outer.depth + 1)
         node = self._primary(tight)
-        if (node.form, node.text) == ("opaque", TRANSPOSE) and self.text() not in ("", "/", *SIGNS):
+        if node.matches("opaque", TRANSPOSE) and self.text() not in ("", "/", *SIGNS):
             self.index += self.text() == TIMES
             operands = (*node.parts, self.factor(tight=True))
             node = Node("operation", node.at, "inner", operands, latex=self.since(start), refusal=node.refusal)
-        elif node.form == "name" or not sorts.symbol_of(self.atoms[self.index - 1], self.context):
+        elif node.form == "name" or not self.context.symbol_of(self.atoms[self.index - 1]):
             node = self._applied(node)
         if self.text() == "!":
             node = self._factorial(node, start)
         self.context = outer
         return node
 
-    def is_transposed(self, atom: Atom) -> bool:
-        has_vectors = any("vector" in kind for kind in self.context.symbols.values())
-        return has_vectors and sorts.is_transposed(atom, self.context)
-
     def _applied(self, head: Node) -> Node:
         """With the brackets after it, if they look like its arguments."""
         last, brackets, context = self.atoms[self.index - 1], self.peek(), self.context
-        if brackets is None or brackets.text not in BRACKETS or not looks_applied(last, brackets, context.usage):
+        if brackets is None or brackets.text not in BRACKETS or not context.looks_applied(last, brackets):
             return head
         if bindings.find(context.bindings, self.atoms, self.index):
             return head
-        name, tail = brief([last]), brief([brackets])
+        name, tail = last.shown, brackets.shown
         advice = "write `\\cdot` for a product, define a function with `let`, or bind the notation with `read`"
         doubt = ambiguous(last, name + tail, rf"{name}\cdot{tail}", "a function's value", advice)
         if head.form != "name" or brackets.sub is not None:
             raise doubt
         try:
-            arguments = tuple(self.read(argument, brackets) for argument in split_at(brackets.body, ","))
+            arguments = tuple(self.arguments(brackets))
         except InputError as error:
             arguments = (Node("opaque", brackets, latex=tail, refusal=error.message),)
         return self.raised(head._replace(form="call", parts=arguments, refusal=doubt.message), self.take())
@@ -166,15 +161,13 @@ class ExpressionParser(Cursor):
         for attempt in _READERS:
             if (found := attempt(self)) is not None:
                 return found
-        if self.text() in DIGITS or (
-            self.text() == "." and self._joins_digit(1) and not self.atoms[self.index].scripted
-        ):
+        if self.text() in DIGITS or (self.text() == "." and self._joins_digit(1) and not self.here.scripted):
             return self._number()
         atom = self.take()
         if atom.text == GROUP:
             return self._group(atom, tight)
         if atom.text in BRACKETS and "+" in (show(atom.sub or ()), show(atom.sup or ())):
-            self.context.log.notes.append(f"The + on `{brief([atom])}` is read as the positive part.")
+            self.context.note(f"The + on `{atom.shown}` is read as the positive part.")
             rest = atom._replace(sub=None) if show(atom.sub or ()) == "+" else atom._replace(sup=None)
             return self.raised(operation("max", atom, self.read(atom.body, atom), Node("number", atom, "0")), rest)
         if atom.text in BRACKETS:
@@ -183,7 +176,7 @@ class ExpressionParser(Cursor):
             return self.raised(operation(_FENCES[atom.text], atom, self.read(atom.body, atom)), atom)
         if atom.text == r"\frac" and atom.sup is not None:
             top, bottom, power = brief(atom.parts[0]), brief(atom.parts[1]), brief(atom.sup)
-            raise ambiguous(atom, brief([atom]), f"({top}/{bottom})^{{{power}}}", f"{top}^{{{power}}}/{bottom}")
+            raise ambiguous(atom, atom.shown, f"({top}/{bottom})^{{{power}}}", f"{top}^{{{power}}}/{bottom}")
         if atom.text in (r"\frac", r"\binom", r"\sqrt"):
             op = {r"\frac": "div", r"\binom": "binomial"}.get(atom.text, "root" if atom.parts[1:] else "sqrt")
             return self.raised(operation(op, atom, *[self.read(part, atom) for part in atom.parts]), atom)
@@ -207,7 +200,7 @@ class ExpressionParser(Cursor):
         if not harmless:
             body, scripts = brief(atom.body), brief([atom._replace(parts=((),))])[2:]
             advice = "braces do not print, so write brackets or nothing"
-            raise ambiguous(atom, brief([atom]), f"({body}){scripts}", body + scripts, advice)
+            raise ambiguous(atom, atom.shown, f"({body}){scripts}", body + scripts, advice)
         return self.raised(node, atom)
 
     def _number(self) -> Node:

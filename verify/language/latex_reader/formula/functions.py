@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-from verify.language.latex_reader.formula.context import FormulaContext, name_of
+from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.refusals import unknown
-from verify.language.latex_reader.layout.atoms import Atom, ambiguous, brief, show, split_at
-from verify.language.latex_reader.vocabulary import (
-    BIG_OPERATORS,
-    BRACKETS,
-    DIGITS,
-    FUNCTION_COMMANDS,
-    LETTER_FUNCTIONS,
-    LOOSE_FUNCTIONS,
-    SIGNS,
-    SPECIAL_FUNCTIONS,
-    TIMES,
-    WORD,
-)
-from verify.language.names import FUNCTIONS
+from verify.language.latex_reader.layout.atoms import Atom, ambiguous, brief, show
+from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, FUNCTION_COMMANDS, LOOSE_FUNCTIONS, PREFIX, WORD
+from verify.language.names import FUNCTIONS, SPELLINGS, commands
 from verify.language.syntax import Node, operation
 
+# These too may go without brackets, but brackets after them always hold the whole argument.
+_SPECIAL = commands("erf erfc erfinv erfcinv asinh acosh atanh arsinh arcosh artanh arcsinh arccosh arctanh")
+_BY_LETTER = {spelling.letter: op for op, spelling in SPELLINGS.items() if spelling.letter} | {"phi": "normal_pdf"}
 _ASSUMED = {
     "normal_pdf": "the standard normal density",
     "normal_cdf": "the standard normal distribution function",
@@ -29,7 +21,7 @@ _ASSUMED = {
 }
 
 
-def is_loose(atom: Atom, among: frozenset[str] = LOOSE_FUNCTIONS | SPECIAL_FUNCTIONS) -> bool:
+def is_loose(atom: Atom, among: frozenset[str] = LOOSE_FUNCTIONS | _SPECIAL) -> bool:
     return ("\\" + atom.word if atom.text == WORD else atom.text) in among
 
 
@@ -39,13 +31,13 @@ def function_of(atom: Atom, context: FormulaContext) -> str | None:
         return FUNCTIONS[atom.text[1:]]
     if atom.text == WORD and atom.word not in context.definitions:
         return "LambertW" if atom.word == "W" else FUNCTIONS.get(atom.word)
-    if atom.letter in LETTER_FUNCTIONS and atom.sub is None and not context.knows(atom.letter):
-        return LETTER_FUNCTIONS[atom.letter]
+    if atom.letter in _BY_LETTER and atom.sub is None and not context.knows(atom.letter):
+        return _BY_LETTER[atom.letter]
     return None
 
 
 def read_function(reader: Cursor) -> Node | None:
-    head, context, start = reader.atoms[reader.index], reader.context, reader.index
+    head, context, start = reader.here, reader.context, reader.index
     op, bracketed = function_of(head, context), reader.text(1) in BRACKETS
     if op is None or not (bracketed or is_loose(head) or head.text in FUNCTION_COMMANDS):
         return None
@@ -60,23 +52,23 @@ def read_function(reader: Cursor) -> Node | None:
     if bracketed:
         last = reader.take()
         _check_after_brackets(head, last, reader, start)
-        arguments = [reader.read(argument, last) for argument in split_at(last.body, ",")]
+        arguments = reader.arguments(last)
     elif is_loose(head):
         last, arguments = head._replace(sub=None, sup=None), [_loose_argument(head, reader)]
     else:
-        raise head.error(f"`{brief([head])}` needs its arguments in brackets")
+        raise head.error(f"`{head.shown}` needs its arguments in brackets")
     if is_log or (op == "gamma" and len(arguments) == 2):
         op, arguments = "log" if is_log else "uppergamma", arguments + lower
     else:
         arguments = lower + arguments
     if (head.letter or head.word == "W") and op in _ASSUMED:
-        context.log.notes.append(f"{head.word or head.text} is read as {_ASSUMED[op]}.")
-    node = Node("operation", head, op, tuple(arguments), brief([head]))
+        context.note(f"{head.word or head.text} is read as {_ASSUMED[op]}.")
+    node = Node("operation", head, op, tuple(arguments), head.shown)
     return reader.raised(reader.raised(node, head._replace(sub=None)), last)
 
 
 def read_order(reader: Cursor) -> Node | None:
-    head, context = reader.atoms[reader.index], reader.context
+    head, context = reader.here, reader.context
     if show([head]) not in ("O", r"\mathcal{O}", WORD + "{O}") or context.knows("O") or reader.text(1) not in BRACKETS:
         return None
     reader.take()
@@ -87,20 +79,20 @@ def read_order(reader: Cursor) -> Node | None:
 def _check_power(head: Atom) -> None:
     if head.sup is None:
         return
-    name = brief([head._replace(sup=None)])
+    name = head._replace(sup=None).shown
     if show(head.sup) == "-1":
-        raise ambiguous(head, brief([head]), f"1/{name}(...)", "the inverse function")
+        raise ambiguous(head, head.shown, f"1/{name}(...)", "the inverse function")
     if head.sup and head.sup[0].text == "()" and len(head.sup) == 1:
-        raise ambiguous(head, brief([head]), f"({name}(...))^{{{brief(head.sup)}}}", "an iterate or a derivative")
+        raise ambiguous(head, head.shown, f"({name}(...))^{{{brief(head.sup)}}}", "an iterate or a derivative")
 
 
 def _check_after_brackets(head: Atom, brackets: Atom, reader: Cursor, start: int) -> None:
     r"""Where the brackets could be left out, they may be only the start of the argument: `\ln(x)^2`."""
-    name, inside, after = brief([head]), brief([brackets._replace(sup=None)]), reader.peek()
+    name, inside, after = head.shown, brackets._replace(sup=None).shown, reader.peek()
     # The physics package prints `\sin[2](x)` as a square.
     may_be_power = brackets.text == "[]" and (reader.text() == "()" or len(brackets.body) == 1)
     if may_be_power and after and is_loose(head) and after.starts_operand:
-        power, second = f"{name}^{{{brief(brackets.body)}}}", brief([after])
+        power, second = f"{name}^{{{brief(brackets.body)}}}", after.shown
         raise ambiguous(head, name + inside + second, power + second, rf"{name}{inside}\cdot {second}")
     if not is_loose(head, LOOSE_FUNCTIONS):
         return
@@ -108,10 +100,8 @@ def _check_after_brackets(head: Atom, brackets: Atom, reader: Cursor, start: int
         tail = "!" if brackets.sup is None else f"^{{{brief(brackets.sup)}}}"
         raise ambiguous(head, name + inside + tail, f"({name}{inside}){tail}", f"{name}({inside}{tail})")
     if after and after.text == brackets.text and head.sup is None and not after.parted:
-        second = brief([after])
-        raise ambiguous(
-            head, reader.since(start) + second, rf"{name}{inside}\cdot{second}", f"{name}({inside}{second})"
-        )
+        readings = rf"{name}{inside}\cdot{after.shown}", f"{name}({inside}{after.shown})"
+        raise ambiguous(head, reader.since(start) + after.shown, *readings)
 
 
 def _is_pi(node: Node, context: FormulaContext) -> bool:
@@ -124,18 +114,16 @@ def _loose_argument(head: Atom, reader: Cursor) -> Node:
     argument = reader.factor(tight=True)
     last = argument
     while (_is_pi(last, context) or (last is argument and last.form == "number")) and (after := reader.peek()):
-        is_symbol = name_of(after, context) is not None and function_of(after, context) is None
+        is_symbol = context.name_of(after) and function_of(after, context) is None
         if not is_symbol or after.spaced or after.parted or after.text == WORD:
             break
         last = reader.factor(tight=True)
         argument = operation("mul", argument.at, argument, last)
     after = reader.peek()
-    if after is None or after.text in (*SIGNS, TIMES, *BIG_OPERATORS) or after.text in FUNCTION_COMMANDS:
-        return argument
-    if not (after.starts_operand or after.text == "/"):
+    if after is None or after.text in PREFIX or not (after.starts_operand or after.text == "/"):
         return argument
     if after.text[0] == "\\" and not (after.parts or after.word or after.letter or after.text in DIGITS):
         raise unknown(after)
-    name, taken, rest = brief([head]), reader.atoms[start : reader.index], reader.rest_of_term()
+    name, taken, rest = head.shown, reader.atoms[start : reader.index], reader.rest_of_term()
     both = brief(taken + rest)
     raise ambiguous(head, f"{name} {both}", f"({name} {brief(taken)}){brief(rest)}", f"{name}({both})")

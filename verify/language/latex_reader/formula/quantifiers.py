@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from verify.kernel.term.expr import is_integer
-from verify.language.latex_reader.formula.conditions import read_condition, trimmed
-from verify.language.latex_reader.formula.context import FormulaContext, only_name
+from verify.language.latex_reader.formula.conditions import read_condition
+from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.expressions import ExpressionParser
 from verify.language.latex_reader.formula.ranges import indexed_by, listed_range, read_range
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, is_relation, split, split_at
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, is_relation, split, split_at, trimmed
 from verify.language.latex_reader.vocabulary import GAPS, WORD
+from verify.language.names import KINDS
 from verify.language.syntax import Node
 
 
@@ -65,13 +65,13 @@ def _entries(phrase: Atoms) -> list[Atoms]:
 
 def _declaration(entry: Atoms, at: Atom, reader: Cursor) -> Node:
     """A variable is an integer if its range shows that, or if it is an index."""
-    if entry and entry[0].text == WORD and entry[0].word.strip() in ("real", "integer", "even", "odd"):
+    if entry and entry[0].text == WORD and entry[0].word.strip() in KINDS:
         return _declaration(entry[1:], at, reader)._replace(text=entry[0].word.strip())
     context, sides = reader.context, split(entry, lambda atom: is_relation(atom) or atom.text == r"\in")[0]
-    if (name := only_name(sides[len(sides) == 3], context)) is None:
+    if not (name := context.only_name(sides[len(sides) == 3])):
         raise at.error(f"expected a variable with its range after `for all`, not `{brief(entry)}`")
-    known = context.declarations.get(name)
-    is_index = bool(indexed_by(name, reader.atoms, context)) or bool(known and is_integer(known.kind))
+    known, whole = context.declarations.get(name), context.integer_declared(name)
+    is_index = indexed_by(name, reader.atoms, context) or whole
     kind, variable = "integer" if is_index else "real", Node("name", at, name)
     listed = listed_range(entry, at, reader)
     if len(entry) == 1 and is_index:
@@ -89,4 +89,4 @@ def _declaration(entry: Atoms, at: Atom, reader: Cursor) -> Node:
         if r"\mathbb{N}" in brief(entry):
             raise at.error(rf"`\mathbb{{N}}` may start at 0 or at 1; write `{name} \ge 0` or `{name} \ge 1`")
         kind, phrase = kinds[0][1] if kinds else kind, relations[0] if relations else variable
-    return Node("kind before", at, known.kind if known and is_integer(known.kind) else kind, (phrase,))
+    return Node("kind before", at, whole.kind if whole else kind, (phrase,))

@@ -12,12 +12,12 @@ from verify.kernel.term.expr import is_integer
 from verify.language.elaborate import Elaborator
 from verify.language.latex_reader.formula import bindings
 from verify.language.latex_reader.formula.chance import operator_of
-from verify.language.latex_reader.formula.conditions import read_condition, trimmed
-from verify.language.latex_reader.formula.context import FormulaContext, name_of
+from verify.language.latex_reader.formula.conditions import read_condition
+from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.expressions import ExpressionParser
 from verify.language.latex_reader.formula.functions import function_of
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_relation, prose
-from verify.language.latex_reader.vocabulary import GAPS, PUNCTUATION, WIDE, WORD
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_relation, prose, trimmed
+from verify.language.latex_reader.vocabulary import GAPS, PAUSES, WIDE, WORD
 from verify.language.syntax import Node
 
 _LINKS = re.compile(r"(?i)[,;]? ?(and|so|hence|thus|therefore|and so|and hence|and thus),?")
@@ -25,7 +25,7 @@ _REASON = re.compile(r"(?i)[(\[,;\s]*(by|since|because|using|from|via|see|cf)\b"
 _CONDITION = re.compile(r"(?i)\b(if|iff|for|when|whenever|where|provided|unless|assuming|given|except|or)\b|\\forall")
 _DOUBTFUL = re.compile(
     r"(?i)\b(only|large|small|even|odd|positive|negative|integer|some|not|false|fails|wrong|as|on|with|times|plus"
-    r"|minus|up to|eventually|almost|hundred|thousand|million|billion|percent)\b"
+    r"|minus|up to|eventually|almost|hundred|thousand|million|billion|percent)\b|[<>=$]"
 )
 _LARGE = re.compile(
     r"(?:for|if|when|whenever|provided(?: that)?|once) (?:all |any |every )?"
@@ -57,7 +57,7 @@ def _is_words(row: Sequence[Atom], index: int, context: FormulaContext) -> bool:
     starts_side = after is not None and not index and (after.text == "[]" or is_relation(after))
     if atom.word.isidentifier() and after and (after.text == "()" or starts_side):
         return bool(_REASON.match(atom.word) or _CONDITION.match(atom.word))
-    return not (len(atom.word) == 1 or context.knows(name_of(atom, context) or "") or function_of(atom, context))
+    return not (len(atom.word) == 1 or context.knows(context.name_of(atom)) or function_of(atom, context))
 
 
 def without_remarks(row: Atoms, context: FormulaContext, stated: Stated) -> Atoms:
@@ -68,7 +68,7 @@ def without_remarks(row: Atoms, context: FormulaContext, stated: Stated) -> Atom
         atom = row[index]
         if (match := bindings.find(passed_over, row, index)) and match.power is None:
             end = index + len(match.binding.pattern)
-            context.log.notes.append(f"The mark says to ignore “{prose(row[index:end])}”.")
+            context.note(f"The mark says to ignore “{prose(row[index:end])}”.")
             kept.append(Atom(WIDE, atom.token))
             index = end
             continue
@@ -79,7 +79,7 @@ def without_remarks(row: Atoms, context: FormulaContext, stated: Stated) -> Atom
         if atom.text == WORD and not atom.scripted and _LINKS.fullmatch(atom.word):
             kept += [Atom(";", atom.token), Atom(WIDE, atom.token)]
         elif _is_words(row, index, context) and not _awaits_operand(kept):
-            set_off = not kept or kept[-1].text in (*GAPS, *PUNCTUATION)
+            set_off = not kept or kept[-1].text in PAUSES
             _check_remark(trimmed(row[index:]), set_off, context, stated)
             break
         else:
@@ -89,7 +89,7 @@ def without_remarks(row: Atoms, context: FormulaContext, stated: Stated) -> Atom
 
 
 def _awaits_operand(kept: list[Atom]) -> bool:
-    last = next((atom for atom in reversed(kept) if atom.text not in (*GAPS, *PUNCTUATION)), None)
+    last = next((atom for atom in reversed(kept) if atom.text not in PAUSES), None)
     return last is not None and not last.ends_operand
 
 
@@ -98,18 +98,10 @@ def _check_remark(tail: Atoms, set_off: bool, context: FormulaContext, stated: S
     # What follows a bracketed reason, or starts with an operator, may be more of the formula.
     goes_on = len(tail) > 1 and (bool(head.closing) or not (tail[1].starts_operand or tail[1].text in (*GAPS, ",")))
     is_reason = _REASON.match(words) is not None and not goes_on
-    plain = all(
-        atom.text in (WORD, "()", "[]", *GAPS, *PUNCTUATION) or atom.text.isdigit() for atom in everything(tail)
-    )
-    plain = (
-        plain and all(atom.text != WORD or atom.word for atom in tail) and not any(a.text.isdigit() for a in tail[-1:])
-    )
     runs_on = any(gap.text in GAPS and any(map(is_relation, tail[at:])) for at, gap in enumerate(tail[:200]))
-    is_aside = (
-        plain and (set_off or words[0] in "([") and not _DOUBTFUL.search(words) and not re.search("[<>=$]", words)
-    )
+    is_aside = _is_plain(tail) and (set_off or words[0] in "([") and not _DOUBTFUL.search(words)
     if (is_reason or is_aside) and not _CONDITION.search(words) and not runs_on:
-        context.log.notes.append(f"The remark “{words}” is not checked.")
+        context.note(f"The remark “{words}” is not checked.")
     elif not _is_stated(tail, context, stated):
         raise head.error(
             f"“{words[:80]}” has two readings, as a part of the claim and as a remark; if it is a condition, state the "
@@ -117,10 +109,17 @@ def _check_remark(tail: Atoms, set_off: bool, context: FormulaContext, stated: S
         )
 
 
+def _is_plain(tail: Atoms) -> bool:
+    """Whether it holds only words, brackets and reference numbers."""
+    if tail[-1].text.isdigit() or any(atom.text == WORD and not atom.word for atom in tail):
+        return False
+    return all(atom.text in (WORD, "()", "[]", *PAUSES) or atom.text.isdigit() for atom in everything(tail))
+
+
 def _is_stated(tail: Atoms, context: FormulaContext, stated: Stated) -> bool:
     inside = tail[0].body if len(tail) == 1 and tail[0].text in ("()", "[]") else tail
     if large := _LARGE.fullmatch(prose(inside).strip("().,; ")):
-        named = [name_of(atom, context) for atom in inside if prose([atom]) in large.groups()]
+        named = [context.name_of(atom) for atom in inside if prose([atom]) in large.groups()]
         return stated.large is not None and stated.large in (*named, *large.groups())
     try:
         condition = read_condition(inside, tail[0], ExpressionParser((), tail[0], context))

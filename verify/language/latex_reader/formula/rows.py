@@ -9,7 +9,7 @@ from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.language import orders
 from verify.language.elaborate import Elaborator
-from verify.language.latex_reader.formula.conditions import Condition, read_branches, trimmed
+from verify.language.latex_reader.formula.conditions import Condition, read_branches
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.expressions import ExpressionParser
 from verify.language.latex_reader.formula.refusals import unknown
@@ -23,7 +23,9 @@ from verify.language.latex_reader.layout.atoms import (
     check_links,
     is_relation,
     show,
+    sole,
     split,
+    trimmed,
     without_gaps,
 )
 from verify.language.latex_reader.tex.tokens import Token
@@ -33,6 +35,7 @@ from verify.language.latex_reader.vocabulary import (
     DIGITS,
     GAPS,
     OTHER_RELATIONS,
+    PAUSES,
     PUNCTUATION,
     RELATIONS,
     UNEQUAL,
@@ -128,7 +131,7 @@ def _pieces(atoms: Atoms) -> Iterator[_Piece]:
     run: list[Atom] = []
     for atom, after in zip(atoms, (*atoms[1:], None)):
         in_number = atom.text == "." and after is not None and after.text not in GAPS
-        if atom.text in (*GAPS, *PUNCTUATION) and not in_number and not atom.scripted:
+        if atom.text in PAUSES and not in_number and not atom.scripted:
             if run:
                 yield _Piece(tuple(before), tuple(run))
                 before, run = [], []
@@ -163,7 +166,7 @@ def _chains(atoms: Atoms, one_formula: bool) -> list[list[Atom]]:
         chains[-1] += piece.atoms
         if not complete and any(map(_is_sign, piece.atoms)):
             columns.append(column)
-        complete = complete or any(map(_is_sign, piece.atoms))
+            complete = True
     return chains
 
 
@@ -182,17 +185,13 @@ def _starts_anew(chain: list[Atom], complete: bool, pieces: list[_Piece], one_fo
     aligned = bool(following and _is_sign(following.atoms[0]) and [a.text for a in following.before] == ["&"])
     related = aligned or any(map(_is_sign, atoms))
     indented = BREAK in gaps and gaps[-1] != BREAK
+    hangs = indented and (first.closing or WIDE in gaps[gaps.index(BREAK) :])
     if first.text == "-":
         if one_formula or not (complete and related):
             return False
         if aligned and not indented and WIDE not in gaps:
             return True
-    elif (
-        complete
-        and related
-        and not one_formula
-        and not (indented and (first.closing or WIDE in gaps[gaps.index(BREAK) :]))
-    ):
+    elif complete and related and not one_formula and not hangs:
         return True
     start, end = brief(chain[-6:]), brief(atoms[:6])
     joined = rf"{start} {end}" if first.text == "-" else rf"{start}\cdot {end}"
@@ -210,7 +209,7 @@ def _check_comma(chain: list[Atom], piece: _Piece) -> None:
         raise ambiguous(comma, f"{start},{end}", start + end, rf"{start},\quad {end}")
     signs = [atom.text for atom in (*chain[-2:-1], *piece.atoms[1:2]) if _is_sign(atom)]
     if chain[-1].letter and first.letter and len(signs) == 2:
-        both = f"{brief([chain[-1]])} and {brief([first])} both between the ends"
+        both = f"{chain[-1].shown} and {first.shown} both between the ends"
         raise ambiguous(comma, f"{start}, {end}", both, rf"{start},\quad {end}")
 
 
@@ -248,7 +247,7 @@ def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
     if not is_relation(sign):
         return unknown(sign)
     if sign.scripted:
-        return sign.error(f"`{brief([sign])}` is not a relation that can be checked")
+        return sign.error(f"`{sign.shown}` is not a relation that can be checked")
     if sign.text == "=" and before and before[-1].text == "!" and before[-1].spaced and not sign.spaced:
         return ambiguous(before[-1], "!=", r"\ne", "! =")
     return RELATIONS[sign.text]
@@ -256,12 +255,10 @@ def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
 
 def _separate_cases(side: Atoms, context: FormulaContext) -> list[tuple[Node, Condition]]:
     """Cases with no "otherwise" claim each value under its own condition, and nothing elsewhere."""
-    if len(side) != 1 or side[0].text != CASES or side[0].scripted:
+    if not sole(side, CASES):
         return []
     try:
         branches = read_branches(side[0], ExpressionParser((), side[0], context))
     except InputError:
         return []
-    if branches[-1][1] is None:
-        return []
-    return [(value, condition) for value, condition in branches if condition is not None]
+    return [(value, condition) for value, condition in branches if condition] if branches[-1][1] else []

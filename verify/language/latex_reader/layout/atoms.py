@@ -9,24 +9,20 @@ from verify.errors import InputError
 from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.tex.tokens import Token, joined
 from verify.language.latex_reader.vocabulary import (
-    BIG_OPERATORS,
     BRACKETS,
     DIGITS,
-    FUNCTION_COMMANDS,
     GAPS,
+    INFIX,
     LATTICE,
-    PUNCTUATION,
+    PAUSES,
+    PREFIX,
     RELATIONS,
-    SIGNS,
-    TIMES,
     WORD,
 )
 from verify.language.names import GREEK
 
 CASES = r"\cases"
 EVALUATED = ".|"
-_INFIX = frozenset((*RELATIONS, *SIGNS, *PUNCTUATION, *LATTICE, TIMES, "/", ":", r"\in"))
-_PREFIX = FUNCTION_COMMANDS | {*BIG_OPERATORS}
 
 
 class Atom(NamedTuple):
@@ -56,6 +52,19 @@ class Atom(NamedTuple):
         return self.sub is not None or self.sup is not None
 
     @property
+    def contents(self) -> list[Atoms]:
+        return [run for run in (*self.parts, self.sub, self.sup) if run]
+
+    @property
+    def entries(self) -> list[Atoms]:
+        """What stands between the commas in its brackets."""
+        return split_at(self.body, ",")
+
+    @property
+    def shown(self) -> str:
+        return brief([self])
+
+    @property
     def letter(self) -> str | None:
         """The name of a Latin or Greek letter."""
         if self.text[0] == "\\":
@@ -64,11 +73,11 @@ class Atom(NamedTuple):
 
     @property
     def starts_operand(self) -> bool:
-        return self.text not in _INFIX and self.text not in GAPS and self.text != "!"
+        return self.text not in INFIX and self.text != "!"
 
     @property
     def ends_operand(self) -> bool:
-        return not (self.text in _INFIX or self.text in GAPS or self.text in _PREFIX)
+        return self.text not in INFIX and self.text not in PREFIX
 
     def error(self, message: str) -> InputError:
         return self.token.error(message)
@@ -124,7 +133,7 @@ def everything(atoms: Iterable[Atom]) -> Iterator[Atom]:
     while pending:
         atom = pending.pop()
         yield atom
-        for inner in (*atom.parts, atom.sub or (), atom.sup or ()):
+        for inner in atom.contents:
             pending += inner
 
 
@@ -137,6 +146,21 @@ def split(atoms: Sequence[Atom], separates: Callable[[Atom], bool]) -> tuple[lis
 
 def split_at(atoms: Sequence[Atom], *texts: str) -> list[Atoms]:
     return split(atoms, lambda atom: atom.text in texts)[0]
+
+
+def sole(atoms: Atoms | None, *texts: str) -> Atom | None:
+    """The atom, if there is only one, it is one of `texts`, and it has no script."""
+    return atoms[0] if atoms and not atoms[1:] and atoms[0].text in texts and not atoms[0].scripted else None
+
+
+def trimmed(atoms: Atoms) -> Atoms:
+    """Without the gaps at both ends and the punctuation at the last."""
+    start, end = 0, len(atoms)
+    while end and atoms[end - 1].text in PAUSES and not atoms[end - 1].scripted:
+        end -= 1
+    while start < end and atoms[start].text in GAPS:
+        start += 1
+    return atoms[start:end]
 
 
 def is_numeral(atoms: Atoms) -> bool:
