@@ -28,14 +28,13 @@ Form = Literal[
     "opaque",  # a piece that was not understood
     "group",  # a pair of brackets; the entries
     "relation",  # its symbol; the sides, of which the left may be a relation
-    "member",  # ; an expression, and a group for its interval
+    "member",  # its sign; an expression, and a group for its interval
     "connective",  # and, or; the statements
     "for all",  # ; a statement, then the declarations of its variables
     "sort before",  # fixed, named, function, vector, random or linear; what is declared so
     "kind before",  # real, integer, even or odd; what is declared so
     "kind after",
-    "run",  # ; the first and the last of a run of integers
-    "sign",  # a token of the text language that is neither a name nor a number
+    "run",  # its sign; the first and the last of a run of integers
 ]
 
 

@@ -18,8 +18,7 @@ from verify.language.proof_file.clauses import HINTS, ID, STRING, Block, Clause,
 from verify.language.proof_file.scope import NAME, BlockScope
 from verify.language.statement import Role, Setting, StatedErratum, Step, Version
 from verify.language.syntax import Source, blamed_on
-from verify.language.text_reader.nodes import sign
-from verify.language.text_reader.parser import read_items
+from verify.language.text_reader.parser import as_typed, read_items
 
 VERDICTS = ("proved", "conditional", "checked", "refuted", "undefined", "vacuous", "undecided", "assumed")
 _SYMBOL = r"([<>]=?|=|[≤≥⩽⩾≦≧])"
@@ -97,12 +96,12 @@ def _chain(statement: str, place: str, chain: Block, scope: BlockScope) -> Itera
     for position, link in enumerate(chain.links, 1):
         found = link.head.match(rf"({ID})\s*\]\s*{_SYMBOL}(.*)", "[ID] <= EXPRESSION, with any of <, <=, =, >=, >")
         inner, line = scope.inside(link), link.head.part(found, 3)
-        printed = inner.link(previous, sign(found[2]), line)
-        repaired = inner.link(mended, sign(found[2]), line) if mended else None
+        printed = inner.link(previous, as_typed(found[2]), line)
+        repaired = inner.link(mended, as_typed(found[2]), line) if mended else None
         left, previous, mended = mended or previous, line, None
         if repair := link.one("repair"):
             change = repair.match(f"{_SYMBOL}(.*)", "repair <= EXPRESSION, which replaces this line of the chain")
-            repaired = inner.link(left, sign(change[1]), repair.part(change, 2))
+            repaired = inner.link(left, as_typed(change[1]), repair.part(change, 2))
             if inner.link(left, "=", repair.part(change, 2)) != inner.link(left, "=", line):
                 if position == len(chain.links):
                     raise repair.error("a repair keeps a chain's two ends, so its last line cannot change")

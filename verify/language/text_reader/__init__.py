@@ -1,1 +1,1 @@
-"""Parses the text language: `grammar` defines it, `parser` runs it, and `nodes` makes the syntax tree."""
+"""Parses the text language: `parser` reads its tokens and operators, and `calls` what is written as a call."""

@@ -1,23 +1,12 @@
-"""The node of the syntax tree for each token and each rule of the grammar."""
+"""Reads what is written as a call: a function's value, a definition's use, or a form such as `Sum(f, (i, a, b))`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, cast
 
-from verify.language.names import FORMS, clean_name
-from verify.language.syntax import Form, Node, Place, links, operation
+from verify.language.names import FORMS
+from verify.language.syntax import Node, links
 
-_PASTED = str.maketrans(
-    dict.fromkeys("≤⩽≦", "<=")
-    | dict.fromkeys("≥⩾≧", ">=")
-    | {"≠": "!="}
-    | dict.fromkeys("−–‐‑⁻", "-")
-    | dict.fromkeys("·⋅×∗", "*")
-    | dict.fromkeys("÷∕⁄", "/")
-    | dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"))
-)
-_OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow", "**": "pow"}
 _EXTREMES = {"Max": "maximum", "max": "maximum", "Min": "minimum", "min": "minimum"}
 _NO_OPERATOR = "an operator is missing: write products with `*`"
 _USAGE = {
@@ -31,56 +20,9 @@ _USAGE = {
 }
 
 
-def sign(text: str) -> str:
-    """A sign as it would be typed."""
-    return text.translate(_PASTED)
-
-
-def leaf(terminal: str, text: str, at: Place) -> Node:
-    if terminal == "NAME":
-        return Node("name", at, clean_name(text))
-    return Node("number" if terminal == "NUMBER" else "sign", at, sign(text))
-
-
-def branch(rule: str, children: list[Any]) -> Node | list[Node]:
-    """The rules for `items` give a list, and any other a node."""
-    if rule == "items":
-        items: list[Node] = children[0] if children[1:] else []
-        if items and items[-1].form == "for all":
-            return [items[-1]._replace(parts=(*items[-1].parts, children[-1]))]
-        items.append(children[-1])
-        return items
-    if rule == "for_all":
-        said, _, declared = children
-        return [Node("for all", said[0].at, "", (Node("connective", said[0].at, "and", tuple(said)), declared))]
-    at = children[0].at
-    match rule, children:
-        case "binary", [left, operator, right]:
-            return operation(_OPERATORS[operator.text], at, left, right)
-        case "signed", [operator, operand]:
-            return operation("neg", at, operand) if operator.text == "-" else Node("group", at, "()", (operand,))
-        case "raised", [base, exponent]:
-            size = Node("number", exponent.at, exponent.text.lstrip("-"))
-            return operation("pow", at, base, operation("neg", at, size) if "-" in exponent.text else size)
-        case "factorial", [operand, _]:
-            return operation("factorial", at, operand)
-        case "root" | "bars", [_, operand, *_]:
-            return operation("sqrt" if rule == "root" else "abs", at, operand)
-        case "group", [opening, entries, closing]:
-            return Node("group", at, opening.text + closing.text, tuple(entries))
-        case "call", [head, *groups]:
-            is_extreme = head.text in _EXTREMES and len(_entries(groups[0].parts[-1])) in (2, 3)
-            return _special(head, groups) if head.text in FORMS or is_extreme else _call(head, groups)
-        case "connective", [left, word, right]:
-            earlier = left.parts if left.matches("connective", word.text) else (left,)
-            return Node("connective", at, word.text, (*earlier, right))
-        case ("sort_before" | "kind_before", [word, item]) | ("kind_after", [item, word]):
-            return Node(cast(Form, rule.replace("_", " ")), at, word.text, (item,))
-        case "relation", [left, symbol, right]:
-            return Node("relation", at, symbol.text, (left, right))
-        case "member" | "run", [left, _, right]:
-            return Node("member" if rule == "member" else "run", at, "", (left, right))
-    raise ValueError(f"no node for the rule {rule}")
+def call(head: Node, groups: list[Node]) -> Node:
+    is_extreme = head.text in _EXTREMES and len(_entries(groups[0].parts[-1])) in (2, 3)
+    return _special(head, groups) if head.text in FORMS or is_extreme else _call(head, groups)
 
 
 def _entries(node: Node) -> tuple[Node, ...]:
@@ -107,7 +49,7 @@ def _call(head: Node, groups: list[Node]) -> Node:
         return Node("operation", head.at, "coordinate", (_call(head, groups[:1]), groups[1]), refusal=_NO_OPERATOR)
     if groups and groups[0].text != "()":
         raise groups[0].error(f"expected () here, not {groups[0].text}")
-    return head._replace(form="call", parts=(*(groups[0].parts if groups else ()), *map(_setting, settings)))
+    return Node("call", head.at, head.text, (*(groups[0].parts if groups else ()), *map(_setting, settings)))
 
 
 def _special(head: Node, groups: list[Node]) -> Node:
