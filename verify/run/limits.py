@@ -1,5 +1,6 @@
 """Limits on a process that does the work. They are backstops: the search itself counts work, not seconds."""
 
+import atexit
 import gc
 import os
 import sys
@@ -17,6 +18,8 @@ def prepare_interpreter() -> None:
     sys.set_int_max_str_digits(0)
     # The search makes many small objects and few cycles.
     gc.set_threshold(200_000, 20, 100)
+    # At exit the system takes the memory back faster than a last collection would.
+    atexit.register(gc.freeze)
     # The work is shared out among processes; BLAS threads would only compete with them, and eat into the memory cap.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -24,6 +27,8 @@ def prepare_interpreter() -> None:
 def confine_worker() -> None:
     """Cap this process's memory, and keep whatever a library prints out of the command's standard output."""
     prepare_interpreter()
+    # Garbage goes with the worker that is replaced. Only a single job that makes very much of it needs a collection.
+    gc.set_threshold(_MOST_OBJECTS)
     os.dup2(2, 1)
     if sys.platform == "linux":
         import resource
