@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from verify.kernel.functions.lowering import lower
@@ -22,15 +23,23 @@ _SHORT = 20
 # From about ln = 10^6 on, it is stated by ln ln.
 _LONG_LOGARITHM = 14
 NO_CLAIM = Claim((), (), ())
+Tree = Expr | Relation | Declaration | Claim
 
 
-def formula(tree: Expr | Relation | Declaration | Claim, within: Claim) -> Formula:
+def formula(tree: Tree, within: Claim) -> Formula:
     """A part of the claim `within`, whose variables decide what a name such as `e` means."""
     return _formula(tree, [declaration.name for declaration in within.declarations])
 
 
-def _formula(tree: Expr | Relation | Declaration | Claim, names: Sequence[str]) -> Formula:
-    return {"text": to_text(tree, names), "latex": to_latex(tree, names)}
+def _formula(tree: Tree, names: Iterable[str]) -> Formula:
+    text, latex = _printed(tree, tuple(names))
+    return {"text": text, "latex": latex}
+
+
+@lru_cache(maxsize=1 << 12)
+def _printed(tree: Tree, names: tuple[str, ...]) -> tuple[str, str]:
+    """The steps of a proof repeat their ranges, their definitions and each other's sides."""
+    return to_text(tree, names), to_latex(tree, names)
 
 
 def conclusion(claim: Claim) -> Formula:
