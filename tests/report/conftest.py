@@ -1,10 +1,12 @@
 import copy
+import json
 from pathlib import Path
 
 import pytest
 
 from verify import check
 from verify.report.files import render_files
+from verify.run.store import Store
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +22,8 @@ def record(sample_record):
 
 @pytest.fixture(scope="session")
 def files(sample_record):
-    return render_files(sample_record)
+    rendered = render_files(json.dumps(sample_record).encode(), Store(None))
+    return {name: content.decode() for name, content in rendered.items()}
 
 
 @pytest.fixture

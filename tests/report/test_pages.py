@@ -1,9 +1,11 @@
+import json
 import re
 from html.parser import HTMLParser
 
 from verify.language.proof_file.files import read_proof_files
-from verify.report.files import render_files
+from verify.report.files import render_files, render_reports
 from verify.run.formulas import in_notation
+from verify.run.store import Store
 
 
 class Page(HTMLParser):
@@ -67,7 +69,7 @@ def test_pages_need_nothing_outside_and_every_link_lands(files):
 
 def test_an_odd_id_is_quoted_in_links(record):
     record["statements"][0]["id"] = 'a "b"#c'
-    assert "a%20%22b%22%23c.html" in Page(render_files(record)["index.html"]).values("href")
+    assert "a%20%22b%22%23c.html" in Page(render_reports(record)["index.html"]).values("href")
 
 
 def test_a_threshold_gets_a_plot(files):
@@ -79,13 +81,14 @@ def test_studies_and_curves_are_labelled_computed(record):
     series = [{"label": "_$a$ <b>", "x": [1, 10, 1e6], "y": [1e-9, None, 1], "style": "dashed"}]
     curve = {"title": "A curve", "x_label": "θ", "y_label": "漢", "x_scale": "log", "y_scale": "log", "series": series}
     record["studies"], record["curves"] = ({"one": {**data, "statement": "lemma1"}} for data in (study, curve))
-    text = Page(render_files(record)["lemma1.html"]).text
+    text = Page(render_reports(record)["lemma1.html"]).text
     for expected in ("A <table> computed disagrees", "<7>", "Pictures computed", "_$a$ <b>", "10⁻⁶"):
         assert expected in text
 
 
 def test_the_same_record_gives_the_same_bytes(record, files):
-    assert render_files(record) == files
+    rendered = render_files(json.dumps(record).encode(), Store(None))
+    assert {name: content.decode() for name, content in rendered.items()} == files
 
 
 def test_a_correction_about_functions_is_in_the_papers_notation(tmp_path):

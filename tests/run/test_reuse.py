@@ -32,8 +32,8 @@ def again(cli, lemma, out, reports):
 
 
 def test_nothing_is_searched_sampled_or_drawn_again(again, out, reports, monkeypatch):
-    for name in ("verify.run.jobs.attempt", "verify.run.jobs.check_grid", "verify.report.plots._label"):
-        monkeypatch.setattr(name, None)
+    for name in ("run.jobs.attempt", "run.jobs.check_grid", "report.plots._label", "report.files.render_pages"):
+        monkeypatch.setattr(f"verify.{name}", None)
     assert EVERYTHING in again()
     for path in reports.rglob("*.*"):
         assert (out / path.relative_to(reports)).read_bytes() == path.read_bytes()
@@ -62,6 +62,7 @@ def forge_each(change):
         lambda text: "[]",
         lambda text: json.dumps(dict(zip(json.loads(text), [*list(json.loads(text).values())[1:], 0]))),
         forge_each(lambda seal, data: [seal, [{"explanation": [], "stuck": None}, None]]),
+        forge_each(lambda seal, data: [seal, data + " "]),
         forge_each(lambda seal, data: ["é", data]),
     ],
 )

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from verify.report import evidence, extracts, mistakes, overview, results, tex, text
 from verify.report.phrase import Link, Phrase, lines_of, typeset
 from verify.report.view import View, is_latex
-from verify.run.record import Formula, Record, StatementRecord, ThresholdRecord, VersionRecord
+from verify.run.record import Formula, StatementRecord, ThresholdRecord, VersionRecord
 
 _PROSE = (r"\textsuperscript{%s}", r"\ensuremath{{}_{\text{%s}}}", r"\ensuremath{%s}")
 _LONGEST_FORMULA = 1200  # characters; far past any line's width, and short of the widest box that TeX can measure
@@ -21,8 +21,7 @@ class _Latex(str):
     """Ready for TeX. The templates escape every other string."""
 
 
-def render_latex(record: Record) -> dict[str, str]:
-    view = View(record)
+def render_latex(view: View) -> dict[str, str]:
     environment = Environment(
         loader=PackageLoader("verify.report"),
         block_start_string="<%",
@@ -36,7 +35,7 @@ def render_latex(record: Record) -> dict[str, str]:
         keep_trailing_newline=True,
         finalize=lambda value: value if isinstance(value, _Latex) else tex.escape(value),
     )
-    environment.globals.update(record=record, view=view, extracts=extracts, mistakes=mistakes, overview=overview)
+    environment.globals.update(record=view.record, view=view, extracts=extracts, mistakes=mistakes, overview=overview)
     environment.globals.update(count=text.count, constants=dict(_constants(view)))
     environment.filters.update(phrase=_phrase, verbatim=_verbatim, sentence=text.sentence, key=_key, hash=_hash)
     environment.filters.update(

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,30 +13,20 @@ from verify.report import chains, evidence, extracts, graph, mistakes, overview,
 from verify.report.mathml import to_mathml
 from verify.report.phrase import Link, Phrase, join, lines_of, plain, typeset
 from verify.report.view import View, is_latex
-from verify.run.record import DefinitionRecord, Formula, Record, StatementRecord, VersionRecord, cause_of
+from verify.run.record import DefinitionRecord, Formula, StatementRecord, VersionRecord, cause_of
 
-_MARGIN_PLOTS, _MARGIN_PLOTS_A_PAGE = 24, 4  # each costs a tenth of a second
 _PROSE = ("<sup>%s</sup>", "<sub>%s</sub>", "<var>%s</var>")
 _SHORT = 16  # characters in a formula that certainly fits a phone's line
 _NAME = 22  # characters that fit a box of the graph
 
-Draw = Callable[[Mapping[str, Any], str], Markup]
 
-
-class Figure(NamedTuple):
-    title: Phrase
-    caption: Phrase
-    svg: Markup
-
-
-def render_pages(record: Record, bibtex: str, draw: Draw) -> dict[str, str]:
-    view, statements = View(record), record["statements"]
+def render_pages(view: View, bibtex: str) -> dict[str, str]:
+    record, statements = view.record, view.record["statements"]
     environment = _environment(view)
     layout = graph.lay_out({statement["id"]: statement["uses"] for statement in statements})
     pages = {"index.html": environment.get_template("index.html").render(layout=layout, bibtex=bibtex)}
-    page, margins = environment.get_template("statement.html"), _margin_plots(view)
+    page, curves = environment.get_template("statement.html"), plots.curves_by_page(view)
     for index, statement in enumerate(statements):
-        curves = [curve for curve in record["curves"].values() if curve.get("statement") == statement["id"]]
         pages[f"{statement['id']}.html"] = page.render(
             statement=statement,
             previous=statements[index - 1] if index else None,
@@ -49,7 +37,7 @@ def render_pages(record: Record, bibtex: str, draw: Draw) -> dict[str, str]:
                 one for one in view.errata if statement["id"] in (each["statement"] for each in (one, *one["also"]))
             ],
             studies=[study for study in record["studies"].values() if study.get("statement") == statement["id"]],
-            figures=[_figure(*each, draw) for each in enumerate(margins[statement["id"]] + curves)],
+            curves=curves[statement["id"]],
         )
     return pages
 
@@ -165,24 +153,3 @@ def _legends(statement: StatementRecord, view: View) -> dict[str, list[tuple[lis
             pieces = lines_of([{"left": each["head"], "symbol": "=", "right": each["body"]}])
             legends[group].append((pieces, symbols[each["name"]]["meaning"] if each["name"] in symbols else ""))
     return legends
-
-
-def _margin_plots(view: View) -> dict[str, list[dict[str, Any]]]:
-    """The leading statements are served first, and on each page the steps that force a threshold."""
-    chosen, room = {}, _MARGIN_PLOTS
-    for statement in sorted(view.record["statements"], key=lambda one: one not in view.leading):
-        forcing = {forced["step"] for forced in statement["thresholds"] + statement["proof_thresholds"]}
-        curves = [
-            plots.margin_plot(version, view.link(step["id"], statement).label)
-            for step in statement["steps"]
-            if step["id"] in forcing or is_latex(statement)
-            if (version := step["amended"] or step["printed"]) and version["margin_curve"]
-        ]
-        chosen[statement["id"]] = curves[: min(room, _MARGIN_PLOTS_A_PAGE)]
-        room -= len(chosen[statement["id"]])
-    return chosen
-
-
-def _figure(number: int, curve: Mapping[str, Any], draw: Draw) -> Figure:
-    title = curve.get("heading", [text.sentence(curve["title"])])
-    return Figure(title, [curve.get("caption", "")], draw(curve, f"figure{number}"))

@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from typing import Any
 from xml.etree import ElementTree
 
-from markupsafe import Markup
-
 from verify.report.text import printable
+from verify.report.view import View, is_latex
 from verify.run.record import VersionRecord
 
+_MARGIN_PLOTS, _MARGIN_PLOTS_A_PAGE = 24, 4  # each costs a tenth of a second
 # Told apart by dashes and markers as well as by colour.
 _COLOURS = ("#1f4e79", "#b5482a", "#2f7d4f", "#7a4f9a", "#8a6d00", "#444444")
 # The style sheet has a light and a dark value for each.
@@ -41,7 +41,24 @@ _STYLE = {
 }
 
 
-def margin_plot(version: VersionRecord, place: str) -> dict[str, Any]:
+def curves_by_page(view: View) -> dict[str, list[dict[str, Any]]]:
+    """The leading statements get their margins plotted first, and on each page the steps that force a threshold."""
+    pages, room = {}, _MARGIN_PLOTS
+    for statement in sorted(view.record["statements"], key=lambda one: one not in view.leading):
+        forcing = {forced["step"] for forced in statement["thresholds"] + statement["proof_thresholds"]}
+        margins = [
+            _margin_plot(version, view.link(step["id"], statement).label)
+            for step in statement["steps"]
+            if step["id"] in forcing or is_latex(statement)
+            if (version := step["amended"] or step["printed"]) and version["margin_curve"]
+        ][: min(room, _MARGIN_PLOTS_A_PAGE)]
+        room -= len(margins)
+        computed = [curve for curve in view.record["curves"].values() if curve["statement"] == statement["id"]]
+        pages[statement["id"]] = margins + computed
+    return pages
+
+
+def _margin_plot(version: VersionRecord, place: str) -> dict[str, Any]:
     """A step's margin around its threshold, in the form that `draw` takes."""
     curve, threshold = version["margin_curve"], version["threshold"]
     assert curve is not None and threshold is not None
@@ -58,7 +75,7 @@ def margin_plot(version: VersionRecord, place: str) -> dict[str, Any]:
     }
 
 
-def draw(curve: Mapping[str, Any], name: str) -> Markup:
+def draw(curve: Mapping[str, Any], name: str) -> str:
     """The same bytes for the same curve. `name` keeps its ids apart from those of other plots on the page."""
     from matplotlib import rc_context, rcdefaults
     from matplotlib.figure import Figure
@@ -127,7 +144,7 @@ def _power_of_ten(value: float, _position: int | None) -> str:
     return f"{value:g}" if -2 <= power <= 3 else "10" + str(power).translate(_SUPERSCRIPTS)
 
 
-def _inline(document: str, title: str) -> Markup:
+def _inline(document: str, title: str) -> str:
     """Without what only a file needs: namespaces, metadata, a global style sheet, and ids that nothing refers to."""
     root = ElementTree.fromstring(document)
     used = set(re.findall(r'(?:url\(|href=")#([\w-]+)', document))
@@ -140,4 +157,4 @@ def _inline(document: str, title: str) -> Markup:
         parent[:] = [child for child in parent if child.tag not in ("metadata", "style")]
     root.attrib = {"viewBox": root.attrib["viewBox"], "class": "plot", "role": "img", "aria-label": printable(title)}
     svg = re.sub(r"\s*\n\s*", " ", ElementTree.tostring(root, encoding="unicode"))
-    return Markup(re.sub(r"(?<=: )#[0-9a-f]{6}(?=[;\"])", lambda colour: _THEMED.get(colour[0], colour[0]), svg))
+    return re.sub(r"(?<=: )#[0-9a-f]{6}(?=[;\"])", lambda colour: _THEMED.get(colour[0], colour[0]), svg)

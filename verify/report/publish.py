@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from markupsafe import Markup
-
-from verify.report import plots
 from verify.run.archive import RECORD, archive_files, planned_files
 from verify.run.folder import check_writable, write_folder
 from verify.run.pipeline import Progress, Settings, no_progress, run
@@ -29,14 +23,8 @@ def publish(
     check_writable(folder := Path(out), planned_files(sources))
     was_used, store = (folder / RECORD).exists(), Store(None if fresh else folder)
     done = run(sources, sources.statements, settings, progress, store)
-
-    def draw(curve: Mapping[str, Any], name: str) -> Markup:
-        job = partial(plots.draw, curve, name)
-        store.put(job, svg := store.get(job) or job())
-        return Markup(svg)
-
-    reports = {name: text.encode() for name, text in render_files(done.record, draw).items()}
     archive = archive_files(sources, done.record, done.certificates, done.evidence)
+    reports = render_files(archive[RECORD], store)
     remarks = write_folder(folder, reports, {**archive, STORE: store.content()})
     shares = ", ".join(f"{reused} of {total} {what}" for what, (reused, total) in done.reuse.items() if total)
     return done.record, [f"reused {shares}"] * bool(was_used and shares) + remarks

@@ -1,7 +1,7 @@
 """What jobs gave in an earlier run, kept in its folder so that they need not be done again.
 
 The kernel judges a stored certificate again, but that cannot show that it is the one which the search would find, and
-nothing at all backs a sample, a study, a plot or a failed search. So each entry is sealed with a key that stays in the
+nothing at all backs a sample, a study, a page or a failed search. So each entry is sealed with a key that stays in the
 user's cache. The seal covers the job with all its arguments, its result, our source and the libraries' versions.
 """
 
@@ -27,6 +27,7 @@ from verify.run.provenance import fingerprint, library_versions
 
 STORE = ".verify-store.json"
 _KEY_BYTES = 32
+_REPORT_LIBRARIES = ("matplotlib", "jinja2", "latex2mathml")
 
 
 class Store:
@@ -34,7 +35,7 @@ class Store:
 
     def __init__(self, folder: Path | None) -> None:
         self._key = _user_key() + _program()
-        self._entries: dict[str, Any] = {}
+        self._entries: dict[str, tuple[str, str]] = {}  # by the job's name: a seal, and the result as JSON
         self._earlier: Any = {}
         if folder is not None:
             with suppress(OSError, ValueError, RecursionError):
@@ -43,23 +44,29 @@ class Store:
     def get(self, job: Callable[[], Any]) -> Any:
         """What the job gave, or None."""
         name = _name(job)
-        with suppress(LookupError, TypeError, ValueError, RecursionError):
-            seal, data = self._earlier[name]
-            if hmac.compare_digest(seal, self._seal(name, data)):
-                self._entries[name] = seal, data
-                return data
+        with suppress(LookupError, TypeError, ValueError):
+            seal, text = self._earlier[name]
+            if hmac.compare_digest(seal, self._seal(name, text)):
+                self._entries[name] = seal, text
+                return json.loads(text)
         return None
 
     def put(self, job: Callable[[], Any], data: Any) -> None:
-        name = _name(job)
-        self._entries[name] = self._seal(name, data), data
+        name, text = _name(job), json.dumps(data, separators=(",", ":"))
+        self._entries[name] = self._seal(name, text), text
+
+    def call(self, job: Callable[[], Any]) -> Any:
+        """What the job gave, or failing that what it gives now."""
+        if (data := self.get(job)) is None:
+            self.put(job, data := job())
+        return data
 
     def content(self) -> bytes:
         """The store for the next run: just what this one used."""
-        return json.dumps(dict(sorted(self._entries.items())), separators=(",", ":")).encode()
+        return json.dumps(self._entries, sort_keys=True).encode()
 
-    def _seal(self, name: str, data: Any) -> str:
-        return hmac.digest(self._key, json.dumps([name, data]).encode(), "sha256").hex()
+    def _seal(self, name: str, text: str) -> str:
+        return hmac.digest(self._key, (name + text).encode(), "sha256").hex()
 
 
 class _Namer(pickle.Pickler):
@@ -83,8 +90,9 @@ def _expression_name(expr: Expr) -> str:
 
 def _program() -> bytes:
     package = Path(__file__).parent.parent
-    source = {path.relative_to(package).as_posix(): path.read_text("utf-8") for path in package.rglob("*.py")}
-    return fingerprint([source, library_versions(), metadata.version("matplotlib")]).encode()
+    paths = [path for path in package.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    source = {path.relative_to(package).as_posix(): sha256(path.read_bytes()).hexdigest() for path in paths}
+    return fingerprint([source, library_versions(), *map(metadata.version, _REPORT_LIBRARIES)]).encode()
 
 
 def _user_key() -> bytes:
