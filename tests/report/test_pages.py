@@ -81,7 +81,7 @@ def test_studies_and_curves_are_labelled_computed(record):
     series = [{"label": "_$a$ <b>", "x": [1, 10, 1e6], "y": [1e-9, None, 1], "style": "dashed"}]
     curve = {"title": "A curve", "x_label": "θ", "y_label": "漢", "x_scale": "log", "y_scale": "log", "series": series}
     record["studies"], record["curves"] = ({"one": {**data, "statement": "lemma1"}} for data in (study, curve))
-    text = Page(render_reports(record)["lemma1.html"]).text
+    text = Page(render_files(json.dumps(record).encode(), Store(None))["lemma1.html"].decode()).text
     for expected in ("A <table> computed disagrees", "<7>", "Pictures computed", "_$a$ <b>", "10⁻⁶"):
         assert expected in text
 
