@@ -126,13 +126,16 @@ def test_the_papers_copy_must_match_the_installed_files(assert_rejected, cli, le
     assert_rejected(tmp_path / "out", "differs from the installed")
 
 
-def test_a_latex_paper_replays_with_its_inputs(cli, replay, tmp_path):
+@pytest.mark.parametrize(
+    "command", [r"\input{parts/one}", r"\input{HOME/parts/../parts/one}", r"\import{HOME/parts/}{one}"]
+)
+def test_a_latex_paper_replays_elsewhere_with_its_inputs(cli, replay, tmp_path, command):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts/one.tex").write_text("% verify: x >= 0\n\\[ x \\le x + 1 \\]\n")
-    (tmp_path / "paper.tex").write_text("\\begin{document}\n\\input{parts/one}\n\\end{document}\n")
+    (tmp_path / "paper.tex").write_text(command.replace("HOME", tmp_path.as_posix()))
     assert cli("check", tmp_path / "paper.tex", "--out", tmp_path / "out").status == 0
-    shutil.rmtree(tmp_path / "parts")
-    assert replay(tmp_path / "out")["steps"] == {"proved": 1}
+    (tmp_path / "parts/one.tex").write_text("% verify: x >= 0\n\\[ x \\le x - 1 \\]\n")
+    assert replay((tmp_path / "out").rename(tmp_path / "moved"))["steps"] == {"proved": 1}
 
 
 @pytest.mark.parametrize("which", ["copy", "old"])

@@ -39,7 +39,7 @@ def replay_by_search(folder: Path, stored: Any, jobs: int | None, job_seconds: f
         raise Refusal(f"{RECORD} is damaged") from None
     problems = list(result.problems)
     try:
-        sources = read_files(paths, False, folder / COPIES)
+        sources = read_files(paths, False, folder / COPIES, is_copy=True)
         after = _parts(run(sources, sources.statements, Settings(jobs, False, job_seconds, sample_all=False)).record)
     except InputError as error:
         after = {}

@@ -118,7 +118,7 @@ def _read_copy(copies: Path, stored: Mapping[str, Any]) -> Sources:
             raise Refusal(*(f"{COPIES}/{name} differs from the installed proof files" for name in changed))
         names = list(installed)
     try:
-        return read_files([copies / name for name in names], is_paper, copies)
+        return read_files([copies / name for name in names], is_paper, copies, is_copy=True)
     except InputError as error:
         raise Refusal(f"the copy of the proof files cannot be read: {error}") from None
 

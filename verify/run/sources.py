@@ -55,7 +55,7 @@ def read_sources(files: Iterable[str | Path] = (), root: str | Path | None = Non
     return read_files(paths or paper_files(), not paths, Path(root) if root else None)
 
 
-def read_files(paths: Sequence[Path], is_paper: bool, root: Path | None = None) -> Sources:
+def read_files(paths: Sequence[Path], is_paper: bool, root: Path | None = None, is_copy: bool = False) -> Sources:
     papers = [path for path in paths if path.suffix.lower() == ".tex"]
     statements = list(read_proof_files([path for path in paths if path not in papers]))
     opened = [*paths, *(Path(statement.file) for statement in statements)]
@@ -63,12 +63,13 @@ def read_files(paths: Sequence[Path], is_paper: bool, root: Path | None = None) 
     for path, statement_id in _paper_ids(papers, statements).items():
         from verify.language.latex_reader import read_paper
 
-        paper = read_paper(path, root, statement_id)
+        paper = read_paper(path, root, statement_id, is_copy)
         statements.append(paper.statement)
         opened += paper.files
         # The copy must hold each folder that a path such as `../paper/a` passes through.
         turns = [up for file in paper.files for up in file.parents if up.name == ".." and path.parent in up.parents]
         above += [up / path.name for up in turns if not up.resolve().is_relative_to(path.parent.resolve())]
+        above += [file for file in paper.files if _relative(file, path.parent).startswith("../")]
     _check_ids(statements)
     if is_paper:
         statements.sort(key=_place_in_paper)

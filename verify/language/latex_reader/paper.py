@@ -22,9 +22,12 @@ class LatexPaper(NamedTuple):
     files: tuple[Path, ...]
 
 
-def read_paper(path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper") -> LatexPaper:
+def read_paper(
+    path: str | os.PathLike[str], root: Path | None = None, statement_id: str = "paper", is_copy: bool = False
+) -> LatexPaper:
+    """With `is_copy`, the root is where a run stored the files that it read."""
     path = Path(path)
-    document, setting, displays = Document(path, root), MarksInForce(), Displays(path, statement_id)
+    document, setting, displays = Document(path, root, is_copy), MarksInForce(), Displays(path, statement_id)
     errors: list[InputError] = []
     words: list[UncheckedMark] = []
     broken: Mark | None = None

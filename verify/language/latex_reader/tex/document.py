@@ -72,8 +72,8 @@ class Document:
     Nothing outside `root` is read. `skipped`, `files`, `notes` and `unmarked` are complete when the walk has ended.
     """
 
-    def __init__(self, path: Path, root: Path | None = None):
-        self._files = Files(path, root)
+    def __init__(self, path: Path, root: Path | None = None, is_copy: bool = False):
+        self._files = Files(path, root, is_copy)
         self.stream, self.macros = Stream(self._files.read(path)), Macros()
         self._inputs = Inputs(self.stream, self.macros, self._files)
         self.skipped: list[UncheckedMark] = []

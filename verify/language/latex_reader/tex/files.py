@@ -19,25 +19,34 @@ from verify.language.syntax import Source
 class Files:
     r"""`paths` were read, and are spelt as TeX reached them. `imports` gives the folders that a file searches first."""
 
-    def __init__(self, main: Path, root: Path | None):
+    def __init__(self, main: Path, root: Path | None, is_copy: bool = False):
         self.folder, real = main.parent, Path(os.path.realpath(main.parent))
         repository = next((each for each in (real, *real.parents) if os.path.exists(each / ".git")), real)
         self.root = Path(os.path.realpath(root or repository))
         if root and not Path(os.path.realpath(main)).is_relative_to(self.root):
             raise InputError(f"the file lies outside the root, {root}", str(main))
+        self._copy = root if is_copy else None
         self.paths: list[Path] = []
         self.texts: dict[str | None, str] = {}
         self.imports: dict[str | None, tuple[str, ...]] = {}
 
     def find(self, name: str, folders: tuple[str, ...]) -> Path | None:
         for folder, stem, suffix in product((*folders, ""), (name, unicodedata.normalize("NFD", name)), (".tex", "")):
-            path = self.folder / folder / (stem + suffix)
+            path = self._place(written := Path(folder, stem + suffix))
             real = Path(os.path.realpath(path))
             allowed = real.is_relative_to(self.root) and ".git" not in real.relative_to(self.root).parts
             # A stored copy has no links, so `link/..` would lead elsewhere in it.
             if allowed and str(real) == os.path.realpath(os.path.abspath(path)) and os.path.isfile(real):
-                return path
+                return Path(os.path.normpath(path)) if written.is_absolute() else path
         return None
+
+    def _place(self, path: Path) -> Path:
+        """A run's copy of a paper keeps only the last parts of an absolute path."""
+        if self._copy is None or not path.is_absolute():
+            return self.folder / path
+        parts = Path(os.path.normpath(path)).parts
+        tails = (self._copy.joinpath(*parts[start:]) for start in range(1, len(parts)))
+        return next(filter(os.path.isfile, tails), path)
 
     def need(self, name: str, at: Token, folders: tuple[str, ...] | None = None) -> Source:
         if path := self.find(name, folders or self.imports.get(at.file, ())):
