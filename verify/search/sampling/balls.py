@@ -7,17 +7,19 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
 from verify.kernel.functions import numbers
 from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
-from verify.kernel.functions.record import Function, Wholeness
+from verify.kernel.functions.record import Wholeness
 from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.point.evaluator import Session
 from verify.kernel.point.values import PointEvaluator, value_at
-from verify.kernel.term.expr import BINDERS, ZERO, Expr, nodes, substitute, var
+from verify.kernel.ranges.interval import Interval
+from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, nodes, substitute, var
 from verify.search.sampling.binary import binary, is_of_kind, literal, magnitude
 
 NAN = arb.nan()
@@ -41,8 +43,7 @@ class BallEvaluator:
 
     def __init__(self, allowance: int = 0, most_terms: int = 200) -> None:
         self.allowance, self.most_terms = allowance, most_terms
-        self._programs: dict[tuple[Expr, ...], _Program] = {}
-        self._constants: dict[Expr, arb | None] = {}
+        self._latest: dict[tuple[_Program, int], list[Any]] = {}  # the slots of each program's last run at a precision
         # The running totals of each sum or product, so that moving only its upper limit costs only the new terms.
         self._totals: dict[tuple[Expr, int], tuple[object, list[arb]]] = {}
 
@@ -52,32 +53,18 @@ class BallEvaluator:
             raise Exhausted
 
     def __call__(self, exprs: tuple[Expr, ...], values: Values) -> list[arb]:
-        program = self._programs.get(exprs) or self._programs.setdefault(exprs, _Program(exprs, self.operation))
-        bits = ctx.prec
+        """A search moves one variable at a time, so only what depends on a changed one is evaluated again."""
+        program, bits = _program(exprs), ctx.prec
         self.spend(3 + program.price + program.price * bits * bits // 400_000)
-        if bits not in program.constants:
-            program.constants[bits] = self._run(program.constant_steps, [NAN] * len(program.slots), {})
-        slots = self._run(program.steps, program.constants[bits].copy(), values)
+        if (slots := self._latest.get((program, bits))) is None:
+            slots = [self, values, *[NAN] * len(program.steps)]
+            self._latest[program, bits] = _run([step for step in program.steps if not step.free], slots)
+        changed = tuple([name for name, slot in program.variables if slots[slot] is not values.get(name)])
+        slots = self._latest[program, bits] = _run(program.steps_after(changed), [self, values, *slots[2:]])
         return [slots[index] for index in program.outputs]
 
-    def operation(self, node: Expr) -> Callable[..., arb]:
-        """A node's operator, as a function of its arguments' balls."""
-        return _ARITHMETIC.get(node.op) or partial(self._function, node.op, function_of(node))
-
-    def _run(self, steps: list[_Step], slots: list[arb], values: Values) -> list[arb]:
-        for slot, node, operation, inputs in steps:
-            if operation is not None:
-                slots[slot] = operation(*[slots[index] for index in inputs])
-            elif node.op == "var":
-                slots[slot] = values[node.data]
-            elif node.op == "num":
-                slots[slot] = arb(node.data.p if node.data.q == 1 else node.data)  # An integer is not rounded.
-            else:
-                slots[slot] = self._branch_or_binder(node, values)
-        return slots
-
-    def _function(self, op: str, function: Function, *arguments: arb) -> arb:
-        value = NAN if function.ball is None else function.ball(*arguments)
+    def function(self, *arguments: arb, op: str, ball: Callable[..., arb] | None) -> arb:
+        value = NAN if ball is None else ball(*arguments)
         if not value.is_finite() and all(map(arb.is_finite, arguments)):
             value = self._in_kernel(op, arguments)
         if value.rel_accuracy_bits() <= 0 and any(abs(x) > _HUGE for x in arguments):
@@ -99,7 +86,7 @@ class BallEvaluator:
         finally:
             self.spend(session.work)
 
-    def _branch_or_binder(self, node: Expr, values: Values) -> arb:
+    def branch_or_binder(self, values: Values, node: Expr) -> arb:
         if node.op == "if":
             left, right = self(node.args[:2], values)
             if not (left.is_finite() and right.is_finite()):
@@ -110,7 +97,7 @@ class BallEvaluator:
             lower, upper = self(node.args[1:], values)
             if lower.is_finite() and upper.is_finite():
                 return self._term_by_term(node, lower, upper, values)
-        return self._binder(node, values) if node.free else self._constant_binder(node)
+        return self._binder(node, values)
 
     def _term_by_term(self, node: Expr, lower: arb, upper: arb, values: Values) -> arb:
         empty = arb(int(node.op == "product"))
@@ -134,32 +121,33 @@ class BallEvaluator:
             totals.append(combine(totals[-1], self(node.args[:1], inner)[0]) if counted else totals[-1])
         return totals[max(0, last - first + 1)]
 
-    def _constant_binder(self, node: Expr) -> arb:
-        """Evaluated once and not charged for, since one slow series would use up the work meant for every point."""
-        if node not in self._constants:
-            try:
-                self._constants[node] = value_at(node, {}, BINDER_BITS // 8, Session(BINDER_WORK)).ball()
-            except Unknown:
-                self._constants[node] = None
-        if (value := self._constants[node]) is None:
-            raise OutOfReach("the kernel finds no value")
-        return value
-
     def _binder(self, node: Expr, values: Values) -> arb:
+        """A constant one is not charged for, since one slow series would use up the work meant for every point."""
         # A small parameter makes an endless range slow to converge, and a finite one no harder.
-        is_proper = node.op == "integral" and all(part.op != "oo" for part in nodes(node))
+        is_proper = node.op == "integral" and INFINITY not in nodes(node)
         bits, least = (4 * BINDER_BITS, -100) if is_proper else (BINDER_BITS, -20)
         parameters = {name: values[name] for name in node.free}
-        if ctx.prec > bits or not all(abs(x) < self.most_terms and magnitude(x) > least for x in parameters.values()):
+        if not parameters:
+            value, _ = _kernel_value(node, BINDER_BITS // 8)
+        elif ctx.prec <= bits and all(abs(x) < self.most_terms and magnitude(x) > least for x in parameters.values()):
+            self.spend(BINDER_PRICE)
+            value, work = _kernel_value(substitute(node, {k: literal(x) for k, x in parameters.items()}), ctx.prec // 4)
+            self.spend(KERNEL_PRICE * work)
+        else:
             raise OutOfReach("the kernel would take too long")
-        self.spend(BINDER_PRICE)
-        constant, session = substitute(node, {name: literal(x) for name, x in parameters.items()}), Session(BINDER_WORK)
-        try:
-            return value_at(constant, {}, ctx.prec // 4, session).ball()
-        except Unknown as error:
-            raise OutOfReach(error.reason) from None
-        finally:
-            self.spend(KERNEL_PRICE * session.work)
+        if value is None:
+            raise OutOfReach("the kernel finds no value")
+        return value.ball()
+
+
+@lru_cache(maxsize=1 << 12)
+def _kernel_value(constant: Expr, digits: int) -> tuple[Interval | None, int]:
+    """With the work that it took, which is charged each time so that no result depends on this cache."""
+    session = Session(BINDER_WORK)
+    try:
+        return value_at(constant, {}, digits, session), session.work
+    except Unknown:
+        return None, session.work
 
 
 class _AtBalls(PointEvaluator):
@@ -179,30 +167,81 @@ class _AtBalls(PointEvaluator):
         return "fraction"
 
 
-# A slot to fill, with its node, and the operation and its arguments' slots if the node is a plain operator.
-_Step = tuple[int, Expr, Callable[..., arb] | None, tuple[int, ...]]
+class _Instruction(NamedTuple):
+    slot: int
+    operation: Callable[..., arb]
+    inputs: Callable[[list[Any]], Any]  # picks its arguments from the slots
+    free: frozenset[str]
 
 
 class _Program:
-    """Straight-line code that evaluates each distinct subtree once, and constants once for each precision."""
+    """Straight-line code that evaluates each distinct subtree once."""
 
-    def __init__(self, exprs: tuple[Expr, ...], operation: Callable[[Expr], Callable[..., arb]]) -> None:
-        self.steps: list[_Step] = []
-        self.constant_steps: list[_Step] = []
-        self.constants: dict[int, list[arb]] = {}
-        self.slots: dict[Expr, int] = {}
-        self._operation = operation
+    # The first two slots hold the evaluator and the variables' values.
+    EVALUATOR, VALUES = 0, 1
+
+    def __init__(self, exprs: tuple[Expr, ...]) -> None:
+        self.steps: list[_Instruction] = []
+        self.price = 0
+        self._slots: dict[Expr, int] = {}
+        self._affected: dict[tuple[str, ...], list[_Instruction]] = {}
         self.outputs = [self._slot(expr) for expr in exprs]
-        self.price = sum(FUNCTIONS[node.op].cost if node.op in FUNCTIONS else 1 for _, node, _, _ in self.steps)
+        names = sorted({name for expr in exprs for name in expr.free})
+        self.variables = [(name, self._slot(var(name))) for name in names]
+
+    def steps_after(self, changed: tuple[str, ...]) -> list[_Instruction]:
+        if changed not in self._affected:
+            self._affected[changed] = [step for step in self.steps if not step.free.isdisjoint(changed)]
+        return self._affected[changed]
 
     def _slot(self, node: Expr) -> int:
-        if node not in self.slots:
-            is_plain = node.op not in BINDERS and node.op not in ("num", "var", "if")
-            inputs = tuple(map(self._slot, node.args)) if is_plain else ()
-            self.slots[node] = len(self.slots)
-            step = (self.slots[node], node, self._operation(node) if is_plain else None, inputs)
-            (self.steps if node.free else self.constant_steps).append(step)
-        return self.slots[node]
+        if node not in self._slots:
+            self._slots[node] = self._compile(node)
+            cost = FUNCTIONS[node.op].cost * (2 if node.op in _QUICK else 1) if node.op in FUNCTIONS else 1
+            self.price += cost if node.free else 0
+        return self._slots[node]
+
+    def _compile(self, node: Expr) -> int:
+        op, free = node.op, node.free
+        if op == "num":
+            return self._emit(partial(arb, node.data.p if node.data.q == 1 else node.data), free)  # no integer rounds
+        if op == "var":
+            return self._emit(operator.itemgetter(node.data), free, self.VALUES)
+        if op == "if" or op in BINDERS:
+            return self._emit(partial(BallEvaluator.branch_or_binder, node=node), free, self.EVALUATOR, self.VALUES)
+        inputs = list(map(self._slot, node.args))
+        if op in ("add", "mul"):
+            total = inputs[0]
+            for slot in inputs[1:]:
+                total = self._emit(_ARITHMETIC[op], free, total, slot)
+            return total
+        if op in _ARITHMETIC:
+            return self._emit(_ARITHMETIC[op], free, *inputs)
+        return self._emit(partial(BallEvaluator.function, op=op, ball=_ball_of(node)), free, self.EVALUATOR, *inputs)
+
+    def _emit(self, operation: Callable[..., arb], free: frozenset[str], *inputs: int) -> int:
+        # With one index, itemgetter would not give a sequence.
+        places = inputs if len(inputs) > 1 else [slice(inputs[0], inputs[0] + 1) if inputs else slice(0)]
+        self.steps.append(_Instruction(len(self.steps) + 2, operation, operator.itemgetter(*places), free))
+        return self.steps[-1].slot
+
+
+_program = lru_cache(maxsize=1 << 12)(_Program)
+
+
+def _run(steps: list[_Instruction], slots: list[Any]) -> list[Any]:
+    for slot, operation, inputs, _ in steps:
+        slots[slot] = operation(*inputs(slots))
+    return slots
+
+
+def operation_of(node: Expr) -> Callable[..., arb]:
+    """A node's function on balls, for callers that count no work."""
+    return _ARITHMETIC.get(node.op) or partial(BallEvaluator(10**6).function, op=node.op, ball=_ball_of(node))
+
+
+def _ball_of(node: Expr) -> Callable[..., arb] | None:
+    return function_of(node).ball or _QUICK.get(node.op)
 
 
 @lru_cache
@@ -235,10 +274,36 @@ def _floor(x: arb) -> arb:
     return x.floor()
 
 
+@lru_cache(maxsize=1)
+def _hermite_values(*_: object) -> list[arb]:
+    return [arb(0), arb(1)]
+
+
+def _hermite(index: arb, x: arb) -> arb:
+    """By the recurrence, which goes on where it stopped, so that a sum over the index costs one step a term."""
+    known = _hermite_values(x.mid().man_exp(), x.rad().man_exp(), ctx.prec) if x.is_finite() else []
+    if not (known and index.is_integer() and 0 <= index < len(known) + 64):
+        return NAN
+    for n in range(len(known) - 2, degree := int(index.fmpz())):
+        known.append(x * known[-1] - n * known[-2])
+    return known[degree + 1]
+
+
+def _binomial(top: arb, bottom: arb) -> arb:
+    return top.bin(int(bottom.fmpz())) if bottom.is_integer() and 0 <= bottom <= 64 and top >= bottom else NAN
+
+
+# Arb's functions that the kernel does not trust on every ball. Where one gives up, the kernel's value is taken.
+_QUICK: dict[str, Callable[..., arb]] = {
+    "gamma": arb.gamma,
+    "loggamma": arb.lgamma,
+    "He": _hermite,
+    "binomial": _binomial,
+}
 _ARITHMETIC: dict[str, Callable[..., arb]] = {
     "oo": arb.pos_inf,
-    "add": lambda *terms: reduce(operator.add, terms),
-    "mul": lambda *factors: reduce(operator.mul, factors),
+    "add": operator.add,
+    "mul": operator.mul,
     "pow": _power,
     "exp": arb.exp,
     "floor": _floor,

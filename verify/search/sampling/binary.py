@@ -25,8 +25,7 @@ def to_dyadic(x: arb) -> tuple[int, int]:
 
 def magnitude(x: arb) -> int:
     """The n with 2^(n-1) <= |x| < 2^n; 0 for 0."""
-    mantissa, exponent = to_dyadic(x)
-    return mantissa.bit_length() + exponent
+    return x.bits() + int(x.mid().man_exp()[1])
 
 
 def absolute(x: arb) -> arb:
@@ -46,8 +45,10 @@ def minus(x: arb, y: arb) -> arb:
 
 
 def times(x: arb, y: arb) -> arb:
-    (m, e), (n, f) = to_dyadic(x), to_dyadic(y)
-    return binary(m * n, e + f)
+    before, ctx.prec = ctx.prec, x.bits() + y.bits() + 2
+    product = (x * y).mid()
+    ctx.prec = before
+    return product
 
 
 def floor_at(x: arb, place: int) -> arb:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from flint import arb, ctx
@@ -29,6 +30,8 @@ Score = tuple[int, arb]
 # A score's first part. Lower is nearer to a witness; its second part is comparable only within one rank.
 NO_VALUE, ACROSS_ZERO_FAILING, MEASURED, ACROSS_ZERO_HOLDING, OUTSIDE, UNKNOWN = -2, -1, 0, 1, 2, 1_000_000
 MOST_BITS = 20_000
+# A measurement that cost more is not remembered: the evaluator keeps its sums and integrals, and charges less for them.
+_CHEAP = 1_000
 
 
 class Measurement(NamedTuple):
@@ -53,6 +56,7 @@ class Measurement(NamedTuple):
 class _Test(NamedTuple):
     sides: tuple[Expr, Expr]  # the smaller, then the larger
     symbol: str
+    names: tuple[str, ...]
 
 
 class _Blurred(Exception):
@@ -67,20 +71,30 @@ class Margin:
         self.accuracy = 28
         self._integers = [each for each in claim.declarations if is_integer(each.kind)]
         self._conditions = list(map(_test, claim.conditions))
-        self._ends: dict[Expr, arb] = {}  # constants in conditions: most points are plainly within them
+        self._met: dict[_Test, list[arb]] = {}  # the values at which each condition was last plainly met
+        self._known: dict[tuple[object, ...], tuple[Measurement, int]] = {}
         self._relations = list(map(_test, claim.relations))
         numbers = [node for test in self._relations for side in test.sides for node in nodes(side) if node.op == "num"]
         self._constant_bits = max((node.data.height_bits() for node in numbers), default=0)
 
     def at(self, position: Position) -> Measurement:
-        self.evaluator.spend(15 + 8 * len(position))
-        before = ctx.prec
+        """Scans come back to the same points. Those are charged for again, so that a budget buys the same search."""
+        evaluator = self.evaluator
+        places = [x.man_exp() if isinstance(x, arb) else x for x in position.values()]
+        if (known := self._known.get(key := (self.accuracy, evaluator.most_terms, *position, *places))) is not None:
+            evaluator.spend(known[1])
+            return known[0]
+        allowance, before = evaluator.allowance, ctx.prec
+        evaluator.spend(15 + 8 * len(position))
         try:
-            return self._measure(position)
+            measured = self._measure(position)
         except OutOfReach:
-            return Measurement("unknown")
+            measured = Measurement("unknown")
         finally:
             ctx.prec = before
+        if (work := allowance - evaluator.allowance) < _CHEAP:
+            self._known[key] = measured, work
+        return measured
 
     def number(self, value: Value, position: Position, bits: int = 128) -> arb | None:
         """A value as a binary number: exact if it is an integer that can be written out, else right to `bits` bits."""
@@ -97,13 +111,14 @@ class Margin:
         return None
 
     def _measure(self, position: Position) -> Measurement:
-        written = max(map(_written_bits, position.values()), default=0)
+        written = max([x.bits() if isinstance(x, arb) else _written_bits(x) for x in position.values()], default=0)
         ctx.prec = _rounded(written + self.accuracy + 20)
         ties = last = False
         while True:
-            values: dict[str, arb] = {}
+            values = {name: x for name, x in position.items() if isinstance(x, arb)}
             try:
-                self._resolve(position, position, values, ())
+                if len(values) < len(position):
+                    self._resolve(position, position, values, ())
                 return self._judge(values, ties, last)
             except NoValue:
                 return Measurement("outside")
@@ -159,12 +174,11 @@ class Margin:
 
     def _miss(self, test: _Test, values: Mapping[str, arb], ties: bool) -> arb | None:
         """By how much a condition is missed; None if it is met."""
-        first, second = (values[side.data] if side.op == "var" else self._ends.get(side) for side in test.sides)
-        if first is not None and second is not None and first < second and test.symbol != "=":
+        if (place := [values[name] for name in test.names]) == self._met.get(test):
             return None
         small, large = self.evaluator(test.sides, values)
-        self._ends.update((side, x) for side, x in zip(test.sides, (small, large)) if not side.free)
         if small < large and test.symbol != "=":
+            self._met[test] = place
             return None
         gap = abs(large - small)
         if gap > 0:
@@ -207,9 +221,8 @@ def _sharp(side: arb, gap: arb) -> bool:
     return gap.rad() < abs(side) * 2.0**-64 or gap.rad() < 2.0**-100
 
 
-def _written_bits(value: Value) -> int:
-    if isinstance(value, arb):
-        return value.bits()
+@lru_cache(maxsize=1 << 12)
+def _written_bits(value: Expr) -> int:
     value = lower(value)
     return int(value.data.height_bits()) if value.op == "num" else max(map(_written_bits, value.args), default=0)
 
@@ -223,5 +236,6 @@ def _rounded(bits: int) -> int:
 def _test(relation: Relation) -> _Test:
     left, symbol, right = lower(relation.left), relation.symbol, lower(relation.right)
     if symbol == "!=":
-        return _Test((ZERO, apply("abs", sub(left, right))), "<")
-    return _Test((right, left), symbol.replace(">", "<")) if ">" in symbol else _Test((left, right), symbol)
+        left, symbol, right = ZERO, "<", apply("abs", sub(left, right))
+    sides = (right, left) if ">" in symbol else (left, right)
+    return _Test(sides, symbol.replace(">", "<"), tuple(left.free | right.free))

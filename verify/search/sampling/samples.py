@@ -18,7 +18,7 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
 from verify.kernel.term.sorts import is_scalar
-from verify.search.sampling.balls import BINDER_PRICE, NAN, BallEvaluator, Exhausted
+from verify.search.sampling.balls import BINDER_PRICE, NAN, BallEvaluator, Exhausted, operation_of
 from verify.search.work import Work
 
 BITS = 256
@@ -95,7 +95,7 @@ class Samples:
         args = [self._column(argument) for argument in expr.args]
         if op in ("add", "mul"):
             return reduce(lambda left, right: list(map(add if op == "add" else mul, left, right)), args)
-        function = function_of(expr).ball or partial(_or_nan, BallEvaluator(allowance=10**6).operation(expr))
+        function = function_of(expr).ball or partial(_or_nan, operation_of(expr))
         return list(map(function, *args))
 
     def _short_sums(self, expr: Expr) -> list[arb]:
