@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.judge.verdict import Failure, Threshold
-from verify.kernel.point.values import NoValue, Unknown, claim_at, compare_at, value_at
+from verify.kernel.point.values import Comparison, NoValue, Session, Unknown, claim_at, compare_at, value_at
 from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.core import add, exp, ln, mul
 from verify.kernel.term.expr import Expr, Kind, is_integer, num, substitute
@@ -38,8 +38,11 @@ def margin_curve(claim: Claim, threshold: Threshold, below: Failure) -> MarginCu
     for place in sorted(places):
         point = {**below.point, name: _value(place, logarithms, kind)}
         points[float(f"{place:.6g}")] = point | {other: substitute(end, point) for other, end in moving.items()}
-    for in_logarithms in (False, True):
-        margins = {place: _margin(claim, below.relation, point, in_logarithms) for place, point in points.items()}
+    session, domain = Session(), claim._replace(relations=())
+    points = {place: at for place, at in points.items() if claim_at(domain, at, _BITS, session).status == "holds"}
+    left, symbol, right = plain = claim.relations[below.relation]
+    for relation in (plain, Relation(_logarithm(lower(left)), symbol, _logarithm(lower(right)))):
+        margins = {place: _margin(compare_at(relation, point, _BITS, session)) for place, point in points.items()}
         shown = {place: margin for place, margin in margins.items() if margin is not None}
         # A margin that jumps from -1 to 1 shows nothing. Where precision runs out, no crossing can be drawn.
         gradual = sum(abs(margin) < 1 for margin in shown.values())
@@ -50,7 +53,7 @@ def margin_curve(claim: Claim, threshold: Threshold, below: Failure) -> MarginCu
                 "margin": list(shown.values()),
                 "crossing": crossing,
                 "fixed": {other: text for other, text in point_text(below.point).items() if other != name},
-                "logarithms": in_logarithms,
+                "logarithms": relation is not plain,
             }
     return None
 
@@ -94,17 +97,9 @@ def _logarithm(expr: Expr) -> Expr:
     return expr.args[0] if expr.op == "exp" else ln(expr)
 
 
-def _margin(claim: Claim, index: int, point: Point, in_logarithms: bool) -> float | None:
-    if claim_at(claim._replace(relations=()), point, _BITS).status != "holds":
-        return None
-    left, symbol, right = claim.relations[index]
-    sides = (_logarithm(lower(left)), _logarithm(lower(right))) if in_logarithms else (left, right)
-    comparison = compare_at(Relation(sides[0], symbol, sides[1]), point, _BITS)
+def _margin(comparison: Comparison) -> float | None:
     if comparison.tie:
         return 0.0
-    gap = relative_gap(comparison)
-    return (
-        None
-        if gap is None or comparison.truth == "unknown"
-        else float(f"{float(gap):.4g}") * (1 if comparison.truth == "holds" else -1)
-    )
+    if comparison.truth == "unknown" or (gap := relative_gap(comparison)) is None:
+        return None
+    return float(f"{float(gap):.4g}") * (1 if comparison.truth == "holds" else -1)

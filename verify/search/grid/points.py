@@ -12,10 +12,8 @@ from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.point.values import rational_at
 from verify.kernel.term.claim import Claim, Point
 from verify.kernel.term.expr import Expr, nodes, num, substitute
-from verify.search.grid.ticks import Ticks, ticks_between
+from verify.search.grid.ticks import Ticks, ticks_within
 from verify.search.sampling.axis import Axis
-from verify.search.sampling.balls import BallEvaluator
-from verify.search.sampling.margin import Margin
 
 Values = Mapping[str, tuple[Expr, ...]]
 
@@ -34,7 +32,6 @@ class Grid:
         self.axes = [Axis(claim, declaration) for declaration in claim.declarations]
         self.work = 0
         self._overrides, self._near, self._costly = overrides, near, _costly_variables(claim)
-        self._margin = Margin(claim, BallEvaluator(allowance=10**9))
         is_line = sum(axis.name not in overrides for axis in self.axes) <= 1
         self._run = max(16, min(400, size * 5 // 6)) if is_line else 24
         self._ticks: dict[tuple[str | Expr | None, ...], Ticks] = {}
@@ -84,20 +81,20 @@ class Grid:
             return Ticks(self._overrides[axis.name])
         if (key := (axis.name, *map(point.get, axis.follows))) not in self._ticks:
             self.work += TICKS_PRICE
-            low, high = axis.ends(self._margin, {name: point[name] for name in axis.follows}, 64)
             costly, near = axis.name in self._costly, self._near.get(axis.name, ())
-            self._ticks[key] = ticks_between(axis.kind, low, high, self._run, costly, near)
+            earlier = tuple((name, point[name]) for name in axis.follows)
+            self._ticks[key] = ticks_within(axis.kind, axis.bounds, earlier, self._run, costly, near)
         return self._ticks[key]
 
 
 def _constant(value: Expr, earlier: Point) -> Expr:
-    return value if value.op == "num" else _folded(substitute(value, earlier) if value.free else value)
+    return value if value.op == "num" else _folded(value, *[(name, earlier[name]) for name in value.free])
 
 
-@lru_cache(maxsize=1 << 12)
-def _folded(constant: Expr) -> Expr:
-    """A constant as a fraction, if that is a short one."""
-    value = rational_at(constant, {})
+@lru_cache(maxsize=1 << 14)
+def _folded(tick: Expr, *earlier: tuple[str, Expr]) -> Expr:
+    """The tick at these values of the earlier variables: as a fraction, if that is a short one."""
+    value = rational_at(constant := substitute(tick, dict(earlier)), {})
     return num(value) if value is not None and value.height_bits() <= 80 else constant
 
 

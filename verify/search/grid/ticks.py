@@ -13,7 +13,8 @@ from verify.kernel.point.values import value_at
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.core import add, mul, neg, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Kind, apply, is_integer, num
-from verify.search.sampling.axis import Endpoint, outermost, rounded
+from verify.search.sampling.axis import outermost, rounded, tightest
+from verify.search.sampling.balls import BallEvaluator
 from verify.search.sampling.binary import power_of_ten, progression
 
 # A variable that sets the length of a sum, a Hermite index or a count stays below this.
@@ -40,10 +41,17 @@ class Ticks(NamedTuple):
         return self.values[min(rank, len(self.values) - 1)]
 
 
-def ticks_between(
-    kind: Kind, low: Endpoint | None, high: Endpoint | None, run: int, costly: bool, thresholds: tuple[Expr, ...]
+@lru_cache(maxsize=1 << 11)
+def ticks_within(
+    kind: Kind,
+    bounds: tuple[Relation, ...],
+    earlier: tuple[tuple[str, Expr], ...],
+    run: int,
+    costly: bool,
+    thresholds: tuple[Expr, ...],
 ) -> Ticks:
     """`run` is about how many small values to take. A `costly` variable's size sets the work of an evaluation."""
+    low, high = tightest(bounds, BallEvaluator(allowance=10**9), dict(earlier), 64)
     bottom, top = low.number if low else arb.neg_inf(), high.number if high else arb.pos_inf()
     if bottom > top:
         return Ticks(())

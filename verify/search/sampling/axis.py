@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from verify.kernel.ranges.interval import negated
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Declaration, Relation
 from verify.kernel.term.expr import MINUS_ONE, TWO, ZERO, Expr, Kind, apply, is_integer, num, var
+from verify.search.sampling.balls import BallEvaluator, Position, Value
 from verify.search.sampling.binary import (
     NOUGHT,
     WRITTEN_BITS,
@@ -29,7 +30,6 @@ from verify.search.sampling.binary import (
     shortened,
     times,
 )
-from verify.search.sampling.margin import Margin, Position, Value
 
 # Distances from 0 or from an end: 2^-n, 2^n and 2^(2^n). The last has ln ln x = 5678.
 _NEAR = (1, 2, 3, 4, 6, 8, 11, 16, 24, 32, 48, 64, 128, 256)
@@ -51,7 +51,7 @@ class Axis:
     def __init__(self, claim: Claim, declaration: Declaration) -> None:
         self.name, self.kind, self._claim = declaration.name, declaration.kind, claim
         self._order = [each.name for each in claim.declarations]
-        self.bounds = [bound for relation in claim.conditions if (bound := self._as_bound(relation))]
+        self.bounds = tuple(filter(None, map(self._as_bound, claim.conditions)))
         earlier = self._order[: self._order.index(self.name)]
         self.follows = [name for name in earlier if any(name in bound.free for bound in self.bounds)]
 
@@ -87,23 +87,13 @@ class Axis:
         sides = ("<=", ">=") if "=" in symbol else ("<", ">")
         return [value for side in sides for value in outermost(Relation(var(self.name), side, root), self.kind)]
 
-    def ends(self, margin: Margin, position: Position, bits: int = 384) -> tuple[Endpoint | None, Endpoint | None]:
-        """The tightest bound on each side, among those that the variables placed so far determine."""
-        ends = [
-            Endpoint(each, x) for each in self.bounds if (x := margin.number(each.right, position, bits)) is not None
-        ]
-        ends.sort(key=lambda end: "=" in end.bound.symbol)  # Of two at one place, the strict one is tighter.
-        low = max((end for end in ends if "<" not in end.bound.symbol), key=lambda end: end.number, default=None)
-        high = min((end for end in ends if ">" not in end.bound.symbol), key=lambda end: end.number, default=None)
-        return low, high
-
-    def span(self, margin: Margin, position: Position, bits: int = 384) -> tuple[arb | None, arb | None]:
-        low, high = self.ends(margin, position, bits)
+    def span(self, balls: BallEvaluator, position: Position, bits: int = 384) -> tuple[arb | None, arb | None]:
+        low, high = tightest(self.bounds, balls, position, bits)
         return low.number if low else None, high.number if high else None
 
-    def simple_values(self, margin: Margin, position: Position) -> list[Value]:
+    def simple_values(self, balls: BallEvaluator, position: Position) -> list[Value]:
         """A few values in or near the range, the simplest first."""
-        low, high = self.span(margin, position, 64)
+        low, high = self.span(balls, position, 64)
         numbers = [arb(n) for n in _SIMPLE] + [binary(1, -1), binary(-1, -1)]
         for end, sign in ((low, 1), (high, -1)):
             if end is not None:
@@ -112,18 +102,18 @@ class Axis:
         if low is not None and high is not None:
             numbers.append(times(plus(low, high), binary(1, -1)))
         numbers = [x for x in dict.fromkeys(of_kind(x, self.kind) for x in numbers) if _within(x, low, high)]
-        edges = [each for each in self._usable(position) if _near(margin.number(each, position, 64), low, high)]
+        edges = [each for each in self._usable(position) if _near(balls.number(each, position, 64), low, high)]
         small = [x for x in numbers if absolute(x) <= 4 and x.bits() <= 2]
         values: list[Value] = [*small[:2], *edges, *(x for x in numbers if x not in small[:2])]
         return values or [NOUGHT]
 
-    def landmarks(self, margin: Margin, position: Position) -> Iterator[tuple[arb, Value]]:
+    def landmarks(self, balls: BallEvaluator, position: Position) -> Iterator[tuple[arb, Value]]:
         """The boundaries, and the diagonals where this variable is another, or twice it."""
         alike = [each.name for each in self._claim.declarations if self.kind in ("real", each.kind)]
         diagonals = [var(name) for name in alike if name != self.name] if len(alike) <= 4 else []
         diagonals += [core.mul(TWO, each) for each in diagonals if self.kind != "odd" and len(alike) == 2]
         for mark in self._usable(position) + [each for each in diagonals if not self._leads_back(each, position)]:
-            if (x := margin.number(mark, position, 384)) is not None:
+            if (x := balls.number(mark, position, 384)) is not None:
                 yield x, mark
 
     def _usable(self, position: Position) -> list[Expr]:
@@ -137,6 +127,17 @@ class Axis:
             or (isinstance(value := position[name], Expr) and self._leads_back(value, position))
             for name in expr.free
         )
+
+
+def tightest(
+    bounds: Iterable[Relation], balls: BallEvaluator, position: Position, bits: int = 384
+) -> tuple[Endpoint | None, Endpoint | None]:
+    """The tightest bound on each side, among those that the variables placed so far determine."""
+    ends = [Endpoint(each, x) for each in bounds if (x := balls.number(each.right, position, bits)) is not None]
+    ends.sort(key=lambda end: "=" in end.bound.symbol)  # Of two at one place, the strict one is tighter.
+    low = max((end for end in ends if "<" not in end.bound.symbol), key=lambda end: end.number, default=None)
+    high = min((end for end in ends if ">" not in end.bound.symbol), key=lambda end: end.number, default=None)
+    return low, high
 
 
 def rounded(value: Expr, kind: Kind, op: str) -> Expr:

@@ -6,24 +6,30 @@ A ball that is not finite asks for more bits. A function's value, domain and cos
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
 from verify.kernel.functions import numbers
+from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
 from verify.kernel.functions.record import Wholeness
 from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.point.evaluator import Session
 from verify.kernel.point.values import PointEvaluator, value_at
-from verify.kernel.ranges.interval import Interval
+from verify.kernel.ranges.interval import Interval, precision
 from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, nodes, substitute, var
-from verify.search.sampling.binary import binary, is_of_kind, literal, magnitude
+from verify.search.sampling.binary import NOUGHT, binary, is_of_kind, literal, magnitude
 
 NAN = arb.nan()
 Values = Mapping[str, arb]
+# An exact binary number, or an expression. One that mentions other variables follows them as they move.
+Value = arb | Expr
+Position = Mapping[str, Value]
+MOST_BITS = 20_000
 # Work is counted in units of about a microsecond. One of the kernel's, in an integral or a series, is this many.
 KERNEL_PRICE = 5
 # The kernel's work on one function's value, and on one integral or series.
@@ -31,7 +37,7 @@ FUNCTION_WORK, BINDER_WORK = 2_000, 30_000
 BINDER_BITS, BINDER_PRICE = 256, 2_000
 # No precision in use makes up for an argument that has more bits than this before the point.
 LONGEST_ARGUMENT = 8192
-_TINY, _HUGE = binary(1, -LONGEST_ARGUMENT), binary(1, LONGEST_ARGUMENT)
+_TINY, _ONE, _HUGE = binary(1, -LONGEST_ARGUMENT), arb(1), binary(1, LONGEST_ARGUMENT)
 
 
 class Exhausted(Exception):
@@ -46,6 +52,7 @@ class BallEvaluator:
         self._latest: dict[tuple[_Program, int], list[Any]] = {}  # the slots of each program's last run at a precision
         # The running totals of each sum or product, so that moving only its upper limit costs only the new terms.
         self._totals: dict[tuple[Expr, int], tuple[object, list[arb]]] = {}
+        self._hermite: dict[int, list[arb]] = {}  # at each precision, He_0, He_1, ... at the last argument
 
     def spend(self, work: int) -> None:
         self.allowance -= work
@@ -63,16 +70,46 @@ class BallEvaluator:
         slots = self._latest[program, bits] = _run(program.steps_after(changed), [self, values, *slots[2:]])
         return [slots[index] for index in program.outputs]
 
-    def function(self, *arguments: arb, op: str, ball: Callable[..., arb] | None) -> arb:
-        value = NAN if ball is None else ball(*arguments)
-        if not value.is_finite() and all(map(arb.is_finite, arguments)):
-            value = self._in_kernel(op, arguments)
-        if value.rel_accuracy_bits() <= 0 and any(abs(x) > _HUGE for x in arguments):
-            raise OutOfReach("an argument is too large")
-        return value
+    def number(self, value: Value, position: Position, bits: int = 128) -> arb | None:
+        """A value as a binary number: exact if it is an integer that can be written out, else right to `bits` bits."""
+        if isinstance(value, arb):
+            return value
+        with precision(bits + 64), suppress(NoValue, OutOfReach):
+            while ctx.prec <= MOST_BITS:
+                ball = self((lower(value),), self.resolve(sorted(value.free), position, {}))[0]
+                if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
+                    return ball.mid()
+                if ball.contains(0) and ball.rad() < 2.0**-500:
+                    return NOUGHT
+                ctx.prec *= 3
+        return None
 
-    def _in_kernel(self, op: str, arguments: tuple[arb, ...]) -> arb:
+    def resolve(self, names: Iterable[str], position: Position, known: dict[str, arb], *waiting: str) -> Values:
+        """Adds to `known` the balls of these variables, and of those that they follow."""
+        for name in names:
+            if name in waiting or name not in position:
+                raise OutOfReach(f"{name} has no place")
+            if name not in known:
+                if isinstance(x := position[name], Expr):
+                    x = self((lower(x),), self.resolve(sorted(x.free), position, known, name, *waiting))[0]
+                known[name] = x
+        return known
+
+    def hermite(self, index: arb, x: arb) -> arb:
+        """The recurrence goes on where it stopped, so that a sum over the index costs one step a term."""
+        known = self._hermite.get(ctx.prec)
+        if known is None or not (known[1] is x or known[1] == x):
+            known = self._hermite[ctx.prec] = [_ONE, x]
+        if not (index.is_integer() and NOUGHT <= index < len(known) + 64):
+            return NAN
+        for n in range(len(known) - 1, degree := int(index.fmpz())):
+            known.append(x * known[-1] - n * known[-2])
+        return known[degree]
+
+    def in_kernel(self, op: str, arguments: tuple[arb, ...]) -> arb:
         """Slower than Arb's function, but tells a point outside the domain from a lack of precision."""
+        if not all(map(arb.is_finite, arguments)):
+            return NAN
         node, session = _applied(op, len(arguments)), Session(FUNCTION_WORK)
         at = _AtBalls(session, ctx.prec, False, {}, None)
         for place, x in zip(node.args, arguments):
@@ -94,31 +131,31 @@ class BallEvaluator:
             symbol = "<" if left < right else ">" if left > right else "="
             return self((node.args[2 if symbol in node.data else 3],), values)[0]
         if node.op in ("sum", "product"):
-            lower, upper = self(node.args[1:], values)
-            if lower.is_finite() and upper.is_finite():
-                return self._term_by_term(node, lower, upper, values)
+            low, high = self(node.args[1:], values)
+            if low.is_finite() and high.is_finite():
+                return self._term_by_term(node, low, high, values)
         return self._binder(node, values)
 
-    def _term_by_term(self, node: Expr, lower: arb, upper: arb, values: Values) -> arb:
+    def _term_by_term(self, node: Expr, low: arb, high: arb, values: Values) -> arb:
         empty = arb(int(node.op == "product"))
-        if upper < lower:
+        if high < low:
             return empty
-        if not (lower.contains_integer() and upper.contains_integer()):
+        if not (low.contains_integer() and high.contains_integer()):
             raise NoValue("a limit is not an integer")
-        if not upper - lower < self.most_terms or max(magnitude(lower), magnitude(upper)) > 60:
+        if not high - low < self.most_terms or max(magnitude(low), magnitude(high)) > 60:
             raise OutOfReach("there are too many terms")
         combine = operator.mul if node.op == "product" else operator.add
-        first, last = _nearest(lower), _nearest(upper)
+        first, last = _nearest(low), _nearest(high)
         others = [values[name] for name in sorted(node.args[0].free - {node.data.name})]
         setting = (first, [(x.mid(), x.rad()) for x in others])
         kept = self._totals.get((node, ctx.prec))
         totals = kept[1] if kept is not None and kept[0] == setting else [empty]
         self._totals[node, ctx.prec] = (setting, totals)
-        inner = dict(values)
-        for index in map(arb, range(first + len(totals) - 1, last + 1)):
-            inner[node.data.name] = index
-            counted = is_of_kind(index, node.data.kind)
-            totals.append(combine(totals[-1], self(node.args[:1], inner)[0]) if counted else totals[-1])
+        inner, (name, kind), body = dict(values), node.data, node.args[:1]
+        for index in range(first + len(totals) - 1, last + 1):
+            inner[name] = arb(index)
+            counted = kind == "integer" or index % 2 == (kind == "odd")
+            totals.append(combine(totals[-1], self(body, inner)[0]) if counted else totals[-1])
         return totals[max(0, last - first + 1)]
 
     def _binder(self, node: Expr, values: Values) -> arb:
@@ -197,8 +234,7 @@ class _Program:
     def _slot(self, node: Expr) -> int:
         if node not in self._slots:
             self._slots[node] = self._compile(node)
-            cost = FUNCTIONS[node.op].cost * (2 if node.op in _QUICK else 1) if node.op in FUNCTIONS else 1
-            self.price += cost if node.free else 0
+            self.price += _PRICES.get(node.op, 1) if node.free else 0
         return self._slots[node]
 
     def _compile(self, node: Expr) -> int:
@@ -217,7 +253,7 @@ class _Program:
             return total
         if op in _ARITHMETIC:
             return self._emit(_ARITHMETIC[op], free, *inputs)
-        return self._emit(partial(BallEvaluator.function, op=op, ball=_ball_of(node)), free, self.EVALUATOR, *inputs)
+        return self._emit(_function(op, function_of(node).ball), free, self.EVALUATOR, *inputs)
 
     def _emit(self, operation: Callable[..., arb], free: frozenset[str], *inputs: int) -> int:
         # With one index, itemgetter would not give a sequence.
@@ -237,11 +273,21 @@ def _run(steps: list[_Instruction], slots: list[Any]) -> list[Any]:
 
 def operation_of(node: Expr) -> Callable[..., arb]:
     """A node's function on balls, for callers that count no work."""
-    return _ARITHMETIC.get(node.op) or partial(BallEvaluator(10**6).function, op=node.op, ball=_ball_of(node))
+    return _ARITHMETIC.get(node.op) or partial(_function(node.op, function_of(node).ball), BallEvaluator(10**6))
 
 
-def _ball_of(node: Expr) -> Callable[..., arb] | None:
-    return function_of(node).ball or _QUICK.get(node.op)
+def _function(op: str, trusted: Callable[..., arb] | None) -> Callable[..., arb]:
+    """From an evaluator and the arguments: Arb's value, or where that gives up, the kernel's."""
+    ball = trusted or _QUICK.get(op)
+
+    def value(evaluator: BallEvaluator, *arguments: arb) -> arb:
+        result = evaluator.hermite(*arguments) if op == "He" else NAN if ball is None else ball(*arguments)
+        result = result if result.is_finite() else evaluator.in_kernel(op, arguments)
+        if result.rel_accuracy_bits() <= 0 and any(abs(x) > _HUGE for x in arguments):
+            raise OutOfReach("an argument is too large")
+        return result
+
+    return value
 
 
 @lru_cache
@@ -254,7 +300,7 @@ def _nearest(x: arb) -> int:
 
 
 def _power(base: arb, exponent: arb) -> arb:
-    if base > 0:
+    if base > NOUGHT:
         return base**exponent
     if not (base.is_finite() and exponent.is_finite()):
         return NAN
@@ -274,32 +320,13 @@ def _floor(x: arb) -> arb:
     return x.floor()
 
 
-@lru_cache(maxsize=1)
-def _hermite_values(*_: object) -> list[arb]:
-    return [arb(0), arb(1)]
-
-
-def _hermite(index: arb, x: arb) -> arb:
-    """By the recurrence, which goes on where it stopped, so that a sum over the index costs one step a term."""
-    known = _hermite_values(x.mid().man_exp(), x.rad().man_exp(), ctx.prec) if x.is_finite() else []
-    if not (known and index.is_integer() and 0 <= index < len(known) + 64):
-        return NAN
-    for n in range(len(known) - 2, degree := int(index.fmpz())):
-        known.append(x * known[-1] - n * known[-2])
-    return known[degree + 1]
-
-
 def _binomial(top: arb, bottom: arb) -> arb:
     return top.bin(int(bottom.fmpz())) if bottom.is_integer() and 0 <= bottom <= 64 and top >= bottom else NAN
 
 
 # Arb's functions that the kernel does not trust on every ball. Where one gives up, the kernel's value is taken.
-_QUICK: dict[str, Callable[..., arb]] = {
-    "gamma": arb.gamma,
-    "loggamma": arb.lgamma,
-    "He": _hermite,
-    "binomial": _binomial,
-}
+_QUICK: dict[str, Callable[..., arb]] = {"gamma": arb.gamma, "loggamma": arb.lgamma, "binomial": _binomial}
+_PRICES = {op: each.cost * (2 if op in (*_QUICK, "He") else 1) for op, each in FUNCTIONS.items()}
 _ARITHMETIC: dict[str, Callable[..., arb]] = {
     "oo": arb.pos_inf,
     "add": operator.add,

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -11,16 +10,12 @@ from flint import arb, ctx
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, OutOfReach
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, nodes
-from verify.search.sampling.balls import LONGEST_ARGUMENT, BallEvaluator
+from verify.search.sampling.balls import LONGEST_ARGUMENT, MOST_BITS, BallEvaluator, Position
 from verify.search.sampling.binary import NOUGHT, is_of_kind, magnitude
 
-# An exact binary number, or an expression. One that mentions other variables follows them as they move.
-Value = arb | Expr
-Position = Mapping[str, Value]
 # `tie`: the sides of a strict relation cannot be told apart. `blurred`: no digits were had, as at a hidden
 # pole. `unknown`: the evaluation would cost too much.
 Status = Literal["holds", "fails", "undefined", "tie", "outside", "blurred", "unknown"]
@@ -29,7 +24,6 @@ Score = tuple[int, arb]
 
 # A score's first part. Lower is nearer to a witness; its second part is comparable only within one rank.
 NO_VALUE, ACROSS_ZERO_FAILING, MEASURED, ACROSS_ZERO_HOLDING, OUTSIDE, UNKNOWN = -2, -1, 0, 1, 2, 1_000_000
-MOST_BITS = 20_000
 # A measurement that cost more is not remembered: the evaluator keeps its sums and integrals, and charges less for them.
 _CHEAP = 1_000
 
@@ -66,8 +60,8 @@ class _Blurred(Exception):
 class Margin:
     """`accuracy` is how many bits of a gap must be right."""
 
-    def __init__(self, claim: Claim, evaluator: BallEvaluator) -> None:
-        self.evaluator = evaluator
+    def __init__(self, claim: Claim, balls: BallEvaluator) -> None:
+        self.balls = balls
         self.accuracy = 28
         self._integers = [each for each in claim.declarations if is_integer(each.kind)]
         self._conditions = list(map(_test, claim.conditions))
@@ -79,36 +73,22 @@ class Margin:
 
     def at(self, position: Position) -> Measurement:
         """Scans come back to the same points. Those are charged for again, so that a budget buys the same search."""
-        evaluator = self.evaluator
+        balls = self.balls
         places = [x.man_exp() if isinstance(x, arb) else x for x in position.values()]
-        if (known := self._known.get(key := (self.accuracy, evaluator.most_terms, *position, *places))) is not None:
-            evaluator.spend(known[1])
+        if (known := self._known.get(key := (self.accuracy, balls.most_terms, *position, *places))) is not None:
+            balls.spend(known[1])
             return known[0]
-        allowance, before = evaluator.allowance, ctx.prec
-        evaluator.spend(15 + 8 * len(position))
+        allowance, before = balls.allowance, ctx.prec
+        balls.spend(15 + 8 * len(position))
         try:
             measured = self._measure(position)
         except OutOfReach:
             measured = Measurement("unknown")
         finally:
             ctx.prec = before
-        if (work := allowance - evaluator.allowance) < _CHEAP:
+        if (work := allowance - balls.allowance) < _CHEAP:
             self._known[key] = measured, work
         return measured
-
-    def number(self, value: Value, position: Position, bits: int = 128) -> arb | None:
-        """A value as a binary number: exact if it is an integer that can be written out, else right to `bits` bits."""
-        if isinstance(value, arb):
-            return value
-        with precision(bits + 64), suppress(NoValue, OutOfReach):
-            while ctx.prec <= MOST_BITS:
-                ball = self._ball(value, position, {}, ())
-                if ball.is_finite() and ball.rel_accuracy_bits() >= bits:
-                    return ball.mid()
-                if ball.contains(0) and ball.rad() < 2.0**-500:
-                    return NOUGHT
-                ctx.prec *= 3
-        return None
 
     def _measure(self, position: Position) -> Measurement:
         written = max([x.bits() if isinstance(x, arb) else _written_bits(x) for x in position.values()], default=0)
@@ -118,7 +98,7 @@ class Margin:
             values = {name: x for name, x in position.items() if isinstance(x, arb)}
             try:
                 if len(values) < len(position):
-                    self._resolve(position, position, values, ())
+                    self.balls.resolve(position, position, values)
                 return self._judge(values, ties, last)
             except NoValue:
                 return Measurement("outside")
@@ -138,18 +118,6 @@ class Margin:
         size = max((size if size <= LONGEST_ARGUMENT else size.bit_length() for size in sizes), default=0)
         most = min(MOST_BITS, _rounded(max(2048, 2 * written + self._constant_bits + 256, size + size // 4 + 512)))
         return min(most, _rounded(128 + 2 * (self._constant_bits + written) + 8 * size)), most
-
-    def _ball(self, value: Expr, position: Position, known: dict[str, arb], path: tuple[str, ...]) -> arb:
-        self._resolve(sorted(value.free), position, known, path)
-        return self.evaluator((lower(value),), known)[0]
-
-    def _resolve(self, names: Iterable[str], position: Position, known: dict[str, arb], path: tuple[str, ...]) -> None:
-        for name in names:
-            if name in path or name not in position:
-                raise OutOfReach(f"{name} has no place")
-            if name not in known:
-                value = position[name]
-                known[name] = value if isinstance(value, arb) else self._ball(value, position, known, (*path, name))
 
     def _judge(self, values: Mapping[str, arb], ties: bool, last: bool) -> Measurement:
         if not all(map(arb.is_finite, values.values())):
@@ -176,7 +144,7 @@ class Margin:
         """By how much a condition is missed; None if it is met."""
         if (place := [values[name] for name in test.names]) == self._met.get(test):
             return None
-        small, large = self.evaluator(test.sides, values)
+        small, large = self.balls(test.sides, values)
         if small < large and test.symbol != "=":
             self._met[test] = place
             return None
@@ -190,11 +158,11 @@ class Margin:
         return NOUGHT if test.symbol == "<" else None
 
     def _compare(self, test: _Test, values: Mapping[str, arb], ties: bool, last: bool) -> Measurement:
-        small, large = self.evaluator(test.sides, values)
+        small, large = self.balls(test.sides, values)
         gap = NOUGHT if small == large else large - small
         if not gap.is_finite():
             raise _Blurred
-        if gap.contains(0):
+        if gap.contains(NOUGHT):
             if not gap.is_zero() and not (ties and (_sharp(small, gap) or _sharp(large, gap))):
                 raise _Blurred
             return Measurement("tie" if test.symbol == "<" else "holds", (MEASURED, NOUGHT), (MEASURED, NOUGHT))
@@ -202,18 +170,19 @@ class Margin:
             raise _Blurred
         if test.symbol == "=" and gap > 0:
             small, large, gap = large, small, -gap
-        return Measurement("holds" if gap > 0 else "fails", (MEASURED, gap.mid()), _ratio(small, large, gap))
+        return Measurement("holds" if gap > NOUGHT else "fails", (MEASURED, gap.mid()), _ratio(small, large, gap))
 
 
 def _ratio(small: arb, large: arb, gap: arb) -> Score:
-    if small > 0 and large > 0:
-        least = small if gap > 0 else large
-    elif small < 0 and large < 0:
-        least = -large if gap > 0 else -small
+    holds = gap > NOUGHT
+    if small > NOUGHT and large > NOUGHT:
+        least = small if holds else large
+    elif small < NOUGHT and large < NOUGHT:
+        least = -large if holds else -small
     else:
-        return (ACROSS_ZERO_HOLDING if gap > 0 else ACROSS_ZERO_FAILING, gap.mid())
+        return (ACROSS_ZERO_HOLDING if holds else ACROSS_ZERO_FAILING, gap.mid())
     size = (abs(gap).mid() / least.mid()).log1p()
-    return (MEASURED, (size if gap > 0 else -size).mid())
+    return (MEASURED, (size if holds else -size).mid())
 
 
 def _sharp(side: arb, gap: arb) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial, reduce
 from operator import add, mul
 from random import Random
@@ -19,6 +19,7 @@ from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
 from verify.kernel.term.sorts import is_scalar
 from verify.search.sampling.balls import BINDER_PRICE, NAN, BallEvaluator, Exhausted, operation_of
+from verify.search.sampling.binary import NOUGHT
 from verify.search.work import Work
 
 BITS = 256
@@ -41,7 +42,7 @@ _MOST_TERMS = 8
 
 def sign_of(value: arb) -> Signs:
     """One sign, or none if the ball does not tell."""
-    return GT if value > 0 else LT if value < 0 else EQ if value.is_zero() else NONE
+    return GT if value > NOUGHT else LT if value < NOUGHT else EQ if value.is_zero() else NONE
 
 
 class Samples:
@@ -50,20 +51,34 @@ class Samples:
     def __init__(self, columns: dict[str, list[arb]], count: int) -> None:
         self.columns, self.count = columns, count
         self._values: dict[Expr, list[arb]] = {}
+        self._signs: dict[Expr, Signs] = {}
 
     def values(self, expr: Expr) -> list[arb]:
-        with precision(BITS):
-            return self._column(expr)
+        if expr not in self._values:
+            with precision(BITS):
+                self._values[expr] = self._compute(expr)
+        return self._values[expr]
 
     def signs(self, expr: Expr) -> Signs:
         """The signs that were seen."""
-        return union(map(sign_of, self.values(expr)))
+        if expr not in self._signs:
+            self._signs[expr] = union({*map(sign_of, self.values(expr))})
+        return self._signs[expr]
 
     def touches_zero(self, expr: Expr) -> bool:
         return any(value.is_finite() and not sign_of(value) & (LT | GT) for value in self.values(expr))
 
     def refutes(self, expr: Expr, allowed: Signs) -> bool:
         return not within(self.signs(expr), allowed)
+
+    def rows_where(self, expr: Expr, allowed: Signs, rows: Iterable[int]) -> list[int]:
+        """Those of the rows at which the expression may have an allowed sign."""
+        values = self.values(expr)
+
+        def may_vanish(x: arb) -> bool:
+            return (bool(allowed & EQ) and x.rad() < 2.0**-100) or _is_unwieldy(expr)
+
+        return [row for row in rows if (sign & allowed if (sign := sign_of(values[row])) else may_vanish(values[row]))]
 
     def where(self, rows: list[int]) -> Samples:
         return Samples({name: [column[row] for row in rows] for name, column in self.columns.items()}, len(rows))
@@ -95,8 +110,12 @@ class Samples:
         args = [self._column(argument) for argument in expr.args]
         if op in ("add", "mul"):
             return reduce(lambda left, right: list(map(add if op == "add" else mul, left, right)), args)
-        function = function_of(expr).ball or partial(_or_nan, operation_of(expr))
-        return list(map(function, *args))
+        if (ball := function_of(expr).ball) is not None:
+            return list(map(ball, *args))
+        careful = partial(_or_nan, operation_of(expr))
+        if op == "pow":  # Arb's own gives up only near 0.
+            return [x if x.is_finite() else careful(*pair) for x, pair in zip(map(pow, *args), zip(*args))]
+        return list(map(careful, *args))
 
     def _short_sums(self, expr: Expr) -> list[arb]:
         # The allowance is too small for an integral among the terms.
@@ -130,6 +149,7 @@ def _is_rough(node: Expr) -> bool:
     return node.op in (*BINDERS, "if") or bool(function and (function.pieces or function.integer or function.sizes))
 
 
+@lru_cache(maxsize=1 << 12)
 def _constant(expr: Expr) -> arb:
     return span.ball() if (span := enclose(expr, {})).is_bounded() else NAN
 
@@ -183,22 +203,26 @@ def _draw(scope: Context, count: int) -> Samples:
     drawn, box = Samples({}, count), scope.box or {}
     constrained = frozenset[str]().union(*(hypothesis.expr.free for hypothesis in scope.hypotheses))
     for place, (name, kind) in enumerate(scope.variables):
-        ends: list[list[arb | None]] = [[end if end.is_finite() else None] * count for end in box[name].ends]
-        for bound in scope.bounds:
-            if bound.name == name and bound.end.free <= drawn.columns.keys():
-                for side, half, outer in ((0, GE, LT), (1, LE, GT)):
-                    if within(bound.signs, half):
-                        ends[side] = [_tighter(*pair, outer) for pair in zip(ends[side], drawn.values(bound.end))]
+        bounds = [(b.end, b.signs) for b in scope.bounds if b.name == name and b.end.free <= drawn.columns.keys()]
+        lows = _ends(box[name].lo, [end for end, signs in bounds if within(signs, GE)], drawn, LT)
+        highs = _ends(box[name].hi, [end for end, signs in bounds if within(signs, LE)], drawn, GT)
         levels = _levels(place if len(constrained) > 1 or name not in constrained else 0, len(scope.variables), count)
-        column = [_at_level(lo, hi, level, is_integer(kind)) for lo, hi, level in zip(*ends, levels)]
-        for bound in scope.bounds if kind == "real" else ():
-            if bound.name == name and bound.signs in (LT, GT) and bound.end.free <= drawn.columns.keys():
-                column = [_inside(x, end, bound.signs) for x, end in zip(column, drawn.values(bound.end))]
-        drawn.columns[name] = column if kind == "real" else [_rounded(x, kind, hi) for x, hi in zip(column, ends[1])]
-    rows = [row for row in range(count) if all(column[row].is_finite() for column in drawn.columns.values())]
+        open_ends = [(drawn.values(end), signs) for end, signs in bounds if kind == "real" and signs in (LT, GT)]
+
+        def value(row: int) -> arb:
+            x = _at_level(lows[row], highs[row], levels[row], is_integer(kind))
+            for column, side in open_ends:
+                x = _inside(x, column[row], side)
+            return x if kind == "real" else _rounded(x, kind, highs[row])
+
+        # Between constant ends, rows of one level have one value.
+        keys = range(count) if any(end.free for end, _ in bounds) else levels
+        values = {key: value(row) for key, row in dict(zip(keys, range(count))).items()}
+        drawn.columns[name] = [values[key] for key in keys]
+    rows = [row for row, point in enumerate(zip(*drawn.columns.values())) if all(map(arb.is_finite, point))]
+    rows = rows if drawn.columns else list(range(count))
     for expr, allowed in scope.hypotheses:
-        values = drawn.values(expr)
-        rows = [row for row in rows if _may_hold(values[row], allowed, expr)]
+        rows = drawn.rows_where(expr, allowed, rows)
     return drawn.where(rows)
 
 
@@ -209,16 +233,15 @@ def _inside(value: arb, open_end: arb, side: Signs) -> arb:
     return (open_end + (1 if side == GT else -1) * (abs(open_end) / 2**60 + arb(2) ** -200)).mid()
 
 
-def _tighter(old: arb | None, new: arb, outer: Signs) -> arb | None:
-    if not new.is_finite():
-        return old
-    return new if old is None or sign_of(new - old) != outer else old
-
-
-def _may_hold(value: arb, allowed: Signs, expr: Expr) -> bool:
-    if sign := sign_of(value):
-        return within(sign, allowed)
-    return (bool(allowed & EQ) and value.rad() < 2.0**-100) or _is_unwieldy(expr)
+def _ends(fixed: arb, bounds: list[Expr], drawn: Samples, outwards: Signs) -> list[arb | None]:
+    """For each row, the tightest end on one side."""
+    ends = [fixed if fixed.is_finite() else None] * drawn.count
+    for bound in bounds:
+        ends = [
+            new if new.is_finite() and (old is None or sign_of(new - old) != outwards) else old
+            for old, new in zip(ends, drawn.values(bound))
+        ]
+    return ends
 
 
 @lru_cache(maxsize=1 << 12)
@@ -235,7 +258,7 @@ def samples(scope: Context) -> Samples:
     if scope.hypotheses and (earlier := context(scope.variables, scope.hypotheses[:-1])).bounds == scope.bounds:
         drawn, (expr, allowed) = samples(earlier), scope.hypotheses[-1]
         if not drawn.refutes(expr, allowed):
-            rows = [row for row, value in enumerate(drawn.values(expr)) if _may_hold(value, allowed, expr)]
+            rows = drawn.rows_where(expr, allowed, range(drawn.count))
             if len(rows) >= drawn.count * 0.9:
                 return drawn if len(rows) == drawn.count else drawn.where(rows)
     with precision(BITS):

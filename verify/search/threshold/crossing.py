@@ -12,6 +12,7 @@ from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num
 from verify.language.printers.thresholds import LOGARITHM_DIGITS, MOST_DIGITS, round_up
 from verify.search.sampling.axis import Axis
+from verify.search.sampling.balls import Position, Value
 from verify.search.sampling.binary import (
     NOUGHT,
     WRITTEN_BITS,
@@ -28,15 +29,7 @@ from verify.search.sampling.binary import (
     rational,
     times,
 )
-from verify.search.sampling.margin import (
-    ACROSS_ZERO_FAILING,
-    ACROSS_ZERO_HOLDING,
-    MEASURED,
-    UNKNOWN,
-    Margin,
-    Position,
-    Value,
-)
+from verify.search.sampling.margin import ACROSS_ZERO_FAILING, ACROSS_ZERO_HOLDING, MEASURED, UNKNOWN, Margin
 from verify.search.witness.descent import Descent, Resolution, Trial, dips
 
 LINE = Resolution(density=2, towers=12, minima=3, steps=60, sweeps=1)
@@ -93,7 +86,7 @@ def _narrow(
     older, newer, accuracy, stalled = low, high, margin.accuracy, 0
     try:
         for _ in range(MOST_STEPS):
-            margin.evaluator.spend(40)
+            margin.balls.spend(40)
             width, size = minus(high.x, low.x), magnitude(low.x)
             if size > WRITTEN_BITS:
                 if (magnitude(high.x) - size + 1) << REAL_BITS <= size or magnitude(width) < size - REAL_BITS:

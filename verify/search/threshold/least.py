@@ -1,13 +1,15 @@
 """The least value of one variable from which a claim holds for all values of the others.
 
 Two moves alternate. With the others held, find the last crossing. Just past it, minimise the margin over the others; if
-that is negative, the claim fails later still, so repeat from there. Only then is a proof sought.
+that is negative, the claim fails later still, so repeat from there. A proof from there on shows that no failure was
+missed, so the wider searches wait until one has been tried.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import chain, count
 from math import log2
 
@@ -24,8 +26,8 @@ from verify.kernel.term.expr import ONE, ZERO, Expr, apply, is_integer, nodes, n
 from verify.language.hint import Hint
 from verify.language.printers.thresholds import MOST_DIGITS
 from verify.search.prover import find_proof
-from verify.search.sampling.axis import Axis, outermost, roots
-from verify.search.sampling.balls import Exhausted
+from verify.search.sampling.axis import Axis, outermost, roots, tightest
+from verify.search.sampling.balls import Exhausted, Position
 from verify.search.sampling.binary import (
     NOUGHT,
     WRITTEN_BITS,
@@ -38,13 +40,13 @@ from verify.search.sampling.binary import (
     of_kind,
     rational,
 )
-from verify.search.sampling.margin import Position
 from verify.search.stuck import Stuck
 from verify.search.threshold.crossing import last_crossing
 from verify.search.witness.descent import Descent, Resolution
 from verify.search.witness.hunt import COARSE, THOROUGH, Hunt
 
 ACROSS = Resolution(density=1, towers=0, minima=2, steps=80, sweeps=6)
+NEARBY = ACROSS._replace(wide_sweeps=0)
 # After this many rounds the alternation must be converging fast, or bisection joins in.
 PATIENCE = 8
 NUMERICS = 3_000_000
@@ -61,8 +63,8 @@ class Estimate:
         if all(declaration.name != name for declaration in claim.declarations):
             raise InputError(f"{name} is not a variable of the claim")
         self.hunt = Hunt(claim)
-        self.hunt.evaluator.allowance = NUMERICS
-        self.margin = self.hunt.margin
+        self.margin, self.balls = self.hunt.margin, self.hunt.balls
+        self.balls.allowance = NUMERICS
         self.axis = next(axis for axis in self.hunt.axes if axis.name == name)
         self.others = [axis for axis in self.hunt.axes if axis is not self.axis]
         self.value = self._start_of_range()
@@ -79,25 +81,29 @@ class Estimate:
 
     def beyond(self, constants: Iterable[Expr]) -> Expr | None:
         """The largest of the constants, if it lies beyond the threshold."""
-        self.hunt.evaluator.allowance = NUMERICS
+        self.balls.allowance = NUMERICS
         largest, top = None, self._number()
         for constant in constants:
-            if (x := self.margin.number(constant, {})) is not None and (top is None or x > top):
+            if (x := self.balls.number(constant, {})) is not None and (top is None or x > top):
                 largest, top = constant, x
         return largest
 
-    def improve(self, position: Position | None = None) -> bool:
-        """Moves the threshold past each failure in reach of a position, or of simple ones. False if it stays put."""
+    def improve(self, position: Position | None = None, widely: bool = True) -> bool:
+        """Moves the threshold past each failure in reach of a position, or of simple ones. False if it stays put.
+
+        Unless it looks `widely`, it follows only the first failure that it meets.
+        """
         failing, work = self.failing, min(NUMERICS, self._work_left)
-        self.hunt.evaluator.allowance, self._clear = work, None
+        self.balls.allowance, self._clear = work, None
         with suppress(Exhausted):
             for start in [position] if position else list(self.hunt.positions(3 if self.others else 1)):
-                self._cross(start)
+                if self._cross(start) and not widely:
+                    break
             for turn in count():
-                worse = chain(self._leaps() if turn >= PATIENCE and self._creeping else (), self._worse())
+                worse = chain(self._leaps() if turn >= PATIENCE and self._creeping else (), self._worse(turn, widely))
                 if self.endless or not self.others or not any(map(self._cross, worse)):
                     break
-        self._work_left -= work - self.hunt.evaluator.allowance
+        self._work_left -= work - self.balls.allowance
         return self.failing is not failing
 
     def witness(self) -> Point | None:
@@ -105,8 +111,8 @@ class Estimate:
         if self.failing is None:
             return None
         name, claim = self.axis.name, self.hunt.claim
-        self.hunt.evaluator.allowance = NUMERICS
-        x = self.margin.number(self.failing[name], self.failing)
+        self.balls.allowance = NUMERICS
+        x = self.balls.number(self.failing[name], self.failing)
         if self.endless and x is not None and magnitude(x) > 400:
             found = Hunt(claim.starting_at(name, num(10**100))).confirm(self.failing)
         elif self.value is not None and self.value.op == "exp" and not self.endless:
@@ -116,7 +122,7 @@ class Estimate:
         return found.point if found else None
 
     def _start_of_range(self) -> Expr | None:
-        if (low := self.axis.ends(self.margin, {})[0]) is None:
+        if (low := tightest(self.axis.bounds, self.balls, {})[0]) is None:
             return None
         if is_integer(self.axis.kind) and magnitude(low.number) <= MOST_DIGITS * log2(10):
             (first,) = outermost(low.bound, self.axis.kind)
@@ -126,7 +132,7 @@ class Estimate:
         return folded if (folded := lower(low.bound.right)).op == "num" else low.bound.right
 
     def _number(self) -> arb | None:
-        return None if self.value is None else self.margin.number(self.value, {})
+        return None if self.value is None else self.balls.number(self.value, {})
 
     def _cross(self, position: Position) -> bool:
         """Moves the threshold past the last failure on the line through a position, if there is one beyond it."""
@@ -136,7 +142,7 @@ class Estimate:
         if crossing.threshold is None:
             self.failing, self.endless = crossing.failing, True
             return True
-        before, after = self._number(), self.margin.number(crossing.threshold, {})
+        before, after = self._number(), self.balls.number(crossing.threshold, {})
         if after is None or (before is not None and not after > before):
             return False
         stride = magnitude(after if before is None else minus(after, before))
@@ -153,29 +159,31 @@ class Estimate:
                 place = of_kind(geometric_middle(x, self._clear, (NOUGHT,)) or halfway(x, self._clear), self.axis.kind)
                 if place <= x or magnitude(minus(self._clear, x)) < magnitude(x) - 60:
                     return
-            start = {**self.failing, self.axis.name: place}
-            lowest = Descent(self.margin, self.margin.at, "ratio", ACROSS).descend(start, self.others).position
-            if self.margin.at(lowest).wrong:
-                yield lowest
+            if failures := self._descend({**self.failing, self.axis.name: place}, ACROSS):
+                yield from failures
                 return
             self._clear = place
 
-    def _worse(self) -> Iterator[Position]:
-        """Positions that fail at the threshold, or further out."""
+    def _worse(self, turn: int, widely: bool) -> Iterator[Position]:
+        """Positions that fail at the threshold, or further out. After the first turn, one is likely near the last."""
         name, value = self.axis.name, self.start
         x = self._number() or arb(0)
         here = x if is_integer(self.axis.kind) and rational(x) is not None else value
         self.margin.accuracy = 28 + (min(magnitude(x), WRITTEN_BITS) // 4 if isinstance(here, arb) and x > 1 else 0)
-        descent = Descent(self.margin, self.margin.at, "ratio", ACROSS)
         size = max(2, magnitude(x))
         further = [of_kind(binary(1, exponent), self.axis.kind) for exponent in (size + 1, 4 * size, 64 * size)]
         starts: list[Position] = [{**self.failing, name: here}] if self.failing else []
+        descents = [(start, NEARBY) for start in starts if turn]
         starts += [*self.hunt.positions(2, {name: here})]
         starts += [start for place in further for start in self.hunt.positions(1, {name: place})]
-        for start in starts:
-            lowest = descent.descend(start, self.others).position
-            if self.margin.at(lowest).wrong:
-                yield lowest
+        descents += [(start, ACROSS) for start in (starts if widely else starts[:1])]
+        for start, resolution in descents:
+            yield from self._descend(start, resolution)
+
+    def _descend(self, start: Position, resolution: Resolution) -> list[Position]:
+        """Where the other variables make the margin least, if the claim fails there."""
+        lowest = Descent(self.margin, self.margin.at, "ratio", resolution).descend(start, self.others).position
+        return [lowest] if self.margin.at(lowest).wrong else []
 
 
 def find_threshold(
@@ -183,8 +191,8 @@ def find_threshold(
 ) -> Certificate | Stuck:
     """A threshold certificate for `verdict.judge`, or where the search stuck and the furthest failure that it met."""
     estimate = Estimate(claim, name)
-    estimate.improve()
 
+    @cache
     def certify(value: Expr, share: float) -> Certificate | Stuck:
         tail = claim.starting_at(name, value)
         if (point := Hunt(tail).domain_point(THOROUGH)) is None:
@@ -194,13 +202,20 @@ def find_threshold(
             return proof
         return Certificate("threshold", proof, point, name, value, estimate.witness())
 
-    for value in _out_of_reach(claim, name, _thresholds_used(name, hints, known)):
+    used = list(_thresholds_used(name, hints, known))
+    for value in _out_of_reach(claim, name, used):
         if far := _certify_far(claim, estimate.axis, value, hints, known, effort * QUICK):
             return far
+    splits = any(hint.relation is not None and hint.relation.free == {name} for hint in hints)
+    estimate.improve(widely=False)
+    if estimate.value is not None and not estimate.endless:
+        share = STEADY if splits or estimate.beyond(used) is None else QUICK
+        if isinstance(least := certify(estimate.value, share), Certificate):
+            return least
+    estimate.improve()
     # The steps that the hints name may hold only from further on. Then the author's proof starts there.
-    borrowed = None if estimate.endless else estimate.beyond(_thresholds_used(name, hints, known))
+    borrowed = None if estimate.endless else estimate.beyond(used)
     if borrowed is not None and isinstance(safe := certify(borrowed, STEADY), Certificate):
-        splits = any(hint.relation is not None and hint.relation.free == {name} for hint in hints)
         least = certify(estimate.start, STEADY if splits else QUICK)
         return least if isinstance(least, Certificate) else safe
     outcome: Certificate | Stuck = Stuck("", "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 from flint import arb
@@ -12,6 +13,7 @@ from flint import arb
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import Expr, Kind, is_integer
 from verify.search.sampling.axis import Axis, spread
+from verify.search.sampling.balls import Position, Value
 from verify.search.sampling.binary import (
     NOUGHT,
     absolute,
@@ -24,19 +26,8 @@ from verify.search.sampling.binary import (
     plus,
     shortened,
     times,
-    to_dyadic,
 )
-from verify.search.sampling.margin import (
-    MEASURED,
-    NO_VALUE,
-    UNKNOWN,
-    Margin,
-    Measurement,
-    Position,
-    Scale,
-    Score,
-    Value,
-)
+from verify.search.sampling.margin import MEASURED, NO_VALUE, UNKNOWN, Margin, Measurement, Scale, Score
 from verify.search.witness.exact import recognise
 
 # The shorter part of the golden section, 0.382.
@@ -51,7 +42,7 @@ class Trial(NamedTuple):
 
 class Resolution(NamedTuple):
     """How hard to look: the density of a line's values, how many lie beyond 2^1024, the minima refined on it, the
-    steps for each, and the sweeps over all variables.
+    steps for each, the sweeps over all variables, and how many of those scan each whole line.
     """
 
     density: int
@@ -59,6 +50,7 @@ class Resolution(NamedTuple):
     minima: int
     steps: int
     sweeps: int
+    wide_sweeps: int = 2
 
 
 class Descent:
@@ -66,6 +58,7 @@ class Descent:
         self, margin: Margin, measure: Callable[[Position], Measurement], scale: Scale, resolution: Resolution
     ) -> None:
         self.margin, self.measure, self.scale, self.resolution = margin, measure, scale, resolution
+        self.balls = margin.balls
 
     def trial(self, x: arb, position: Position) -> Trial:
         return Trial(x, self.measure(position).score(self.scale), position)
@@ -78,7 +71,7 @@ class Descent:
         for sweep in range(self.resolution.sweeps):
             start = best
             for axis in axes:
-                found = self.along(best.position, axis, whole=sweep < 2)
+                found = self.along(best.position, axis, whole=sweep < self.resolution.wide_sweeps)
                 unmoved = 1 if self._gains(found.score, best.score) else unmoved + 1
                 best = found if found.score < best.score or self._level(found.score, best.score) else best
                 if unmoved >= len(axes) or best.score[0] == NO_VALUE:
@@ -105,19 +98,21 @@ class Descent:
         self, position: Position, axis: Axis, whole: bool = True, start: arb | None = None
     ) -> tuple[list[Trial], list[arb]]:
         """Trials along a variable in increasing order, and the points from which its magnitudes are measured."""
-        low, high = axis.span(self.margin, position)
+        low, high = axis.span(self.balls, position)
         if start is not None and (low is None or start > low):
             low = start
-        self.margin.evaluator.spend(600 * self.resolution.density)
+        self.balls.spend(600 * self.resolution.density)
         numbers = spread(axis.kind, low, high, self.resolution.density, self.resolution.towers)
-        places: list[tuple[arb, Value]] = [(x, x) for x in numbers]
-        if (here := self.margin.number(position[axis.name], position, 384)) is not None:
+        marks = list(axis.landmarks(self.balls, position))
+        if (here := self.balls.number(position[axis.name], position, 384)) is not None:
+            marks.insert(0, (here, position[axis.name]))
             if not whole:
-                places = places[max(0, bisect_left(numbers, here) - 3) : bisect_right(numbers, here) + 3]
-            places.append((here, position[axis.name]))
-        # Of two values at one place, the later is kept: it may be a formula. Arb's own hash is slow.
-        distinct = {to_dyadic(x): (x, value) for x, value in (*places, *axis.landmarks(self.margin, position))}
-        sized = [(magnitude(x), x, value) for x, value in distinct.values()]
+                numbers = numbers[max(0, bisect_left(numbers, here) - 3) : bisect_right(numbers, here) + 3]
+        places: list[tuple[arb, Value]] = [(x, x) for x in numbers]
+        for mark in marks:  # Each takes the place of an equal number, since it may be a formula.
+            first, last = (find(places, mark[0], key=itemgetter(0)) for find in (bisect_left, bisect_right))
+            places[first:last] = [mark]
+        sized = [(magnitude(x), x, value) for x, value in places]
         # Outwards from 0, so that simple witnesses come first and a run of unreachable values ends its direction.
         trials, unreached = [], {"large": 0, "small": 0, "moderate": -inf}
         for size, x, value in sorted(sized, key=lambda each: (abs(each[0]).bit_length(), each[1].bits())):
@@ -146,7 +141,7 @@ class Descent:
         last = before_last = absolute(minus(right.x, left.x))
         calm = 0
         for _ in range(self.resolution.steps):
-            self.margin.evaluator.spend(60)
+            self.balls.spend(60)
             below, above = minus(best.x, left.x), minus(right.x, best.x)
             x = geometric_middle(best.x, right.x, anchors) or geometric_middle(left.x, best.x, anchors)
             step = None if x is not None else _vertex(best, second, third, self.margin.accuracy)

@@ -14,8 +14,8 @@ from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
 from verify.search.sampling.axis import Axis
+from verify.search.sampling.balls import Position
 from verify.search.sampling.binary import power_of_ten
-from verify.search.sampling.margin import Position
 from verify.search.witness.exact import convergents
 
 MOST_CORNERS = 1024

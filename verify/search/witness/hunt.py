@@ -17,9 +17,9 @@ from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, Kind, apply, is_integer, nodes, num, substitute
 from verify.search.sampling.axis import Axis, roots, spread
-from verify.search.sampling.balls import KERNEL_PRICE, BallEvaluator, Exhausted
+from verify.search.sampling.balls import KERNEL_PRICE, BallEvaluator, Exhausted, Position, Value
 from verify.search.sampling.binary import literal, magnitude, power_of_ten
-from verify.search.sampling.margin import Margin, Measurement, Position, Scale, Value
+from verify.search.sampling.margin import Margin, Measurement, Scale
 from verify.search.witness import guesses
 from verify.search.witness.descent import Descent, Resolution
 from verify.search.witness.exact import beside_end, recognise, simplest
@@ -45,8 +45,8 @@ class Hunt:
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
-        self.evaluator = BallEvaluator()
-        self.margin = Margin(claim, self.evaluator)
+        self.balls = BallEvaluator()
+        self.margin = Margin(claim, self.balls)
         self.axes = [Axis(claim, declaration) for declaration in claim.declarations]
         self._random = Random(0)
         self._inside: list[Position] = []
@@ -76,14 +76,14 @@ class Hunt:
         ops = {node.op for each in self.claim.relations for side in (each.left, each.right) for node in nodes(side)}
         # Where an equation holds its margin is flat, so descents lead nowhere.
         descending = work // 16 if all(each.symbol == "=" for each in self.claim.relations) else work
-        self.evaluator.most_terms = 2_000
+        self.balls.most_terms = 2_000
         found = (
             self._within(descending // 8, lambda: self._descents(FAR, 100, 3))
             or self._within(descending // 8, lambda: self._features(DEEP))
             or self._within(descending // 4, lambda: self._descents(DEEP, 100, 2))
             or self._within(descending // 4, lambda: self._descents(SHALLOW._replace(sweeps=12), 1500, 30))
         )
-        self.evaluator.most_terms = 40_000
+        self.balls.most_terms = 40_000
         # The dense scan would run out of work before it reached the long sums.
         if found is None and not ops.isdisjoint(("sum", "product")):
             found = self._within(descending // 4, lambda: self._descents(DEEP, 2, 1, ("gap",)))
@@ -106,12 +106,12 @@ class Hunt:
 
     def confirm(self, position: Position, frozen: str | None = None) -> Certificate | None:
         """The simplest witness near a failing position that the kernel agrees to. `frozen` keeps its value."""
-        allowance, self.evaluator.allowance = self.evaluator.allowance, SIMPLIFYING
+        allowance, self.balls.allowance = self.balls.allowance, SIMPLIFYING
         tidy = dict(position)
         if self.margin.at(position).wrong:
             with suppress(Exhausted):
                 self._simplify(tidy, [axis for axis in self.axes if axis.name != frozen])
-        self.evaluator.allowance = allowance
+        self.balls.allowance = allowance
         return self._ask_kernel(tidy) or self._ask_kernel(position)
 
     def positions(self, count: int, fixed: Position | None = None) -> Iterator[Position]:
@@ -124,15 +124,15 @@ class Hunt:
                 if axis.name in position:
                     continue
                 if axis.name not in simple or any(each.free for each in axis.boundaries):
-                    simple[axis.name] = axis.simple_values(self.margin, position)
+                    simple[axis.name] = axis.simple_values(self.balls, position)
                 values = simple[axis.name]
                 if turn < 4 or (len(self.axes) == 1 and turn < len(values)):
                     position[axis.name] = values[turn % len(values)]
                 elif turn < 12 or self._random.random() < 0.4:  # Later, only two coordinates in five are simple.
                     position[axis.name] = self._random.choice(values)
                 else:
-                    if (key := (axis.kind, *axis.span(self.margin, position, 64))) not in pools:
-                        self.evaluator.spend(600)
+                    if (key := (axis.kind, *axis.span(self.balls, position, 64))) not in pools:
+                        self.balls.spend(600)
                         numbers = spread(*key, density=1, towers=0)
                         moderate = [x for x in numbers if 0.01 < abs(x) < 100]
                         pools[key] = numbers + 3 * moderate
@@ -140,7 +140,7 @@ class Hunt:
             yield position
 
     def _within(self, work: int, search: Callable[[], object]) -> Certificate | None:
-        self.evaluator.allowance, self._doubts = work, 12
+        self.balls.allowance, self._doubts = work, 12
         with suppress(Exhausted, _Found):
             search()
         return self._certificate
@@ -158,7 +158,7 @@ class Hunt:
             self._certificate = self.confirm(position) if measured.wrong else self._ask_kernel(position, doubt)
             if self._certificate is not None:
                 raise _Found
-            self.evaluator.spend(CONFIRMING + KERNEL_PRICE * doubt.work)
+            self.balls.spend(CONFIRMING + KERNEL_PRICE * doubt.work)
         return measured
 
     def _starts(self, count: int) -> list[tuple[Position, Measurement]]:
@@ -206,13 +206,13 @@ class Hunt:
             if found := self._ask_kernel({**start, **guess}, doubt):
                 self._certificate = found
                 return
-            self.evaluator.spend(doubt.work)
+            self.balls.spend(doubt.work)
 
     def _features(self, resolution: Resolution) -> None:
         """Looks where a subexpression vanishes: there lie poles, edges of domains, kinks and narrow spikes."""
         starts = self._inside[:2] or [position for position, _ in self._starts(1)]
         for feature in guesses.features(self.claim):
-            margin = Margin(self.claim._replace(relations=(feature,)), self.evaluator)
+            margin = Margin(self.claim._replace(relations=(feature,)), self.balls)
 
             def measure(position: Position) -> Measurement:
                 measured = margin.at(position)
@@ -240,7 +240,7 @@ class Hunt:
             def serves(value: Value) -> bool:
                 return self.margin.at({**position, axis.name: value}).status == status
 
-            simple = [x for x in axis.simple_values(self.margin, position) if isinstance(x, arb) and x.bits() <= 2]
+            simple = [x for x in axis.simple_values(self.balls, position) if isinstance(x, arb) and x.bits() <= 2]
             if (small := next((x for x in simple if abs(x) <= 2 and serves(x)), None)) is not None:
                 position[axis.name] = small
             elif (simpler := self._simpler(position, axis, serves)) is not None:
@@ -248,7 +248,7 @@ class Hunt:
 
     def _simpler(self, position: Position, axis: Axis, serves: Callable[[Value], bool]) -> Expr | None:
         present = position[axis.name]
-        if (x := self.margin.number(present, position, 512)) is None:
+        if (x := self.balls.number(present, position, 512)) is None:
             return None
         if is_integer(axis.kind):
             return simplest(x, axis.kind, serves)
@@ -256,7 +256,7 @@ class Hunt:
         if closed is None or closed.free or not serves(closed):
             closed = None
         for _, symbol, end in axis.bounds:
-            edge = self.margin.number(end, position, 512)
+            edge = self.balls.number(end, position, 512)
             if edge is not None and not edge.is_zero() and "=" not in symbol:
                 beside = beside_end(x, edge, end, symbol == ">", serves)
                 closed = closed if beside is None else beside
