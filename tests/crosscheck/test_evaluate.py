@@ -74,7 +74,7 @@ def test_the_bound_holds_the_true_value_and_is_usually_sharp(text, declarations,
     side = claim.relations[0].left
     with np.errstate(all="ignore"):
         ranges = read_ranges(claim, list(map(lowered, claim.conditions)), Scope({}, 1))
-        samples = sampling.draw(ranges, SAMPLES, np.random.default_rng(seed))
+        samples = sampling.draw(ranges, SAMPLES, np.random.default_rng(seed)).variables
         values = Scope(samples, SAMPLES).column(written_out(side))
     sharp = 0
     for row in np.flatnonzero(values.known):

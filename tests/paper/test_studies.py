@@ -5,8 +5,7 @@ import pickle
 import pytest
 from flint import arb
 
-from verify.crosscheck import formulas
-from verify.paper import coefficients, theta, weight
+from verify.paper import coefficients, float_formulas, theta, weight
 from verify.paper.curves import CURVES
 from verify.paper.studies import STUDIES
 
@@ -23,11 +22,11 @@ def test_each_study_agrees(name):
     ("name", "module", "function", "spoil"),
     [
         ("hermite", coefficients, "coefficient_ball", lambda ball: ball * arb("1.000001")),
-        ("hermite", formulas, "coefficients", lambda pair: (pair[0] * 1.000001, pair[1])),
+        ("hermite", float_formulas, "coefficients", lambda pair: (pair[0] * 1.000001, pair[1])),
         ("theta", theta, "theta_ball", lambda ball: ball * arb("1.000001")),
-        ("theta", formulas, "theta", lambda pair: (pair[0] * 1.000001, pair[1])),
+        ("theta", float_formulas, "theta", lambda pair: (pair[0] * 1.000001, pair[1])),
         ("weight", weight, "weight_ball", lambda ball: ball * arb("1.000001")),
-        ("weight", formulas, "log_weight", lambda pair: (pair[0] + 1e-6, pair[1])),
+        ("weight", float_formulas, "log_weight", lambda pair: (pair[0] + 1e-6, pair[1])),
         ("weight_by_brute_force", weight, "weight_ball", lambda ball: ball * arb("1.000001")),
     ],
 )

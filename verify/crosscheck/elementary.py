@@ -16,12 +16,19 @@ MAX_EXPONENT = wide.MAX_SCALE * LN2
 SMALL = -60
 
 
+def _at_least(function: np.ufunc, x: Floats) -> Floats:
+    """An upper bound on expm1(x) or log1p(x), for an error x. Where that is small, the function is not called."""
+    bound = x + x * x
+    function(x, out=bound, where=~(np.abs(x) < 2.0**-20))
+    return bound
+
+
 def exp(x: Wide) -> Wide:
     value, error = x.floats()
     usable = np.abs(value) < MAX_EXPONENT
     scale = np.rint(np.where(usable, value, 0) / LN2)
     mantissa = np.exp(np.where(usable, value - scale * LN2, np.nan))
-    relative = np.expm1(error + 2 * ULP * np.abs(value)) + 2 * ULP * (x.scale != wide.ZERO_SCALE)
+    relative = _at_least(np.expm1, error + 2 * ULP * np.abs(value)) + 2 * ULP * (x.scale != wide.ZERO_SCALE)
     result = wide.normalise(mantissa, mantissa * relative, scale.astype(np.int64))
     if usable.all():
         return result
@@ -30,9 +37,9 @@ def exp(x: Wide) -> Wide:
 
 
 def ln(x: Wide) -> Wide:
-    near = np.clip(x.scale, -64, 64)  # folded in before the logarithm, which keeps it accurate near 1
+    near = np.minimum(np.maximum(x.scale, -64), 64)  # folded in before the logarithm, which keeps it accurate near 1
     value = np.log(x.mantissa * wide.power_of_two(near)) + (x.scale - near) * LN2
-    error = -np.log1p(-x.radius / x.mantissa) * wide.SLACK + 3 * ULP * np.abs(value)
+    error = _at_least(np.log1p, x.radius / np.maximum(x.mantissa - x.radius, 0)) * wide.SLACK + 3 * ULP * np.abs(value)
     return wide.normalise(value, error, np.zeros(1, np.int64))
 
 
@@ -92,8 +99,7 @@ def whole_power(x: Wide, exponent: int) -> Wide:
     if exponent < 2:
         return x if exponent else wide.where(x.known, wide.ONE, wide.UNKNOWN)
     half = whole_power(x, exponent // 2)
-    square = wide.mul(half, half)
-    return wide.mul(square, x) if exponent % 2 else square
+    return wide.mul(half, half, x if exponent % 2 else wide.ONE)
 
 
 def power(base: Wide, exponent: Wide, log_size: Wide) -> Wide:

@@ -10,7 +10,7 @@ from verify.crosscheck.functions import FUNCTIONS
 from verify.crosscheck.rows import Rows
 from verify.crosscheck.wide import Wide
 from verify.kernel.term import core
-from verify.kernel.term.expr import HALF, Expr, num
+from verify.kernel.term.expr import HALF, MINUS_ONE, Expr, num
 
 MAX_WHOLE_POWER = 16
 # A difference below 2^CANCELLED of its terms is evaluated again in a form that does not cancel.
@@ -44,7 +44,7 @@ class Scope(Rows):
         if expr.op == "erf":
             return wide.neg(special.erfc(self.value(expr.args[0])))
         if expr.op == "add":
-            return self.value(core.add(expr, num(-1)))
+            return self.value(core.add(expr, MINUS_ONE))
         value = self.value(expr)
         plain = wide.sub(value, wide.ONE)
         if expr.op not in ("exp", "pow", "mul"):
@@ -76,6 +76,12 @@ def _add(scope: Scope, expr: Expr) -> Wide:
             pair = wide.mul(wide.neg(scope.value(last)), scope.excess(unit))
             total = wide.tighter(total, reduce(wide.add, others, pair))
     return total
+
+
+def _mul(scope: Scope, expr: Expr) -> Wide:
+    if expr.args[0] is MINUS_ONE:
+        return wide.neg(wide.mul(*map(scope.value, expr.args[1:])))
+    return wide.mul(*map(scope.value, sorted(expr.args, key=lambda factor: bool(factor.free))))
 
 
 def _power(scope: Scope, expr: Expr) -> Wide:
@@ -115,7 +121,7 @@ _RULES: dict[str, Callable[[Scope, Expr], Wide]] = {
     "oo": lambda *_: wide.UNKNOWN,
     "var": lambda scope, expr: scope.variables[expr.data],
     "add": _add,
-    "mul": lambda scope, expr: reduce(wide.mul, map(scope.value, expr.args)),
+    "mul": _mul,
     "pow": _power,
     "ln": _ln,
     "erfinv": _erfinv,

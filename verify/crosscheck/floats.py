@@ -110,11 +110,11 @@ def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.rand
         if found and success < 0.4:
             rows = rng.integers(found, size=count)
             parents = {name: wide.concatenate([part[name] for part in good]).take(rows) for name in good[0]}
-        samples = sampling.draw(ranges, count, rng, parents)
-        inside, lost = _inside(conditions, Scope(samples, count))
+        drawn = sampling.draw(ranges, count, rng, parents)
+        samples, (inside, lost) = drawn.variables, _inside(conditions, drawn)
         everyone = sampling.fingerprints(samples)
-        keys, first = np.unique(everyone, return_index=True)
-        new = np.sort(first[~np.isin(keys, seen, assume_unique=True)])
+        first = np.unique(np.concatenate([seen, everyone]), return_index=True)[1] - len(seen)
+        new = np.sort(first[first >= 0])
         seen = np.concatenate([seen, everyone[new]])
         rows = new[inside[new]]
         if len(rows):
@@ -124,14 +124,13 @@ def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.rand
         yield batch
         good += [batch.samples] if len(batch.broken) else []
         found, success = found + len(batch.broken), max(len(batch.broken) / count, 0.01)
-        if found >= (wanted if wanted <= ENOUGH else max(0.9 * wanted, ENOUGH)) or (
-            found and len(new) < count / 8
-        ):  # or a small domain is used up
+        is_used_up = found and len(new) < count / 8
+        if is_used_up or found >= (wanted if wanted <= ENOUGH else max(0.9 * wanted, ENOUGH)):
             return
 
 
 def _probe(claim: Claim) -> Scope:
-    return Scope({declaration.name: wide.of(3.0) for declaration in claim.declarations}, 1)
+    return Scope({declaration.name: wide.rational(3) for declaration in claim.declarations}, 1)
 
 
 def _without_thresholds(claim: Claim, conditions: list[Relation]) -> list[Relation]:

@@ -34,12 +34,6 @@ def _log_offsets(variable: Range, count: int, rng: np.random.Generator) -> Float
     return np.where(choice < 0.6, moderate, np.where(choice < 0.88, broad, extreme))
 
 
-def _exponential(logarithms: Floats) -> Wide:
-    binary = logarithms / elementary.LN2
-    scale = np.floor(binary)
-    return wide.normalise(np.exp2(binary - scale), np.zeros(1), scale.astype(np.int64))
-
-
 def _tightest(ends: tuple[Expr, ...], scope: Scope, choose: Callable[[Wide, Wide], Wide]) -> Wide | None:
     """An end that cannot be evaluated is passed over; the test of the conditions then counts the sample."""
     result = None
@@ -75,8 +69,9 @@ def _draw(variable: Range, scope: Scope, rng: np.random.Generator) -> Wide:
         return scope.column(variable.exact)
     lower = _tightest(variable.lower, scope, elementary.maximum)
     upper = _tightest(variable.upper, scope, elementary.minimum)
-    offsets, choice = _exponential(_log_offsets(variable, count, rng)), rng.random(count)
-    offsets = wide.where(rng.random(count) < AT_THE_END, wide.ZERO, offsets)
+    binary, choice = _log_offsets(variable, count, rng) / elementary.LN2, rng.random(count)
+    scale, is_inside = np.floor(binary), rng.random(count) >= AT_THE_END
+    offsets = wide.normalise(np.exp2(binary - scale) * is_inside, np.zeros(1), scale.astype(np.int64))
     if lower is None and upper is None:
         return wide.where(choice < 0.5, offsets, wide.neg(offsets))
     if lower is None and upper is not None:
@@ -102,7 +97,7 @@ def _vary(fresh: Wide, parents: Wide, rng: np.random.Generator) -> Wide:
     return wide.where(rng.random(count) < 0.35, fresh, moved)
 
 
-def draw(ranges: list[Range], count: int, rng: np.random.Generator, parents: Samples | None = None) -> Samples:
+def draw(ranges: list[Range], count: int, rng: np.random.Generator, parents: Samples | None = None) -> Scope:
     """Points that mostly lie in the ranges. With `parents`, which are `count` good points, they lie near those."""
     values: dict[str, Wide] = {}
     scope = Scope(values, count)
@@ -111,7 +106,7 @@ def draw(ranges: list[Range], count: int, rng: np.random.Generator, parents: Sam
         if parents is not None and variable.exact is None:
             value = _vary(value, parents[variable.name], rng)
         values[variable.name] = _of_kind(value, variable.kind)
-    return values
+    return scope
 
 
 def take(samples: Samples, rows: wide.Integers | Mask) -> Samples:

@@ -108,8 +108,8 @@ def _gamma_quotient(n: Wide, r: Wide) -> Wide:
         return result
     # The quotient loses n ln n ulps. For 0 <= r <= n/2: ln(n!/(n-r)!) = r ln n - r(r-1)/2n +- (r+1)^3/n^2.
     inverse = wide.reciprocal(n)
-    falling = sub(mul(r, ln(n)), mul(mul(mul(r, sub(r, ONE)), wide.HALF), inverse))
-    falling = wide.widen(falling, mul(elementary.whole_power(add(r, ONE), 3), mul(inverse, inverse)))
+    falling = sub(mul(r, ln(n)), mul(r, sub(r, ONE), wide.HALF, inverse))
+    falling = wide.widen(falling, mul(elementary.whole_power(add(r, ONE), 3), inverse, inverse))
     applies = ~r.negative & sub(rest, r).positive & (n.scale >= 16)
     return where(applies, wide.tighter(result, wide.div(exp(falling), below)), result)
 

@@ -19,20 +19,12 @@ MAX_ORDER = 20
 Series = list[Wide]
 
 
-def _plus(x: Wide, y: Wide) -> Wide:
-    return y if x is ZERO else x if y is ZERO else wide.add(x, y)
-
-
 def _times(x: Wide, y: Wide) -> Wide:
-    return ZERO if x is ZERO or y is ZERO else y if x is ONE else x if y is ONE else wide.mul(x, y)
-
-
-def _over(x: Wide, n: int) -> Wide:
-    return x if x is ZERO or n == 1 else wide.mul(x, wide.rational(1, n))
+    return ZERO if x is ZERO or y is ZERO else wide.mul(x, y)
 
 
 def _convolve(left: Series, right: Series, n: int) -> Wide:
-    return reduce(_plus, (_times(left[i], right[n - i]) for i in range(n + 1)))
+    return reduce(wide.add, (_times(left[i], right[n - i]) for i in range(n + 1)))
 
 
 def _multiply(left: Series, right: Series) -> Series:
@@ -40,12 +32,12 @@ def _multiply(left: Series, right: Series) -> Series:
 
 
 def _differentiate(series: Series) -> Series:
-    return [term if n == 1 else _times(term, wide.of(n)) for n, term in enumerate(series) if n]
+    return [_times(term, wide.rational(n)) for n, term in enumerate(series) if n]
 
 
 def _integrate(rate: Series) -> Series:
     """The coefficients from order 1 on."""
-    return [_over(term, n + 1) for n, term in enumerate(rate)]
+    return [_times(term, wide.rational(1, n + 1)) for n, term in enumerate(rate)]
 
 
 def _relative_rate(series: Series) -> Series:
@@ -53,8 +45,7 @@ def _relative_rate(series: Series) -> Series:
     inverse = wide.reciprocal(series[0])
     rate: Series = []
     for n, term in enumerate(_differentiate(series)):
-        known = _convolve([*rate, ZERO], series, n)
-        rate.append(_times(term if known is ZERO else wide.sub(term, known), inverse))
+        rate.append(_times(wide.sub(term, _convolve([*rate, ZERO], series, n)), inverse))
     return rate
 
 
@@ -81,7 +72,7 @@ class Expansion:
         if expr.op == "var":
             return [ONE] + [ZERO] * (order - 1)
         if expr.op == "add":
-            return [reduce(_plus, terms) for terms in zip(*(self.series(part, order)[1:] for part in expr.args))]
+            return [reduce(wide.add, terms) for terms in zip(*(self.series(part, order)[1:] for part in expr.args))]
         if expr.op == "mul":
             return reduce(_multiply, (self.series(part, order) for part in expr.args))[1:]
         if expr.op == "exp":
@@ -109,7 +100,7 @@ class Expansion:
         """Solve f' = f * rate."""
         result = [self.scope.value(expr)]
         for n in range(len(rate)):
-            result.append(_over(_convolve(rate, result, n), n + 1))
+            result.append(_times(_convolve(rate, result, n), wide.rational(1, n + 1)))
         return result[1:]
 
     def _power(self, expr: Expr, order: int) -> Series:

@@ -6,6 +6,7 @@ integers stay exact. A NaN mantissa means "cannot be evaluated". Callers silence
 
 from __future__ import annotations
 
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -89,18 +90,17 @@ def normalise(mantissa: Floats, radius: Floats, scale: Integers) -> Wide:
     size = np.abs(mantissa) + radius
     exponent = size.view(np.int64) & (0x7FF << 52)
     unit = ((2045 << 52) - exponent).view(np.float64)
-    mantissa, radius = mantissa * unit, radius * unit
+    mantissa, radius, zero = mantissa * unit, radius * unit, size == 0
     exponent >>= 52
     exponent += scale - 1022
-    rare = np.flatnonzero((size == 0) | ~(size < LARGEST) | (np.abs(exponent) >= MAX_SCALE))
-    if len(rare):
-        size, reached = size[rare], exponent[rare]
-        zero = size == 0
-        exponent[rare] = ZERO_SCALE
-        if not zero.all():
-            rare, tiny = rare[~zero], ((size < LARGEST) & (reached <= -MAX_SCALE))[~zero]
-            mantissa[rare], radius[rare] = np.where(tiny, 0, np.nan), np.where(tiny, 0.5, np.nan)
-            exponent[rare] = tiny * (2 - MAX_SCALE)
+    exponent[zero] = 0
+    ordinary = (size < LARGEST) & (np.abs(exponent) < MAX_SCALE)
+    if np.count_nonzero(ordinary) < len(ordinary):
+        (rare,) = (~ordinary).nonzero()
+        tiny = (size[rare] < LARGEST) & (exponent[rare] < 0)
+        mantissa[rare] = middle = np.where(tiny, 0, np.nan)
+        radius[rare], exponent[rare] = middle + 0.5, tiny * (2 - MAX_SCALE)
+    exponent[zero] = ZERO_SCALE
     return Wide(mantissa, radius, exponent)
 
 
@@ -112,7 +112,10 @@ def rounded(value: Floats | float, ulps: float = 1) -> Wide:
     return of(value, np.abs(value) * (ulps * ULP))
 
 
-def rational(top: int, bottom: int) -> Wide:
+@lru_cache(maxsize=1 << 10)
+def rational(top: int, bottom: int = 1) -> Wide:
+    if top == 0 or top == bottom:
+        return ONE if top else ZERO
     scale = top.bit_length() - bottom.bit_length()
     top, bottom = (top, bottom << scale) if scale > 0 else (top << -scale, bottom)
     value = top / bottom
@@ -136,7 +139,7 @@ def concatenate(parts: list[Wide]) -> Wide:
 
 
 def neg(x: Wide) -> Wide:
-    return Wide(-x.mantissa, x.radius, x.scale)
+    return x if x is ZERO else Wide(-x.mantissa, x.radius, x.scale)
 
 
 def absolute(x: Wide) -> Wide:
@@ -148,6 +151,8 @@ def unit_below(scale: Integers, top: Integers) -> Floats:
 
 
 def add(x: Wide, y: Wide) -> Wide:
+    if x is ZERO or y is ZERO:
+        return y if x is ZERO else x
     top = np.maximum(x.scale, y.scale)
     x_unit, y_unit = unit_below(x.scale, top), unit_below(y.scale, top)
     left, right = x.mantissa * x_unit, y.mantissa * y_unit
@@ -160,20 +165,26 @@ def sub(x: Wide, y: Wide) -> Wide:
     return add(x, neg(y))
 
 
-def _short(x: Wide) -> Mask:
-    """At most 26 significant bits, so that the product of two is exact."""
-    return np.equal(x.mantissa.view(np.int64) & ((1 << 27) - 1), 0)  # type: ignore[no-any-return]
-
-
-def mul(x: Wide, y: Wide) -> Wide:
+def _product(x: Wide, y: Wide) -> Wide:
+    """Not normalised. It is exact if a factor is a power of two, or if each has at most 26 significant bits."""
     x_size, y_size = np.abs(x.mantissa), np.abs(y.mantissa)
+    x_bits, y_bits = x.mantissa.view(np.int64), y.mantissa.view(np.int64)
     rounding = y_size * ULP
-    if not x.radius.all() and not y.radius.all():  # only a product of exact factors can be exact
-        rounding = rounding * ~((_short(x) & _short(y)) | (x_size == 0.5) | (y_size == 0.5))
+    if not (y.radius.all() or x.radius.all()):  # only a product of exact factors can be exact
+        is_short = (x_bits | y_bits) & ((1 << 27) - 1) == 0
+        rounding = rounding * ~(is_short | (x_bits << 12 == 0) | (y_bits << 12 == 0))
     radius = x_size * (y.radius + rounding)
     radius += x.radius * (y_size + y.radius)
     radius *= SLACK
-    return normalise(x.mantissa * y.mantissa, radius, x.scale + y.scale)
+    return Wide(x.mantissa * y.mantissa, radius, x.scale + y.scale)
+
+
+def mul(*factors: Wide) -> Wide:
+    """Each factor takes at most one bit from the mantissa, so that a few dozen need normalising only once."""
+    others = [factor for factor in factors if factor is not ONE] or [ONE]
+    if len(others) > 64:
+        others = [mul(*others[:64]), mul(*others[64:])]
+    return others[0] if len(others) == 1 else normalise(*reduce(_product, others))
 
 
 def reciprocal(x: Wide) -> Wide:

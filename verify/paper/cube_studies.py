@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 from flint import arb
 
-from verify.crosscheck import formulas
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.expr import Expr, num
-from verify.paper import balls, coefficients, theta, weight
+from verify.paper import balls, coefficients, float_formulas, theta, weight
 from verify.paper.resilience import resilience
 from verify.paper.table import Row, Study, show, study, within
 
@@ -44,7 +43,7 @@ def hermite_study() -> Study:
             values = [coefficients.coefficient_ball(j, arb(width)) for width in (0.5, 1, 3)]
             integrals = [coefficients.coefficient_by_quadrature(j, arb(width)) for width in (0.5, 1, 3)]
             rigorous = (coefficients.coefficient_ball(j, arb(float(width))) for width in widths)
-            floats = all(map(within, rigorous, *(part.tolist() for part in formulas.coefficients(j, widths))))
+            floats = all(map(within, rigorous, *(part.tolist() for part in float_formulas.coefficients(j, widths))))
             cells = [j, "identical" if exact else "different", show(values[1]), show(integrals[1])]
             rows.append((cells, exact and floats and all(map(_same, values, integrals))))
     return study(
@@ -66,7 +65,7 @@ def theta_study() -> Study:
         result = theta.theta(k, 25)
         with precision(BITS):
             size = balls.ball_of(k, BITS)
-            (value,), (error,) = formulas.theta(np.array([float(size.log())]))
+            (value,), (error,) = float_formulas.theta(np.array([float(size.log())]))
             agrees = result.agrees and within(theta.theta_ball(size), float(value), float(error))
         rows.append(([label, result.value, result.checked_digits, f"{value:.12g}"], agrees))
     return study(
@@ -86,7 +85,7 @@ def weight_study() -> Study:
             result = weight.weight(k, d, 15)
             with precision(BITS):
                 log_k = float(balls.ball_of(k, BITS).log())
-                agrees = result.within and within(arb(result.value).log(), *formulas.log_weight(log_k, d))
+                agrees = result.within and within(arb(result.value).log(), *float_formulas.log_weight(log_k, d))
                 rows.append(([label, d, result.value, show(arb(result.bound), 6), result.ratio], agrees))
     return study(
         "The cube's exact weight beside Lemma 9's bound",
