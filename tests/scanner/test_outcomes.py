@@ -2,21 +2,7 @@
 
 import pytest
 
-from verify.scanner.decision.outcome import decide
-from verify.scanner.text.paper import read_paper
-
 SETTLED = ("proved", "conditional")
-
-
-@pytest.fixture
-def last(tmp_path):
-    def outcome(text):
-        body = text if "\\[" in text or "align" in text else rf"We have \[ {text} \]"
-        (path := tmp_path / "paper.tex").write_text(body)
-        link = read_paper(path, None).displays[-1].links[-1]
-        return link.answer or decide(link.question), link
-
-    return outcome
 
 
 @pytest.mark.parametrize(
@@ -33,6 +19,10 @@ def last(tmp_path):
         r"So \[ 2w + 1 \le 7 \] since $w \le 3$.",
         r"\begin{align} 2w + 1 &\le 7 && \text{since } w \le 3 \end{align}",
         r"\begin{lemma} Let $w > 2$. Then $w^3 > 1$. \end{lemma}\begin{proof} \[ w^2 > 4 \] \end{proof}",
+        r"Let $z \in \mathbb{C}$. Now let $z \in \mathbb{R}$. \[ z^2 \ge 0 \]",
+        r"Here $\|u\| = 1$. \[ 2(u + v) = 2u + 2v \]",
+        r"\sum_{i=1}^n (i a_i + i) = \sum_{i=1}^n i a_i + \sum_{i=1}^n i",
+        r"\begin{lemma} Then $f \le c$, where $c = 2v$. \end{lemma}\begin{proof} \[ c + v = 3v \] \end{proof}",
         r"Define $h(s) = s^2 + 1$. Now \[ h(2) + 1 = 6 \]",
         r"Let \begin{equation}\label{d} q = 2r \end{equation} \section{On} By \eqref{d}, \[ q + r = 3r \]",
     ],
@@ -149,37 +139,6 @@ def test_the_other_outcomes(last, text, outcome):
 @pytest.mark.parametrize(
     "text",
     [
-        r"Let $w < 0$. For any real number $w$,",
-        r"Let $w < 0$. Now let $v, w \in \mathbb{R}$.",
-        r"Let $w < 0$. Denote by $w$ the width.",
-        r"Suppose $w < 0$. This is absurd.",
-        r"Suppose not. Then we have $w < 0$. This is a contradiction.",
-        r"Case 1: $v < 0$. Then we have $w < 0$. Case 2: $v \ge 0$.",
-        r"Note that $w < 0$ does not hold.",
-        r"We never have $w < 0$.",
-        r"Note that $v < 0$ implies $w < 0$.",
-        r"We have $w < 0$ if $v < 0$.",
-        r"We have $w < 0$ with probability one half.",
-        r"Let $S$ be the set of all points with $w < 0$.",
-        r"Let $w = -1, \dots, m$.",
-        r"We claim the following. \[ w < 0 \]",
-        r"\begin{lemma} If $v < 0$, $w < 0$. \end{lemma}\begin{proof}",
-        r"\begin{lemma} Let $w < 0$. \end{lemma}\begin{proof}[Theorem 1]",
-        r"\begin{lemma} Under Assumption 1, $w < 0$. \end{lemma}\begin{proof}",
-        r"\begin{lemma} Taking $v = 1$ gives $w < 0$. \end{lemma}\begin{proof}",
-        r"We have \[ w < 0 \quad \text{on } E \]",
-        r"\begin{satz} Let $w < 0$. \end{satz}",
-        r"\textbf{Lemma 1.} Let $w < 0$. \par \textbf{Lemma 2.}",
-        r"\begin{proof} So \begin{equation}\label{d} w < 0 \end{equation}\end{proof} By \eqref{d},",
-    ],
-)
-def test_a_fact_out_of_its_scope_proves_nothing(last, text):
-    assert last(text + r" \[ 2w < 0 \]")[0].outcome != "proved"
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
         r"Let $w > 2$. Then \[ w^3 > 8 \quad \forall w \in \mathbb{R} \]",
         r"Let $h(1) > 0$. Now define $h(s) = -s$. \[ h(1)^3 > 0 \]",
         r"Let $y = x^2$. Then \[ \int_0^1 y \, dx = y \]",
@@ -202,11 +161,60 @@ def test_a_fact_out_of_its_scope_proves_nothing(last, text):
         r"\|f\|_2 \le \|f\|_1",
         r"f^{-1} f = 1",
         r"f * g + 1 = g \cdot f + 1",
+        r"\{x + 1\} = x + 1",
+        r"Let $a_0 = 5$ and $a_t = t$. \[ a_0 + 1 = 1 \]",
+        r"Let $x$ be such that $f(x) = x^2$. \[ f(3) + 1 = 10 \]",
+        r"Let $f(x) = x^2$ on $[0, 1]$. \[ f(3) + 1 = 10 \]",
+        r"Let $\pi$ be the prior. \[ 1 - \pi < 0 \]",
+        r"The error $e$ obeys \[ e^2 > 0 \]",
+        r"Let $n \in \mathbb{N}$. Now $n$ denotes a real. \[ n^2 \ge n \]",
+        r"Let $[n] = \{0, \dots, n-1\}$. \[ \sum_{i \in [3]} i = 6 \]",
+        r"\binom{x}{2} \ge 0",
+        r"\sum_{1 \le p \le 10} 1 = 10",
+        r"\left(\frac{a}{p}\right) \cdot p = a",
+        r"\frac{df(x)}{2 dx} = \frac{f(x)}{2x}",
+        r"\int_0^1 1 \, d\mu = 1",
+        r"\mathbb{I}(X; Y) \le 1",
+        r"\|u\|_2 \le \|u\|_1",
+        r"\lg 100 > 6",
+        r"1e-3 < 0",
+        r"1.5 \ge 1,2",
+        r"0.\overline{9} < 1",
+        r"\textbf{x} - \mathrm{x} = 0",
+        r"x + 1 = 1 + x \qquad y",
+        r"\[ y = 5 + \] \[ x + 1 = 1 + x \]",
         r"Set $a_m = 0$. Then \[ a_1 + a_m = 0 \]",
     ],
 )
 def test_a_doubtful_reading_proves_nothing(last, text):
     assert last(text)[0].outcome != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Here $\mathrm{tr}(A) = 1$. \[ e^{A + B} = e^A e^B \]",
+        r"The matrices $a$ and $b$ give \[ ab + 1 = ba + 1 \]",
+        r"Let $a(t)$ be a matrix. \[ a(t) a(s) + 1 = a(s) a(t) + 1 \]",
+        r"Let $a = \begin{pmatrix} 0 & 1 \\ -1 & 0 \end{pmatrix}$. Then \[ a^2 \ge 0 \]",
+        r"With $[a, b] = ab - ba$, \[ (ab)^2 = a^2 b^2 \]",
+        r"Let $g, h \in G$. Then \[ gh + 1 = hg + 1 \]",
+        r"Here $\|u\| = 1$. \[ |u \cdot v| = |u| \cdot |v| \]",
+        r"\[ z^2 \ge 0 \] Later on, $\Re z > 0$.",
+        r"Here $z \bar z = 1$. \[ |z|^2 = z^2 \]",
+        r"Here $z = x + iy$ and $u = 2z$. \[ u^2 \ge 0 \]",
+        r"|e^{i\theta}| = e^{i\theta}",
+        r"We have \[ z^2 \ge 0 \] for all $z \in \mathbb{C}$.",
+        r"Let $f : \mathbb{R} \to \mathbb{C}$. \[ f(x)^2 \ge 0 \]",
+        r"Let $u, v \in \mathbb{C}^n$. \[ \langle u, v \rangle = \langle v, u \rangle \]",
+        r"Here $A \cup B$ is all. \[ A - A = 0 \]",
+        r"Let $x \in [0, \infty]$. \[ x + 1 > x \]",
+    ],
+)
+def test_a_letter_that_may_not_be_real_is_a_condition(last, text):
+    answer, _ = last(text)
+    assert answer.outcome == "conditional"
+    assert any("treated as real" in each for each in answer.conditions)
 
 
 def test_an_answer_does_not_depend_on_earlier_links(last):

@@ -97,11 +97,12 @@ def stated(relation: Relation) -> str:
     return f"{written(relation.left)} {relation.symbol} {written(relation.right)}"
 
 
-def shows(name: str, letter: str) -> bool:
-    """Whether the letter is written inside the name of a piece, other than in a slot."""
-    return letter in re.findall(r"\\[A-Za-z]+|[A-Za-z]", re.sub(r"\\mathrm\{\w\w+\}", "", name.partition(HIDDEN)[0]))
+def letters_of(name: str) -> list[str]:
+    """Those that are written inside the name of a piece, other than in a slot."""
+    return re.findall(r"\\[A-Za-z]+|[A-Za-z]", re.sub(r"\\mathrm\{\w\w+\}", "", name.partition(HIDDEN)[0]))
 
 
+@lru_cache(maxsize=1 << 12)
 def unknowns(term: Expr) -> frozenset[str]:
     """The pieces that it does arithmetic on, without those that are only their arguments."""
     if is_piece(term):

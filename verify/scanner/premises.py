@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from verify.kernel.term.claim import Relation, asserted
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.kernel.term.statements import between, compare
-from verify.scanner.pieces import HIDDEN, is_piece, name_of, rewritten, shows, stated, unknowns
+from verify.scanner.pieces import HIDDEN, SLOT, is_piece, is_vague, letters_of, name_of, rewritten, stated, unknowns
 from verify.scanner.question import Premise
 from verify.scanner.text.facts import StatedFact, is_single
 
-_MOST_BOUNDS, _MOST_EQUATIONS = 8, 4
+_MOST_BOUNDS, _MOST_EQUATIONS, _MOST_NEIGHBOURS = 8, 4, 12
 
 
 def _parts(relation: Relation) -> set[Expr]:
@@ -40,16 +40,14 @@ def relevant(link: Relation, facts: Sequence[StatedFact]) -> list[StatedFact]:
             continue
         is_applied = subject.op == "symbol" and name_of(subject) in names and subject not in parts
         if is_applied and not fact.defines and "(" in name_of(subject) and _is_formula(fact.relation):
-            fact = fact._replace(
-                defines=True, doubts=(*fact.doubts, f"`{stated(fact.relation)}` holds at any argument")
-            )
-        # `Set x_T = 0` may be about one T.
+            fact = fact._replace(defines=True).given(f"`{stated(fact.relation)}` holds at any argument")
+        # `Set x_T = 0` may be about one T, and a formula for x_t may leave out the first t.
         is_constant = any(each.op == "var" and each.data not in fact.relation.right.free for each in subject.args)
         is_elsewhere = any(part.op == "symbol" and part.data == subject.data for part in parts - {subject})
-        if fact.defines and is_constant and is_elsewhere:
+        if fact.defines and is_elsewhere and (is_constant or "_{" + SLOT in name_of(subject)):
             fact = fact.given(f"`{stated(fact.relation)}` holds at any argument")
         if subject.op == "var" and not (fact.defines or fact.relation.right.free):
-            fact = fact._replace(doubts=(*fact.doubts, f"`{stated(fact.relation)}` is more than a special case"))
+            fact = fact.given(f"`{stated(fact.relation)}` is more than a special case")
         if subject in parts or (is_applied and fact.defines):
             equations[subject] = fact
             parts |= _parts(fact.relation)
@@ -63,9 +61,21 @@ def relevant(link: Relation, facts: Sequence[StatedFact]) -> list[StatedFact]:
     return [*equations.values(), *list(bounds.values())[:_MOST_BOUNDS]]
 
 
+def neighbours(chosen: Sequence[StatedFact], known: Sequence[Relation]) -> tuple[Relation, ...]:
+    """The latest relations that could contradict the chosen facts: they share a term with one, or do so in turn."""
+    terms = {name for fact in chosen for side in fact.relation[::2] for name in unknowns(side)}
+    found: dict[Relation, None] = {}
+    for relation in [*reversed(known)] * 2 if chosen else ():
+        own = unknowns(relation.left) | unknowns(relation.right)
+        if own & terms and not any(map(is_vague, relation[::2])):
+            found[relation] = None
+            terms |= own
+    return tuple(found)[:_MOST_NEIGHBOURS]
+
+
 def _is_general(relation: Relation, letter: str) -> bool:
     """Whether every use of the letter is one that a substitution reaches."""
-    return not any(name != letter and shows(name, letter) for name in relation.free)
+    return not any(name != letter and letter in letters_of(name) for name in relation.free)
 
 
 def unfolded(term: Expr, premise: Premise) -> Expr:
@@ -82,7 +92,7 @@ def unfolded(term: Expr, premise: Premise) -> Expr:
         if is_pattern and part.op == "symbol" and part.data == subject.data:
             return substitute(value, dict(zip(parameters, part.args)))
         is_chance = part.op in ("mean", "probability", "variance")
-        if is_chance and subject.op == "var" and shows(name_of(part.args[1]), subject.data):
+        if is_chance and subject.op == "var" and subject.data in letters_of(name_of(part.args[1])):
             return part
         # A piece is found again by its spelling, so its arguments stay as they are written.
         return part if is_piece(part) else None

@@ -20,17 +20,19 @@ class Premise(NamedTuple):
 
 
 class LinkQuestion(NamedTuple):
-    """`doubts` are the guesses in its reading. The `transposed` pieces are so somewhere in the paper.
+    """`doubts` are the guesses in its reading. The `matrices` are used as such somewhere in the paper.
 
     A link `is_step` of a longer chain. One that is not `is_claimed` may be a condition, or an equation to be solved.
+    `neighbours` are all that is surely said of the premises' terms, which must not contradict them.
     """
 
     relation: Relation
     premises: tuple[Premise, ...] = ()
     doubts: tuple[str, ...] = ()
-    transposed: tuple[str, ...] = ()
+    matrices: tuple[str, ...] = ()
     is_step: bool = False
     is_claimed: bool = True
+    neighbours: tuple[Relation, ...] = ()
 
 
 class LinkAnswer(NamedTuple):

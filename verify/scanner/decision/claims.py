@@ -8,10 +8,14 @@ from typing import NamedTuple
 from verify.kernel.term.claim import Claim, Declaration, Relation, asserted
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, E, Expr, Kind, apply, is_number, nodes, symbols_in, var
 from verify.kernel.term.statements import between
+from verify.language.names import commands
 from verify.scanner.decision.sorting import NONNEGATIVE, UNIT, Sorting, coarse, flattened
 from verify.scanner.pieces import SIZE, WEIGHT, is_piece, name_of, rewritten, stated, written
 from verify.scanner.premises import generalised, unfolded
 from verify.scanner.question import LinkQuestion
+
+# A binomial coefficient or a sum up to one of these may well be meant for a real number.
+_SELDOM_WHOLE = {*"xyz", *commands("alpha beta gamma lambda mu nu theta")}
 
 
 class Supposition(NamedTuple):
@@ -21,6 +25,7 @@ class Supposition(NamedTuple):
     premise: int | None = None
     reading: str = ""
     for_all: bool = False
+    is_whole: bool = False
 
     @property
     def condition(self) -> str:
@@ -50,28 +55,30 @@ class LinkReading:
         terms = [side for each in (link, *bounds.values()) for side in each[::2]]
         terms = [rewritten(term, self._with_base) for term in terms]
         terms = [coarse(term) for term in terms] if way.is_coarse else terms
-        sorting = Sorting(terms, question.transposed, symbol == "=")
+        sorting = Sorting(terms, question.matrices, symbol == "=")
         sides = [sorting.number(term) for term in terms[:2]]
         self.readings = [*question.doubts, *sorting.readings, *["a plain log is to base 2"] * way.is_binary]
         self.readings += [doubt for at in way.equations for doubt in premises[at].doubts]
         terms = flattened([*sides, *(sorting.number(term, sorting.mentions_chance(term)) for term in terms[2:])])
         self.relation = Relation(terms[0], symbol, terms[1])
         stating = zip(bounds.items(), terms[2::2], terms[3::2])
-        self.facts = [Supposition(Relation(a, bound.symbol, b), at, notes.get(at, "")) for (at, bound), a, b in stating]
+        self.facts = [
+            Supposition(Relation(a, bound.symbol, b), at, notes.get(at, ""), is_whole=premises[at].is_whole)
+            for (at, bound), a, b in stating
+        ]
         self.facts = [each for each in self.facts if each.relation.free & self.relation.free]
         parts = [node for side in terms[:2] for node in nodes(side)]
-        self.whole = {name for node in parts for name in _counted(node)}
-        self.whole |= {
-            e.relation.left.data
-            for e in self.facts
-            if premises[e.premise or 0].is_whole and e.relation.left.op == "var"
-        }
+        # The variables that the link itself takes for integers, and those together with the ones that a fact makes so.
+        self._counted = set[str]().union(*map(_counted, parts))
+        self.whole = self._counted | _made_whole(self.facts)
         self._kinds: dict[str, Kind] = {n.data.name: n.data.kind for t in terms for n in nodes(t) if n.op == "symbol"}
         self._needs = list(dict.fromkeys(need for side in terms[:2] for need in _needs(side)))
         self.guesses = list(dict.fromkeys(self._guesses(parts)))
         for name in sorted(self.relation.free):
             if SIZE in name:
                 self.readings.append(_finite(name))
+            elif name in self._counted - _made_whole(self.facts) and name in _SELDOM_WHOLE:
+                self.readings.append(f"`{name}` is an integer")
 
     def _with_base(self, term: Expr) -> Expr | None:
         if term.op != "log" or term.args[1] is not E:
@@ -118,9 +125,9 @@ class LinkReading:
         for need, subject in self._needs:
             if not (subject.op == "symbol" and (name_of(subject), ">") in ranged):
                 hypotheses.append(need)
-        declarations = []
+        declarations, whole = [], self._counted | _made_whole(assumptions)
         for name in sorted(self.relation.free.union(*(each.free for each in hypotheses))):
-            kind = self._kinds.get(name, "integer" if name in self.whole or SIZE in name else "real")
+            kind = self._kinds.get(name, "integer" if name in whole or SIZE in name else "real")
             is_size = any(mark in name for mark in (SIZE, WEIGHT, UNIT, NONNEGATIVE)) and "vector" not in kind
             declared = Declaration(name, kind, ZERO if is_size else None, ONE if is_size and UNIT in name else None)
             if (name, ">") in ranged:
@@ -133,6 +140,10 @@ class LinkReading:
                     hypotheses.remove(each)
             declarations.append(declared)
         return Claim(tuple(declarations), tuple(dict.fromkeys(hypotheses)), (relation or self.relation,))
+
+
+def _made_whole(facts: Iterable[Supposition]) -> set[str]:
+    return {each.relation.left.data for each in facts if each.is_whole and each.relation.left.op == "var"}
 
 
 def _finite(name: str) -> str:

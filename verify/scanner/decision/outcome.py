@@ -9,6 +9,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.term.expr import E, nodes
 from verify.kernel.term.sorts import IllSorted
 from verify.scanner.decision.claims import LinkReading, Supposition, Way
+from verify.scanner.decision.consistency import can_hold
 from verify.scanner.decision.marks import mark_for
 from verify.scanner.decision.remainder import remainder
 from verify.scanner.decision.slips import suspicion
@@ -70,7 +71,7 @@ def _ways(question: LinkQuestion) -> Iterator[Way]:
 
 
 def _proved(question: LinkQuestion, reading: LinkReading, assumptions: Sequence[Supposition]) -> LinkAnswer | None:
-    """From as few assumptions as will do. Guesses are given up before facts."""
+    """From as few assumptions as will do. Guesses and doubtful facts are given up first."""
 
     def suffices(kept: Sequence[Supposition], effort: float) -> bool:
         return (tried := trial(reading.claim(kept))).holds and tried.is_proved(effort)
@@ -83,7 +84,7 @@ def _proved(question: LinkQuestion, reading: LinkReading, assumptions: Sequence[
         if facts and len(facts) < len(kept) and suffices(facts, _SMALL_EFFORT):
             kept = facts
         fewer = list(kept)
-        for each in reversed(kept[-10:]):
+        for each in sorted(kept[:-11:-1], key=lambda each: _is_sure(question, each)):
             if trial(reading.claim(rest := [other for other in fewer if other is not each])).holds:
                 fewer = rest
         # No sum that is sampled has a negative length, so the points cannot tell if a sign of its limit is needed.
@@ -95,11 +96,20 @@ def _proved(question: LinkQuestion, reading: LinkReading, assumptions: Sequence[
     used = [each.premise for each in kept if each.premise is not None]
     conditions = [each.condition if each.premise is None else each.reading for each in kept]
     conditions += [*reading.readings, *(doubt for at in used for doubt in question.premises[at].doubts)]
+    rests_on = [question.premises[at].relation for at in (*reading.way.equations, *used)]
+    if rests_on and not can_hold([*dict.fromkeys((*rests_on, *question.neighbours))]):
+        conditions += [
+            f"`{stated(each)}` holds here, though the facts around it may contradict it" for each in rests_on
+        ]
     if not reading.way.is_binary and _depends_on_base(question, reading, kept):
         conditions.append("a plain log is natural")
     listed = list(dict.fromkeys(filter(None, conditions)))
     mark = mark_for(reading.claim(kept)) if not reading.way.is_coarse else ""
     return LinkAnswer("conditional" if listed else "proved", "", (*reading.way.equations, *used), listed, mark=mark)
+
+
+def _is_sure(question: LinkQuestion, assumption: Supposition) -> bool:
+    return assumption.premise is not None and not question.premises[assumption.premise].doubts
 
 
 def _depends_on_base(question: LinkQuestion, reading: LinkReading, kept: Sequence[Supposition]) -> bool:

@@ -19,11 +19,11 @@ from verify.scanner.pieces import (
     WEIGHT,
     bound_in,
     is_piece,
+    letters_of,
     name_of,
     piece,
     rewritten,
     sealed,
-    shows,
     written,
 )
 
@@ -82,10 +82,10 @@ def _are_alike(first: Expr, second: Expr) -> bool:
 class Sorting:
     """For the terms of one claim, of which the first two are the link's sides. `readings` are the guesses it made."""
 
-    def __init__(self, terms: Sequence[Expr], transposed: Iterable[str], is_equation: bool) -> None:
+    def __init__(self, terms: Sequence[Expr], matrices: Iterable[str], is_equation: bool) -> None:
         self._is_equation = is_equation
         self.readings: dict[str, None] = {}
-        self._bound, self._transposed = bound_in(*terms), {*transposed}
+        self._bound, self._matrices = bound_in(*terms), {*matrices}
         parts = [node for term in terms for node in nodes(term)]
         laws = Counter(node.args[1] for side in terms[:2] for node in nodes(side) if node.op in _CHANCE)
         self._law = next((law for law, _ in laws.most_common() if law.op == "var"), None)
@@ -95,6 +95,9 @@ class Sorting:
             self._alike |= {law for law in laws if self._law is not None and _are_alike(law, self._law)}
         if len(self._alike) > 1:
             self.readings["all its expectations and probabilities are under one law"] = None
+        orders = {node.args[1] for side in terms[:2] for node in nodes(side) if node.op == "norm"}
+        if len({TWO if order.free else order for order in orders}) > 1:
+            self.readings["its norms are of vectors, and not of functions or matrices"] = None
         self._numbers: set[str] = set()
         for node in parts:
             places = node.args[1:] if node.op in ("div", "pow", *BINDERS) else node.args
@@ -117,7 +120,7 @@ class Sorting:
         for side in terms[:2]:
             self._fixed |= self._outside(side)
         under = "" if self._law is None else self._law.data.partition("|")[0]
-        self._fixed = {name for name in self._fixed if not shows(under, name)}
+        self._fixed = {name for name in self._fixed if name not in letters_of(under)}
         self._is_random = {name for node in parts if node.op in _CHANCE for name in node.free} - self._fixed
 
     def _outside(self, term: Expr) -> set[str]:
@@ -186,7 +189,7 @@ class Sorting:
                 return True
             name = name_of(operand)
             is_large = name.startswith(SEALED) or (bool(_LARGE.match(name)) and name not in self._numbers)
-            if is_large and (is_coefficient or self._has_matrix or name in self._transposed or name.startswith(_BOLD)):
+            if is_large and (is_coefficient or self._has_matrix or name in self._matrices or name.startswith(_BOLD)):
                 return True
         return False
 

@@ -106,8 +106,8 @@ def _ends(
     if signs == ["="] and head.sup and not any(atom.text == "," for atom in sides[1]):
         return reader.read(sides[1]), _limit(reader, head.sup)
     if is_between:
-        if not _counts(head) and show(sides[1]) not in _COUNTERS:
-            reader.doubt(f"{show(sides[1])} is an integer in `{show([head])}`")
+        if show(sides[1]) == "p" or not (_counts(head) or show(sides[1]) in _COUNTERS):
+            reader.doubt(f"{show(sides[1])} runs through the integers in `{show([head])}`")
         low, high = reader.read(sides[0]), _limit(reader, sides[2])
         return (
             apply("add", low, ONE) if signs[0] == "<" else low,
@@ -117,6 +117,8 @@ def _ends(
         return reader.read(sides[1]), INFINITY
     members, *rest = sides[-1]
     if signs == [r"\in"] and not rest and members.text == "[]" and len(members.body) == 1 and not members.scripted:
+        if reader.context.document.counts_from_zero:
+            reader.doubt(f"`{members.shown}` starts at 1")
         return ONE, reader.read(members.body)
     return None
 
@@ -160,7 +162,7 @@ def _integral(reader: TermCursor, head: Atom) -> Expr:
     body = reader.read(atoms[start:at], {measure[0].text: var(index)})
     if symbols_in(body):
         return reader.opaque(whole)
-    if measure[0].text.isupper():
+    if measure[0].text.isupper() or measure[0].letter in ("mu", "nu", "pi"):
         reader.doubt(f"`{show(atoms[at : reader.index])}` is the Lebesgue measure")
     if body.free and index not in body.free:
         reader.doubt(f"`{show(atoms[start:at])}` does not depend on {measure[0].text}")

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
-from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, WIDE, WORD
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, everything, show, split
+from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, TIMES, WIDE, WORD
 from verify.language.names import commands
 from verify.scanner.formula.looks import is_binder
 from verify.scanner.formula.mending import SIGNS_OF_LINKS
@@ -17,6 +17,9 @@ _PROSE = re.compile(
     rf"(?i)[()\[\],.;]|({_CONDITIONS}|and|or|so|then|thus|hence|such|s\.t|subject|otherwise|i\.e|a\.s|w\.p|which|iff|is)\b"
 )
 _GIVES = re.compile(rf"(?i)\W*({_CONDITIONS})\b")
+_GIVES_PLAINLY = re.compile(rf"(?i)(\W|\b({_CONDITIONS}|and|that|all|any|each|every)\b)*")
+_CONCLUDES = re.compile(r"(?i)\W*(and|so|then|thus|hence|which)\b")
+_DECIMAL_COMMA = "a comma between digits may be a decimal point"
 # These end a side, and make no link.
 NO_LINKS = commands("in notin to rightarrow longrightarrow")
 _QUANTIFIERS = commands("forall exists")
@@ -28,12 +31,17 @@ _QUALIFYING_WORDS = re.compile(r"(?i)^\W*(or|iff|s\.t|such|subject|mod|equality|
 
 @dataclass
 class PrintedChain:
-    """One that is `given` is a condition or a reason. One that is `supposed` is part of a larger statement."""
+    """One that is `given` is a condition or a reason. One that is `supposed` is part of a larger statement.
+
+    A condition `is_hedged` if words that are not understood stand before it.
+    """
 
     atoms: list[Atom] = field(default_factory=list)
     given: bool = False
     supposed: bool = False
+    is_hedged: bool = False
     fault: str = ""
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def is_complete(self) -> bool:
@@ -47,7 +55,7 @@ def is_sign(atom: Atom) -> bool:
     return atom.text in SIGNS_OF_LINKS or atom.text in NO_LINKS
 
 
-def _is_prose(atom: Atom) -> bool:
+def is_prose(atom: Atom) -> bool:
     is_words = atom.text == WORD and not atom.scripted and bool(_PROSE.match(atom.word))
     return is_words or atom.text in _JOINING or atom.text in _QUANTIFIERS
 
@@ -62,7 +70,7 @@ def _pieces(atoms: Atoms) -> list[tuple[list[Atom], list[Atom]]]:
             continue
         is_point = atom.text == "." and after is not None and after.text not in GAPS and not after.spaced
         is_point = is_point and after is not None and (after.text in DIGITS or bool(after.parts) or bool(after.letter))
-        if atom.text in GAPS or (atom.text in PUNCTUATION and not is_point) or _is_prose(atom):
+        if atom.text in GAPS or (atom.text in PUNCTUATION and not is_point) or is_prose(atom):
             pieces += [([], [])] * bool(pieces[-1][1])
             pieces[-1][0].append(atom)
         else:
@@ -77,14 +85,19 @@ def _typed(atom: Atom) -> str:
 def _is_remark(run: list[Atom]) -> bool:
     """Brackets that hold words or a relation."""
     inside = run[0].body if run[0].text in ("()", "[]") and not run[0].scripted else ()
-    return any(is_sign(atom) or _is_prose(atom) or " " in atom.word for atom in inside)
+    return any(is_sign(atom) or is_prose(atom) or " " in atom.word for atom in inside)
+
+
+def _is_label(run: list[Atom]) -> bool:
+    """As in (3) or (*)."""
+    return len(run) == 1 and run[0].text == "()" and len(run[0].body) < 3
 
 
 def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
     """`one_formula`: its rows are those of a `multline`."""
     chains: list[PrintedChain] = []
     main, current, in_aside, rivals = PrintedChain(), PrintedChain(), False, False
-    pieces = _pieces(atoms)
+    pieces, unparted = _pieces(atoms), list[tuple[PrintedChain, PrintedChain]]()
     for index, (before, run) in enumerate(pieces):
         gaps, first = [atom.text for atom in before], run[0]
         starts_row = BREAK in gaps or not index
@@ -101,12 +114,21 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
         elif words or not current.atoms or not (is_open or _goes_on(current, pieces[index : index + 2], one_formula)):
             gives = any(_GIVES.match(atom.word) or atom.text == r"\forall" for atom in words)
             is_bound = not starts_row and len(run) < 8 and not any(atom.text == "=" for atom in run)
+            is_bound = is_bound and not any(_CONCLUDES.match(atom.word) for atom in words)
+            is_decimal = gaps == [","] and first.text in DIGITS and not first.spaced
+            is_decimal = is_decimal and show(current.atoms[-1:]) in DIGITS
+            if is_decimal:
+                current.fault = _DECIMAL_COMMA
             in_aside = (
                 in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
             )
             current = PrintedChain(
-                given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and (bool(index) or gives)
+                given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and (bool(index) or gives),
+                is_hedged=not all(_GIVES_PLAINLY.fullmatch(atom.word) for atom in words),
+                fault=_DECIMAL_COMMA * is_decimal,
             )
+            if not words or first.text in ("+", TIMES):
+                unparted += [(earlier, current) for earlier in chains[-1:] if not _is_remark(run)]
             chains.append(current)
             if starts_row:
                 main, rivals = current, False
@@ -116,10 +138,20 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
                 chains += [replace(each, given=True) for each in cut(first.body)]
                 continue
         current.atoms += run
+    for chain, stray in (*unparted, *(pair[::-1] for pair in unparted)):
+        if not stray.is_complete and any(atom.text != WORD for atom in stray.atoms) and not _is_label(stray.atoms):
+            chain.doubts.append(f"`{brief(stray.atoms)}` is no part of a side")
     is_statement = any(atom.text in _QUALIFYING or _QUALIFYING_WORDS.search(atom.word) for atom in atoms)
     for at, chain in enumerate(chains):
         chain.supposed |= is_statement or _starts_list(chain, chains[at + 1 : at + 3])
     return [chain for chain in chains if chain.is_complete]
+
+
+def is_hedged(atoms: Atoms, chains: list[PrintedChain]) -> bool:
+    """Whether a formula holds more than its claims and their reasons: a condition, or words such as "a.e."."""
+    claimed = {id(atom) for chain in chains if not chain.given for atom in chain.atoms}
+    rest = [atom for atom in atoms if id(atom) not in claimed and atom.text not in (*GAPS, *PUNCTUATION)]
+    return not all(re.match(r"(?i)\W*(and\W*$|(by|using|from)\b)", atom.word) for atom in rest)
 
 
 def _starts_list(chain: PrintedChain, following: list[PrintedChain]) -> bool:

@@ -43,6 +43,8 @@ def read_function(reader: TermCursor, head: Atom) -> Expr:
         last, argument = head._replace(sub=None, sup=None), _loose_argument(reader, name)
     if (head.sup is not None and not is_numeral(head.sup)) or (head.sub is not None and name != "log"):
         return reader.opaque(reader.since(start))
+    if name == "lg" and not head.sub:
+        reader.doubt(r"`\lg` is to base 2")
     if name in ("log", "lg"):
         value = apply("log", argument, reader.read(head.sub) if head.sub else TWO if name == "lg" else E)
     else:
@@ -107,6 +109,9 @@ def read_event(reader: TermCursor, atoms: Atoms) -> Expr:
     sides, signs = split(atoms, compares)
     is_joined = any(atom.text in _JOINING or " " in atom.word for atom in atoms)
     if is_joined or not (signs and all(sides) and all(is_known(atom) or compares(atom) for atom in atoms)):
+        # A density may exceed 1, and so may a mutual information.
+        if not signs and (any(atom.text == ";" for atom in atoms) or (atoms and (atoms[0].letter or "").islower())):
+            reader.doubt(f"`{brief(atoms)}` is an event")
         return compare(reader.opaque(atoms, HIDDEN + "event"), ">", ZERO)
     values = list(map(reader.read, sides))
     parts = [compare(left, COMPARISONS[sign.text], right) for left, sign, right in zip(values, signs, values[1:])]

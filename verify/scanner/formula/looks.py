@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_numeral, show
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_numeral, show, split_at
 from verify.language.latex_reader.vocabulary import (
     ACCENTS,
     DIGITS,
     EXTREMES,
+    GAPS,
     LOOSE_FUNCTIONS,
     RANGED,
     RELATIONS,
@@ -34,6 +35,7 @@ LOOSE_INFIX = commands(
     """cup cap setminus mod bmod pmod oplus pm mp to rightarrow mapsto leftarrow gets mid | dots vdots ddots in notin
     sim parallel land lor colon longrightarrow xrightarrow backslash"""
 ) | {",", ";", ":", "|", *RELATIONS}
+_AFTER_SUBJECTS = LOOSE_INFIX - {",", r"\dots"} | {*GAPS, "."}
 # These part the arguments of a symbol.
 SEPARATORS = (",", ";", r"\mid", "|", r"\|")
 _LETTERLIKE = commands("hbar imath jmath Re Im aleph wp varkappa varpi varsigma varrho vartheta mathit")
@@ -64,6 +66,14 @@ def letters(atoms: Sequence[Atom]) -> set[str]:
 def shown(atoms: Sequence[Atom]) -> set[str]:
     """Its letters and its words."""
     return letters(atoms).union(*(atom.word.replace("-", " ").split() for atom in everything(atoms)))
+
+
+def subjects(atoms: Atoms) -> tuple[list[Atom], Atoms]:
+    r"""The symbols that a formula such as `v, w \in S` is about, and the rest of it."""
+    end = next((at for at, atom in enumerate(atoms) if atom.text in _AFTER_SUBJECTS), len(atoms))
+    entries = [entry for entry in split_at(atoms[:end], ",") if entry and entry[0].text != r"\dots"]
+    are_symbols = all(len(entry) == 1 and is_symbol(entry[0]) for entry in entries)
+    return [entry[0] for entry in entries if are_symbols], atoms[end:]
 
 
 def is_binder(atom: Atom) -> bool:

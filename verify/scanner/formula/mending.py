@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from verify.errors import InputError
-from verify.language.latex_reader.layout.atoms import Atoms
+from verify.language.latex_reader.layout.atoms import Atom, Atoms
 from verify.language.latex_reader.layout.cleaning import CLOSES, OPENS, TEXT, clean
 from verify.language.latex_reader.layout.grouping import build_atoms
 from verify.language.latex_reader.tex.expansion import DOUBTED
+from verify.language.latex_reader.tex.passages import PrintedFormula
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import (
@@ -27,6 +29,7 @@ from verify.language.latex_reader.vocabulary import (
 )
 from verify.language.names import commands
 from verify.language.syntax import Source
+from verify.run.limits import describe_error
 
 # What stands in this font is one opaque piece, which may be a matrix.
 SEALED = r"\mathtt"
@@ -37,6 +40,8 @@ _BEFORE_BRACES = (
     STANDARD | SIGNS_OF_LINKS | CONNECTIVES | commands("sup inf Pr in langle rangle to mid quad circ { } |")
 )
 _OVER = commands("overset stackrel underset")
+# Above a sign, this is a reason for it. Anything else may change its meaning.
+_REASON = re.compile(r"(?is)(?!.*(\?|law|dist|event|asymp|prob))(.*(\(|ref|[a-z]{5}))")
 _ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _DROPPED = commands("leanok nonumber hline centering noindent em boldmath mathpunct middle")
 _WITH_ARGUMENT = commands("cite citep citet footnote index marginpar")
@@ -44,25 +49,43 @@ _OPENING, _CLOSING = ("{", "(", "[", r"\{", r"\begin{cases}"), ("}", ")", "]", r
 
 
 class Mended(NamedTuple):
-    """The signs at the places in `defining` define a side, and those in `qualified` have something written above."""
+    """The signs at the places in `defining` define a side, and those in `qualified` have something written above.
 
-    atoms: Atoms
-    labels: dict[int, str]
-    defining: frozenset[tuple[int, int]]
-    qualified: frozenset[tuple[int, int]]
+    A formula with a `fault` has no atoms.
+    """
+
+    atoms: Atoms = ()
+    labels: Mapping[int, str] = {}
+    defining: Set[tuple[int, int]] = frozenset()
+    qualified: Set[tuple[int, int]] = frozenset()
+    fault: str = ""
+
+    def is_defining(self, sign: Atom) -> bool:
+        return place(sign.token) in self.defining
+
+    def is_qualified(self, sign: Atom) -> bool:
+        return place(sign.token) in self.qualified
 
 
 def place(token: Token) -> tuple[int, int]:
     return token.line, token.column
 
 
-def mend(tokens: list[Token]) -> Mended:
-    """Raises InputError."""
+def fault_of(error: Exception) -> str:
+    """No formula may stop the rest, even by a fault of ours."""
+    return error.message if isinstance(error, InputError) else describe_error(error)
+
+
+def mend(formula: PrintedFormula) -> Mended:
+    if formula.fault:
+        return Mended(fault=formula.fault)
     defining: set[tuple[int, int]] = set()
     qualified: set[tuple[int, int]] = set()
-    cleaned = clean(_before_cleaning(tokens, defining, qualified))
-    atoms = _grouped(_after_cleaning(cleaned.tokens))
-    return Mended(atoms, cleaned.labels, frozenset(defining), frozenset(qualified))
+    try:
+        cleaned = clean(_before_cleaning(formula.tokens, defining, qualified))
+        return Mended(_grouped(_after_cleaning(cleaned.tokens)), cleaned.labels, defining, qualified)
+    except Exception as error:
+        return Mended(fault=fault_of(error))
 
 
 def _grouped(tokens: list[Token]) -> Atoms:
@@ -103,7 +126,7 @@ def _before_cleaning(
             above, base = stream.argument(token), [each for each in stream.argument(token) if each.text not in SILENT]
             if len(signs := outer_signs([each for each in base if each.text not in "{}"])) == 1 and len(base) < 4:
                 is_defining = re.search(r"(?i)def|triangle|Delta", label := spell(above))
-                if is_defining or not re.search(r"\(|ref|[A-Za-z]{5}", label):
+                if is_defining or not _REASON.match(label):
                     (defining if is_defining else qualified).add(place(signs[0]))
                 out += signs
             else:
@@ -112,6 +135,8 @@ def _before_cleaning(
             out.append(token.spelt(_ANGLES[text]))
         elif text == "|" and stream.peek() == "|" and not stream.waiting[-1].spaced and last not in (OPENS, CLOSES):
             out.append(stream.need(token).spelt(r"\|"))
+        elif text == r"\textbf" and stream.peek() == "{" and [each.text for each in stream.waiting[-3:-2]] == ["}"]:
+            out.append(token.spelt(r"\mathbf"))
         elif text == r"\not":
             out.append(stream.need(token).spelt(r"\ne"))
         elif text == "#":
@@ -172,5 +197,5 @@ def _after_cleaning(tokens: list[Token]) -> list[Token]:
         elif text == r"\," and stream.peek() in ("^", "_"):
             continue
         else:
-            out.append(token.spelt(TEXT + "because") if text == r"\because" else token)
+            out.append(token)
     return out

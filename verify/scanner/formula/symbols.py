@@ -31,7 +31,7 @@ def read_symbol(reader: TermCursor, head: Atom) -> Expr:
     is_primed = reader.index > start + 1
     is_applied = reader.text() in BRACKETS and _is_applied(reader, head, is_primed)
     if head_of(head) in ("e", r"\mathrm{e}") and not is_primed and "e" not in reader.context.bound:
-        if head.text == "e" and reader.context.document.has_variable_e and (not head.sup or is_numeral(head.sup)):
+        if head.text in reader.context.document.variables and (not head.sup or is_numeral(head.sup)):
             reader.doubt("`e` is Euler's number")
         if head.sup and not is_decoration(head.sup):
             return apply("exp", reader.read(head.sup))
@@ -56,8 +56,12 @@ def read_symbol(reader: TermCursor, head: Atom) -> Expr:
 
 
 def _doubt_operator(reader: TermCursor, head: Atom, start: int) -> None:
-    r"""`\Delta x` may be a difference, `f * g` a convolution, and `f^{-1}` an inverse function."""
-    if head.text in (r"\Delta", r"\delta") and not head.scripted and (reader.text() in BRACKETS or reader.runs_on()):
+    r"""`\Delta x` may be a difference, `dx` a differential, `f * g` a convolution, and `f^{-1}` an inverse function."""
+    is_difference = head.text in (r"\Delta", r"\delta") and (reader.text() in BRACKETS or reader.runs_on())
+    is_derivative = (
+        head.text in ("d", "D") and reader.runs_on() and reader.next.letter in (*FUNCTION_LETTERS, *"stuvwxyz")
+    )
+    if (is_difference or is_derivative) and not head.scripted:
         reader.doubt(f"`{brief((*reader.since(start), reader.next))}` is a product")
     is_convolved = reader.text() == TIMES and not reader.next.token.is_dot
     if head.letter in FUNCTION_LETTERS and (is_convolved or show(head.sup or ()) == "-1"):
@@ -119,7 +123,11 @@ def _named(reader: TermCursor, atoms: list[Atom]) -> Expr:
     if len(atoms) == 1 and not head.scripted:
         if head.text in reader.context.bound:
             return reader.context.bound[head.text]
-        return PI if head.text == r"\pi" and _is_constant(reader, head.text) else reader.opaque(atoms)
+        if head.text != r"\pi" or not _is_constant(reader, head.text):
+            return reader.opaque(atoms)
+        if head.text in reader.context.document.variables - reader.context.display.multiplied:
+            reader.doubt(r"`\pi` is 3.14...")
+        return PI
 
     def slots(entries: Atoms | None) -> Atoms | None:
         if not entries or is_label(entries):

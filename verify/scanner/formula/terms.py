@@ -6,15 +6,17 @@ Sorts come later, in `sorting`.
 
 from __future__ import annotations
 
+import re
+
 from flint import fmpq
 
 from verify.errors import InputError
 from verify.kernel.term.expr import INFINITY, ONE, TWO, Expr, apply, num
-from verify.language.latex_reader.layout.atoms import Atom, brief, everything, is_numeral, show, split_at
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, everything, is_numeral, show, split_at
 from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, EXTREMES, GROUP, LATTICE, NORM, SIGNS, TIMES
 from verify.language.names import commands
 from verify.scanner.formula import binders, functions, symbols
-from verify.scanner.formula.cursor import TermCursor
+from verify.scanner.formula.cursor import TermContext, TermCursor
 from verify.scanner.formula.looks import (
     LOOSE_INFIX,
     NAMED_FUNCTIONS,
@@ -26,17 +28,29 @@ from verify.scanner.formula.looks import (
     is_known,
     is_symbol,
 )
+from verify.scanner.formula.mending import UNPAIRED
 from verify.scanner.pieces import HIDDEN, SIZE, VAGUE
 
 _FENCES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 _ORDERS_OF_NORMS = {"1": ONE, "2": TWO, r"\infty": INFINITY}
 _WHOLE_TERM = commands("lim limsup liminf arg bigcup bigcap bigotimes bigoplus iint oint")
-_MOST_DIGITS = 40
+_MOST_DIGITS, _MOST_ATOMS = 40, 1500
 
 
-class TermReader(TermCursor):
-    """It raises InputError."""
+def read_side(atoms: Atoms, context: TermContext) -> tuple[Expr | str, tuple[str, ...]]:
+    """The term, or why it cannot be read; and the guesses that went into it."""
+    texts, context = [atom.text for atom in everything(atoms)], context._replace(doubts=[])
+    if len(texts) > _MOST_ATOMS:
+        return f"a side has more than {_MOST_ATOMS:,} symbols", ()
+    if UNPAIRED in texts:
+        return "a bracket has no partner", ()
+    try:
+        return _TermReader(atoms, context).whole(), tuple(context.doubts)
+    except InputError as error:
+        return error.message, ()
 
+
+class _TermReader(TermCursor):
     def whole(self) -> Expr:
         atoms = self.atoms
         if any(atom.text in LOOSE_INFIX for atom in atoms) or atoms[-1].text in (*SIGNS, TIMES):
@@ -154,6 +168,10 @@ class TermReader(TermCursor):
             raise InputError(f"a number has more than {_MOST_DIGITS} digits")
         if self.text() == r"\frac" and all(map(is_numeral, self.next.parts)) and not last.scripted:
             self.doubt(f"`{digits}{brief([self.next])}` is a product")
+        if self.text() == "." and self.text(1) in (r"\overline", r"\bar", r"\dot"):
+            raise InputError("a repeating decimal is not read")
+        if re.match(r"[eE]-?\d", "".join(map(self.text, range(3)))) and not (self.next.spaced or self.next.scripted):
+            self.doubt(f"`{digits}{self.text()}` starts no power of ten")
         whole, _, decimals = digits.partition(".")
         value = num(fmpq(int(whole + decimals), 10 ** len(decimals)))
         if digits == "1" and self.text() in BRACKETS and any(map(functions.compares, self.next.body)):
@@ -165,11 +183,12 @@ class TermReader(TermCursor):
 
 
 def _only_groups(brackets: Atom) -> bool:
-    """Braces may be a set or a fractional part, and square brackets an integer part.
+    """Braces may be a set or a fractional part, `(a/p)` Legendre's symbol, and square brackets an integer part.
 
-    The latter are trusted around a sum that has brackets or a big operator of its own, and before a subscript.
+    The last are trusted around a sum that has brackets or a big operator of its own, and before a subscript.
     """
     if brackets.text != "[]":
-        return brackets.text != r"\{\}"
+        is_legendre = [(atom.text, *map(show, atom.parts[1:])) for atom in brackets.body] == [(r"\frac", "p")]
+        return brackets.text != r"\{\}" and not (is_legendre and not brackets.scripted)
     is_nested = any(atom.text in BRACKETS or is_binder(atom) for atom in everything(brackets.body))
     return brackets.sub is not None or (is_nested and any(atom.text in SIGNS for atom in brackets.body))

@@ -1,41 +1,24 @@
-"""How a document uses its letters: as numbers, as functions, as matrices. It settles what one formula leaves open."""
+"""How a document uses its letters: as numbers or as functions. It settles what one formula leaves open."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, show, split_at
-from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS, NORM, RELATIONS
-from verify.language.names import commands
-from verify.scanner.formula.looks import (
-    command_of,
-    head_of,
-    holds_arguments,
-    is_index_like,
-    is_symbol,
-    is_transpose,
-    letters,
-    stem,
-)
-
-_OF_MATRICES = commands("det tr Tr trace rank ker")
-_BETWEEN_MATRICES = commands("succ succeq prec preceq otimes")
-_OF_COMPLEX_NUMBERS = commands("Re Im Arg")
+from verify.language.latex_reader.layout.atoms import Atoms, everything, show
+from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS
+from verify.scanner.formula.looks import head_of, holds_arguments, is_index_like, is_symbol, is_transpose, subjects
 
 
-def _runs(atoms: Atoms, is_arithmetic: bool = True) -> Iterator[tuple[Atoms, bool]]:
+def runs(atoms: Atoms, is_arithmetic: bool = True) -> Iterator[tuple[Atoms, bool]]:
+    """Each list of atoms in a formula, outside subscripts; and whether it is more than an argument or an index."""
     yield atoms, is_arithmetic
     for atom in atoms:
         for part in () if atom.text in ACCENTS else atom.parts:
-            yield from _runs(part, is_arithmetic and not (atom.text in BRACKETS and holds_arguments(atom)))
+            yield from runs(part, is_arithmetic and not (atom.text in BRACKETS and holds_arguments(atom)))
         if atom.sup:
-            yield from _runs(atom.sup, is_arithmetic and not is_symbol(atom))
-
-
-def _alone(*runs: Atoms) -> Iterator[str]:
-    """The heads of those runs that are one symbol."""
-    return (head_of(run[0]) for run in runs if len(run) == 1 and is_symbol(run[0]))
+            yield from runs(atom.sup, is_arithmetic and not is_symbol(atom))
 
 
 class LetterUsage:
@@ -51,7 +34,7 @@ class LetterUsage:
             self._add(formula)
 
     def _add(self, formula: Atoms) -> None:
-        for run, is_arithmetic in _runs(formula):
+        for run, is_arithmetic in runs(formula):
             for atom, after in zip(run, (*run[1:], None)):
                 if atom.text in DIGITS and after is not None:
                     self.multiplied.add(after.text)
@@ -69,46 +52,15 @@ class LetterUsage:
 
 
 class PaperUsage(LetterUsage):
-    """Besides, the heads that are somewhere used as no real number is.
-
-    The `matrices` are transposed, have a trace or the like; the `vectors` have a norm or an inner product.
-    """
+    """`variables` are the symbols that it names in the text, gives a value or a range, or uses as an index."""
 
     def __init__(self, *formulas: Atoms) -> None:
-        self.matrices, self.vectors, self.complex, self.barred = set[str](), set[str](), set[str](), set[str]()
-        self.has_imaginary_unit = self.has_variable_e = False
         super().__init__(*formulas)
-
-    def _add(self, formula: Atoms) -> None:
-        super()._add(formula)
-        if formula and formula[0].text == "e" and not formula[0].scripted:
-            self.has_variable_e |= len(formula) == 1 or formula[1].text in (*RELATIONS, r"\in")
-        atoms = [each for run, _ in _runs(formula) for each in zip(run, (*run[1:], None))]
-        indices = letters([each for atom, _ in atoms for each in atom.sub or ()])
-        self.has_variable_e |= "e" in indices
-        for atom, after in atoms:
-            self._note(atom, indices)
-            if after is not None:
-                self._note_pair(atom, after)
-
-    def _note(self, atom: Atom, indices: set[str]) -> None:
-        if is_symbol(atom) and is_transpose(atom.sup):
-            self.matrices.add(stem(atom))
-        elif atom.text in (NORM, r"\langle\rangle"):
-            self.vectors.update(_alone(*split_at(atom.body, ",", "-")))
-        elif atom.text in (r"\bar", r"\overline"):
-            self.barred.update(_alone(atom.body))
-        elif atom.text == r"\mathbb":
-            self.has_imaginary_unit |= show(atom.body) == "C"
-        elif atom.sup and stem(atom) in ("e", r"\mathrm{e}") and "i" not in indices:
-            exponent = letters(atom.sup)
-            self.has_imaginary_unit |= "i" in exponent and len(exponent) > 1
-
-    def _note_pair(self, atom: Atom, after: Atom) -> None:
-        operand = after.body if after.text in BRACKETS else (after,)
-        if command_of(atom) in _OF_MATRICES:
-            self.matrices.update(stem(each) for each in operand if is_symbol(each))
-        elif command_of(atom) in _OF_COMPLEX_NUMBERS:
-            self.complex.update(_alone(operand))
-        elif atom.text in _BETWEEN_MATRICES or after.text in _BETWEEN_MATRICES:
-            self.matrices.update(stem(each) for each in (atom, after) if is_symbol(each))
+        self.variables = set[str]()
+        # Whether it says that [n] is {0, ..., n - 1} or the like.
+        self.counts_from_zero = any(re.match(r"\[\w\]=\\\{0", show(f[:3])) for f in formulas if f and f[0].text == "[]")
+        for formula in formulas:
+            named, rest = subjects(formula)
+            if not rest or rest[0].text in ("=", r"\in"):
+                self.variables.update(atom.text for atom in named if not atom.scripted)
+            self.variables.update(each.text for atom in everything(formula) for each in atom.sub or ())

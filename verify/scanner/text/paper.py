@@ -3,37 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import takewhile
+from functools import reduce
+from itertools import pairwise, starmap
 from pathlib import Path
 
-from verify.errors import InputError
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, nodes, var
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
-from verify.language.latex_reader.tex.passages import Passages, PrintedFormula, Text
+from verify.language.latex_reader.tex.passages import PrintedFormula, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
-from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS
-from verify.run.limits import describe_error
-from verify.scanner.formula.chains import NO_LINKS, PrintedChain, cut
+from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS, SIGNS, TIMES
+from verify.language.names import commands
+from verify.scanner.formula.chains import NO_LINKS, PrintedChain, cut, is_hedged
 from verify.scanner.formula.cursor import TermContext
-from verify.scanner.formula.looks import head_of, is_symbol, shown
-from verify.scanner.formula.mending import UNPAIRED, Mended, mend, outer_signs, place
-from verify.scanner.formula.terms import TermReader
+from verify.scanner.formula.looks import head_of, is_symbol, letters, shown, stem, subjects
+from verify.scanner.formula.mending import fault_of, outer_signs
+from verify.scanner.formula.terms import read_side
 from verify.scanner.formula.usage import LetterUsage, PaperUsage
 from verify.scanner.pieces import is_piece, name_of
-from verify.scanner.premises import relevant
-from verify.scanner.question import LinkAnswer, LinkQuestion, Premise
-from verify.scanner.text.facts import DENIES, FactScope, StatedFact, if_unchanged, is_usable, memberships
-from verify.scanner.text.kinds import Kinds
+from verify.scanner.premises import neighbours, relevant
+from verify.scanner.question import LinkAnswer, LinkQuestion
+from verify.scanner.text import wording
+from verify.scanner.text.facts import StatedFact, facts_of, is_usable
+from verify.scanner.text.kinds import LetterKinds
+from verify.scanner.text.scope import FactScope
+from verify.scanner.text.sentences import FORMULA, REFERENCE, PaperText, Sentence, WordedFormula, sentences
 
 _ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
-_AFTERWORDS = re.compile(r"(?is)[\s,]*(where|since|because|as|for|with|provided|if|when|whenever|using)\b")
-_RENEWS = re.compile(r"\b(let|fix|any|all|each|every|some|arbitrary|denote|replac\w+)( +[a-z-]+){0,3}\s*$")
-_ON_AN_EVENT = re.compile(r"(?i)\W*(on|w\.(h\.)?p|with (high )?probability)\b")
-_MOST_ATOMS = 1500
+_QUANTIFIES = re.compile(r"\\forall$|.*\b(for|all|any|each|every)$")
+_ASSIGNING = commands("gets leftarrow mapsto to rightarrow")
+_MOST_AFTERWORDS = 12
 
 
 @dataclass
@@ -65,258 +67,229 @@ class ScannedPaper:
 
 
 def read_paper(path: Path, root: Path | None) -> ScannedPaper:
-    document = Passages(path, root)
-    passages = list(document.passages())
-    return ScannedPaper(list(_Reading(passages).displays()), document.notes, document.texts)
+    document = PaperText(path, root)
+    displays = _PaperWalk(list(sentences(document))).displays()
+    return ScannedPaper(list(displays), document.notes, document.texts)
 
 
-def _listed(texts: Iterable[str]) -> list[str]:
-    """The letters with which a formula such as `v, w \\in S` begins."""
-    found = re.match(r"((?:\\?[A-Za-z]+ , )*\\?[A-Za-z]+) (?![_^({])", " ".join(filter(str.strip, texts)) + " ")
-    return found[1].split(" , ") if found else []
+def _unread(formula: PrintedFormula, reason: str) -> list[ScannedLink]:
+    signs = outer_signs(formula.tokens) if formula.tokens else [formula.opening]
+    return [ScannedLink(sign, symbol=sign.text, answer=LinkAnswer("unread", reason)) for sign in signs]
 
 
-def _reason(error: Exception) -> str:
-    """No formula may stop the rest, even by a fault of ours."""
-    return error.message if isinstance(error, InputError) else describe_error(error)
+def _are_one_formula(first: WordedFormula, second: WordedFormula) -> bool:
+    """Whether they may be: no word parts them, and an operator stands at the joint."""
+    joint = (*first.atoms[-1:], *second.atoms[:1])
+    return first.after.startswith(" " + FORMULA) and any(atom.text in (*SIGNS, TIMES) for atom in joint)
 
 
-class _Reading:
-    def __init__(self, passages: list[PrintedFormula | Text]) -> None:
-        self._passages, self._scope = passages, FactScope()
-        self._mended: dict[int, Mended | str] = {}
+def _letters_renewed(worded: WordedFormula) -> Iterator[Expr]:
+    """Those that the formula, or the words around it, may give a new meaning."""
+    atoms = worded.atoms
+    starts = [at for at, atom in enumerate(atoms, 1) if _QUANTIFIES.match(atom.word or atom.text)]
+    named, rest = subjects(atoms)
+    if named and not worded.formula.is_display and (show(rest[:1]) == r"\in" or wording.renews(worded)):
+        starts.append(0)
+    return (var(stem(atom)) for at in starts for atom in subjects(atoms[at:])[0] if not atom.scripted)
+
+
+class _PaperWalk:
+    def __init__(self, text: list[Sentence | Text]) -> None:
+        formulas = [worded for each in text if isinstance(each, Sentence) for worded in each.formulas]
+        self._text, self._scope = text, FactScope()
+        self._usage, self._kinds = PaperUsage(*(each.atoms for each in formulas)), LetterKinds(formulas)
         self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
-        self._cited: list[str] = []
-        self._kinds = Kinds()
-        # The letters of each equation in this sentence that is no fact, such as `p + q = 1`.
-        self._constraints: list[frozenset[str]] = []
-        for index, passage in enumerate(passages):
-            if isinstance(passage, PrintedFormula) and (passage.is_display or len(passage.tokens) > 1):
-                self._mended[index] = self._mend(passage)
-        self._usage = PaperUsage(*(each.atoms for each in self._mended.values() if not isinstance(each, str)))
-
-    @staticmethod
-    def _mend(formula: PrintedFormula) -> Mended | str:
-        try:
-            return formula.fault or mend(formula.tokens)
-        except Exception as error:
-            return _reason(error)
+        # What this sentence has said since its last display that is no fact, such as `p + q = 1`.
+        self._constraints: list[Relation] = []
 
     def displays(self) -> Iterator[ScannedDisplay]:
         scope = self._scope
-        for index, passage in enumerate(self._passages):
-            if isinstance(passage, Text):
-                self._text(passage)
-                continue
-            mended = self._mended.get(index, "")
-            if not passage.is_display and _RENEWS.search(scope.sentence):
-                for name in _listed(token.text for token in passage.tokens):
-                    scope.distrust(var(name))
-            if passage.is_display:
+        for each in self._text:
+            if isinstance(each, Sentence):
+                yield from self._sentence(each)
+            elif each.kind == "heading":
+                self._hidden = {}
+                scope.heading()
+            elif each.kind == "prose":
+                scope.end_paragraph()
+            else:
+                (scope.begin if each.kind == "begin" else scope.end)(each.text)
+
+    def _sentence(self, sentence: Sentence) -> Iterator[ScannedDisplay]:
+        """What a sentence says of a letter holds in all of it, since "for all x" may come last."""
+        scope, runs, self._constraints = self._scope, sentence.words.split(FORMULA), []
+        scope.start_sentence(sentence.words)
+        for worded in sentence.formulas:
+            self._kinds.note(worded)
+            for letter in _letters_renewed(worded):
+                scope.distrust(letter)
+        for at, worded in enumerate(sentence.formulas):
+            scope.read(runs[at])
+            formula = worded.formula
+            if formula.is_display:
                 try:
-                    links = self._links(index, passage, mended)
+                    links = self._links(sentence, at)
                 except Exception as error:
-                    links = self._links(index, passage, _reason(error))
-                yield ScannedDisplay(passage.opening, spell(passage.tokens), links)
-                self._cited = []
-            elif not isinstance(mended, str):
+                    links = _unread(formula, fault_of(error))
+                yield ScannedDisplay(formula.opening, spell(formula.tokens), links)
+            elif len(formula.tokens) > 1:
                 with suppress(Exception):
-                    self._state(mended, cut(mended.atoms), False)
-            elif len(passage.tokens) == 1 and re.search(r"\b(let|fix)\s*$", scope.sentence):
-                scope.forget(Expr("var", (), passage.tokens[0].text))
-            if len(passage.tokens) == 1:
-                self._kinds.letter(passage.tokens[0].text)
-            if not isinstance(mended, str):
-                self._kinds.formula(mended.atoms)
-                self._seen |= {head_of(atom) for atom in everything(mended.atoms) if is_symbol(atom)}
-            scope.read(" $ . " if re.search(r"\.(\s|\\[a-z,; ]+)*$", spell(passage.tokens[-4:])) else " $ ")
+                    self._state(worded, cut(worded.atoms))
+            elif worded.atoms and re.search(r"\b(let|fix) $", worded.before):
+                scope.forget(var(worded.atoms[0].text))
+            if len(formula.tokens) > 1:
+                self._seen |= {head_of(atom) for atom in everything(worded.atoms) if is_symbol(atom)}
+        scope.read(runs[-1])
+        scope.end_sentence(sentence.words)
 
-    def _text(self, passage: Text) -> None:
-        scope = self._scope
-        if passage.kind == "reference":
-            self._cited = [*self._cited[-3:], passage.text]
-            scope.refer()
-        elif passage.kind == "heading":
-            self._hidden = {}
-            scope.heading()
-        else:
-            {"prose": scope.read, "begin": scope.begin, "end": scope.end}[passage.kind](passage.text)
-            self._kinds.prose(passage.text)
-        if "$" not in scope.sentence:
-            self._constraints = []
-
-    def _sides(self, sides: list[Atoms], usage: LetterUsage) -> list[tuple[Expr | str, tuple[str, ...]]]:
-        """Each side, or why it cannot be read; and the guesses that went into it."""
-        found: list[tuple[Expr | str, tuple[str, ...]]] = []
-        for side in sides:
-            context = TermContext(self._usage, usage, [], self._hidden)
-            try:
-                if sum(1 for _ in everything(side)) > _MOST_ATOMS:
-                    raise InputError(f"a side has more than {_MOST_ATOMS:,} symbols")
-                if any(atom.text == UNPAIRED for atom in everything(side)):
-                    raise InputError("a bracket has no partner")
-                found.append((TermReader(side, context).whole(), tuple(context.doubts)))
-            except InputError as error:
-                found.append((error.message, ()))
-        return found
+    def _context(self, worded: WordedFormula) -> TermContext:
+        return TermContext(self._usage, LetterUsage(worded.atoms), [], self._hidden)
 
     def _facts(
-        self, chain: PrintedChain, mended: Mended, usage: LetterUsage, introduces: bool = False
+        self, chain: PrintedChain, worded: WordedFormula, context: TermContext, introduces: bool = False
     ) -> list[StatedFact]:
-        """A chain gives its links, and what it says of its first side."""
-        parts, signs = chain.parts()
-        if chain.supposed or chain.fault or any(place(sign.token) in mended.qualified for sign in signs):
-            return []
-        sides, facts = self._sides(parts, usage), list[StatedFact]()
-        first, symbol, doubts = sides[0][0], "=", sides[0][1]
-        for (left, before), sign, (right, after), atoms in zip(sides, signs, sides[1:], parts[1:]):
-            if isinstance(left, str) or isinstance(first, str):
-                break
-            if sign.text == r"\in" and atoms:
-                with suppress(InputError):
-                    facts += memberships(left, atoms, sign.token, TermContext(self._usage, usage, [], {}))
-            if isinstance(right, str) or sign.text not in RELATIONS or sign.scripted:
-                break
-            own, doubts = RELATIONS[sign.text], (*doubts, *after)
-            defines = own == "=" and sign is signs[0] and (introduces or place(sign.token) in mended.defining)
-            facts.append(StatedFact(Relation(left, own, right), sign.token, (*before, *after), defines))
-            symbol = own if symbol == "=" else symbol if own in ("=", symbol) or own[0] == symbol[:1] else ""
-            if symbol and sign is signs[-1] and sign is not signs[0]:
-                facts.append(StatedFact(Relation(first, symbol, right), sign.token, doubts))
-        self._constraints += [f.relation.free for f in facts if f.relation.symbol == "=" and not is_usable(f.relation)]
+        facts = facts_of(chain, worded.mended, context, introduces)
+        self._constraints += [fact.relation for fact in facts if not is_usable(fact.relation)]
         return [fact for fact in facts if is_usable(fact.relation)]
 
-    def _state(self, mended: Mended, chains: list[PrintedChain], is_display: bool) -> list[StatedFact]:
+    def _state(self, worded: WordedFormula, chains: list[PrintedChain]) -> list[StatedFact]:
         """Puts what a formula says in scope. One with conditions of its own holds only under those."""
-        scope, usage = self._scope, LetterUsage(mended.atoms) if chains else self._usage
-        reach, stated = scope.reach(is_display), []
-        is_restricted = any(chain.given for chain in chains) and any(
-            re.match(r"(?i)\W*(if|when|for|provided)", atom.word) for atom in mended.atoms
-        )
-        for chain in chains:
-            facts = [] if chain.given else self._facts(chain, mended, usage, scope.introduces)
-            if facts and is_piece(subject := facts[0].relation.left):
-                is_new = facts[0].defines or re.search(r"\b(let|fix|any|all|each|every)\s*$", scope.sentence)
-                if is_new or (facts[0].relation.symbol == "=" and subject.op == "var"):
-                    scope.forget(subject)
-                if facts[0].defines and "(" in name_of(subject) and all(each.op == "var" for each in subject.args):
-                    scope.distrust(subject)
-                if facts[0].relation.symbol == "=" and subject.op == "var":
-                    indices = {each for atom in everything(chain.atoms[2:]) for each in shown(atom.sub or ())}
-                    indices |= facts[0].relation.right.free
-                    is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(facts[0].relation.right))
-                    self._hidden[name_of(subject)] = frozenset(() if is_closed else indices)
-            if any(each.given for each in chains) or any(_ON_AN_EVENT.match(atom.word) for atom in mended.atoms):
-                facts = [fact.given("the side conditions of its facts hold") for fact in facts]
-            stated += [] if is_restricted else facts
-        if reach:
-            scope.add(stated, reach)
-        return stated if reach == "block" else []
-
-    def _afterwords(self, index: int) -> list[StatedFact]:
-        """What the rest of a display's sentence says, as in "where c = 2"."""
-        following = self._passages[index + 1 : index + 30]
-        if not (following and isinstance(first := following[0], Text) and _AFTERWORDS.match(first.text)):
+        named, rest = subjects(worded.atoms)
+        for atom in named if rest else ():
+            if rest[0].text in _ASSIGNING or (rest[0].text == "=" and show([atom]) in letters(rest)):
+                self._scope.distrust(var(stem(atom)))
+        if not chains:
             return []
-        facts: list[StatedFact] = []
-        for offset, passage in enumerate(following, index + 1):
-            if isinstance(passage, Text):
-                if facts and DENIES.match(passage.text):
-                    facts.pop()
-                if passage.kind not in ("prose", "reference") or re.search(
-                    r"\.(\s|$)|\n\s*\n|\b(not|or|then|which|so|hence|thus|we)\b", passage.text
-                ):
-                    break
-            elif passage.is_display:
-                break
-            elif not isinstance(mended := self._mended.get(offset, ""), str):
-                is_named = "where" in first.text
-                facts += [
-                    f
-                    for each in cut(mended.atoms)
-                    for f in self._facts(each, mended, LetterUsage(mended.atoms), is_named)
-                ]
-        return facts
+        context, stated = self._context(worded), []
+        for chain in (chain for chain in chains if not chain.given):
+            facts = self._facts(chain, worded, context, self._scope.introduces(worded))
+            if facts and is_piece(facts[0].relation.left):
+                self._introduce(facts[0], chain, worded)
+            stated += facts
+        has_condition = any(re.match(r"(?i)\W*(if|when|for|provided)", atom.word) for atom in worded.atoms)
+        if has_condition and any(chain.given for chain in chains):
+            return []
+        return self._scope.add([fact.unsure for fact in stated] if is_hedged(worded.atoms, chains) else stated, worded)
 
-    def _links(self, index: int, formula: PrintedFormula, mended: Mended | str) -> list[ScannedLink]:
-        if isinstance(mended, str):
-            signs = outer_signs(formula.tokens) if formula.tokens else [formula.opening]
-            return [ScannedLink(sign, symbol=sign.text, answer=LinkAnswer("unread", mended)) for sign in signs]
-        chains, usage = cut(mended.atoms, "multline" in formula.opening.text), LetterUsage(mended.atoms)
-        facts = self._scope.facts
-        for label in (*self._cited, *re.findall(r"(?:ref\{|\()([^(){}]+)", " ".join(a.word for a in mended.atoms))):
+    def _introduce(self, fact: StatedFact, chain: PrintedChain, worded: WordedFormula) -> None:
+        """The first fact of a chain may give its left side a new meaning."""
+        subject, symbol, value = fact.relation
+        is_value = symbol == "=" and subject.op == "var"
+        if fact.defines or is_value or re.search(r"\b(let|fix|any|all|each|every) $", worded.before):
+            self._scope.forget(subject)
+        if fact.defines and subject.op == "symbol" and all(each.op == "var" for each in subject.args):
+            self._scope.distrust(subject)
+        if is_value:
+            indices = value.free.union(*(shown(atom.sub or ()) for atom in everything(chain.atoms[2:])))
+            is_closed = any(node.op in ("sum", "product", "maximum") for node in nodes(value))
+            self._hidden[name_of(subject)] = frozenset() if is_closed else indices
+
+    def _afterwords(self, display: WordedFormula, later: Sequence[WordedFormula]) -> Iterator[StatedFact]:
+        """What the rest of a display's sentence says for it, as in "where c = 2"."""
+        runs = display.after.split(FORMULA)
+        for count, worded in enumerate(later, 1):
+            between = FORMULA.join(runs[:count])
+            is_named = "where" in runs[0]
+            if not wording.explains(between, worded) or (worded.formula.is_display and not is_named):
+                return
+            chains = cut(worded.atoms)
+            is_sure = wording.explains_plainly(between, worded) and not is_hedged(worded.atoms, chains)
+            for chain in chains:
+                facts = self._facts(chain, worded, self._context(worded), is_named)
+                yield from (f if is_sure else f.unsure for f in facts if f.defines or not worded.formula.is_display)
+            if worded.formula.is_display:
+                return
+
+    def _links(self, sentence: Sentence, at: int) -> list[ScannedLink]:
+        worded, *later = sentence.formulas[at : at + _MOST_AFTERWORDS]
+        if worded.mended.fault:
+            return _unread(worded.formula, worded.mended.fault)
+        chains, context = cut(worded.atoms, "multline" in worded.formula.opening.text), self._context(worded)
+        if any(starmap(_are_one_formula, pairwise(sentence.formulas[max(at - 1, 0) : at + 2]))):
+            for chain in chains:
+                chain.doubts.append("the formula next to the display is no part of it")
+        facts, words = self._scope.facts, " ".join(atom.word for atom in worded.atoms)
+        own = re.findall(r"(?:ref\{|\()([^(){}]+)", words)
+        for label in (*worded.cited, *own):
             cited, since = self._labelled.get(label, ([], 0))
-            facts += [self._scope.cited(fact, since) for fact in cited]
-        for at in (at for at, atom in enumerate(mended.atoms, 1) if atom.text == r"\forall"):
-            for name in _listed(show([atom]) for atom in mended.atoms[at:]):
-                facts = [if_unchanged(fact, var(name)) for fact in facts]
-        facts += self._afterwords(index)
-        beside = [fact for chain in chains if chain.given for fact in self._facts(chain, mended, usage)]
+            is_near = label in own or label in worded.cited[::-1][: worded.before.count(REFERENCE)]
+            facts += [self._scope.cited(fact, since, is_near) for fact in cited]
+        facts += self._afterwords(worded, later)
+        beside = [
+            fact.unsure if chain.is_hedged else fact
+            for chain in chains
+            if chain.given
+            for fact in self._facts(chain, worded, context)
+        ]
         links: list[ScannedLink] = []
         for chain in (chain for chain in chains if not chain.given):
             rows = range(chain.atoms[0].token.row, chain.atoms[-1].token.row + 1)
-            links += self._chain(chain, mended, usage, facts, [fact for fact in beside if fact.at.row in rows])
-        stated, self._constraints = self._state(mended, chains, True), []
-        for row, label in mended.labels.items():
-            own = [fact for fact in stated if fact.at.row == row or len(mended.labels) == 1]
-            self._labelled[label] = own, len(self._scope.forgotten)
-        for number, reason in (found for mark in formula.marks for found in _ASSUMED.findall(mark.source.text)):
+            links += self._chain(chain, worded, context, facts, [fact for fact in beside if fact.at.row in rows])
+        stated, self._constraints = self._state(worded, chains), []
+        for row, label in worded.mended.labels.items():
+            own = [fact for fact in stated if fact.at.row == row or len(worded.mended.labels) == 1]
+            self._labelled[label] = own, len(self._scope.renewed)
+        for number, reason in (found for mark in worded.formula.marks for found in _ASSUMED.findall(mark.source.text)):
             for link in links[int(number) - 1 : int(number)] if number else links:
                 link.question, link.answer = None, LinkAnswer("open", f"assumed: {reason}", is_assumed=True)
         return links
 
     def _chain(
-        self, chain: PrintedChain, mended: Mended, usage: LetterUsage, facts: list[StatedFact], beside: list[StatedFact]
+        self,
+        chain: PrintedChain,
+        worded: WordedFormula,
+        context: TermContext,
+        facts: list[StatedFact],
+        beside: list[StatedFact],
     ) -> Iterator[ScannedLink]:
         parts, signs = chain.parts()
-        sides = self._sides(parts, usage)
+        sides = [read_side(part, context) for part in parts]
+        is_step = len(signs) > 1 and all(each.text in RELATIONS for each in signs)
+        is_claimed = not (chain.supposed or wording.is_asymptotic(worded))
+        is_claimed &= is_step or not wording.may_be_condition(worded)
         for at, sign in enumerate(signs):
             if sign.text in NO_LINKS:
                 continue
             (left, before), (right, after) = sides[at : at + 2]
             link = ScannedLink(sign.token, show(parts[at]), show([sign]), show(parts[at + 1]), at > 0)
             if isinstance(left, str) or isinstance(right, str) or chain.fault:
-                link.answer = LinkAnswer(
-                    "unread", next(each for each in (left, right, chain.fault) if isinstance(each, str))
-                )
+                reason = next(each for each in (left, right, chain.fault) if isinstance(each, str))
+                link.answer = LinkAnswer("unread", reason)
             elif sign.text not in RELATIONS or sign.scripted:
                 link.answer = LinkAnswer("unread", f"`{link.symbol}` is not a relation that can be checked")
-            elif place(sign.token) in mended.defining or (not at and self._defines(parts[0], sign, left, right)):
+            elif worded.mended.is_defining(sign) or (not at and self._defines(worded, parts[0], sign, left, right)):
                 link.answer = LinkAnswer("definition")
             else:
                 relation = Relation(left, RELATIONS[sign.text], right)
                 rows = range(sign.token.row, max(atom.token.row for atom in parts[at + 1]) + 1)
-                near = [fact for fact in beside if fact.at.row in rows or fact.relation.symbol != "="]
+                # A bound beside another row may be a condition of that row alone.
+                near = [
+                    f if f.at.row in rows else f.unsure for f in beside if f.at.row in rows or f.relation.symbol != "="
+                ]
                 link.facts = relevant(relation, [*facts, *near])
-                premises = tuple(Premise(f.relation, f.doubts, f.defines, f.is_whole) for f in link.facts)
-                names = relation.free.union(*(each.relation.free for each in premises))
-                is_step = len(signs) > 1 and all(each.text in RELATIONS for each in signs)
-                is_claimed = not (chain.supposed or self._scope.is_asymptotic or place(sign.token) in mended.qualified)
-                is_constrained = any(each and each <= relation.free for each in self._constraints)
-                is_claimed = is_claimed and not is_constrained and not self._kinds.is_complex(relation)
-                link.question = LinkQuestion(
-                    relation,
-                    premises,
-                    tuple(dict.fromkeys((*before, *after, *self._kinds.doubts(relation)))),
-                    tuple(sorted(filter(self._is_transposed, names))),
-                    is_step,
-                    is_claimed and (is_step or not self._scope.supposes),
-                )
+                asked = LinkQuestion(relation, doubts=(*before, *after, *chain.doubts), is_step=is_step)
+                asked = asked._replace(is_claimed=is_claimed and not worded.mended.is_qualified(sign))
+                link.question = self._completed(asked, link.facts, [*facts, *near])
             yield link
 
-    def _is_transposed(self, name: str) -> bool:
-        return "".join(takewhile(lambda letter: letter not in "_^('‹", name)) in self._usage.matrices
+    def _completed(self, question: LinkQuestion, chosen: list[StatedFact], facts: list[StatedFact]) -> LinkQuestion:
+        """With its premises, and with what is known of its letters."""
+        relation, kinds = question.relation, self._kinds
+        is_constrained = any(
+            s == "=" and frozenset() < a.free | b.free <= relation.free for a, s, b in self._constraints
+        )
+        names = relation.free.union(*(fact.relation.free for fact in chosen))
+        return question._replace(
+            premises=tuple(reduce(StatedFact.given, kinds.doubts(fact.relation), fact).premise for fact in chosen),
+            doubts=tuple(dict.fromkeys((*question.doubts, *kinds.doubts(relation)))),
+            matrices=tuple(sorted(filter(kinds.is_matrix, names))),
+            is_claimed=question.is_claimed and not is_constrained and not kinds.is_complex(relation),
+            neighbours=neighbours(chosen, [*(fact.relation for fact in facts if fact.is_sure), *self._constraints]),
+        )
 
-    def _defines(self, atoms: Atoms, sign: Atom, left: Expr, right: Expr) -> bool:
+    def _defines(self, worded: WordedFormula, atoms: Atoms, sign: Atom, left: Expr, right: Expr) -> bool:
         is_short = all(atom.text in (*BRACKETS, "'") for atom in atoms[1:]) or len(atoms) < 4
-        if (
-            sign.text != "="
-            or not is_short
-            or not is_piece(left)
-            or not is_symbol(atoms[0])
-            or name_of(left) in right.free
-        ):
-            return False
-        return self._scope.introduces or head_of(atoms[0]) not in self._seen
+        is_name = is_short and is_piece(left) and is_symbol(atoms[0]) and name_of(left) not in right.free
+        return sign.text == "=" and is_name and (self._scope.introduces(worded) or head_of(atoms[0]) not in self._seen)
