@@ -32,6 +32,7 @@ MAX_TOTAL_EXPANSION = 1_000_000
 TOO_NESTED = f"this formula is nested more than {MAX_NESTING} deep"
 
 
+@lru_cache
 def read_decimal(text: str) -> fmpq:
     """The exact value of an unsigned decimal such as `0.996` or `1e-300`."""
     mantissa, _, exponent = text.lower().partition("e")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Protocol, Self
 
 from verify.kernel.term.expr import INFINITY, TWO, Definition, Expr, Kind, Variable, apply, nodes, var
@@ -68,13 +69,11 @@ def use(node: Node, kind: Kind, arguments: tuple[Expr, ...]) -> Expr:
     return apply("coordinate", Expr("symbol", (), symbol), *arguments)
 
 
-def uses(*terms: Expr) -> Iterator[Expr]:
+@lru_cache(maxsize=1 << 12)
+def uses(*terms: Expr) -> tuple[Expr, ...]:
     """Each use of a symbol, with those inside definitions."""
-    for node in (node for term in terms if not is_scalar(term) for node in nodes(term)):
-        if node.op == "symbol":
-            yield node
-        elif node.op == "call":
-            yield from uses(node.data.body)
+    parts = [node for term in terms if not is_scalar(term) for node in nodes(term) if node.op in ("symbol", "call")]
+    return tuple(use for node in parts for use in (uses(node.data.body) if node.op == "call" else [node]))
 
 
 def with_sorts_passed(term: Expr) -> Expr:

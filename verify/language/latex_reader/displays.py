@@ -22,7 +22,7 @@ from verify.language.latex_reader.tex.document import MarkedDisplay
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.latex_reader.tex.tokens import spell
 from verify.language.names import clean_name, identifier
-from verify.language.proof_file.clauses import HINTS, Block, Clause
+from verify.language.proof_file.clauses import HINTS, Clause, ClauseBlock
 from verify.language.proof_file.references import resolve
 from verify.language.proof_file.scope import BlockScope
 from verify.language.proof_file.steps import StepDraft, finish
@@ -59,7 +59,7 @@ class Displays:
     ) -> list[InputError]:
         """Returns the faults. One costs the whole display, unless it is in a side of an assumed link."""
         head = Clause("", display.marks[0].source)
-        blocks = {number: Block(head, list(map(_with_ids, found))) for number, found in clauses.items()}
+        blocks = {number: ClauseBlock(head, list(map(_with_ids, found))) for number, found in clauses.items()}
         shared = blocks.pop(None)
         setting = setting.inside(shared, macros)
         cleaned = clean(display.tokens)
@@ -73,10 +73,10 @@ class Displays:
         excused: set[str] = set()
         before: str | None = None
         for number, (link, step) in enumerate(zip(links, self._blanks(display, cleaned, links)), 1):
-            own, before = blocks.get(number, Block(head)), before if link.follows else None
+            own, before = blocks.get(number, ClauseBlock(head)), before if link.follows else None
             # A note on the whole display goes with its first relation.
             shared.links[:] = shared.links or [own]
-            block, chain = (Block(head, shared.clauses + own.clauses), None) if len(links) == 1 else (own, shared)
+            block, chain = (ClauseBlock(head, shared.clauses + own.clauses), None) if len(links) == 1 else (own, shared)
             try:
                 scope, notes = _scope(link, own, setting, macros), list[str]()
                 draft = StepDraft(replace(step, follows=before), scope, block, chain)
@@ -158,7 +158,7 @@ class Displays:
 
 
 def _links(
-    display: MarkedDisplay, cleaned: Cleaned, setting: MarksInForce, shared: Block, own: list[Block]
+    display: MarkedDisplay, cleaned: Cleaned, setting: MarksInForce, shared: ClauseBlock, own: list[ClauseBlock]
 ) -> list[DisplayLink]:
     """Unless the marks number its relations, a display that cannot be split into links is one that cannot be read."""
     scope, large = setting.scope, next(iter(shared.all("large")), None)
@@ -189,8 +189,8 @@ def _finished(draft: StepDraft, claimed: Relation | str, notes: list[str]) -> St
 
 
 def _without_hints(draft: StepDraft) -> StepDraft:
-    def stripped(block: Block) -> Block:
-        return Block(block.head, [clause for clause in block.clauses if clause.keyword not in HINTS])
+    def stripped(block: ClauseBlock) -> ClauseBlock:
+        return ClauseBlock(block.head, [clause for clause in block.clauses if clause.keyword not in HINTS])
 
     return draft._replace(block=stripped(draft.block), chain=draft.chain and stripped(draft.chain))
 
@@ -204,7 +204,7 @@ def _label(display: MarkedDisplay, cleaned: Cleaned, row: int) -> str:
     return cleaned.labels.get(row, "")
 
 
-def _scope(link: DisplayLink, own: Block, setting: MarksInForce, macros: Macros) -> BlockScope:
+def _scope(link: DisplayLink, own: ClauseBlock, setting: MarksInForce, macros: Macros) -> BlockScope:
     """The link's own clauses count. A case's condition is a hypothesis, and its parity narrows the variable's kind."""
     if late := own.all("let", "read", "ignore", "log"):
         raise late[0].error(f"`{late[0].keyword}` holds for a whole display, so it takes no number")

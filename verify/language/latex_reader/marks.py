@@ -20,7 +20,7 @@ from verify.language.latex_reader.layout.atoms import Atoms
 from verify.language.latex_reader.tex.macros import Macros
 from verify.language.names import KINDS, SORT_WORDS, suggestion
 from verify.language.printers.text import to_text
-from verify.language.proof_file.clauses import HINTS, STRING, Block, Clause
+from verify.language.proof_file.clauses import HINTS, STRING, Clause, ClauseBlock
 from verify.language.proof_file.scope import BlockScope, read_definitions
 from verify.language.syntax import Node, Source, blamed_on, links
 from verify.language.text_reader.parser import read_items, read_one
@@ -124,7 +124,7 @@ class MarksInForce(NamedTuple):
             frozenset((*declared, *other_variables)), definitions, Sightings(), self.bindings, declared
         )
 
-    def inside(self, block: Block, macros: Macros) -> MarksInForce:
+    def inside(self, block: ClauseBlock, macros: Macros) -> MarksInForce:
         """This setting with the block's clauses. Any LaTeX in the block's relations becomes text."""
         setting = self._with_log_base(block)._with_definitions(block, macros)
         for clause in block.all("read"):
@@ -132,11 +132,11 @@ class MarksInForce(NamedTuple):
         for clause in block.all("ignore"):
             found = clause.match(r"\$(.*)\$", "ignore $LATEX$")
             setting = setting._replace(ignored=(*setting.ignored, read_pattern(clause.part(found, 1), macros)))
-        setting = setting._replace(scope=setting.scope.inside(Block(block.head, block.all("for"))))
+        setting = setting._replace(scope=setting.scope.inside(ClauseBlock(block.head, block.all("for"))))
         block.clauses[:] = [setting._as_text(clause, macros) for clause in block.clauses]
-        return setting._replace(scope=setting.scope.inside(Block(block.head, block.all("given"))))
+        return setting._replace(scope=setting.scope.inside(ClauseBlock(block.head, block.all("given"))))
 
-    def _with_log_base(self, block: Block) -> MarksInForce:
+    def _with_log_base(self, block: ClauseBlock) -> MarksInForce:
         if clause := block.one("log"):
             base = read_one(clause.part(clause.match("base(.*)", "log base 2"), 1))
             if Elaborator(constant=True).expression(base) is not E and self.natural:
@@ -148,15 +148,15 @@ class MarksInForce(NamedTuple):
         plain = [each for each in block.clauses if self.scope.log_base is None and _PLAIN_LOG.search(each.rest.text)]
         return self._replace(natural=self.natural or next(iter(plain), None))
 
-    def _with_definitions(self, block: Block, macros: Macros) -> MarksInForce:
-        if not (lets := [Block(clause) for clause in block.all("let")]):
+    def _with_definitions(self, block: ClauseBlock, macros: Macros) -> MarksInForce:
+        if not (lets := [ClauseBlock(clause) for clause in block.all("let")]):
             return self
         # A definition's body must see every variable, or it would take a declared `e` for Euler's number.
         kinds = {name: each.kind for name, each in self.scope.declarations.items()}
         kinds |= declared_names([clause.rest for clause in block.all("for")], self.scope.definitions)
         variables = {name: Declaration(name, kind) for name, kind in kinds.items()}
         outer = BlockScope(self.scope.definitions, {}, variables, log_base=self.scope.log_base)
-        scope, own = read_definitions(lets, outer, Block(block.head))
+        scope, own = read_definitions(lets, outer, ClauseBlock(block.head))
         kept = [each for each in self.bindings if not (type(each.meaning) is Definition and each.meaning.name in own)]
         for let, definition in zip(lets, own.values()):
             with blamed_on(let.head):

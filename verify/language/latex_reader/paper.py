@@ -13,7 +13,7 @@ from verify.language.latex_reader.marks import GENERAL, MarksInForce, read_claus
 from verify.language.latex_reader.tex.comments import Mark
 from verify.language.latex_reader.tex.document import Document, MarkedDisplay
 from verify.language.latex_reader.tex.macros import Macros
-from verify.language.proof_file.clauses import Block, Clause
+from verify.language.proof_file.clauses import Clause, ClauseBlock
 from verify.language.statement import Statement, UncheckedMark
 
 
@@ -89,5 +89,5 @@ def _with_general(
 ) -> MarksInForce:
     if len(clauses) > 1 or any(clause.keyword not in GENERAL for clause in clauses[None]):
         raise mark.source.error(f"`% verify all:` takes only declarations and {', '.join(GENERAL[1:])}")
-    setting = setting.inside(Block(Clause("", mark.source), clauses[None]), macros)
+    setting = setting.inside(ClauseBlock(Clause("", mark.source), clauses[None]), macros)
     return setting._replace(scope=setting.scope.file_wide())

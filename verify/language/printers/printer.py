@@ -53,7 +53,7 @@ class Printer(ABC):
         return ", ".join([self.show(expr) for expr in exprs])
 
     def side(self, expr: Expr) -> str:
-        return self.show(surface(expr, self.fractions))
+        return _side(type(self), self.names, self.fractions, expr)
 
     def print(self, item: Printable) -> str:
         match item:
@@ -145,6 +145,11 @@ class Printer(ABC):
             parameters.append(var(body.data.name))
             body = body.args[0]
         return self.name(body.data.name) if body.op == "symbol" and list(body.args) == parameters else self.show(body)
+
+
+@lru_cache(maxsize=1 << 12)  # A record shows each side in several places.
+def _side(printer: type[Printer], names: frozenset[str], fractions: bool, expr: Expr) -> str:
+    return printer(names, fractions).show(surface(expr, fractions))
 
 
 @lru_cache(maxsize=1 << 12)

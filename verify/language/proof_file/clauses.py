@@ -57,12 +57,12 @@ class Clause(NamedTuple):
 
 
 @dataclass
-class Block:
+class ClauseBlock:
     """The clause that opens a file, a step, a chain or a link, with the clauses that belong to it."""
 
     head: Clause
     clauses: list[Clause] = field(default_factory=list)
-    links: list[Block] = field(default_factory=list)
+    links: list[ClauseBlock] = field(default_factory=list)
 
     def all(self, *keywords: str) -> list[Clause]:
         return [clause for clause in self.clauses if clause.keyword in keywords]
@@ -89,9 +89,9 @@ class Outline(NamedTuple):
     kind: str
     number: str
     title: str
-    top: Block
-    lets: list[Block]
-    blocks: list[Block]
+    top: ClauseBlock
+    lets: list[ClauseBlock]
+    blocks: list[ClauseBlock]
 
 
 def unquote(string: str) -> str:
@@ -169,18 +169,18 @@ def read_outline(text: str, file: str) -> Outline:
     clauses = map(_clause, _logical_lines(text, file))
     if (header := next(clauses, None)) is None:
         raise InputError('the file is empty; it starts with a header such as lemma 3 "Title"', file)
-    outline = Outline(*_header(header), Block(header), [], [])
-    current: Block | None = outline.top
+    outline = Outline(*_header(header), ClauseBlock(header), [], [])
+    current: ClauseBlock | None = outline.top
     for clause in clauses:
         keyword = clause.keyword
         if keyword in (*ROLES, "chain"):
-            outline.blocks.append(current := Block(clause))
+            outline.blocks.append(current := ClauseBlock(clause))
         elif keyword == "[":
             if not outline.blocks or outline.blocks[-1].head.keyword != "chain":
                 raise clause.error('a link needs `chain NAME "place"` and `from EXPRESSION` before it')
-            outline.blocks[-1].links.append(current := Block(clause))
+            outline.blocks[-1].links.append(current := ClauseBlock(clause))
         elif keyword == "let":
-            outline.lets.append(Block(clause))
+            outline.lets.append(ClauseBlock(clause))
             current = None if outline.blocks else current
         elif keyword == "shown" and outline.lets:
             outline.lets[-1].clauses.append(clause)
@@ -191,7 +191,7 @@ def read_outline(text: str, file: str) -> Outline:
     return outline
 
 
-def _owner(clause: Clause, current: Block | None, outline: Outline) -> Block:
+def _owner(clause: Clause, current: ClauseBlock | None, outline: Outline) -> ClauseBlock:
     keyword = clause.keyword
     if keyword not in _KEYWORDS:
         if keyword in (*_NUMBERED, "section", "result"):

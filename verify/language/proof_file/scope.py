@@ -14,7 +14,7 @@ from verify.language.elaborate import Elaborator
 from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
 from verify.language.notation import check_notation
 from verify.language.parse import parse_definition
-from verify.language.proof_file.clauses import STRING, Block, unquote
+from verify.language.proof_file.clauses import STRING, ClauseBlock, unquote
 from verify.language.syntax import Node, Source, blamed_on
 from verify.language.text_reader.parser import read_items, read_one
 
@@ -66,7 +66,7 @@ class BlockScope(NamedTuple):
         names = self._with_ends(frozenset(name for name, each in self.declarations.items() if each.role == "named"))
         return {name: each for name, each in self.declarations.items() if name in names}
 
-    def inside(self, block: Block) -> BlockScope:
+    def inside(self, block: ClauseBlock) -> BlockScope:
         """This scope with the block's `for` and `given`."""
         scope = self
         if sources := [clause.rest for clause in block.all("for")]:
@@ -124,7 +124,9 @@ def _in_order(declarations: Mapping[str, Declaration], source: Source) -> dict[s
     return ordered
 
 
-def read_definitions(lets: list[Block], outer: BlockScope, top: Block) -> tuple[BlockScope, dict[str, Definition]]:
+def read_definitions(
+    lets: list[ClauseBlock], outer: BlockScope, top: ClauseBlock
+) -> tuple[BlockScope, dict[str, Definition]]:
     """The file-wide scope, and the file's own definitions. `outer` holds those of the files that it uses."""
     usage = 'let NAME = EXPRESSION or let NAME(a, b) = EXPRESSION, and then shown "LaTeX" if you wish'
     pattern = rf'({NAME})\s*(?:\(\s*({NAME}(?:\s*,\s*{NAME})*)\s*\))?\s*=([^"“]*?)(?:\bshown\s*({STRING}))?'
@@ -154,7 +156,7 @@ def read_definitions(lets: list[Block], outer: BlockScope, top: Block) -> tuple[
     return BlockScope(known, clashes, outer.declarations).inside(top).file_wide(), own
 
 
-def _notation(let: Block, inline: str | None, written: int) -> str | None:
+def _notation(let: ClauseBlock, inline: str | None, written: int) -> str | None:
     if inline and let.clauses:
         raise let.clauses[0].error("this definition already has a `shown`")
     latex = unquote(inline) if inline else let.string("shown")

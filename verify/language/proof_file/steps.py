@@ -14,7 +14,7 @@ from verify.kernel.term.expr import Expr, is_number, num
 from verify.language.limits import MAX_GRID_VALUES
 from verify.language.names import clean_name
 from verify.language.printers.text import to_text
-from verify.language.proof_file.clauses import HINTS, ID, STRING, Block, Clause, Outline, unquote
+from verify.language.proof_file.clauses import HINTS, ID, STRING, Clause, ClauseBlock, Outline, unquote
 from verify.language.proof_file.scope import NAME, BlockScope
 from verify.language.statement import Role, Setting, StatedErratum, Step, Version
 from verify.language.syntax import Source, blamed_on
@@ -29,8 +29,8 @@ class StepDraft(NamedTuple):
 
     step: Step
     scope: BlockScope
-    block: Block
-    chain: Block | None
+    block: ClauseBlock
+    chain: ClauseBlock | None
 
     def clauses(self, *keywords: str) -> list[Clause]:
         return (self.chain.all(*keywords) if self.chain else []) + self.block.all(*keywords)
@@ -60,7 +60,7 @@ def _blank(name: str, role: str, place: str, head: Clause) -> Step:
     return Step(name, cast(Role, role), place, head.rest.file or "", head.rest.line, None)
 
 
-def _single(statement: str, place: str, block: Block, scope: BlockScope) -> StepDraft:
+def _single(statement: str, place: str, block: ClauseBlock, scope: BlockScope) -> StepDraft:
     head = block.head
     usage = f'{head.keyword} ID: RELATION, or {head.keyword} ID: "words"'
     found = head.match(rf"({ID})\s*:\s*(?:({STRING})|(.*))", usage)
@@ -84,7 +84,7 @@ def _words(words: str, draft: StepDraft) -> str:
     return f"{words} ({'; '.join(conditions)})" if conditions else words
 
 
-def _chain(statement: str, place: str, chain: Block, scope: BlockScope) -> Iterator[StepDraft]:
+def _chain(statement: str, place: str, chain: ClauseBlock, scope: BlockScope) -> Iterator[StepDraft]:
     name, where = chain.head.match(rf"({ID})\s*({STRING})?", 'chain NAME "place"').groups()
     place = chain.string("at") or (unquote(where) if where else place)
     start = chain.one("from")
@@ -214,7 +214,7 @@ def finish(
     return draft._replace(step=step)
 
 
-def _erratum(block: Block) -> StatedErratum | None:
+def _erratum(block: ClauseBlock) -> StatedErratum | None:
     clause = block.one("erratum")
     if clause is None:
         for stray in block.all("severity", "cause", "quote", "effect", "replacement"):

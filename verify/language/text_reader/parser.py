@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from verify.errors import InputError
@@ -36,8 +36,6 @@ TOKENS = {
     "COMMA": ",",
     "ROOT": "√",
 }
-_NAMED_TOKENS = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in TOKENS.items())
-_LEXER = re.compile(rf"[\s\u200b\u2060\ufeff]*+(?:{_NAMED_TOKENS}|(?P<END>\Z)|(?P<STRAY>.))")
 _AS_TYPED = {"<=": "≤⩽≦", ">=": "≥⩾≧", "!=": "≠", "-": "−–‐‑⁻", "*": "·⋅×∗", "/": "÷∕⁄"}
 _PASTED = {ord(pasted): typed for typed, signs in _AS_TYPED.items() for pasted in signs}
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "⁻")
@@ -63,6 +61,14 @@ _ADVICE = {
 }
 
 
+@cache
+def _lexer(is_ascii: bool) -> re.Pattern[str]:
+    tokens = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in TOKENS.items())
+    pattern = f"[\\s\u200b\u2060\ufeff]*+(?:{tokens}|(?P<END>\\Z)|(?P<STRAY>.))"
+    # Sets of wide characters are slow to compile, so for a text that has none, one narrow character stands for them.
+    return re.compile("".join(each if each.isascii() else "\x80" for each in pattern) if is_ascii else pattern)
+
+
 def as_typed(signs: str) -> str:
     return signs.translate(_PASTED)
 
@@ -72,7 +78,7 @@ def read_items(source: Source) -> tuple[Node, ...]:
     """The comma-separated entries of a text."""
     if len(source.text) > MAX_FORMULA_CHARACTERS:
         raise source.error(f"this formula is longer than {MAX_FORMULA_CHARACTERS:,} characters")
-    parser = _Parser(source)
+    parser = _TextParser(source)
     try:
         return parser.items("END")
     except RecursionError:
@@ -94,11 +100,11 @@ class _Position(NamedTuple):
         return self.source.error(message, self.offset)
 
 
-class _Parser:
+class _TextParser:
     """`kind`, `text` and `offset` are those of the next token. `unclosed` are the brackets that are open there."""
 
     def __init__(self, source: Source):
-        self.source, self.tokens = source, _LEXER.finditer(source.text)
+        self.source, self.tokens = source, _lexer(source.text.isascii()).finditer(source.text)
         self.kind, self.text, self.offset = "", "", 0
         self.unclosed: list[_Position] = []
         self.take()

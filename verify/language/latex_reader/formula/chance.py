@@ -5,7 +5,7 @@ from __future__ import annotations
 from verify.language.latex_reader.formula.conditions import read_event
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief
 from verify.language.latex_reader.vocabulary import BRACKETS, SIGNS, WORD
 from verify.language.syntax import Node, operation
 
@@ -61,7 +61,7 @@ def read_chance(reader: Cursor) -> Node | None:
     if op == "mean" and _may_only_group(brackets):
         if brackets.sup is not None:
             inside, power = brackets._replace(sup=None).shown, f"^{{{brief(brackets.sup)}}}"
-            raise ambiguous(head, reader.since(start), f"({name}{inside}){power}", f"{name}[{inside}{power}]")
+            raise head.ambiguous(reader.since(start), f"({name}{inside}){power}", f"{name}[{inside}{power}]")
         if brackets.text == "()" or reader.text() == brackets.text:
             _check_reach(start, op, reader)
     return reader.raised(operation(op, head, *arguments), brackets)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from verify.errors import InputError
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.refusals import unbound, unknown
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, show, sole
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, show, sole
 from verify.language.latex_reader.vocabulary import BRACKETS, SIGNS, TIMES
 from verify.language.syntax import Node, operation
 
@@ -74,10 +74,9 @@ class Cursor(ABC):
 
     def unclear_reach(self, start: int) -> InputError:
         """The operator at `start` has taken what has been read since. It may reach over the rest of the term too."""
-        sign, first, rest = self.atoms[start].shown, self.since(start + 1), brief(self.rest_of_term())
-        return ambiguous(
-            self.atoms[start], f"{sign}{first} {rest}", f"{sign}[{first}] {rest}", f"{sign}[{first} {rest}]"
-        )
+        head, first, rest = self.atoms[start], self.since(start + 1), brief(self.rest_of_term())
+        sign = head.shown
+        return head.ambiguous(f"{sign}{first} {rest}", f"{sign}[{first}] {rest}", f"{sign}[{first} {rest}]")
 
     def limit(self, atoms: Atoms, at: Atom) -> Node:
         """An end of a range, which may be infinite."""
@@ -96,14 +95,8 @@ class Cursor(ABC):
             return Node("opaque", atom, TRANSPOSE, (node,), refusal=f"`{atom.shown}` needs a vector after it")
         if show(atom.sup) in (TIMES, r"\star", r"\prime", r"\dagger", r"\top", *SIGNS):
             raise unbound(atom, atom.shown.replace(TIMES + "}", "*}"))
-        if (
-            (brackets := sole(atom.sup, *BRACKETS))
-            and len(brackets.body) == 1
-            and not (brackets.body[0].parts or brackets.body[0].scripted)
-        ):
-            plain, advice = (
-                atom._replace(sup=brackets.body).shown,
-                "drop the brackets, or bind the notation with `read`",
-            )
-            raise ambiguous(atom, atom.shown, plain, "an upper index or a derivative", advice)
+        inside = brackets.body if (brackets := sole(atom.sup, *BRACKETS)) else ()
+        if len(inside) == 1 and not inside[0].parts and not inside[0].scripted:
+            advice = "drop the brackets, or bind the notation with `read`"
+            raise atom.ambiguous(atom.shown, atom._replace(sup=inside).shown, "an upper index or a derivative", advice)
         return operation("pow", node.at, node, self.read(atom.sup, atom))

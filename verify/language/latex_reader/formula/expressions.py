@@ -9,7 +9,7 @@ from verify.language.latex_reader.formula import bindings, chance, functions, op
 from verify.language.latex_reader.formula.conditions import read_cases, read_indicator
 from verify.language.latex_reader.formula.cursor import TRANSPOSE, Cursor
 from verify.language.latex_reader.formula.refusals import unknown
-from verify.language.latex_reader.layout.atoms import CASES, Atom, ambiguous, brief, is_numeral, show, split
+from verify.language.latex_reader.layout.atoms import CASES, Atom, brief, is_numeral, show, split
 from verify.language.latex_reader.vocabulary import BIG_OPERATORS, BRACKETS, DIGITS, GROUP, LATTICE, SIGNS, TIMES, WORD
 from verify.language.limits import MAX_DEPTH, MAX_NESTING, TOO_DEEP, TOO_NESTED
 from verify.language.syntax import Node, operation
@@ -38,7 +38,7 @@ class ExpressionParser(Cursor):
             term = self.term()
             for name, start in earlier.items():
                 head, body = brief(self.atoms[start : start + 1]), brief(self.atoms[start + 1 : self.index])
-                doubt = ambiguous(sign, self.since(start), f"{head}({body})", f"({head} ...) {sign.text} ...")
+                doubt = sign.ambiguous(self.since(start), f"{head}({body})", f"({head} ...) {sign.text} ...")
                 term = Node("after sum", self.atoms[start], name, (term,), refusal=doubt.message)
             node = operation("add" if sign.text == "+" else "sub", node.at, node, term)
         raise self.atoms[0].error(TOO_DEEP)
@@ -94,7 +94,7 @@ class ExpressionParser(Cursor):
             if not (rest[0].starts_operand or rest[0].text in (TIMES, "/")):
                 raise unknown(rest[0])
             a, b, c = brief(top), brief(bottom), brief(rest)
-            raise ambiguous(slash, f"{a}/{brief(bottom + rest)}", f"({a}/{b}){c}", f"{a}/({brief(bottom + rest)})")
+            raise slash.ambiguous(f"{a}/{brief(bottom + rest)}", f"({a}/{b}){c}", f"{a}/({brief(bottom + rest)})")
         return divisor
 
     def _check_side_by_side(self, start: int) -> None:
@@ -103,14 +103,14 @@ class ExpressionParser(Cursor):
             raise after.error("this point stands between two factors; write `\\cdot` for a product")
         if before.bare and after.text in DIGITS and not (after.spaced or after.parted):
             a, b = before.shown, after.text
-            raise ambiguous(after, a[:-3] + a[-2] + b, f"{a[:-1]}{b}}}", rf"{a}\cdot {b}")
+            raise after.ambiguous(a[:-3] + a[-2] + b, f"{a[:-1]}{b}}}", rf"{a}\cdot {b}")
         if before.text in DIGITS and not before.scripted:
             if after.text == r"\frac" and all(map(is_numeral, after.parts)):
                 a, b = self.since(start), after.shown
-                raise ambiguous(after, a + b, f"{a}+{b}", rf"{a}\cdot{b}")
+                raise after.ambiguous(a + b, f"{a}+{b}", rf"{a}\cdot{b}")
             if after.text in DIGITS:
                 a, b = self.since(start), after.text
-                raise ambiguous(after, f"{a} {b}", a + b, rf"{a}\cdot {b}")
+                raise after.ambiguous(f"{a} {b}", a + b, rf"{a}\cdot {b}")
 
     def factor(self, tight: bool = False) -> Node:
         start, outer = self.index, self.context
@@ -138,7 +138,7 @@ class ExpressionParser(Cursor):
             return head
         name, tail = last.shown, brackets.shown
         advice = "write `\\cdot` for a product, define a function with `let`, or bind the notation with `read`"
-        doubt = ambiguous(last, name + tail, rf"{name}\cdot{tail}", "a function's value", advice)
+        doubt = last.ambiguous(name + tail, rf"{name}\cdot{tail}", "a function's value", advice)
         if head.form != "name" or brackets.sub is not None:
             raise doubt
         try:
@@ -150,9 +150,9 @@ class ExpressionParser(Cursor):
     def _factorial(self, node: Node, start: int) -> Node:
         last, written, bang = self.atoms[self.index - 1], self.since(start), self.take()
         if self.text() == "!":
-            raise ambiguous(bang, f"{written}!!", f"({written}!)!", "the double factorial", "write it out")
+            raise bang.ambiguous(f"{written}!!", f"({written}!)!", "the double factorial", "write it out")
         if last.sup is not None or last.text == r"\frac":
-            raise ambiguous(bang, f"{written}!", f"({written})!", "a factorial of its last part")
+            raise bang.ambiguous(f"{written}!", f"({written})!", "a factorial of its last part")
         return self.raised(operation("factorial", node.at, node), bang)
 
     def _primary(self, tight: bool) -> Node:
@@ -176,7 +176,7 @@ class ExpressionParser(Cursor):
             return self.raised(operation(_FENCES[atom.text], atom, self.read(atom.body, atom)), atom)
         if atom.text == r"\frac" and atom.sup is not None:
             top, bottom, power = brief(atom.parts[0]), brief(atom.parts[1]), brief(atom.sup)
-            raise ambiguous(atom, atom.shown, f"({top}/{bottom})^{{{power}}}", f"{top}^{{{power}}}/{bottom}")
+            raise atom.ambiguous(atom.shown, f"({top}/{bottom})^{{{power}}}", f"{top}^{{{power}}}/{bottom}")
         if atom.text in (r"\frac", r"\binom", r"\sqrt"):
             op = {r"\frac": "div", r"\binom": "binomial"}.get(atom.text, "root" if atom.parts[1:] else "sqrt")
             return self.raised(operation(op, atom, *[self.read(part, atom) for part in atom.parts]), atom)
@@ -200,7 +200,7 @@ class ExpressionParser(Cursor):
         if not harmless:
             body, scripts = brief(atom.body), brief([atom._replace(parts=((),))])[2:]
             advice = "braces do not print, so write brackets or nothing"
-            raise ambiguous(atom, atom.shown, f"({body}){scripts}", body + scripts, advice)
+            raise atom.ambiguous(atom.shown, f"({body}){scripts}", body + scripts, advice)
         return self.raised(node, atom)
 
     def _number(self) -> Node:
@@ -244,5 +244,5 @@ class ExpressionParser(Cursor):
             end = next(ahead for ahead in range(2, len(self.atoms) + 2) if self.text(ahead) not in DIGITS)
             power = brief(self.atoms[self.index + 1 : self.index + end])
             product = rf"{mantissa}\,e {power}" if sign else rf"{mantissa}\,e\cdot {power}"
-            raise ambiguous(letter, f"{mantissa}e{power}", rf"{mantissa}\cdot 10^{{{power}}}", product)
+            raise letter.ambiguous(f"{mantissa}e{power}", rf"{mantissa}\cdot 10^{{{power}}}", product)
         return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.refusals import unknown
-from verify.language.latex_reader.layout.atoms import Atom, ambiguous, brief, show
+from verify.language.latex_reader.layout.atoms import Atom, brief, show
 from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, FUNCTION_COMMANDS, LOOSE_FUNCTIONS, PREFIX, WORD
 from verify.language.names import FUNCTIONS, SPELLINGS, commands
 from verify.language.syntax import Node, operation
@@ -81,9 +81,9 @@ def _check_power(head: Atom) -> None:
         return
     name = head._replace(sup=None).shown
     if show(head.sup) == "-1":
-        raise ambiguous(head, head.shown, f"1/{name}(...)", "the inverse function")
+        raise head.ambiguous(head.shown, f"1/{name}(...)", "the inverse function")
     if head.sup and head.sup[0].text == "()" and len(head.sup) == 1:
-        raise ambiguous(head, head.shown, f"({name}(...))^{{{brief(head.sup)}}}", "an iterate or a derivative")
+        raise head.ambiguous(head.shown, f"({name}(...))^{{{brief(head.sup)}}}", "an iterate or a derivative")
 
 
 def _check_after_brackets(head: Atom, brackets: Atom, reader: Cursor, start: int) -> None:
@@ -93,15 +93,15 @@ def _check_after_brackets(head: Atom, brackets: Atom, reader: Cursor, start: int
     may_be_power = brackets.text == "[]" and (reader.text() == "()" or len(brackets.body) == 1)
     if may_be_power and after and is_loose(head) and after.starts_operand:
         power, second = f"{name}^{{{brief(brackets.body)}}}", after.shown
-        raise ambiguous(head, name + inside + second, power + second, rf"{name}{inside}\cdot {second}")
+        raise head.ambiguous(name + inside + second, power + second, rf"{name}{inside}\cdot {second}")
     if not is_loose(head, LOOSE_FUNCTIONS):
         return
     if brackets.sup is not None or reader.text() == "!":
         tail = "!" if brackets.sup is None else f"^{{{brief(brackets.sup)}}}"
-        raise ambiguous(head, name + inside + tail, f"({name}{inside}){tail}", f"{name}({inside}{tail})")
+        raise head.ambiguous(name + inside + tail, f"({name}{inside}){tail}", f"{name}({inside}{tail})")
     if after and after.text == brackets.text and head.sup is None and not after.parted:
         readings = rf"{name}{inside}\cdot{after.shown}", f"{name}({inside}{after.shown})"
-        raise ambiguous(head, reader.since(start) + after.shown, *readings)
+        raise head.ambiguous(reader.since(start) + after.shown, *readings)
 
 
 def _is_pi(node: Node, context: FormulaContext) -> bool:
@@ -126,4 +126,4 @@ def _loose_argument(head: Atom, reader: Cursor) -> Node:
         raise unknown(after)
     name, taken, rest = head.shown, reader.atoms[start : reader.index], reader.rest_of_term()
     both = brief(taken + rest)
-    raise ambiguous(head, f"{name} {both}", f"({name} {brief(taken)}){brief(rest)}", f"{name}({both})")
+    raise head.ambiguous(f"{name} {both}", f"({name} {brief(taken)}){brief(rest)}", f"{name}({both})")

@@ -7,7 +7,7 @@ import re
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.ranges import indexed_by, read_ranges
-from verify.language.latex_reader.layout.atoms import EVALUATED, Atom, Atoms, ambiguous, brief, show, sole, split_at
+from verify.language.latex_reader.layout.atoms import EVALUATED, Atom, Atoms, brief, show, sole, split_at
 from verify.language.latex_reader.vocabulary import (
     BIG_OPERATORS,
     BRACKETS,
@@ -74,7 +74,7 @@ def _check_reach_of_product(head: Atom, names: list[str], reader: Cursor) -> Non
             return
         if not again.isdisjoint(names) or reader.context.names_shown(rest).isdisjoint(names):
             sign, first, second = head.shown, brief(term[:cut]), brief(rest)
-            raise ambiguous(head, f"{sign} {brief(term)}", f"({sign} {first}){second}", f"{sign}({brief(term)})")
+            raise head.ambiguous(f"{sign} {brief(term)}", f"({sign} {first}){second}", f"{sign}({brief(term)})")
 
 
 def _is_never_negative(factor: Atom) -> bool:
@@ -115,7 +115,7 @@ def _integral(reader: Cursor) -> Node:
             break
         if end is not None and index in names:
             advice = r"write the differential as `\mathrm{d}x`, once"
-            raise ambiguous(atoms[end], f"d{names[end]}", "the differential", rf"d\cdot {names[end]}", advice)
+            raise atoms[end].ambiguous(f"d{names[end]}", "the differential", rf"d\cdot {names[end]}", advice)
         open_integrals += (atoms[index].text == r"\int") - (index in names)
         end = index if end is None and not open_integrals else end
     if end is None:
@@ -152,7 +152,7 @@ def _derivative(reader: Cursor) -> Node | None:
     if not upright and outer.is_variable("d"):
         if reader.text(1) in ("", *SIGNS):
             return None
-        raise ambiguous(head, head.shown, rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}}", "a quotient of variables")
+        raise head.ambiguous(head.shown, rf"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{name}}}", "a quotient of variables")
     if not re.fullmatch("[1-9]|1[0-9]|20", order) or not outer.is_variable(name):
         raise head.error("a derivative needs a declared variable, and an order from 1 to 20")
     after = reader.peek(1)
@@ -176,7 +176,7 @@ def _coefficient(reader: Cursor) -> Node | None:
         if after.text not in BRACKETS:
             return None
         product, coefficient = rf"{brief(power)}\cdot", rf"\operatorname{{coeff}}_{{{brief(power)}}}"
-        raise ambiguous(head, f"{head.shown}(...)", f"{product}(...)", f"{coefficient}(...)")
+        raise head.ambiguous(f"{head.shown}(...)", f"{product}(...)", f"{coefficient}(...)")
     return _binder("coefficient", head, name, _operand(reader, name), reader.read(power[0].sup, head))
 
 

@@ -18,7 +18,6 @@ from verify.language.latex_reader.layout.atoms import (
     CASES,
     Atom,
     Atoms,
-    ambiguous,
     brief,
     check_links,
     is_relation,
@@ -196,7 +195,7 @@ def _starts_anew(chain: list[Atom], complete: bool, pieces: list[_Piece], one_fo
     start, end = brief(chain[-6:]), brief(atoms[:6])
     joined = rf"{start} {end}" if first.text == "-" else rf"{start}\cdot {end}"
     advice = "put a comma after the first part, or end it with the operator"
-    raise ambiguous(first, f"{start} {' '.join(gaps)} {end}", joined, f"{start}, {end}", advice)
+    raise first.ambiguous(f"{start} {' '.join(gaps)} {end}", joined, f"{start}, {end}", advice)
 
 
 def _check_comma(chain: list[Atom], piece: _Piece) -> None:
@@ -206,11 +205,11 @@ def _check_comma(chain: list[Atom], piece: _Piece) -> None:
         return
     start, end = brief(chain[-6:]), brief(piece.atoms[:6])
     if chain[-1].text in DIGITS and first.text in DIGITS and not (first.spaced or first.parted):
-        raise ambiguous(comma, f"{start},{end}", start + end, rf"{start},\quad {end}")
+        raise comma.ambiguous(f"{start},{end}", start + end, rf"{start},\quad {end}")
     signs = [atom.text for atom in (*chain[-2:-1], *piece.atoms[1:2]) if _is_sign(atom)]
     if chain[-1].letter and first.letter and len(signs) == 2:
         both = f"{chain[-1].shown} and {first.shown} both between the ends"
-        raise ambiguous(comma, f"{start}, {end}", both, rf"{start},\quad {end}")
+        raise comma.ambiguous(f"{start}, {end}", both, rf"{start},\quad {end}")
 
 
 def _read_chain(chain: list[Atom], context: FormulaContext) -> Iterator[DisplayLink]:
@@ -249,7 +248,7 @@ def _read_sign(sign: Atom, before: Atoms) -> str | InputError:
     if sign.scripted:
         return sign.error(f"`{sign.shown}` is not a relation that can be checked")
     if sign.text == "=" and before and before[-1].text == "!" and before[-1].spaced and not sign.spaced:
-        return ambiguous(before[-1], "!=", r"\ne", "! =")
+        return before[-1].ambiguous("!=", r"\ne", "! =")
     return RELATIONS[sign.text]
 
 

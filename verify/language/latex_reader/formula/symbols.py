@@ -11,7 +11,7 @@ from verify.language.latex_reader.formula import bindings
 from verify.language.latex_reader.formula.context import FormulaContext
 from verify.language.latex_reader.formula.cursor import Cursor
 from verify.language.latex_reader.formula.refusals import unbound, unknown
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, ambiguous, brief, show, sole, split_at
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, show, sole, split_at
 from verify.language.latex_reader.vocabulary import BOLD, BRACKETS, NORM, SIGNS, TIMES, WORD
 from verify.language.names import FUNCTIONS
 from verify.language.syntax import Node, operation
@@ -52,7 +52,7 @@ def _check_run(atom: Atom, reader: Cursor) -> None:
         is_function = run in FUNCTIONS and reader.text(ahead + 1) == "()"
         if reader.context.knows(run) or is_function:
             as_one = rf"\operatorname{{{run}}}" if is_function else rf"\mathit{{{run}}}"
-            raise ambiguous(atom, run, as_one, r"\,".join(run))
+            raise atom.ambiguous(run, as_one, r"\,".join(run))
         if after.scripted:
             break
 
@@ -69,7 +69,7 @@ def _call(name: Node, head: Atom, lower: Sequence[Atoms], reader: Cursor) -> Nod
 def _take_brackets(head: Atom, written: str, remedy: str, reader: Cursor) -> Atom:
     if head.sup is not None:
         advice = f"write the power after the brackets, or {remedy}"
-        raise ambiguous(head, f"{written}(...)", "a power", "an inverse or an iterate", advice)
+        raise head.ambiguous(f"{written}(...)", "a power", "an inverse or an iterate", advice)
     return reader.take()
 
 
@@ -87,7 +87,7 @@ def read_bound(reader: Cursor) -> Node | None:
     last = reader.atoms[reader.index - 1]
     if (match.power is not None or reader.text() == "!") and not bindings.holds_together(pattern):
         advice = "put the notation in brackets"
-        raise ambiguous(head, reader.since(start), "a power or factorial of all of it", "of its last part", advice)
+        raise head.ambiguous(reader.since(start), "a power or factorial of all of it", "of its last part", advice)
     settings = []
     for slot, argument in sorted(match.arguments.items()):
         name = meaning.parameters[slot - 1] if isinstance(meaning, Definition) else f"{bindings.SLOT}{slot}"
@@ -162,7 +162,7 @@ def _member(head: Node, kind: Kind, atom: Atom, reader: Cursor) -> Node:
         if "vector" in kind:
             arguments, coordinate = [], arguments
         elif not arguments and reader.text() in BRACKETS:
-            raise ambiguous(atom, f"{head.latex}(...)", "a term of a sequence", "a derivative", "bind it with `read`")
+            raise atom.ambiguous(f"{head.latex}(...)", "a term of a sequence", "a derivative", "bind it with `read`")
         arguments, last = reader.arguments(upper, atom) + arguments, last._replace(sup=None)
     if reader.text() == "'":
         raise unbound(atom, head.latex + "'")
@@ -188,7 +188,7 @@ def _is_applied(atom: Atom, reader: Cursor) -> bool:
         return True
     name, tail = atom.shown, brackets.shown
     advice = "write `\\cdot` for a product, or bind the notation with `read`"
-    raise ambiguous(atom, name + tail, rf"{name}\cdot{tail}", "a function's value", advice)
+    raise atom.ambiguous(name + tail, rf"{name}\cdot{tail}", "a function's value", advice)
 
 
 def _mapped(head: Node, atom: Atom, reader: Cursor) -> Node:

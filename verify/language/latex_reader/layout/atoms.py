@@ -82,6 +82,10 @@ class Atom(NamedTuple):
     def error(self, message: str) -> InputError:
         return self.token.error(message)
 
+    def ambiguous(self, written: str, first: str, second: str, advice: str = "") -> InputError:
+        advice = advice or "write the one that is meant"
+        return self.error(f"`{written}` has two readings, `{first}` and `{second}`; {advice}")
+
 
 Atoms = tuple[Atom, ...]
 
@@ -119,12 +123,6 @@ def _as_prose(atom: Atom) -> str:
     if atom.text in BRACKETS[:2] and not atom.scripted:
         return f"{atom.text[0]}{prose(atom.body)}{atom.closing}"
     return " " if atom.text in GAPS else f" {atom.word} " if atom.text == WORD and atom.word else _show(atom)
-
-
-def ambiguous(
-    at: Atom, written: str, first: str, second: str, advice: str = "write the one that is meant"
-) -> InputError:
-    return at.error(f"`{written}` has two readings, `{first}` and `{second}`; {advice}")
 
 
 def everything(atoms: Iterable[Atom]) -> Iterator[Atom]:
@@ -175,7 +173,7 @@ def check_links(sides: Sequence[Atoms]) -> None:
     r"""Between two relations, `\wedge` may be "and"."""
     for atom in (atom for side in sides[1:-1] for atom in side if atom.text in LATTICE):
         word = "and" if LATTICE[atom.text] == "min" else "or"
-        raise ambiguous(atom, atom.text, LATTICE[atom.text], word, "bracket it with its operands")
+        raise atom.ambiguous(atom.text, LATTICE[atom.text], word, "bracket it with its operands")
 
 
 def without_gaps(atoms: Sequence[Atom]) -> Atoms:

@@ -10,8 +10,8 @@ from verify.language.latex_reader.layout.atoms import (
     EVALUATED,
     Atom,
     Atoms,
-    ambiguous,
     brief,
+    is_numeral,
     is_relation,
     prose,
     show,
@@ -46,6 +46,7 @@ _CLOSERS = {
 _CLOSING = {closer for closers in _CLOSERS.values() for closer in closers} - {*_BARS}
 _FONTS = {r"\rm": WORD, r"\it": r"\mathit", r"\bf": r"\mathbf", r"\cal": r"\mathcal", r"\sf": r"\mathsf"}
 _FRACTIONS = {r"\over": r"\frac", r"\choose": r"\binom"}
+_NEEDS_BRACES = "`\\over` and `\\choose` need braces around them, as in `{n \\choose k}`"
 _ENDS = ("}", r"\end{cases}")
 
 
@@ -130,7 +131,7 @@ class _AtomBuilder:
         self._deeper(None, -1)
         closing, body = closer.text.removeprefix(CLOSES), without_gaps(_checked_bars(inner.atoms))
         if any(atom.text in _FRACTIONS for atom in inner.atoms):
-            raise inner.bracket.error("`\\over` and `\\choose` need braces around them, as in `{n \\choose k}`")
+            raise inner.bracket.error(_NEEDS_BRACES)
         text = EVALUATED if inner.text == OPENS + "." else inner.text.removeprefix(OPENS) + closing
         stack[-1].atoms.append(inner.bracket._replace(text=text, parts=(body,), closing=closing))
 
@@ -149,7 +150,7 @@ class _AtomBuilder:
         body, scripted = atom.body, self._peek() in ("^", "_", "'")
         if scripted:
             simple = len(body) == 1 and body[0].sup is None
-            kept = not (simple or (body and all(each.text in DIGITS and not each.scripted for each in body)))
+            kept = not (simple or is_numeral(body))
         else:
             has_operator = any(each.text in (*SIGNS, *LATTICE, TIMES, "/") for each in body)
             has_operator = has_operator or (self._peek() == "!" and any(each.text not in DIGITS for each in body))
@@ -222,7 +223,7 @@ class _AtomBuilder:
         if bare and script[0].text in DIGITS and (more := re.match(r"\.?[0-9]", ahead)):
             start, digit = show([base]) + sign.text, script[0].text
             readings = f"{start}{{{digit}{more[0]}}}", rf"{start}{{{digit}}}\cdot {more[0]}"
-            raise ambiguous(sign, start + digit + more[0], *readings)
+            raise sign.ambiguous(start + digit + more[0], *readings)
         atoms[-1] = base._replace(sup=script, bare=bare) if sign.text == "^" else base._replace(sub=script, bare=bare)
 
 
@@ -242,7 +243,7 @@ def _with_fraction(atoms: list[Atom]) -> Atoms:
         return tuple(atoms)
     sign = atoms[found[0]]
     if len(found) > 1:
-        raise atoms[found[1]].error("`\\over` and `\\choose` need braces around them, as in `{n \\choose k}`")
+        raise atoms[found[1]].error(_NEEDS_BRACES)
     halves = without_gaps(atoms[: found[0]]), without_gaps(atoms[found[0] + 1 :])
     return (sign._replace(text=_FRACTIONS[sign.text], parts=halves),)
 
@@ -259,6 +260,6 @@ def _checked_bars(atoms: list[Atom]) -> list[Atom]:
                 first = atoms[index - len(between) - 1]
                 a, b, c = brief(first.body), brief(between), brief(atom.body)
                 readings = f"abs({a}) {b} abs({c})", f"abs({a} abs({b}) {c})"
-                raise ambiguous(first, f"|{a}|{b}|{c}|", *readings, "write `\\left|` and `\\right|`")
+                raise first.ambiguous(f"|{a}|{b}|{c}|", *readings, "write `\\left|` and `\\right|`")
             earlier = None if atom.scripted else index
     return atoms

@@ -20,6 +20,7 @@ _OF_CHARACTERS = commands("newunicodechar DeclareUnicodeCharacter")
 DEFINERS = _LIKE_NEWCOMMAND | _LIKE_DEF | _BY_NAME | _LIKE_LET | _ROBUST | _OF_CHARACTERS | {r"\newif"}
 # LaTeX has these, so `\providecommand` leaves them as they are.
 _TAKEN = STANDARD | commands("a b c d H i j k l L o O P r S t u v AA Re Im Pr arg deg det dim gcd ker lg sp sb")
+_NO_MEANING = commands("relax undefined @undefined")
 
 
 def define(definer: Token, stream: Stream, macros: Macros, everywhere: bool) -> tuple[Token, Macro]:
@@ -36,9 +37,7 @@ def define(definer: Token, stream: Stream, macros: Macros, everywhere: bool) -> 
         macros.set("\\" + name, doubt(definer), everywhere)
     use = definer.spelt(name)
     macro, known = _meaning(name, definer, stream, macros)._replace(origin=definer), macros.get(use)
-    is_free = (
-        not known or spell(known.body) in (r"\relax", r"\undefined", r"\@undefined") or (known.doubt and not known.body)
-    )
+    is_free = not known or spell(known.body) in _NO_MEANING or (known.doubt and not known.body)
     if kind.lower().startswith(r"\provide"):
         if name in _TAKEN or not is_free or (known and known.doubt):
             return use, Macro()
@@ -92,9 +91,8 @@ def _meaning(name: str, definer: Token, stream: Stream, macros: Macros) -> Macro
         return Macro((*map(definer.spelt, (r"\operatorname", "{")), *_body(definer, stream), definer.spelt("}")))
     if kind == r"\DeclarePairedDelimiter":
         left, right = _body(definer, stream), _body(definer, stream)
-        return Macro(
-            (definer.spelt(r"\left"), *left, *map(definer.spelt, ("#", "1", r"\right")), *right), 1, paired=True
-        )
+        body = (definer.spelt(r"\left"), *left, *map(definer.spelt, ("#", "1", r"\right")), *right)
+        return Macro(body, 1, paired=True)
     digit, default, body = spell(stream.optional() or ()) or "0", stream.optional(), _body(definer, stream)
     if kind.endswith("environment"):
         macros.set(rf"\end{name[1:]}".replace(ANY, "@"), Macro(_body(definer, stream), origin=definer))

@@ -105,9 +105,8 @@ class Document:
             yield from self._found
             self._found.clear()
         else:
-            yield InputError(
-                "the rest of the paper is not read, since its macros or nesting take too long", str(self.files[0])
-            )
+            reason = "the rest of the paper is not read, since its macros or nesting take too long"
+            yield InputError(reason, str(self.files[0]))
         self._no_marks("the paper ends")
         yield from self._found
         self.skipped += skipped_marks(self._files, self._inputs.passed, self._read)
@@ -146,7 +145,7 @@ class Document:
         owner, group, stays_open = self._owners[-1], self.macros.groups[-1], text.rfind("[") > text.rfind("]")
         if group.name == "[" and not stays_open and re.search(r"[]&]|\\\\|\n *\n", text):
             self.macros.close("[")
-        elif owner and stays_open and group.name != "[" and not group.is_math and re.match(r"[\s*]*\[", text):
+        elif owner and stays_open and group.name != "[" and not group.is_math and re.match(r"[\s*]*(<.*>)?\[", text):
             self.macros.open("[", owner, group.deferred or _is_deferred(owner))
 
     def _no_marks(self, what: str) -> None:
@@ -207,12 +206,11 @@ class Document:
 
     def _command(self, token: Token, owner: Token | None) -> None:
         text, stream, macros, everywhere = token.text, self.stream, self.macros, r"\global" in self._prefixes
-        in_math = macros.groups[-1].is_math
+        group = macros.groups[-1]
+        in_math = group.is_math
         if text == "$" or _DISPLAY.fullmatch(text):
             self._formula(token)
-        elif (
-            text in (r"\bgroup", r"\egroup", r"\endgroup") and macros.groups[-1].owner and macros.groups[-1].name != "["
-        ):
+        elif text in (r"\bgroup", r"\egroup", r"\endgroup") and group.owner and group.name != "[":
             return
         elif text in _OPENS:
             self._owners[-1:] = [owner, None] if text == "{" else [None]
@@ -334,13 +332,8 @@ class Document:
         if signs := macros.table.get(doubts.EVERY_SIGN):
             raise opening.error(f"the signs in this display {signs.doubt}")
         for end in (opening, opening.spelt(closing)):
-            macro = macros.get(end)
-            if (
-                macro
-                and macro.origin
-                and not macro.is_typesetting
-                and prints_mathematics(spell(macros.unfolded(macro)))
-            ):
+            macro = macros.get(end) or Macro()
+            if macro.origin and not macro.is_typesetting and prints_mathematics(spell(macros.unfolded(macro))):
                 raise opening.error(f"`{end.text}` {doubt(macro.origin).doubt}, and may print a part of this formula")
         if "alignat" in opening.text or "IEEE" in opening.text:
             fork.argument(opening)
@@ -359,8 +352,10 @@ class Document:
         if token.text == r"\else" and conditions[-1:] == [None]:
             self._skip(token)
             conditions.pop()
-        elif token.text in (r"\else", r"\fi"):
-            conditions[-1:] = [conditions[-1] if conditions else token] * (token.text == r"\else")
+        elif token.text == r"\else":
+            conditions += [] if conditions else [token]
+        elif token.text == r"\fi":
+            del conditions[-1:]
         elif token.text not in (r"\iftrue", r"\iffalse"):
             conditions.append(token)
             for _ in range({r"\ifx": 2, r"\ifdefined": 1}.get(token.text, 0)):

@@ -70,10 +70,8 @@ class Inputs:
         return self.macros.name(self.stream.argument(token)).replace('"', "")
 
     def _input(self, token: Token, name: str, folders: tuple[str, ...], only_preamble: bool = False) -> None:
-        path, surroundings = (
-            self.files.find(name, folders),
-            " ".join([name, *(each.name for each in self.macros.groups)]),
-        )
+        path = self.files.find(name, folders)
+        surroundings = " ".join([name, *(each.name for each in self.macros.groups)])
         is_figure = _FIGURE_TYPE.search(name) or (_FIGURE.search(surroundings) and not self.in_preamble)
         may_lack = self.macros.unsure or token.text in (r"\InputIfFileExists", r"\@input") or token.in_style
         if not path and name.removesuffix(".tex") in _TEXS_OWN_FILES:
