@@ -5,7 +5,7 @@ import pytest
 from flint import arb
 
 from verify.crosscheck import sampling, wide
-from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.evaluate import FloatRows
 from verify.crosscheck.functions import written_out
 from verify.crosscheck.ranges import lowered, read_ranges
 from verify.kernel.point import values as point
@@ -64,7 +64,7 @@ SAMPLES = 40
 
 def evaluate(text, **values):
     with np.errstate(all="ignore"):
-        scope = Scope({name: wide.of(value) for name, value in values.items()}, 1)
+        scope = FloatRows({name: wide.of(value) for name, value in values.items()}, 1)
         return scope.value(written_out(parse_expression(text, tuple(values))))
 
 
@@ -73,9 +73,9 @@ def test_the_bound_holds_the_true_value_and_is_usually_sharp(text, declarations,
     claim = parse_claim(f"{text} >= 0", [declarations])
     side = claim.relations[0].left
     with np.errstate(all="ignore"):
-        ranges = read_ranges(claim, list(map(lowered, claim.conditions)), Scope({}, 1))
+        ranges = read_ranges(claim, list(map(lowered, claim.conditions)), FloatRows({}, 1))
         samples = sampling.draw(ranges, SAMPLES, np.random.default_rng(seed)).variables
-        values = Scope(samples, SAMPLES).column(written_out(side))
+        values = FloatRows(samples, SAMPLES).column(written_out(side))
     sharp = 0
     for row in np.flatnonzero(values.known):
         try:

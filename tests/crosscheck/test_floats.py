@@ -14,8 +14,8 @@ MILLS = parse_claim("erfc(x) < exp(-x^2)/(x*sqrt(pi))", ["x > 0"])
 
 def test_a_true_claim_is_evaluated_widely_and_raises_no_alarm():
     result = crosscheck(MILLS)
-    assert result.evaluated > 3000 and result.compared == 8 and result.has_real
-    assert not result.alarm and result.violations == 0
+    assert result.evaluated > 3000 and result.compared == 8
+    assert not result.alarms and result.violations == 0
     assert result == crosscheck(MILLS) == pickle.loads(pickle.dumps(result))
 
 
@@ -33,7 +33,7 @@ def test_a_relative_error_planted_in_the_rigorous_path_raises_the_alarm(monkeypa
     factor = Interval.of(parse_expression("1.000001").data)
     monkeypatch.setattr(point, "value_at", lambda *arguments: honest(*arguments) * factor)
     result = crosscheck(MILLS)
-    assert result.alarm and result.disagreements == result.compared == 8
+    assert result.alarms and result.disagreements == result.compared == 8
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_false_claim_raises_the_alarm_only_if_it_is_said_to_hold(text, declara
     claim = parse_claim(text, [declarations])
     assert "fails in floats" in crosscheck(claim).alarms[0]
     quiet = crosscheck(claim, holds=False)
-    assert quiet.violations and not quiet.alarm
+    assert quiet.violations and not quiet.alarms
 
 
 @pytest.mark.parametrize(
@@ -66,14 +66,14 @@ def test_a_false_claim_raises_the_alarm_only_if_it_is_said_to_hold(text, declara
 )
 def test_samples_stay_inside_the_domain(text, declarations, hypotheses):
     result = crosscheck(parse_claim(text, [declarations], hypotheses))
-    assert result.evaluated >= 1000 and not result.alarm and result.below_threshold == 0
+    assert result.evaluated >= 1000 and not result.alarms and result.below_threshold == 0
 
 
 def test_points_below_a_threshold_out_of_range_are_compared_but_not_judged():
     claim = parse_claim("ln(ln(k)) + x >= 1343", ["integer k >= 3, x >= 0"])
     result = crosscheck(claim.starting_at("k", parse_expression("exp(exp(1343))")))
     assert result.unevaluable > 1000 and result.evaluated == result.below_threshold > 1000
-    assert result.compared and not result.alarm
+    assert result.compared and not result.alarms
 
 
 def test_unevaluable_samples_are_counted_and_not_passed():
@@ -93,4 +93,4 @@ def test_a_slip_in_the_kernels_formula_for_a_function_raises_the_alarm(monkeypat
 
 def test_a_sample_leaves_room_for_a_symbol():
     result = crosscheck(parse_claim("l <= u", ["l real", "u real", "random Y in [l, u]"]), 200)
-    assert result.evaluated and not result.alarm
+    assert result.evaluated and not result.alarms

@@ -14,7 +14,7 @@ from flint import acb, arb
 from benchmarks.to_sympy import to_sympy
 from tests.kernel.test_enclose import contains, random_range, span, to_mpf
 from verify.crosscheck import wide
-from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.evaluate import FloatRows
 from verify.crosscheck.functions import written_out
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import context, simplify
@@ -297,7 +297,7 @@ def test_float_path(op):
     inside = [(args, value) for args, value in grid(op) if value is not None]
     columns = {name: wide.of(np.array(column, float)) for name, column in zip(PLACES, zip(*(a for a, _ in inside)))}
     with np.errstate(all="ignore"):
-        found, errors = Scope(columns, len(inside)).column(written_out(generic(op))).floats()
+        found, errors = FloatRows(columns, len(inside)).column(written_out(generic(op))).floats()
     known = np.flatnonzero(errors < 1e-8 * (1 + abs(found)))
     assert len(known) >= len(inside) * 0.7
     assert all(abs(inside[row][1] - found[row]) <= errors[row] + 1e-40 for row in known)
@@ -335,7 +335,7 @@ WALKS = {
     "point": lambda expr: PointEvaluator.at(Session(), {"x": ONE}, 64).value(expr),
     "point series": lambda expr: coefficient(PointEvaluator.at(Session(), {}, 64), expr, "x", ONE, 2),
     "integrand": lambda expr: Integrand(PointEvaluator.at(Session(), {}, 64), expr, "x").formula(BOX["x"]),
-    "floats": lambda expr: Scope({"x": wide.ONE}, 1).value(written_out(expr)),
+    "floats": lambda expr: FloatRows({"x": wide.ONE}, 1).value(written_out(expr)),
     "text": to_text,
     "LaTeX": to_latex,
     "SymPy": to_sympy,

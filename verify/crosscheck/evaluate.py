@@ -17,7 +17,7 @@ MAX_WHOLE_POWER = 16
 CANCELLED = -8
 
 
-class Scope(Rows):
+class FloatRows(Rows):
     def compute(self, expr: Expr) -> Wide:
         return _evaluate(self, expr) if expr.free else _constant(expr)
 
@@ -54,16 +54,16 @@ class Scope(Rows):
 
 @lru_cache(maxsize=1 << 12)
 def _constant(expr: Expr) -> Wide:
-    return _evaluate(Scope({}, 1), expr)
+    return _evaluate(FloatRows({}, 1), expr)
 
 
-def _evaluate(scope: Scope, expr: Expr) -> Wide:
+def _evaluate(scope: FloatRows, expr: Expr) -> Wide:
     if expr.op in _RULES:
         return _RULES[expr.op](scope, expr)
     return FUNCTIONS[expr.op].value(*map(scope.value, expr.args))
 
 
-def _add(scope: Scope, expr: Expr) -> Wide:
+def _add(scope: FloatRows, expr: Expr) -> Wide:
     total = reduce(wide.add, map(scope.value, expr.args))
     *terms, last = expr.args
     if last.op != "num" or not (total.scale < scope.value(last).scale + CANCELLED).any():
@@ -78,13 +78,13 @@ def _add(scope: Scope, expr: Expr) -> Wide:
     return total
 
 
-def _mul(scope: Scope, expr: Expr) -> Wide:
+def _mul(scope: FloatRows, expr: Expr) -> Wide:
     if expr.args[0] is MINUS_ONE:
         return wide.neg(wide.mul(*map(scope.value, expr.args[1:])))
     return wide.mul(*map(scope.value, sorted(expr.args, key=lambda factor: bool(factor.free))))
 
 
-def _power(scope: Scope, expr: Expr) -> Wide:
+def _power(scope: FloatRows, expr: Expr) -> Wide:
     base, exponent = expr.args
     if core.is_whole(exponent) and abs(exponent.data) <= MAX_WHOLE_POWER:
         return elementary.whole_power(scope.value(base), int(exponent.data.p))
@@ -93,7 +93,7 @@ def _power(scope: Scope, expr: Expr) -> Wide:
     return elementary.power(scope.value(base), scope.value(exponent), scope.log_size(base))
 
 
-def _ln(scope: Scope, expr: Expr) -> Wide:
+def _ln(scope: FloatRows, expr: Expr) -> Wide:
     argument = expr.args[0]
     if argument.op == "exp":
         return scope.log_size(argument)
@@ -101,7 +101,7 @@ def _ln(scope: Scope, expr: Expr) -> Wide:
     return scope.log_size(argument) if positive.all() else wide.where(positive, scope.log_size(argument), wide.UNKNOWN)
 
 
-def _erfinv(scope: Scope, expr: Expr) -> Wide:
+def _erfinv(scope: FloatRows, expr: Expr) -> Wide:
     argument = scope.value(expr.args[0])
     plain = FUNCTIONS["erfinv"].value(argument)
     if not (argument.floats()[0] > 0.999).any():
@@ -109,14 +109,14 @@ def _erfinv(scope: Scope, expr: Expr) -> Wide:
     return wide.tighter(plain, special.erfcinv(wide.neg(scope.excess(expr.args[0]))))
 
 
-def _branch(scope: Scope, expr: Expr) -> Wide:
+def _branch(scope: FloatRows, expr: Expr) -> Wide:
     left, right, then, otherwise = expr.args
     true, false = elementary.decide(wide.sub(scope.value(left), scope.value(right)), expr.data)
     result = wide.where(true, scope.value(then), wide.UNKNOWN) if true.any() else wide.UNKNOWN
     return wide.where(false, scope.value(otherwise), result) if false.any() else result
 
 
-_RULES: dict[str, Callable[[Scope, Expr], Wide]] = {
+_RULES: dict[str, Callable[[FloatRows, Expr], Wide]] = {
     "num": lambda _, expr: wide.rational(int(expr.data.p), int(expr.data.q)),
     "oo": lambda *_: wide.UNKNOWN,
     "var": lambda scope, expr: scope.variables[expr.data],

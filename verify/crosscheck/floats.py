@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from flint import arb
 
 from verify.crosscheck import elementary, sampling, wide
-from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.evaluate import FloatRows
 from verify.crosscheck.functions import written_out
 from verify.crosscheck.ranges import isolate, lowered, read_ranges
 from verify.crosscheck.sampling import Samples
@@ -41,25 +42,29 @@ class Crosscheck(NamedTuple):
     violations: int
     compared: int
     disagreements: int
-    has_real: bool
     alarms: tuple[str, ...]
-    below_threshold: int = 0
-
-    @property
-    def alarm(self) -> bool:
-        return bool(self.alarms)
+    below_threshold: int
 
 
 class Batch(NamedTuple):
-    """The points of one round that could be evaluated, with each side's values, and which points break a relation."""
+    """The points that could be evaluated, with each side's values, and which points break a relation."""
 
     samples: Samples
     sides: dict[Expr, Wide]
     broken: Mask
-    unevaluable: int
+
+    def joined(self, other: Batch) -> Batch:
+        if not len(self.broken):
+            return other
+        samples = {name: wide.concatenate([x, other.samples[name]]) for name, x in self.samples.items()}
+        sides = {side: wide.concatenate([x, other.sides[side]]) for side, x in self.sides.items()}
+        return Batch(samples, sides, np.concatenate([self.broken, other.broken]))
 
 
-def _inside(conditions: list[Relation], scope: Scope) -> tuple[Mask, Mask]:
+_NONE = Batch({}, {}, np.zeros(0, bool))
+
+
+def _inside(conditions: list[Relation], scope: FloatRows) -> tuple[Mask, Mask]:
     """The rows that certainly meet the conditions, and those where one of them cannot be evaluated."""
     inside, lost = np.ones(scope.count, bool), np.zeros(scope.count, bool)
     for values in scope.variables.values():
@@ -83,54 +88,47 @@ def _judge(left: Wide, symbol: str, right: Wide) -> tuple[Mask, Mask]:
     return true | false | sharp, false
 
 
-def _evaluate(relations: list[Relation], samples: Samples, count: int, lost: int) -> Batch:
-    scope = Scope(samples, count)
+def _evaluate(claim: Claim, samples: Samples, count: int) -> Batch:
+    scope = FloatRows(samples, count)
     # The sides are kept as they were stated, so that the rigorous path gives them its own meaning.
-    sides = {
-        side: scope.column(written_out(side)) for relation in relations for side in (relation.left, relation.right)
-    }
+    sides = {side: scope.column(written_out(side)) for left, _, right in claim.relations for side in (left, right)}
     tested, broken = np.ones(count, bool), np.zeros(count, bool)
-    for left, symbol, right in relations:
+    for left, symbol, right in claim.relations:
         usable, false = _judge(sides[left], symbol, sides[right])
         tested, broken = tested & usable, broken | false
     tested |= broken
-    sides = {side: values.take(tested) for side, values in sides.items()}
-    return Batch(sampling.take(samples, tested), sides, broken[tested], lost + count - int(tested.sum()))
+    return Batch(sampling.take(samples, tested), {side: x.take(tested) for side, x in sides.items()}, broken[tested])
 
 
-def _batches(claim: Claim, conditions: list[Relation], wanted: int, rng: np.random.Generator) -> Iterator[Batch]:
-    """Draw until `wanted` distinct points are evaluated. Where few are, later rounds look near the good ones."""
-    relations = list(claim.relations)
+def _sample(claim: Claim, conditions: list[Relation], wanted: int, rng: np.random.Generator) -> tuple[Batch, int]:
+    """About `wanted` distinct points, and how many more could not be evaluated.
+
+    Where few can, later rounds look near the good ones.
+    """
     ranges = read_ranges(claim, conditions, _probe(claim))
-    seen, good = np.zeros(0, np.int64), list[Samples]()
-    found, success = 0, 1.0
+    good, seen = _NONE, np.zeros(0, np.int64)
+    found, met, success = 0, 0, 1.0
     for _ in range(ROUNDS if ranges else 1):
         count = min(int((wanted - found) / success * 1.05) + 50, 2 * wanted) if ranges else 1
-        parents = None
-        if found and success < 0.4:
-            rows = rng.integers(found, size=count)
-            parents = {name: wide.concatenate([part[name] for part in good]).take(rows) for name in good[0]}
+        parents = sampling.take(good.samples, rng.integers(found, size=count)) if found and success < 0.4 else None
         drawn = sampling.draw(ranges, count, rng, parents)
-        samples, (inside, lost) = drawn.variables, _inside(conditions, drawn)
-        everyone = sampling.fingerprints(samples)
-        first = np.unique(np.concatenate([seen, everyone]), return_index=True)[1] - len(seen)
+        inside, lost = _inside(conditions, drawn)
+        keys = sampling.fingerprints(drawn.variables)
+        first = np.unique(np.concatenate([seen, keys]), return_index=True)[1] - len(seen)
         new = np.sort(first[first >= 0])
-        seen = np.concatenate([seen, everyone[new]])
-        rows = new[inside[new]]
+        seen, rows = np.concatenate([seen, keys[new]]), new[inside[new]]
         if len(rows):
-            batch = _evaluate(relations, sampling.take(samples, rows), len(rows), int(lost[new].sum()))
-        else:
-            batch = Batch({}, {}, np.zeros(0, bool), int(lost[new].sum()))
-        yield batch
-        good += [batch.samples] if len(batch.broken) else []
-        found, success = found + len(batch.broken), max(len(batch.broken) / count, 0.01)
+            good = good.joined(_evaluate(claim, sampling.take(drawn.variables, rows), len(rows)))
+        met += len(rows) + int(lost[new].sum())
+        success, found = max((len(good.broken) - found) / count, 0.01), len(good.broken)
         is_used_up = found and len(new) < count / 8
         if is_used_up or found >= (wanted if wanted <= ENOUGH else max(0.9 * wanted, ENOUGH)):
-            return
+            break
+    return good, met - found
 
 
-def _probe(claim: Claim) -> Scope:
-    return Scope({declaration.name: wide.rational(3) for declaration in claim.declarations}, 1)
+def _probe(claim: Claim) -> FloatRows:
+    return FloatRows({declaration.name: wide.rational(3) for declaration in claim.declarations}, 1)
 
 
 def _without_thresholds(claim: Claim, conditions: list[Relation]) -> list[Relation]:
@@ -147,13 +145,12 @@ def _without_thresholds(claim: Claim, conditions: list[Relation]) -> list[Relati
     return [condition for condition in conditions if not is_threshold(condition)]
 
 
-def _show(value: Wide, row: int) -> str:
-    with precision(64):
-        return str(_ball(value, row).mid().str(12, radius=False))
-
-
 def _describe(samples: Samples, row: int) -> str:
-    return ", ".join(f"{name} = {_show(values, row)}" for name, values in samples.items()) or "its one point"
+    return ", ".join(f"{name} = {_show(_ball(x, row))}" for name, x in samples.items()) or "its one point"
+
+
+def _show(x: arb) -> str:
+    return str(x.mid().str(12, radius=False))
 
 
 def _ball(value: Wide, row: int) -> arb:
@@ -162,6 +159,7 @@ def _ball(value: Wide, row: int) -> arb:
 
 def _compare(batch: Batch, points: int) -> Iterator[str | None]:
     """For each side and shared point that both paths can evaluate: None if they agree, else what each found."""
+    exact_point = cache(partial(sampling.exact_point, batch.samples))
     for side, values in batch.sides.items():
         if written_out(side).op in ("num", "var"):
             continue
@@ -169,60 +167,47 @@ def _compare(batch: Batch, points: int) -> Iterator[str | None]:
         sharp = np.abs(values.mantissa) * 2.0**RESOLUTION > values.radius
         for row in map(int, np.flatnonzero(sharp)[: points if side.free else 1]):
             try:
-                rigorous = point.value_at(
-                    side, sampling.exact_point(batch.samples, row), 14, point.Session(COMPARISON_WORK)
-                )
+                rigorous = point.value_at(side, exact_point(row), 14, point.Session(COMPARISON_WORK))
             except (point.NoValue, point.Unknown):
                 continue
-            with precision(64):
-                ball = _ball(values, row)
-                apart = ball < rigorous.lo or ball > rigorous.hi
-                found = (
-                    f"{_show(values, row)} in floats but {rigorous.lo.str(12, radius=False)} in Arb" if apart else ""
-                )
-            yield f"a side is {found} at {_describe(batch.samples, row)}" if apart else None
+            if (ball := _ball(values, row)) < rigorous.lo or ball > rigorous.hi:
+                where = _describe(batch.samples, row)
+                yield f"a side is {_show(ball)} in floats but {_show(rigorous.lo)} in Arb at {where}"
+            else:
+                yield None
 
 
+@np.errstate(all="ignore")
 def crosscheck(claim: Claim, samples: int = 4000, seed: int = 0, holds: bool = True) -> Crosscheck:
     """Evaluate the claim in floats at about `samples` distinct points of its domain.
 
     With `holds`, a point where it fails beyond the error bound raises an alarm. A side on which the two paths disagree
     always does. If too few points can be evaluated from a huge threshold on, points below it are used for that test.
     """
-    with np.errstate(all="ignore"):
-        return _crosscheck(claim, samples, np.random.default_rng(seed), holds)
-
-
-def _crosscheck(claim: Claim, samples: int, rng: np.random.Generator, holds: bool) -> Crosscheck:
-    sides = [side for relation in map(lowered, claim.relations) for side in (relation.left, relation.right)]
-    costly = any(node.op in BINDERS and node.free for side in sides for node in nodes(side))
+    rng = np.random.default_rng(seed)
+    parts = (node for relation in claim.relations for node in nodes(lowered(relation).statement))
+    costly = any(node.op in BINDERS and node.free for node in parts)
     has_real = any(declaration.kind == "real" for declaration in claim.declarations)
     wanted = min(samples, ENOUGH if has_real else ENOUGH // 2) if costly else samples
     # A symbol is drawn as a constant, which must lie in its range too.
     conditions = list(map(lowered, (*(end for each in claim.declarations for end in each.range), *claim.hypotheses)))
-    judged = list(_batches(claim, conditions, wanted, rng))
-    evaluated = sum(len(batch.broken) for batch in judged)
-    below: list[Batch] = []
-    if evaluated < min(wanted, ENOUGH) and (wider := _without_thresholds(claim, conditions)) != conditions:
-        below = list(_batches(claim, wider, wanted, rng))
-    outside = sum(len(batch.broken) for batch in below)
-
-    firsts = [next((batch for batch in batches if len(batch.broken)), None) for batches in (judged, below)]
-    outcomes = [outcome for batch in firsts if batch for outcome in _compare(batch, 2 if costly else COMPARED)]
-    disagreements = [outcome for outcome in outcomes if outcome is not None]
-    violations = sum(int(batch.broken.sum()) for batch in judged)
-    alarms = disagreements[:1]
-    if holds and violations:
-        batch = next(batch for batch in judged if batch.broken.any())
-        where = _describe(batch.samples, int(batch.broken.argmax()))
-        alarms.append(f"it fails in floats, beyond the error bound, at {violations} samples, such as {where}")
+    judged, lost = _sample(claim, conditions, wanted, rng)
+    below, lost_below = _NONE, 0
+    if len(judged.broken) < min(wanted, ENOUGH) and (wider := _without_thresholds(claim, conditions)) != conditions:
+        below, lost_below = _sample(claim, wider, wanted, rng)
+    with precision(64):
+        outcomes = [outcome for batch in (judged, below) for outcome in _compare(batch, 2 if costly else COMPARED)]
+        disagreements, violations = list(filter(None, outcomes)), int(judged.broken.sum())
+        alarms = disagreements[:1]
+        if holds and violations:
+            where = _describe(judged.samples, int(judged.broken.argmax()))
+            alarms.append(f"it fails in floats, beyond the error bound, at {violations} samples, such as {where}")
     return Crosscheck(
-        evaluated=evaluated + outside,
-        unevaluable=sum(batch.unevaluable for batch in judged + below),
+        evaluated=len(judged.broken) + len(below.broken),
+        unevaluable=lost + lost_below,
         violations=violations,
         compared=len(outcomes),
         disagreements=len(disagreements),
-        has_real=has_real,
         alarms=tuple(alarms),
-        below_threshold=outside,
+        below_threshold=len(below.broken),
     )

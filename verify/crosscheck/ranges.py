@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.evaluate import FloatRows
 from verify.crosscheck.functions import written_out
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
@@ -31,12 +31,12 @@ def lowered(relation: Relation) -> Relation:
     return Relation(written_out(relation.left), relation.symbol, written_out(relation.right))
 
 
-def _is_negative(expr: Expr, probe: Scope) -> bool:
+def _is_negative(expr: Expr, probe: FloatRows) -> bool:
     value = probe.value(expr)
     return bool(value.negative.sum() > value.positive.sum())
 
 
-def isolate(relation: Relation, name: str, probe: Scope) -> tuple[Expr, bool] | None:
+def isolate(relation: Relation, name: str, probe: FloatRows) -> tuple[Expr, bool] | None:
     """An end for `name`, and whether it is a lower one. A factor's sign is guessed from its values in `probe`."""
     side, symbol, end = relation
     above = symbol.startswith(">")
@@ -71,8 +71,7 @@ def _driving(expr: Expr) -> set[str]:
 def _reaches(relations: list[Relation]) -> dict[str, Reach]:
     """The variables that must stay small, because the work grows with them."""
     found: dict[Reach, set[str]] = {"near": set(), "short": set(), "order": set()}
-    every = [node for relation in relations for side in (relation.left, relation.right) for node in nodes(side)]
-    for node in every:
+    for node in (node for relation in relations for node in nodes(relation.statement)):
         if node.op in ("sum", "product"):
             inside = {inner.op for inner in nodes(node.args[0])}
             found["order" if "coefficient" in inside else "short"] |= _driving(node.args[1]) | _driving(node.args[2])
@@ -86,7 +85,7 @@ def _reaches(relations: list[Relation]) -> dict[str, Reach]:
     return {name: reach for reach, names in found.items() for name in names}  # the last, and strictest, wins
 
 
-def read_ranges(claim: Claim, conditions: list[Relation], probe: Scope) -> list[Range]:
+def read_ranges(claim: Claim, conditions: list[Relation], probe: FloatRows) -> list[Range]:
     """A condition bounds the last variable that it mentions, so that the end is known when that one is drawn."""
     reaches = _reaches([*conditions, *map(lowered, claim.relations)])
     ranges, earlier = [], set[str]()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from verify.crosscheck import elementary, wide
-from verify.crosscheck.evaluate import Scope
+from verify.crosscheck.evaluate import FloatRows
 from verify.crosscheck.ranges import Range
 from verify.crosscheck.wide import Floats, Mask, Wide
 from verify.kernel.term import core
@@ -34,7 +34,7 @@ def _log_offsets(variable: Range, count: int, rng: np.random.Generator) -> Float
     return np.where(choice < 0.6, moderate, np.where(choice < 0.88, broad, extreme))
 
 
-def _tightest(ends: tuple[Expr, ...], scope: Scope, choose: Callable[[Wide, Wide], Wide]) -> Wide | None:
+def _tightest(ends: tuple[Expr, ...], scope: FloatRows, choose: Callable[[Wide, Wide], Wide]) -> Wide | None:
     """An end that cannot be evaluated is passed over; the test of the conditions then counts the sample."""
     result = None
     for end in map(scope.value, ends):
@@ -63,7 +63,7 @@ def _away(end: Wide, offsets: Wide, rng: np.random.Generator) -> Wide:
     return wide.where(relative, wide.mul(offsets, wide.absolute(end)), offsets)
 
 
-def _draw(variable: Range, scope: Scope, rng: np.random.Generator) -> Wide:
+def _draw(variable: Range, scope: FloatRows, rng: np.random.Generator) -> Wide:
     count = scope.count
     if variable.exact is not None:
         return scope.column(variable.exact)
@@ -97,10 +97,10 @@ def _vary(fresh: Wide, parents: Wide, rng: np.random.Generator) -> Wide:
     return wide.where(rng.random(count) < 0.35, fresh, moved)
 
 
-def draw(ranges: list[Range], count: int, rng: np.random.Generator, parents: Samples | None = None) -> Scope:
+def draw(ranges: list[Range], count: int, rng: np.random.Generator, parents: Samples | None = None) -> FloatRows:
     """Points that mostly lie in the ranges. With `parents`, which are `count` good points, they lie near those."""
     values: dict[str, Wide] = {}
-    scope = Scope(values, count)
+    scope = FloatRows(values, count)
     for variable in ranges:
         value = _draw(variable, scope, rng)
         if parents is not None and variable.exact is None:

@@ -18,7 +18,7 @@ SERIES_TERMS = 64
 SLOWEST_DECAY = 0.9
 
 
-class Terms(NamedTuple):
+class TermRows(NamedTuple):
     """A scope with a row for each term. `positions` counts the terms of each owner from 0."""
 
     scope: Rows
@@ -31,7 +31,7 @@ def is_finite(expr: Expr) -> bool:
     return expr.args[1] is not NEGATIVE_INFINITY and expr.args[2] is not INFINITY
 
 
-def expand(scope: Rows, expr: Expr) -> Terms:
+def expand(scope: Rows, expr: Expr) -> TermRows:
     """The terms in order, counted from the finite limit if the other is infinite."""
     _, lower, upper = expr.args
     direction = -1 if lower is NEGATIVE_INFINITY else 1
@@ -52,10 +52,10 @@ def expand(scope: Rows, expr: Expr) -> Terms:
     owners = np.repeat(np.arange(scope.count), counts)
     positions = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
     index = wide.of(first[owners] + direction * stride * positions)
-    return Terms(scope.inner(expr.data.name, index, owners), owners, positions, usable)
+    return TermRows(scope.inner(expr.data.name, index, owners), owners, positions, usable)
 
 
-def _add_up(terms: Terms, values: Wide, finite: bool) -> Wide:
+def _add_up(terms: TermRows, values: Wide, finite: bool) -> Wide:
     count = len(terms.usable)
     result = wide.total_by_owner(values, terms.owners, count)
     if not finite:

@@ -11,7 +11,7 @@ from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
 from verify.search.prover import find_emptiness, find_proof
 from verify.search.stuck import NO_POINT, Stuck
-from verify.search.witness.hunt import COARSE, THOROUGH, Hunt
+from verify.search.witness.hunt import COARSE, THOROUGH, Hunt, witness_at
 
 # The shares of the effort that the three tries at a proof get.
 QUICK, STEADY, LAST = 0.02, 0.15, 0.8
@@ -59,8 +59,7 @@ def refute(claim: Claim) -> Certificate | None:
 
         return finite.refute(claim)
     if not claim.declarations:
-        found = _by_value(claim)
-        return None if found is None or found.kind == "proof" else found
+        return witness_at(claim, {})
     hunt = Hunt(claim)
     return hunt.simple() or hunt.coarse() or hunt.thorough()
 

@@ -18,7 +18,7 @@ from verify.kernel.term.expr import Expr, nodes
 from verify.search.finite.floats import compiled, holds
 from verify.search.finite.hunt import FiniteHunt
 from verify.search.finite.model import Cell, Model, Shape
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 from verify.search.prover import find_proof
 from verify.search.settle import settle
 from verify.search.stuck import Stuck
@@ -52,7 +52,7 @@ class FloatTrial(FiniteHunt):
     """`values` are the two sides at each of `points`, which meet the claim's hypotheses."""
 
     def __init__(self, claim: Claim) -> None:
-        super().__init__(Problem(claim))
+        super().__init__(FiniteProblem(claim))
         self.claim, self.points, self.values = claim, list[Model](), list[tuple[float, float]]()
         left, right = map(self._core, claim.relations[0][::2])
         random, work = Random(0), 0

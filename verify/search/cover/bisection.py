@@ -7,18 +7,21 @@ straight to a point that no cover can hold.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from heapq import heappop, heappush
 from math import inf
 from typing import NamedTuple
 
+from flint import arb, ctx
+
 from verify.kernel.ranges import cover
 from verify.kernel.ranges.cover import Cell, Cover, Step
 from verify.kernel.ranges.enclose import Box, enclose
-from verify.kernel.ranges.interval import Interval
+from verify.kernel.ranges.interval import INF, Interval
 from verify.kernel.term.expr import Expr
 from verify.search.cover.boxes import bound_or_split, move_to_face
 from verify.search.cover.lines import bound_or_split_line
-from verify.search.cover.meter import CellStep, Hopeless, Meter, cost
+from verify.search.cover.meter import CellStep, Ends, Hopeless, Meter, cost, ends_of
 
 
 class CoverResult(NamedTuple):
@@ -34,6 +37,15 @@ def find_cover(
     expr: Expr, strict: bool, hypotheses: Sequence[Expr], box: Box, integers: frozenset[str], limit: int
 ) -> CoverResult:
     """A cover for `check_cover` with the same arguments and precision, or the place where the search stopped."""
+    return _search(expr, strict, tuple(hypotheses), ends_of(box), integers, limit, ctx.prec)
+
+
+@lru_cache(maxsize=64)
+def _search(
+    expr: Expr, strict: bool, hypotheses: Sequence[Expr], ends: Ends, integers: frozenset[str], limit: int, _bits: int
+) -> CoverResult:
+    """Goals that differ only in facts which no cover reads ask the same question."""
+    box = {name: Interval(-INF if lo is None else arb(lo), INF if hi is None else arb(hi)) for name, lo, hi in ends}
     meter = Meter()
     cells = cover.first_cells(expr, strict, hypotheses, box, integers)
     queue = [(-inf, 0)] if cells else []

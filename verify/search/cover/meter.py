@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, arb_series, ctx
 
@@ -21,6 +21,8 @@ from verify.kernel.term.expr import Expr, nodes
 
 # What a node costs beside an addition, roughly.
 _COSTS = {"var": 0, "sum": 100, "product": 100} | {name: function.cost for name, function in FUNCTIONS.items()}
+# A box in a form that can be hashed: each name with its ends as mantissa and exponent, or None where there is none.
+Ends = tuple[tuple[Any, ...], ...]
 
 
 class CellStep(NamedTuple):
@@ -48,8 +50,8 @@ def at(box: Box, point: Mapping[str, arb]) -> dict[str, Interval]:
     return {**box, **{name: Interval(value, value) for name, value in point.items()}}
 
 
-def _key(box: Box) -> tuple[object, ...]:
-    return tuple(end.man_exp() if end.is_finite() else None for span in box.values() for end in span.ends)
+def ends_of(box: Box) -> Ends:
+    return tuple((name, *(x.man_exp() if x.is_finite() else None for x in span.ends)) for name, span in box.items())
 
 
 class Meter:
@@ -81,7 +83,7 @@ class Meter:
     def series(self, expr: Expr, name: str, box: Box) -> list[arb]:
         if len(self._series) > 1000:
             self._series.clear()
-        known = self._series.setdefault((name, *_key(box)), {})
+        known = self._series.setdefault((name, ends_of(box)), {})
         self.charge(expr, 1 if known else 1 + self.order / 12)
         self.work += 4 * self.rate
         return taylor_coefficients(expr, name, box, self.order, known)
@@ -92,7 +94,7 @@ class Meter:
         At a hole or a pole it is WHOLE, since cells may still end there.
         """
         box = at(cell.box, point)
-        key = (cell.expr, *_key(box))
+        key = (cell.expr, ends_of(box))
         if (value := self._samples.get(key)) is None:
             done: dict[Expr, Interval] = {}
             value = self.enclose(cell.expr, box, done)

@@ -26,7 +26,7 @@ from verify.search.finite.exact import exact_point, rational
 from verify.search.finite.floats import compiled
 from verify.search.finite.hunt import OUTSIDE, FiniteHunt
 from verify.search.finite.model import Model
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 from verify.search.finite.ratio import Ratio, excess_and_size
 
 _WORK, _WORK_AT_A_PLACE = 120_000, 24_000
@@ -42,7 +42,7 @@ class _Sample(NamedTuple):
 
 
 class Constants:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: FiniteProblem) -> None:
         self.problem, self.ratio, self.scope = problem, Ratio(problem), domain_of(problem.core)
         self.hunt = FiniteHunt(problem, may_grow=True)
         self.fixed = [name for name in problem.numbers if problem.declared[name].role == "fixed"]
@@ -53,7 +53,7 @@ class Constants:
     @cached_property
     def largest(self) -> tuple[Model | None, float]:
         """The largest ratio found with plain values for the fixed variables, and where."""
-        start = next((each for each in self.hunt.models(_WORK, count()) if self.hunt.descend(each, _inside) < 0), None)
+        start = next((each for each in self.hunt.models(_WORK, count()) if self.hunt.enter(each)), None)
         if start is None:
             return None, 0.0
         pinned = {name: start.value(name) for name in self.fixed}
@@ -70,19 +70,14 @@ class Constants:
         steep = mul(neat, *(power(u, u) for ends in growths.values() for u, e in ends if e > _STEEPEST))
         sizes = [self._size(each) for each in dict.fromkeys(self._fixed_parts())]
         parts = mul(*(add(ONE, each) for each in sizes))
-        shapes = list(
-            filter(
-                self._is_positive,
-                dict.fromkeys((self._coefficients(), mul(*sizes), neat, wide, parts, steep, mul(wide, parts))),
-            )
-        )
+        shapes = (self._coefficients(), mul(*sizes), neat, wide, parts, steep, mul(wide, parts))
         # A shape is too small if the samples that lie far out need more of it than the others.
         near = [each for each in self._samples if not each.is_far]
-        fit = [each for each in shapes if _multiple(each, self._samples) <= 2.5 * _multiple(each, near)] or [wide]
+        positive = filter(self._is_positive, dict.fromkeys(shapes))
+        fit = [each for each in positive if _multiple(each, self._samples) <= 2.5 * _multiple(each, near)] or [wide]
         scaled = ((fit[0], 1), (fit[0], 4), *((each, 2) for each in fit[1:3]), (fit[0], 100))
-        return list(
-            dict.fromkeys(mul(_round_up(spare * _multiple(each, self._samples)), each) for each, spare in scaled)
-        )
+        constants = (mul(_round_up(spare * _multiple(shape, self._samples)), shape) for shape, spare in scaled)
+        return list(dict.fromkeys(constants))
 
     def majorants(self, claim: Claim) -> Iterator[Hint]:
         """A step between the sides: the left one, with each sequence at the bound that a hypothesis gives it."""
@@ -176,10 +171,12 @@ class Constants:
         if [u for u, _ in ends] == [x, div(ONE, x)] and ends[0][1] + ends[1][1] <= 0:
             return _growing(x, ends[0][1]) if ends[0][1] > 0 else _growing(*ends[1])
         is_positive = lower is not None and lower.op == "num" and lower.data > 0
-        bases = {
-            u: u if (is_positive if u is x else u.op == "pow" and upper is not None) else add(ONE, u) for u, _ in ends
-        }
-        return mul(*(_growing(base, max(e for u, e in ends if u is each)) for each, base in bases.items()))
+
+        def base(u: Expr) -> Expr:
+            stays_off_zero = is_positive if u is x else u.op == "pow" and upper is not None
+            return u if stays_off_zero else add(ONE, u)
+
+        return mul(*(_growing(base(u), max(e for other, e in ends if other is u)) for u in dict(ends)))
 
     def _fixed_parts(self) -> Iterator[Expr]:
         """The largest parts of the claim that mention fixed variables alone; in a size, their reciprocals."""
@@ -205,10 +202,6 @@ def _multiple(shape: Expr, samples: list[_Sample]) -> float:
         with suppress(ArithmeticError):
             needed.append(ratio / compiled(lower(shape))(model, {}))
     return max(needed) if max(needed) > 1e-80 else 1.0
-
-
-def _inside(_: Model) -> float:
-    return -1.0
 
 
 def _growing(quantity: Expr, exponent: float) -> Expr:

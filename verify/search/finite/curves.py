@@ -24,7 +24,7 @@ from verify.search.finite.exact import closed, parameters
 from verify.search.finite.floats import Unsure, World, compiled, holds, is_true
 from verify.search.finite.formulas import PARAMETERS, tight_value
 from verify.search.finite.goals import prove_goals
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 from verify.search.finite.ratio import Ratio
 
 K = var(PARAMETER)
@@ -56,7 +56,7 @@ class _Place(World):
 
 
 class Curves:
-    def __init__(self, problem: Problem, start: Point) -> None:
+    def __init__(self, problem: FiniteProblem, start: Point) -> None:
         self.problem, self.start, self.ratio, self.random = problem, start, Ratio(problem), Random(0)
         self.options = {name: list(dict.fromkeys(self._options(name))) for name in start}
         self._tried: set[tuple[Expr, ...]] = set()
@@ -198,7 +198,7 @@ class Curves:
         return (function(names, body) for body in bodies)
 
 
-def certified(problem: Problem, curve: Point, effort: float) -> Certificate | None:
+def certified(problem: FiniteProblem, curve: Point, effort: float) -> Certificate | None:
     with suppress(Rejected):
         if proof := prove_goals(goals_along(problem.core, curve), effort):
             return Certificate("curve", proof, curve)

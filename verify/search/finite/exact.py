@@ -17,7 +17,7 @@ from verify.kernel.term.statements import function
 from verify.search.engine.shapes import isolate, root_in
 from verify.search.finite.formulas import PARAMETERS, PLACE
 from verify.search.finite.model import Cell, Model, fraction
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 
 _UNKNOWN = "#u"
 
@@ -26,7 +26,7 @@ def rational(x: float) -> Expr:
     return num(*(fraction(x) or Fraction(x).limit_denominator(10**9)).as_integer_ratio())
 
 
-def parameters(problem: Problem, written: int, hidden: int) -> list[Variable]:
+def parameters(problem: FiniteProblem, written: int, hidden: int) -> list[Variable]:
     names = ["i", "j", "l"][:written] + [f"i{place}" for place in range(4, written + 1)]
     return [Variable(fresh_name(name, {*problem.declared})) for name in names + ["k", "w"][:hidden]]
 

@@ -28,7 +28,7 @@ class Unsure(ArithmeticError):
     """Floats cannot tell the value."""
 
 
-class NoValue(ArithmeticError):
+class Undefined(ArithmeticError):
     """The term seems to have no value."""
 
 
@@ -52,13 +52,13 @@ def _power(base: float, exponent: float) -> float:
     if abs(base) < 1e-13 and base < 0:
         base = 0.0
     if (base == 0 and exponent < 0) or (base < 0 and exponent % 1):
-        raise NoValue
+        raise Undefined
     return math.pow(base, exponent)
 
 
 def _logarithm(x: float) -> float:
     if x <= 0:
-        raise NoValue
+        raise Undefined
     return math.log(x)
 
 
@@ -133,7 +133,7 @@ def _ball(term: Expr, values: Bound, world: World) -> arb:
     try:
         ball = balls((term,), {name: arb(x) for name, x in values.items()})[0]
     except numbers.NoValue:
-        raise NoValue from None
+        raise Undefined from None
     except (Exhausted, numbers.Unknown, Rejected):
         raise Unsure from None
     finally:
@@ -178,7 +178,7 @@ def _total(term: Expr) -> Formula:
         if not last - first < MOST_TERMS:
             raise Unsure
         if first % 1 or last % 1 or (last < first and term.op == "maximum"):
-            raise NoValue
+            raise Undefined
         for inner[name] in _integers(first, last, kind):
             terms.append(body(world, inner))
         world.work += price * len(terms)
@@ -209,7 +209,7 @@ class Instance(NamedTuple):
         try:
             left, right = self.sides(world)
             return holds(left, self.comparison.data, right)
-        except NoValue:
+        except Undefined:
             return False
         except (OverflowError, Unsure):
             # A `for all` is tried far out too, where floats may give up.

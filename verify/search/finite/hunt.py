@@ -21,11 +21,12 @@ from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Point
 from verify.kernel.term.expr import Expr
 from verify.search.finite.exact import exact_point
-from verify.search.finite.floats import NoValue, holds, instances
+from verify.search.finite.floats import Undefined, holds, instances
 from verify.search.finite.formulas import CONSTANT, PLACE, SMOOTH, STOCK
 from verify.search.finite.goals import prove_goals
 from verify.search.finite.model import Cell, Model, Shape, fraction
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
+from verify.search.witness.hunt import witness_at
 
 # Work is counted in evaluated nodes, which take about half a microsecond each.
 _STEP, _ASKING = 60, 15_000
@@ -37,7 +38,7 @@ Score = Callable[[Model], float]
 
 
 class FiniteHunt:
-    def __init__(self, problem: Problem, may_grow: bool = False) -> None:
+    def __init__(self, problem: FiniteProblem, may_grow: bool = False) -> None:
         """With `may_grow`, a descent changes the lengths of sums too."""
         self.problem, self.may_grow, self.random = problem, may_grow, Random(0)
         self._rounds = count()
@@ -47,7 +48,7 @@ class FiniteHunt:
     def domain_point(self, work: int) -> Certificate | None:
         """A `point` of the domain and the proof that it `meets` the conditions, in a certificate that lacks a proof."""
         for model in self.models(work, count()):
-            if self.descend(model, lambda _: -1.0) < 0 and (found := self._ask_kernel(model, relations=False)):
+            if self.enter(model) and (found := self._ask_kernel(model, relations=False)):
                 return found
         return None
 
@@ -119,6 +120,10 @@ class FiniteHunt:
                 formulas[name] = CONSTANT if is_constant else self.random.choice(STOCK)
         return formulas
 
+    def enter(self, model: Model) -> bool:
+        """Changes the model until it meets the conditions."""
+        return self.descend(model, lambda _: -1.0) < 0
+
     def descend(self, model: Model, score: Score, patience: int = 5) -> float:
         """Leaves the model at the lowest score that was reached."""
         lowest, idle = self._measure(model, score), 0
@@ -170,9 +175,8 @@ class FiniteHunt:
                 x = (round(x / step) + random.choice((1, -1))) * step
             else:
                 x = model.cells[random.choice(cells)]
-            if model.allows(cell, x) and (
-                x == 0 or 1e-6 < abs(x) < (longest if cell[0] in self.problem.sizes else 1e30)
-            ):
+            largest = longest if cell[0] in self.problem.sizes else 1e30
+            if model.allows(cell, x) and (x == 0 or 1e-6 < abs(x) < largest):
                 model.cells[cell] = x
 
     def _simplify(self, model: Model) -> None:
@@ -203,17 +207,17 @@ class FiniteHunt:
     def _certificate(self, point: Point, relations: bool) -> Certificate | None:
         core = self.problem.core
         claim, numbers = (core, point) if self.problem.claim.is_scalar else numbers_left(core, point)
-        status = claim_at(claim if relations else claim._replace(relations=()), numbers).status
-        if status not in (("fails", "undefined") if relations else ("holds",)):
+        if relations:
+            found = witness_at(claim, numbers)
+        else:
+            found = Certificate("proof") if claim_at(claim._replace(relations=()), numbers).status == "holds" else None
+        if found is None:
             return None
         goals = [] if self.problem.claim.is_scalar else goals_at(core, point)
         if (meets := prove_goals(goals, _MEETING)) is None:
             self._left -= 4 * _ASKING
             return None
-        if not relations:
-            return Certificate("proof", point=point, meets=meets if goals else None)
-        kind = "counterexample" if status == "fails" else "no value"
-        return Certificate(kind, point=point, meets=meets if goals else None)  # type: ignore[arg-type]
+        return found._replace(point=point, meets=meets if goals else None)
 
 
 def margin(model: Model, is_relative: bool = True) -> float:
@@ -223,7 +227,7 @@ def margin(model: Model, is_relative: bool = True) -> float:
         for instance in instances(relation, model, {}):
             try:
                 left, right = instance.sides(model)
-            except NoValue:
+            except Undefined:
                 return -1.0
             if not holds(left, instance.comparison.data, right):
                 return -1.0

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from verify.kernel.judge.points import OUTCOMES, WEIGHT
 from verify.kernel.term.expr import Expr, is_integer
-from verify.search.finite.floats import Instance, NoValue, Unsure, World, compiled, holds, instances
+from verify.search.finite.floats import Instance, Undefined, Unsure, World, compiled, holds, instances
 from verify.search.finite.formulas import CONSTANT, PARAMETERS, PLACE, POSITIVE
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 
 # A name and its arguments; or a symbol's name, a parameter of its formula, and the hidden arguments.
 Cell = tuple[Any, ...]
@@ -51,7 +51,7 @@ def fraction(x: float, most: int = 10**5) -> Fraction | None:
 class Model(World):
     """With `wildness` 0 each new cell gets the plainest value in its range."""
 
-    def __init__(self, problem: Problem, shape: Shape, random: Random, wildness: float) -> None:
+    def __init__(self, problem: FiniteProblem, shape: Shape, random: Random, wildness: float) -> None:
         self.problem, self.shape, self.random, self.wildness = problem, shape, random, wildness
         self.cells: dict[Cell, float] = {}
         self.read: dict[Cell, None] = {}
@@ -200,7 +200,7 @@ class Model(World):
     def _distance(self, instance: Instance, relative: bool = False) -> float:
         try:
             left, right = instance.sides(self)
-        except (NoValue, OverflowError):
+        except (Undefined, OverflowError):
             return 1.0 if relative else math.inf
         return abs(left - right) / (abs(left) + abs(right) + 1 if relative else 1)
 
@@ -251,7 +251,7 @@ class Model(World):
         (low, high), x = self.span(cell), self.cells[cell]
         step = 1.0 if self.is_whole(cell) else min(max(abs(x), 1.0), high - low) / 4
         y = x + step if x + step <= high else x - step
-        with suppress(NoValue, Unsure, OverflowError):
+        with suppress(Undefined, Unsure, OverflowError):
             at_x, at_y = gap(x), gap(y)
             for _ in range(14):
                 if holds(at_x, "=", at_y) and abs(x - y) > 1e-6:

@@ -13,14 +13,14 @@ from verify.search.finite.floats import ends_of
 from verify.search.finite.formulas import suggested
 
 
-class Symbol(NamedTuple):
+class Arity(NamedTuple):
     """How many arguments are written, and how many more, such as a coordinate, are hidden."""
 
     written: int
     hidden: int
 
 
-class Problem:
+class FiniteProblem:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.core = claim, core_claim(claim)
         self.has_chance = has_chance(self.core)
@@ -36,11 +36,11 @@ class Problem:
         self.numbers = [name for name, each in self.declared.items() if is_number(each.kind)]
         parts = [node for statement in (*self.conditions, *self.relations) for node in nodes(statement)]
         counts = {node.data.name: len(node.args) for node in parts if node.op == "symbol"}
-        self.symbols: dict[str, Symbol] = {}
+        self.symbols: dict[str, Arity] = {}
         for name, kind, *_ in claim.declarations:
             if not is_number(kind):
                 hidden = 2 if kind == "linear" else len(hidden_parameters(kind))
-                self.symbols[name] = Symbol(max(counts.get(name, hidden or 1) - hidden, 0), hidden)
+                self.symbols[name] = Arity(max(counts.get(name, hidden or 1) - hidden, 0), hidden)
         self.independence = [node for node in parts if node.op == "factorises"]
         self.independent = {name for node in self.independence for name in symbols_in(node)}
         # The integers that say how long a sum or a range is, and the symbols that are read at endlessly many places.

@@ -7,8 +7,8 @@ import math
 from verify.kernel.term.core import add, div, mul, neg, put, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, num
 from verify.search.engine.shapes import written_terms
-from verify.search.finite.floats import Unsure, World, precisely
-from verify.search.finite.problem import Problem
+from verify.search.finite.floats import Unsure, World, holds, precisely
+from verify.search.finite.problem import FiniteProblem
 
 
 def excess_and_size(relation: Expr, constant: str) -> tuple[Expr, Expr]:
@@ -22,7 +22,7 @@ def excess_and_size(relation: Expr, constant: str) -> tuple[Expr, Expr]:
 class Ratio:
     """It is infinite where no constant will do. A claim with no constant is taken to have 0 for its size."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: FiniteProblem) -> None:
         constant = problem.claim.constant or ""
         self.parts = [(*excess_and_size(each, constant), each.data) for each in problem.relations if each.op == "is"]
 
@@ -35,7 +35,4 @@ class Ratio:
                 raise Unsure
             return max(ratio, 0.0)
         side = precisely(sub(excess, size), world, sign=True)
-        fails = (
-            side != 0 if symbol == "=" else side == 0 if symbol == "!=" else side > 0 if "=" in symbol else side >= 0
-        )
-        return math.inf if fails else 0.0
+        return 0.0 if holds(side, symbol.replace(">", "<"), 0) else math.inf

@@ -11,7 +11,7 @@ from verify.language.hint import Hint
 from verify.search.finite.constants import Constants
 from verify.search.finite.curves import Curves, certified
 from verify.search.finite.hunt import FiniteHunt
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 from verify.search.prover import find_emptiness, find_proof
 from verify.search.stuck import NO_POINT, Stuck
 
@@ -29,7 +29,7 @@ class Case:
     """The searches on one claim, each of which goes on where it stopped."""
 
     def __init__(self, claim: Claim) -> None:
-        self.claim, self.problem = claim, Problem(claim)
+        self.claim, self.problem = claim, FiniteProblem(claim)
         self.hunt = FiniteHunt(self.problem)
         self.constants = None if claim.constant is None else Constants(self.problem)
         self._inside: Certificate | None = None

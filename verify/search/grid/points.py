@@ -7,13 +7,12 @@ from functools import lru_cache
 from itertools import count
 from random import Random
 
-from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.point.values import rational_at
 from verify.kernel.term.claim import Claim, Point
-from verify.kernel.term.expr import Expr, nodes, num, substitute
+from verify.kernel.term.expr import Expr, num, substitute
 from verify.search.grid.ticks import Ticks, ticks_within
-from verify.search.sampling.axis import Axis
+from verify.search.sampling.axis import Axis, parts
 
 Values = Mapping[str, tuple[Expr, ...]]
 
@@ -106,6 +105,5 @@ def _costly_variables(claim: Claim) -> frozenset[str]:
             return frozenset()
         return node.free & frozenset[str]().union(*map(exposed, node.args)) if node.args else node.free
 
-    sides = [lower(side) for each in (*claim.conditions, *claim.relations) for side in (each.left, each.right)]
-    sizes = {node.args[i] for side in sides for node in nodes(side) for i in _SIZES.get(node.op, ())}
+    sizes = {node.args[i] for node in parts(claim.conditions + claim.relations) for i in _SIZES.get(node.op, ())}
     return frozenset[str]().union(*map(exposed, sizes))

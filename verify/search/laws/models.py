@@ -19,7 +19,7 @@ from verify.kernel.term.expr import STATEMENTS, Expr, Variable, is_integer
 from verify.search.finite.floats import Bound, Formula, compiled
 from verify.search.finite.hunt import FiniteHunt
 from verify.search.finite.model import Model
-from verify.search.finite.problem import Problem
+from verify.search.finite.problem import FiniteProblem
 from verify.search.laws.terms import subterms
 from verify.search.work import Work
 
@@ -61,7 +61,7 @@ class Models:
 
     def __init__(self, claim: Claim) -> None:
         self._given = set(domain_of(claim).hypotheses)
-        self._hunt = FiniteHunt(Problem(claim))
+        self._hunt = FiniteHunt(FiniteProblem(claim))
         self._refuted: dict[Goal, bool] = {}
 
     @cached_property

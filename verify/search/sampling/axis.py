@@ -15,7 +15,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.ranges.interval import negated
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Declaration, Relation
-from verify.kernel.term.expr import MINUS_ONE, TWO, ZERO, Expr, Kind, apply, is_integer, num, var
+from verify.kernel.term.expr import MINUS_ONE, TWO, ZERO, Expr, Kind, apply, is_integer, nodes, num, var
 from verify.search.sampling.balls import BallEvaluator, Position, Value
 from verify.search.sampling.binary import (
     NOUGHT,
@@ -35,7 +35,7 @@ from verify.search.sampling.binary import (
 _NEAR = (1, 2, 3, 4, 6, 8, 11, 16, 24, 32, 48, 64, 128, 256)
 _FAR = (8, 9, 10, 12, 14, 17, 20, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024)
 _TOWER = (12, 16, 24, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192)
-_SIMPLE = (0, 1, 2, -1, 3, -2, 4)
+_SIMPLE = [arb(x) for x in (0, 1, 2, -1, 3, -2, 4, 0.5, -0.5)]
 
 
 class Endpoint(NamedTuple):
@@ -94,14 +94,15 @@ class Axis:
     def simple_values(self, balls: BallEvaluator, position: Position) -> list[Value]:
         """A few values in or near the range, the simplest first."""
         low, high = self.span(balls, position, 64)
-        numbers = [arb(n) for n in _SIMPLE] + [binary(1, -1), binary(-1, -1)]
+        numbers = list(_SIMPLE)
         for end, sign in ((low, 1), (high, -1)):
             if end is not None:
                 short = shortened(end, 8)
                 numbers += [plus(end, arb(sign)), plus(short, times(absolute(short), arb(sign)))]
         if low is not None and high is not None:
             numbers.append(times(plus(low, high), binary(1, -1)))
-        numbers = [x for x in dict.fromkeys(of_kind(x, self.kind) for x in numbers) if _within(x, low, high)]
+        numbers = [of_kind(x, self.kind) for x in numbers]
+        numbers = [x for place, x in enumerate(numbers) if _within(x, low, high) and x not in numbers[:place]]
         edges = [each for each in self._usable(position) if _near(balls.number(each, position, 64), low, high)]
         small = [x for x in numbers if absolute(x) <= 4 and x.bits() <= 2]
         values: list[Value] = [*small[:2], *edges, *(x for x in numbers if x not in small[:2])]
@@ -213,6 +214,11 @@ def _offsets(density: int, towers: int) -> tuple[list[arb], list[arb], list[arb]
         far += [binary(step, n - shift) for n in range(8, 24) for step in steps[:: max(1, density // 2)]]
         far += [binary(1, n) for n in range(24, 300, 4)]
     return sorted(set(near)), sorted(set(far)), [binary(1, 1 << j) for j in _TOWER[:towers]]
+
+
+def parts(relations: Iterable[Relation]) -> list[Expr]:
+    """The subterms of the lowered sides."""
+    return [node for left, _, right in relations for side in (left, right) for node in nodes(lower(side))]
 
 
 def roots(expr: Expr, name: str, target: Expr = ZERO) -> list[Expr]:

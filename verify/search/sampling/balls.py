@@ -38,6 +38,7 @@ BINDER_BITS, BINDER_PRICE = 256, 2_000
 # No precision in use makes up for an argument that has more bits than this before the point.
 LONGEST_ARGUMENT = 8192
 _TINY, _ONE, _HUGE = binary(1, -LONGEST_ARGUMENT), arb(1), binary(1, LONGEST_ARGUMENT)
+_PLACES = tuple(var(f"x{place}") for place in range(max(each.arity for each in FUNCTIONS.values())))
 
 
 class Exhausted(Exception):
@@ -110,7 +111,7 @@ class BallEvaluator:
         """Slower than Arb's function, but tells a point outside the domain from a lack of precision."""
         if not all(map(arb.is_finite, arguments)):
             return NAN
-        node, session = _applied(op, len(arguments)), Session(FUNCTION_WORK)
+        node, session = Expr(op, _PLACES[: len(arguments)]), Session(FUNCTION_WORK)
         at = _AtBalls(session, ctx.prec, False, {}, None)
         for place, x in zip(node.args, arguments):
             at.known[place] = x.fmpq() if x.is_exact() and (x.is_zero() or _TINY < abs(x) < _HUGE) else x
@@ -253,7 +254,7 @@ class _Program:
             return total
         if op in _ARITHMETIC:
             return self._emit(_ARITHMETIC[op], free, *inputs)
-        return self._emit(_function(op, function_of(node).ball), free, self.EVALUATOR, *inputs)
+        return self._emit(_function(node), free, self.EVALUATOR, *inputs)
 
     def _emit(self, operation: Callable[..., arb], free: frozenset[str], *inputs: int) -> int:
         # With one index, itemgetter would not give a sequence.
@@ -273,12 +274,12 @@ def _run(steps: list[_Instruction], slots: list[Any]) -> list[Any]:
 
 def operation_of(node: Expr) -> Callable[..., arb]:
     """A node's function on balls, for callers that count no work."""
-    return _ARITHMETIC.get(node.op) or partial(_function(node.op, function_of(node).ball), BallEvaluator(10**6))
+    return _ARITHMETIC.get(node.op) or partial(_function(node), BallEvaluator(10**6))
 
 
-def _function(op: str, trusted: Callable[..., arb] | None) -> Callable[..., arb]:
+def _function(node: Expr) -> Callable[..., arb]:
     """From an evaluator and the arguments: Arb's value, or where that gives up, the kernel's."""
-    ball = trusted or _QUICK.get(op)
+    op, ball = node.op, function_of(node).ball or _QUICK.get(node.op)
 
     def value(evaluator: BallEvaluator, *arguments: arb) -> arb:
         result = evaluator.hermite(*arguments) if op == "He" else NAN if ball is None else ball(*arguments)
@@ -288,11 +289,6 @@ def _function(op: str, trusted: Callable[..., arb] | None) -> Callable[..., arb]
         return result
 
     return value
-
-
-@lru_cache
-def _applied(op: str, arity: int) -> Expr:
-    return Expr(op, tuple(var(f"x{place}") for place in range(arity)))
 
 
 def _nearest(x: arb) -> int:

@@ -193,9 +193,10 @@ def find_threshold(
     estimate = Estimate(claim, name)
 
     @cache
-    def certify(value: Expr, share: float) -> Certificate | Stuck:
+    def certify(value: Expr, share: float, is_far: bool = False) -> Certificate | Stuck:
         tail = claim.starting_at(name, value)
-        if (point := Hunt(tail).domain_point(THOROUGH)) is None:
+        point = _far_point(claim, estimate.axis, value) if is_far else Hunt(tail).domain_point(THOROUGH)
+        if point is None:
             return Stuck(f"large {name}", "No point there was found to meet the hypotheses. Check them.")
         proof = find_proof(tail, hints, known, effort * share)
         if isinstance(proof, Stuck):
@@ -204,7 +205,7 @@ def find_threshold(
 
     used = list(_thresholds_used(name, hints, known))
     for value in _out_of_reach(claim, name, used):
-        if far := _certify_far(claim, estimate.axis, value, hints, known, effort * QUICK):
+        if isinstance(far := certify(value, QUICK, is_far=True), Certificate):
             return far
     splits = any(hint.relation is not None and hint.relation.free == {name} for hint in hints)
     estimate.improve(widely=False)
@@ -250,16 +251,11 @@ def _exceeds_reach(tower: Expr) -> bool:
     return compare_at(Relation(tower.args[0], ">", _LOGARITHM_OF_REACH), {}).truth == "holds"
 
 
-def _certify_far(
-    claim: Claim, axis: Axis, value: Expr, hints: Sequence[Hint], known: Mapping[str, Claim], effort: float
-) -> Certificate | None:
-    """No hunt finds a point so far out, so the variable is put at the start of its range."""
-    tail = claim.starting_at(axis.name, value)
+def _far_point(claim: Claim, axis: Axis, value: Expr) -> Point | None:
+    """No hunt finds a point of the domain so far out, so the variable is put at the threshold."""
     point = {**(Hunt(claim).domain_point() or {}), axis.name: apply("ceil", value) if is_integer(axis.kind) else value}
-    if claim_at(tail._replace(relations=()), point).status != "holds":
-        return None
-    proof = find_proof(tail, hints, known, effort)
-    return None if isinstance(proof, Stuck) else Certificate("threshold", proof, point, axis.name, value)
+    domain = claim.starting_at(axis.name, value)._replace(relations=())
+    return point if claim_at(domain, point).status == "holds" else None
 
 
 def furthest_failure(claim: Claim, name: str, failing: Point) -> Point:

@@ -7,23 +7,17 @@ from itertools import islice, product
 
 from flint import arb
 
-from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.table import FUNCTIONS, regions
 from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
-from verify.search.sampling.axis import Axis
+from verify.search.sampling.axis import Axis, parts
 from verify.search.sampling.balls import Position
 from verify.search.sampling.binary import power_of_ten
 from verify.search.witness.exact import convergents
 
 MOST_CORNERS = 1024
-
-
-def _arguments(claim: Claim, *ops: str) -> list[Expr]:
-    sides = [lower(side) for each in claim.relations for side in (each.left, each.right)]
-    return [node.args[0] for side in sides for node in nodes(side) if node.op in ops]
 
 
 def corners(_: Claim, axes: list[Axis]) -> Iterator[Position]:
@@ -36,7 +30,7 @@ def corners(_: Claim, axes: list[Axis]) -> Iterator[Position]:
 
 def quarter_turns(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
     """The numerators of the convergents of pi/2, where a sine or cosine is all but 0 or 1."""
-    angles = _arguments(claim, "sin", "cos")
+    angles = [node for node in parts(claim.relations) if node.op in ("sin", "cos")]
     for axis in axes:
         if is_integer(axis.kind) and any(axis.name in angle.free for angle in angles):
             with precision(512):
@@ -46,7 +40,8 @@ def quarter_turns(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
 
 def towers(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
     """Towers of powers, for a variable under two logarithms."""
-    inner = [node for argument in _arguments(claim, "ln") for node in nodes(argument) if node.op == "ln"]
+    arguments = [node.args[0] for node in parts(claim.relations) if node.op == "ln"]
+    inner = [node for argument in arguments for node in nodes(argument) if node.op == "ln"]
     for axis in (axis for axis in axes if any(axis.name in node.free for node in inner)):
         for height, places in product((2, 3, 4), (1, 3, 7, 30)):
             tower = power_of_ten(places)
@@ -65,8 +60,7 @@ def features(claim: Claim) -> list[Relation]:
     """For each subexpression whose zeros matter, a relation that is tightest or fails at them."""
     vital: list[Expr] = []
     others: list[Expr] = []
-    sides = [lower(side) for each in claim.hypotheses + claim.relations for side in (each.left, each.right)]
-    for node in (node for side in sides for node in nodes(side) if node.free):
+    for node in (node for node in parts(claim.hypotheses + claim.relations) if node.free):
         if node.op == "pow" and core.is_whole(node.args[1]):
             (vital if node.args[1].data < 0 else others).append(core.power(node.args[0], TWO))
         elif node.op == "pow":

@@ -271,10 +271,15 @@ class Hunt:
         if (key := tuple(point.values())) in self._asked:
             return None
         self._asked.add(key)
-        status = claim_at(self.claim, point, session=session).status
-        if status in ("fails", "undefined"):
-            return Certificate("counterexample" if status == "fails" else "no value", point=point)
-        return None
+        return witness_at(self.claim, point, session)
+
+
+def witness_at(claim: Claim, point: Point, session: Session | None = None) -> Certificate | None:
+    """A certificate, if the kernel finds that the claim goes wrong at the point."""
+    status = claim_at(claim, point, session=session).status
+    if status in ("fails", "undefined"):
+        return Certificate("counterexample" if status == "fails" else "no value", point=point)
+    return None
 
 
 def exact_point(position: Position) -> Point:
