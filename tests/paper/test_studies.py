@@ -6,8 +6,7 @@ import pytest
 from flint import arb
 
 from verify.paper import coefficients, float_formulas, theta, weight
-from verify.paper.curves import CURVES
-from verify.paper.studies import STUDIES
+from verify.paper.studies import CURVES, STUDIES
 
 
 @pytest.mark.parametrize("name", STUDIES)

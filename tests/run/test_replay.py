@@ -117,7 +117,7 @@ def test_the_papers_copy_must_match_the_installed_files(assert_rejected, cli, le
     for module in ("sources", "replay"):
         monkeypatch.setattr(f"verify.run.{module}.paper_files", lambda: [tmp_path / lemma.name])
     monkeypatch.setattr("verify.paper.studies.STUDIES", {})
-    monkeypatch.setattr("verify.paper.curves.CURVES", {})
+    monkeypatch.setattr("verify.paper.studies.CURVES", {})
     assert cli("all", "--out", tmp_path / "out").status == 0
     with_crlf(tmp_path / "out")
     assert cli("replay", tmp_path / "out").out.split()[:2] == ["verdict", "confirmed"]

@@ -23,8 +23,7 @@ _PROGRESS = partial(progress, label="checking")
 
 
 def run_all(options: Namespace) -> int:
-    from verify.paper.curves import CURVES
-    from verify.paper.studies import STUDIES
+    from verify.paper.studies import CURVES, STUDIES
 
     return _check(read_sources(), options.out or "reports", options, studies=STUDIES, curves=CURVES)
 

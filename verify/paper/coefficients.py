@@ -9,14 +9,6 @@ def density(x: arb) -> arb:
     return (-x * x / 2).exp() / (2 * arb.pi()).sqrt()
 
 
-def orthonormal_hermite(degree: int, x: arb) -> list[arb]:
-    """He_j(x) / sqrt(j!) for j = 0, ..., degree."""
-    values = [arb(1), x]
-    for j in range(1, degree):
-        values.append((x * values[j] - arb(j).sqrt() * values[j - 1]) / arb(j + 1).sqrt())
-    return values[: degree + 1]
-
-
 def coefficient_ball(j: int, theta: arb) -> arb:
     """c_j by the closed form."""
     root2 = arb(2).sqrt()
@@ -30,7 +22,10 @@ def coefficient_ball(j: int, theta: arb) -> arb:
 
 def even_squares(degree: int, theta: arb) -> list[arb]:
     """c_2^2, c_4^2, ... up to the degree, by the same closed form in one pass."""
-    values, scale = orthonormal_hermite(degree, theta), 4 * density(theta) ** 2
+    values = [arb(1), theta]  # He_j(theta) / sqrt(j!), by its recurrence
+    for j in range(1, degree - 1):
+        values.append((theta * values[j] - arb(j).sqrt() * values[j - 1]) / arb(j + 1).sqrt())
+    scale = 4 * density(theta) ** 2
     return [scale * values[j - 1] * values[j - 1] / j for j in range(2, degree + 1, 2)]
 
 

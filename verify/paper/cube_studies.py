@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
-from verify.kernel.ranges.interval import precision
-from verify.kernel.term import core
-from verify.kernel.term.expr import Expr, num
+from verify.language.parse import parse_expression
 from verify.paper import balls, coefficients, float_formulas, theta, weight
 from verify.paper.resilience import resilience
 from verify.paper.table import Row, Study, show, study, within
 
-BITS = 192
 LAST_DERIVED = 40
-
-
-def _ten_to(exponent: int) -> tuple[str, Expr]:
-    return f"10^{exponent}", core.power(num(10), num(exponent))
-
-
-def _e_to(label: str, exponent: int) -> tuple[str, Expr]:
-    return f"exp({label})", core.exp(num(exponent))
-
-
-def _small(*values: int) -> list[tuple[str, Expr]]:
-    return [(str(k), num(k)) for k in values]
 
 
 def _same(first: arb, second: arb) -> bool:
@@ -37,15 +22,14 @@ def hermite_study() -> Study:
 
     rows: list[Row] = []
     widths = np.arange(1, 97) / 16
-    with precision(BITS):
-        for j in range(LAST_DERIVED + 1):
-            exact = hermite.derive(j) == hermite.closed_form(j)
-            values = [coefficients.coefficient_ball(j, arb(width)) for width in (0.5, 1, 3)]
-            integrals = [coefficients.coefficient_by_quadrature(j, arb(width)) for width in (0.5, 1, 3)]
-            rigorous = (coefficients.coefficient_ball(j, arb(float(width))) for width in widths)
-            floats = all(map(within, rigorous, *(part.tolist() for part in float_formulas.coefficients(j, widths))))
-            cells = [j, "identical" if exact else "different", show(values[1]), show(integrals[1])]
-            rows.append((cells, exact and floats and all(map(_same, values, integrals))))
+    for j in range(LAST_DERIVED + 1):
+        exact = hermite.derive(j) == hermite.closed_form(j)
+        values = [coefficients.coefficient_ball(j, arb(width)) for width in (0.5, 1, 3)]
+        integrals = [coefficients.coefficient_by_quadrature(j, arb(width)) for width in (0.5, 1, 3)]
+        rigorous = (coefficients.coefficient_ball(j, arb(float(width))) for width in widths)
+        floats = all(map(within, rigorous, *(part.tolist() for part in float_formulas.coefficients(j, widths))))
+        cells = [j, "identical" if exact else "different", show(values[1]), show(integrals[1])]
+        rows.append((cells, exact and floats and all(map(_same, values, integrals))))
     return study(
         "The interval's Hermite coefficients, from their definition",
         "lemma27",
@@ -58,15 +42,14 @@ def hermite_study() -> Study:
 
 
 def theta_study() -> Study:
-    sizes = [*_small(1, 2, 3, 10, 100, 1000), *map(_ten_to, (6, 12, 100, 1000))]
-    sizes += [_e_to("40000", 40000), _e_to("10^6", 10**6), _e_to("10^9", 10**9)]
+    sizes = ["1", "2", "3", "10", "100", "1000", "10^6", "10^12", "10^100", "10^1000"]
     rows: list[Row] = []
-    for label, k in sizes:
+    for label in (*sizes, "exp(40000)", "exp(10^6)", "exp(10^9)"):
+        k = parse_expression(label)
         result = theta.theta(k, 25)
-        with precision(BITS):
-            size = balls.ball_of(k, BITS)
-            (value,), (error,) = float_formulas.theta(np.array([float(size.log())]))
-            agrees = result.agrees and within(theta.theta_ball(size), float(value), float(error))
+        size = balls.ball_of(k, ctx.prec)
+        (value,), (error,) = float_formulas.theta(np.array([float(size.log())]))
+        agrees = result.agrees and within(theta.theta_ball(size), float(value), float(error))
         rows.append(([label, result.value, result.checked_digits, f"{value:.12g}"], agrees))
     return study(
         "θ_k by three methods",
@@ -80,13 +63,13 @@ def theta_study() -> Study:
 
 def weight_study() -> Study:
     rows: list[Row] = []
-    for label, k in [*_small(2, 3, 10, 148), *map(_ten_to, (6, 12, 100, 1000))]:
+    for label in ("2", "3", "10", "148", "10^6", "10^12", "10^100", "10^1000"):
+        k = parse_expression(label)
         for d in (2, 6, 40, 1000):
             result = weight.weight(k, d, 15)
-            with precision(BITS):
-                log_k = float(balls.ball_of(k, BITS).log())
-                agrees = result.within and within(arb(result.value).log(), *float_formulas.log_weight(log_k, d))
-                rows.append(([label, d, result.value, show(arb(result.bound), 6), result.ratio], agrees))
+            log_k = float(balls.ball_of(k, ctx.prec).log())
+            agrees = result.within and within(arb(result.value).log(), *float_formulas.log_weight(log_k, d))
+            rows.append(([label, d, result.value, show(arb(result.bound), 6), result.ratio], agrees))
     return study(
         "The cube's exact weight beside Lemma 9's bound",
         "lemma9",
@@ -99,12 +82,11 @@ def weight_study() -> Study:
 
 def brute_force_study() -> Study:
     rows: list[Row] = []
-    with precision(BITS):
-        for k in range(1, 6):
-            for d in (2, 5, 9):
-                series, brute = weight.weight_ball(arb(k), d), weight.weight_by_brute_force(k, d)
-                count = sum(1 for _ in weight.multi_indices(k, d))
-                rows.append(([k, d, count, show(series, 20), show(brute, 20)], _same(series, brute)))
+    for k in range(1, 6):
+        for d in (2, 5, 9):
+            series, brute = weight.weight_ball(arb(k), d), weight.weight_by_brute_force(k, d)
+            count = sum(1 for _ in weight.multi_indices(k, d))
+            rows.append(([k, d, count, show(series, 20), show(brute, 20)], _same(series, brute)))
     return study(
         "The weight, one multi-index at a time",
         "lemma9",
@@ -116,18 +98,16 @@ def brute_force_study() -> Study:
 
 
 def resilience_study() -> Study:
-    cases = [(_ten_to(6), 2), (_ten_to(12), 2), (_ten_to(30), 2), (_ten_to(100), 8), (_ten_to(1000), 100)]
-    cases += [(_e_to("1886", 1886), 2), (_e_to("40000", 40000), 30)]
+    degrees = {"10^6": 2, "10^12": 2, "10^30": 2, "10^100": 8, "10^1000": 100, "exp(1886)": 2, "exp(40000)": 30}
     rows: list[Row] = []
-    for (label, k), d in cases:
-        found = resilience(k, d)
+    for label, d in degrees.items():
+        found = resilience(parse_expression(label), d)
         alpha = found.alpha + ("" if found.below_one else " (not below 1: says nothing)")
         cells = [label, d, alpha, found.paper_schedule, found.lemma10, found.lemmas9_and_10, found.lemma8]
-        with precision(BITS):
-            # A witness g has no low part, so 2 alpha >= ||f - g||_2^2 >= W.
-            rows.append(
-                (cells, arb(found.weight) / 2 < arb(found.alpha) and not arb(found.alpha) > arb(found.paper_schedule))
-            )
+        # A witness g has no low part, so 2 alpha >= ||f - g||_2^2 >= W.
+        rows.append(
+            (cells, arb(found.weight) / 2 < arb(found.alpha) and not arb(found.alpha) > arb(found.paper_schedule))
+        )
     return study(
         "A certified α for the cube",
         "lemma8",

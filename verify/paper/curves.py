@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from flint import arb
 
-from verify.kernel.ranges.interval import precision
 from verify.paper import examples, trunchigh
 from verify.paper.coefficients import coefficient_ball
+from verify.paper.duality import distance_to_polynomials
 from verify.paper.piecewise import Piecewise
 from verify.paper.theta import theta_ball
 from verify.paper.weight import lemma9_bound, weight_ball
@@ -30,28 +30,26 @@ def _curve(statement: str, title: str, caption: str, x: Axis, y: Axis, *series: 
 
 def theta_curve() -> Curve:
     sizes = sorted({round(2 * 10 ** (n / 12)) for n in range(70)})
-    with precision(examples.BITS):
-        logs = [arb(k).log() for k in sizes]
-        return _curve(
-            "lemma29",
-            "θₖ between its bounds",
-            "The cube's half-width and Lemma 29's two bounds, from k = 2. The lower bound is the closer one.",
-            ("k", "log"),
-            ("half-width", "linear"),
-            _series("θₖ", sizes, (theta_ball(arb(k)) for k in sizes)),
-            _series("√(2 ln k)", sizes, ((2 * log).sqrt() for log in logs), "dashed"),
-            _series("√(2 ln k - ln(2 ln k))", sizes, ((2 * log - (2 * log).log()).sqrt() for log in logs), "dashed"),
-        )
+    logs = [arb(k).log() for k in sizes]
+    return _curve(
+        "lemma29",
+        "θₖ between its bounds",
+        "The cube's half-width and Lemma 29's two bounds, from k = 2. The lower bound is the closer one.",
+        ("k", "log"),
+        ("half-width", "linear"),
+        _series("θₖ", sizes, (theta_ball(arb(k)) for k in sizes)),
+        _series("√(2 ln k)", sizes, ((2 * log).sqrt() for log in logs), "dashed"),
+        _series("√(2 ln k - ln(2 ln k))", sizes, ((2 * log - (2 * log).log()).sqrt() for log in logs), "dashed"),
+    )
 
 
 def coefficient_curve() -> Curve:
     widths, series = [n / 25 for n in range(5, 201)], []
-    with precision(examples.BITS):
-        for j, name in ((2, "c₂"), (6, "c₆")):
-            slope = (arb.const_e() / j).sqrt()
-            envelope = [(1 + t * slope) ** (2 * j - 2) * (-t * t).exp() for t in map(arb, widths)]
-            series.append(_series(f"{name}(θ)²", widths, [coefficient_ball(j, arb(t)) ** 2 for t in widths]))
-            series.append(_series(f"envelope, j = {j}", widths, envelope, "dashed"))
+    for j, name in ((2, "c₂"), (6, "c₆")):
+        slope = (arb.const_e() / j).sqrt()
+        envelope = [(1 + t * slope) ** (2 * j - 2) * (-t * t).exp() for t in map(arb, widths)]
+        series.append(_series(f"{name}(θ)²", widths, [coefficient_ball(j, arb(t)) ** 2 for t in widths]))
+        series.append(_series(f"envelope, j = {j}", widths, envelope, "dashed"))
     return _curve(
         "lemma28",
         "Squared coefficients under Lemma 28's envelope",
@@ -64,10 +62,9 @@ def coefficient_curve() -> Curve:
 
 def weight_curve() -> Curve:
     sizes, series = sorted({round(2 * 10 ** (n / 4)) for n in range(80)}), []
-    with precision(examples.BITS):
-        for d in (2, 6):
-            series.append(_series(f"W(k, {d})", sizes, [weight_ball(arb(k), d) for k in sizes]))
-            series.append(_series(f"bound, d = {d}", sizes, [lemma9_bound(arb(k), d) for k in sizes], "dashed"))
+    for d in (2, 6):
+        series.append(_series(f"W(k, {d})", sizes, [weight_ball(arb(k), d) for k in sizes]))
+        series.append(_series(f"bound, d = {d}", sizes, [lemma9_bound(arb(k), d) for k in sizes], "dashed"))
     return _curve(
         "lemma9",
         "The exact weight under Lemma 9's bound",
@@ -93,50 +90,32 @@ def _graph(label: str, f: Piecewise, reach: float, style: str = "line") -> dict[
 
 
 def trunchigh_curve() -> Curve:
-    with precision(examples.BITS):
-        first, _, third = trunchigh.with_fixed_tau(examples.interval(), 2, arb(1) / 2, 3)
-        norms = [f"{float(iterate.low_norm):.3g}" for iterate in (first.before, first.after, third.after)]
-        return _curve(
-            "proposition13",
-            "TruncHigh at τ = 1/2",
-            "Cube₁ and its iterates at degree 2. Each step subtracts the low part, and is 0 where that part exceeds "
-            f"τ. The low part's norm falls from {norms[0]} to {norms[1]} in one step and to {norms[2]} in three.",
-            ("x", "linear"),
-            ("value", "linear"),
-            _graph("f₀", first.before.function, 3.2, "dashed"),
-            _graph("f₁", first.after.function, 3.2),
-            _graph("f₃", third.after.function, 3.2),
-        )
+    first, _, third = trunchigh.with_fixed_tau(examples.interval(), 2, arb(1) / 2, 3)
+    norms = [f"{float(iterate.low_norm):.3g}" for iterate in (first.before, first.after, third.after)]
+    return _curve(
+        "proposition13",
+        "TruncHigh at τ = 1/2",
+        "Cube₁ and its iterates at degree 2. Each step subtracts the low part, and is 0 where that part exceeds "
+        f"τ. The low part's norm falls from {norms[0]} to {norms[1]} in one step and to {norms[2]} in three.",
+        ("x", "linear"),
+        ("value", "linear"),
+        _graph("f₀", first.before.function, 3.2, "dashed"),
+        _graph("f₁", first.after.function, 3.2),
+        _graph("f₃", third.after.function, 3.2),
+    )
 
 
 def sign_rate_curve() -> Curve:
-    from verify.paper.duality import distance_to_polynomials
-
     degrees, steps = range(1, 26, 2), [n / 2 for n in range(2, 51)]
-    with precision(examples.BITS):
-        distances = [distance_to_polynomials(examples.sign(), d).upper for d in degrees]
-        constant = distances[-1] * arb(degrees[-1] + 2).sqrt()
-        return _curve(
-            "lemma37",
-            "The L1 distance from the sign function to degree d",
-            "The certified distances fall like 1/√d, so an error ε needs a degree of about 1/ε². The line is drawn "
-            "through the last point.",
-            ("degree d", "linear"),
-            ("least L1 distance", "linear"),
-            _series("certified distance", degrees, distances, "points"),
-            _series(
-                f"{float(constant):.3f} / √(d + 2)",
-                steps,
-                [constant / arb(d + 2).sqrt() for d in steps],
-                "dashed",
-            ),
-        )
-
-
-CURVES: dict[str, Callable[[], Curve]] = {
-    "theta": theta_curve,
-    "coefficients": coefficient_curve,
-    "weight": weight_curve,
-    "trunchigh": trunchigh_curve,
-    "sign_rate": sign_rate_curve,
-}
+    distances = [distance_to_polynomials(examples.sign(), d).upper for d in degrees]
+    constant = distances[-1] * arb(degrees[-1] + 2).sqrt()
+    return _curve(
+        "lemma37",
+        "The L1 distance from the sign function to degree d",
+        "The certified distances fall like 1/√d, so an error ε needs a degree of about 1/ε². The line is drawn "
+        "through the last point.",
+        ("degree d", "linear"),
+        ("least L1 distance", "linear"),
+        _series("certified distance", degrees, distances, "points"),
+        _series(f"{float(constant):.3f} / √(d + 2)", steps, [constant / arb(d + 2).sqrt() for d in steps], "dashed"),
+    )

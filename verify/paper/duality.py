@@ -6,24 +6,22 @@ is trusted, and it is sound for any p and any g with values -1 and 1.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from flint import arb, arb_mat, arb_poly
-from scipy.optimize import linprog
 
 from verify.paper import piecewise
 from verify.paper.coefficients import density
-from verify.paper.piecewise import Piecewise
+from verify.paper.piecewise import Piecewise, combination
 
 CELL = 1 / 64
 NEWTON_STEPS = 12
 CONVERGED_BITS = 120
 
 
-class Candidate(NamedTuple):
+class DualPair(NamedTuple):
     """p by its coefficients, and g: it is `first` far left, and flips where p crosses f and at f's `jumps`."""
 
     coefficients: list[arb]
@@ -36,7 +34,7 @@ class Candidate(NamedTuple):
         return piecewise.step_function(cuts, [self.first * (-1) ** n for n in range(len(cuts) + 1)])
 
 
-class Bounds(NamedTuple):
+class DistanceBounds(NamedTuple):
     """lower <= E_d(f) <= upper. `leftover` is the witness's ||Low_d g||_2, which `lower` allows for."""
 
     lower: arb
@@ -47,16 +45,13 @@ class Bounds(NamedTuple):
 
 def _basis(f: Piecewise, d: int) -> list[arb_poly]:
     """Hermite polynomials in x sqrt 2. Times phi they are orthogonal on the line, which conditions the program well."""
-    every, stretch = piecewise.hermite_basis(d), arb_poly([0, arb(2).sqrt()])
-    return [every[n](stretch) for n in f.degrees(d)]
+    return [member(arb_poly([0, arb(2).sqrt()])) for member in f.basis(d)]
 
 
-def _combine(basis: Sequence[arb_poly], coefficients: Sequence[arb]) -> arb_poly:
-    return sum((member * c for member, c in zip(basis, coefficients)), arb_poly())
-
-
-def propose(f: Piecewise, d: int) -> Candidate:
+def propose(f: Piecewise, d: int) -> DualPair:
     """Maximise <f, g> over |g| <= 1 with no low moments, on a grid. The multipliers are p."""
+    from scipy.optimize import linprog
+
     reach = int((np.sqrt(2 * d) + 4) / CELL)
     x = (np.arange(-reach, reach) + 0.5) * CELL
     spans = np.searchsorted([float(cut) for cut in f.cuts], x)
@@ -72,15 +67,15 @@ def propose(f: Piecewise, d: int) -> Candidate:
     flips = np.flatnonzero(above[1:] != above[:-1])
     crossings = [arb(float(x[i]) + CELL / 2) for i in flips if spans[i] == spans[i + 1]]
     jumps = [f.cuts[spans[i]] for i in flips if spans[i] != spans[i + 1]]
-    return Candidate([arb(float(c)) for c in coefficients], crossings, jumps, 1 if above[0] else -1)
+    return DualPair([arb(float(c)) for c in coefficients], crossings, jumps, 1 if above[0] else -1)
 
 
-def refine(f: Piecewise, d: int, candidate: Candidate) -> Candidate:
+def refine(f: Piecewise, d: int, candidate: DualPair) -> DualPair:
     """Newton's method for the optimum: g has no low moments, and p equals f at each crossing."""
     basis = _basis(f, d)
     size = len(basis)
     for _ in range(NEWTON_STEPS):
-        g, p, crossings = candidate.witness(), _combine(basis, candidate.coefficients), candidate.crossings
+        g, p, crossings = candidate.witness(), combination(basis, candidate.coefficients), candidate.crossings
         residual = piecewise.inner_products(g, basis) + [(p - f.piece_at(t))(t) for t in crossings]
         if all(abs(entry) < arb(2) ** -CONVERGED_BITS for entry in residual):
             break
@@ -97,7 +92,7 @@ def refine(f: Piecewise, d: int, candidate: Candidate) -> Candidate:
     return candidate
 
 
-def certify(f: Piecewise, d: int, p: arb_poly, g: Piecewise) -> Bounds:
+def certify(f: Piecewise, d: int, p: arb_poly, g: Piecewise) -> DistanceBounds:
     """Above: ||f - p||_1. Below: any q of degree d has ||f - q||_1 >= <f, g> - ||q||_2 ||Low_d g||_2.
 
     A q that beats 0 has ||q||_1 <= 2 ||f||_1, and Fact 24 with Holder's inequality gives ||q||_2 <= 3^d ||q||_1.
@@ -108,7 +103,7 @@ def certify(f: Piecewise, d: int, p: arb_poly, g: Piecewise) -> Bounds:
             correlation += piecewise.integral(height * _height_on(g, start, stop), start, stop)
     leftover = piecewise.low_part(g, d)[1]
     lower_bound = correlation - 2 * piecewise.norm_1(f) * arb(3) ** d * leftover
-    return Bounds(lower_bound.lower(), piecewise.norm_1(f.minus(p)).upper(), leftover.upper(), len(g.cuts))
+    return DistanceBounds(lower_bound.lower(), piecewise.norm_1(f.minus(p)).upper(), leftover.upper(), len(g.cuts))
 
 
 def _height_on(g: Piecewise, start: arb | None, stop: arb | None) -> arb:
@@ -119,6 +114,6 @@ def _height_on(g: Piecewise, start: arb | None, stop: arb | None) -> arb:
     return g.piece_at(inside)[0]
 
 
-def distance_to_polynomials(f: Piecewise, d: int) -> Bounds:
+def distance_to_polynomials(f: Piecewise, d: int) -> DistanceBounds:
     candidate = refine(f, d, propose(f, d))
-    return certify(f, d, _combine(_basis(f, d), candidate.coefficients), candidate.witness())
+    return certify(f, d, combination(_basis(f, d), candidate.coefficients), candidate.witness())

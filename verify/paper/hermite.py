@@ -6,7 +6,6 @@ identity: it takes He_j from Rodrigues's formula and integrates it one power of 
 
 from __future__ import annotations
 
-from functools import cache
 from typing import NamedTuple
 
 import sympy
@@ -22,6 +21,7 @@ MAX_INDEX = 100_000
 X = sympy.Symbol("x", real=True)
 THETA = sympy.Symbol("theta", nonnegative=True)
 DENSITY = sympy.exp(-(X**2) / 2) / sympy.sqrt(2 * sympy.pi)
+LOGARITHMIC_DERIVATIVE = sympy.Poly(sympy.diff(DENSITY, X) / DENSITY, X)
 
 
 class Coefficient(NamedTuple):
@@ -35,21 +35,16 @@ class Coefficient(NamedTuple):
     agrees: bool
 
 
-class Form(NamedTuple):
+class CoefficientForm(NamedTuple):
     """sqrt(j!) c_j as `mass` * Pr[|x| <= theta] + `edge`(theta) * phi(theta). Equal forms are equal functions."""
 
     mass: sympy.Integer
     edge: sympy.Poly
 
 
-@cache
-def _logarithmic_derivative() -> sympy.Poly:
-    return sympy.Poly(sympy.diff(DENSITY, X) / DENSITY, X)
-
-
 def _differentiate(factor: sympy.Poly) -> sympy.Poly:
     """The polynomial q with (factor * phi)' = q * phi."""
-    return factor.diff(X) + factor * _logarithmic_derivative()
+    return factor.diff(X) + factor * LOGARITHMIC_DERIVATIVE
 
 
 def rodrigues(j: int) -> sympy.Poly:
@@ -60,24 +55,24 @@ def rodrigues(j: int) -> sympy.Poly:
     return factor
 
 
-def derive(j: int) -> Form:
+def derive(j: int) -> CoefficientForm:
     """Integrate He_j * phi by parts, highest power first, until only a multiple of phi is left."""
     rest, antiderivative = rodrigues(j), sympy.Poly(0, X)
     while rest.degree() > 0:
         term = sympy.Poly.from_dict({(rest.degree() - 1,): -rest.LC()}, X)
         antiderivative += term
         rest -= _differentiate(term)
-    return Form(rest.LC(), antiderivative - antiderivative.compose(sympy.Poly(-X, X)))
+    return CoefficientForm(rest.LC(), antiderivative - antiderivative.compose(sympy.Poly(-X, X)))
 
 
-def closed_form(j: int) -> Form:
+def closed_form(j: int) -> CoefficientForm:
     """Lemma 27 as printed."""
     if j == 0 or j % 2:
-        return Form(sympy.Integer(j == 0), sympy.Poly(0, X))
-    return Form(sympy.Integer(0), -2 * sympy.hermite_prob_poly(j - 1, X, polys=True))
+        return CoefficientForm(sympy.Integer(j == 0), sympy.Poly(0, X))
+    return CoefficientForm(sympy.Integer(0), -2 * sympy.hermite_prob_poly(j - 1, X, polys=True))
 
 
-def expression(j: int, form: Form) -> sympy.Expr:
+def expression(j: int, form: CoefficientForm) -> sympy.Expr:
     mass = form.mass * sympy.integrate(DENSITY, (X, -THETA, THETA)) if form.mass else 0
     content, edge = form.edge.primitive()
     if edge.LC() < 0:

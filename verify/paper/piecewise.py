@@ -11,8 +11,9 @@ from functools import reduce
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from flint import acb_poly, arb, arb_poly, ctx, fmpz_poly
+from flint import acb_poly, arb, arb_poly, ctx
 
+from verify.kernel.functions.gaussian import hermite_polynomial
 from verify.paper.coefficients import density
 
 Parity = Literal["even", "odd"] | None
@@ -35,9 +36,10 @@ class Piecewise(NamedTuple):
             raise ArithmeticError("the point is too near a cut")
         return self.pieces[sum(cut < x for cut in self.cuts)]
 
-    def degrees(self, d: int) -> range:
-        """The degrees up to d at which a Hermite coefficient may be non-zero."""
-        return range(self.parity == "odd", d + 1, 2 if self.parity else 1)
+    def basis(self, d: int) -> list[arb_poly]:
+        """He_n / sqrt(n!) for each degree n up to d at which the function's coefficient may be non-zero."""
+        degrees = range(self.parity == "odd", d + 1, 2 if self.parity else 1)
+        return [arb_poly(hermite_polynomial(n)) * arb.fac_ui(n).rsqrt() for n in degrees]
 
     def minus(self, polynomial: arb_poly) -> Piecewise:
         return Piecewise(self.cuts, tuple(piece - polynomial for piece in self.pieces))
@@ -47,12 +49,8 @@ def step_function(cuts: Sequence[arb], heights: Sequence[int], parity: Parity = 
     return Piecewise(tuple(cuts), tuple(arb_poly([height]) for height in heights), parity)
 
 
-def hermite_basis(d: int) -> list[arb_poly]:
-    """He_n / sqrt(n!) for n = 0, ..., d."""
-    monic = [fmpz_poly([1]), fmpz_poly([0, 1])]
-    for n in range(1, d):
-        monic.append(monic[1] * monic[n] - n * monic[n - 1])
-    return [arb_poly(monic[n]) * arb.fac_ui(n).rsqrt() for n in range(d + 1)]
+def combination(basis: Sequence[arb_poly], coefficients: Sequence[arb]) -> arb_poly:
+    return sum((member * c for member, c in zip(basis, coefficients)), arb_poly())
 
 
 def _upper_moments(start: End, count: int) -> list[arb]:
@@ -95,16 +93,10 @@ def inner_products(f: Piecewise, polynomials: Sequence[arb_poly]) -> list[arb]:
     return [_dot(polynomial, totals) for polynomial in polynomials]
 
 
-def root_of_squares(values: Sequence[arb]) -> arb:
-    return sum((value * value for value in values), arb(0)).nonnegative_part().sqrt()
-
-
 def low_part(f: Piecewise, d: int) -> tuple[arb_poly, arb]:
     """Low_d f and its 2-norm."""
-    every = hermite_basis(d)
-    basis = [every[n] for n in f.degrees(d)]
-    coefficients = inner_products(f, basis)
-    return sum((member * c for member, c in zip(basis, coefficients)), arb_poly()), root_of_squares(coefficients)
+    coefficients = inner_products(f, basis := f.basis(d))
+    return combination(basis, coefficients), sum((c * c for c in coefficients), arb(0)).nonnegative_part().sqrt()
 
 
 def ordered(points: Sequence[arb]) -> list[arb]:

@@ -18,7 +18,7 @@ class Iterate(NamedTuple):
     sup: arb
 
 
-class Step(NamedTuple):
+class Truncation(NamedTuple):
     """One application. `cut` is the outermost point where |Low f| = tau; `moved` is ||TruncHigh f - f||_1."""
 
     before: Iterate
@@ -32,7 +32,7 @@ def start(f: Piecewise, d: int) -> Iterate:
     return Iterate(f, *piecewise.low_part(f, d), piecewise.norm_sup(f))
 
 
-def trunc_high(before: Iterate, d: int, tau: arb) -> Step:
+def trunc_high(before: Iterate, d: int, tau: arb) -> Truncation:
     """High f has no low part, so the result's is minus that of the removed tails. That form does not cancel."""
     f, low, zero = before.function, before.low, arb_poly()
     crossings = piecewise.real_roots(low - tau) + piecewise.real_roots(low + tau)
@@ -45,10 +45,12 @@ def trunc_high(before: Iterate, d: int, tau: arb) -> Step:
         spans.append((piece - low, zero, low) if size < tau else (zero, low - piece, piece))
     result, removed, change = (Piecewise(cuts, pieces, f.parity) for pieces in zip(*spans))
     after = Iterate(result, *piecewise.low_part(removed, d), piecewise.norm_sup(result))
-    return Step(before, after, tau, max(map(abs, crossings), key=arb.mid, default=arb(0)), piecewise.norm_1(change))
+    return Truncation(
+        before, after, tau, max(map(abs, crossings), key=arb.mid, default=arb(0)), piecewise.norm_1(change)
+    )
 
 
-def on_paper_schedule(f: Piecewise, d: int, count: int) -> list[tuple[Step, arb]]:
+def on_paper_schedule(f: Piecewise, d: int, count: int) -> list[tuple[Truncation, arb]]:
     """The first steps of equation (2) at k = 1, each with its rho. Proposition 13's a is 4^d."""
     iterate, steps, a = start(f, d), [], arb(4) ** d
     rho = iterate.low_norm
@@ -59,7 +61,7 @@ def on_paper_schedule(f: Piecewise, d: int, count: int) -> list[tuple[Step, arb]
     return steps
 
 
-def with_fixed_tau(f: Piecewise, d: int, tau: arb, count: int) -> list[Step]:
+def with_fixed_tau(f: Piecewise, d: int, tau: arb, count: int) -> list[Truncation]:
     steps = [trunc_high(start(f, d), d, tau)]
     while len(steps) < count:
         steps.append(trunc_high(steps[-1].after, d, tau))
