@@ -39,7 +39,7 @@ MEANINGS = {
 _LONG_NUMBER = re.compile(r"(?<![\d.])(\d)(\d{20,})(?:\.\d+)?")
 
 
-class Reading(NamedTuple):
+class LabelledVersion(NamedTuple):
     label: str
     version: VersionRecord
     amended: bool
@@ -61,15 +61,15 @@ def is_ours(step: StepRecord, statement: StatementRecord) -> bool:
     return step["role"] == "support" or (statement["ours"] and step["role"] != "cited")
 
 
-def readings(step: StepRecord, statement: StatementRecord) -> list[Reading]:
+def readings(step: StepRecord, statement: StatementRecord) -> list[LabelledVersion]:
     found = []
     if step["printed"]:
         stated = is_ours(step, statement) or step["role"] == "cited" or "quote" in (step["erratum"] or {})
-        found.append(Reading("as stated" if stated else "as printed", step["printed"], False))
+        found.append(LabelledVersion("as stated" if stated else "as printed", step["printed"], False))
     if step["amended"]:
         repair = "after the repair above" if step["chain"] and not step["erratum"] else "repaired"
         changes = ([repair] if step["repaired"] else []) + (["with additions"] if step["added"] else [])
-        found.append(Reading(", ".join(changes) or "amended", step["amended"], True))
+        found.append(LabelledVersion(", ".join(changes) or "amended", step["amended"], True))
     return found
 
 

@@ -23,7 +23,7 @@ from verify.run.record import (
 SEVERITIES = ("statement", "proof", "typo")
 
 
-class Erratum(TypedDict):
+class ErratumRow(TypedDict):
     step: str
     statement: str
     name: str
@@ -51,10 +51,10 @@ class Erratum(TypedDict):
     assumes: list[str]
     threshold: ThresholdRecord | None
     as_expected: bool
-    also: list[Erratum]  # the other steps with this cause
+    also: list[ErratumRow]  # the other steps with this cause
 
 
-class Threshold(TypedDict):
+class ThresholdRow(TypedDict):
     step: str
     statement: str
     name: str
@@ -78,22 +78,22 @@ def severity(step: StepRecord) -> Severity:
     return declared.get("severity", usual) if declared else usual
 
 
-def errata(record: Record) -> list[Erratum]:
+def errata(record: Record) -> list[ErratumRow]:
     """Each declared mistake by its cause, and each line that fails though nobody said it would: the gravest first."""
-    causes: dict[str, list[Erratum]] = {}
+    causes: dict[str, list[ErratumRow]] = {}
     for statement in sorted(record["statements"], key=lambda statement: statement.get("lead", inf)):
         for step in statement["steps"]:
             if step["erratum"] or (not step["as_expected"] and step["as_printed"] in ("refuted", "undefined")):
                 group = causes.setdefault(cause_of(step), [])
                 group.insert(0 if cause_of(step) == step["id"] else len(group), _erratum(step, statement))
-    merged: list[Erratum] = [{**first, "also": others} for first, *others in causes.values()]
+    merged: list[ErratumRow] = [{**first, "also": others} for first, *others in causes.values()]
     return sorted(merged, key=lambda erratum: SEVERITIES.index(erratum["severity"]))
 
 
-def _erratum(step: StepRecord, statement: StatementRecord) -> Erratum:
+def _erratum(step: StepRecord, statement: StatementRecord) -> ErratumRow:
     declared, printed, amended = step["erratum"], step["printed"], step["amended"]
     by_hand = declared["replacement"] if declared else None
-    return Erratum(
+    return ErratumRow(
         step=step["id"],
         statement=statement["id"],
         name=statement["name"],
@@ -125,7 +125,7 @@ def _erratum(step: StepRecord, statement: StatementRecord) -> Erratum:
     )
 
 
-def thresholds(record: Record) -> list[Threshold]:
+def thresholds(record: Record) -> list[ThresholdRow]:
     """Each reading of a step that is claimed for sufficiently large values."""
     found = []
     for statement in record["statements"]:
@@ -137,7 +137,7 @@ def thresholds(record: Record) -> list[Threshold]:
                 threshold = version["threshold"]
                 this = threshold and ForcedThreshold(step=step["id"], threshold=threshold)
                 found.append(
-                    Threshold(
+                    ThresholdRow(
                         step=step["id"],
                         statement=statement["id"],
                         name=statement["name"],

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from verify.report.evidence import failure, legend, readings, verdict_words
-from verify.report.extracts import Erratum
+from verify.report.extracts import ErratumRow
 from verify.report.phrase import Link, Phrase, join
 from verify.report.text import capital, count, listed, sentence
 from verify.report.view import View, is_latex, names
@@ -36,20 +36,20 @@ def tally(view: View) -> str:
     return listed(count(number, noun) for noun, number in found.items())
 
 
-def place(erratum: Erratum, view: View) -> str:
+def place(erratum: ErratumRow, view: View) -> str:
     if is_latex(view.statements[erratum["statement"]]):
         return f"{erratum['file']}, line {erratum['line']}"
     return view.link(erratum["step"]).label
 
 
-def subject(erratum: Erratum, view: View) -> Phrase:
+def subject(erratum: ErratumRow, view: View) -> Phrase:
     """The statements that must change, or else the line: a slip in a proof is not laid to its lemma."""
     if is_latex(view.statements[erratum["statement"]]) or not erratum["text"] or erratum["severity"] != "statement":
         return [Link(erratum["step"], place(erratum, view))]
     return names(view.statements[one["statement"]] for one in (erratum, *erratum["also"]))
 
 
-def entry(erratum: Erratum, view: View) -> Phrase:
+def entry(erratum: ErratumRow, view: View) -> Phrase:
     """An erratum in a paragraph, for LaTeX, into which no text that was written by hand goes as it is."""
     edit = erratum["suggestion"]
     is_plain = erratum["sides"] and erratum["text"] and not erratum["quote"] and erratum["printed"]
@@ -60,21 +60,21 @@ def entry(erratum: Erratum, view: View) -> Phrase:
     return join([*parts, status(erratum, view) if erratum["replacement_verdict"] else []], " ")
 
 
-def _effect(erratum: Erratum) -> str:
+def _effect(erratum: ErratumRow) -> str:
     effect = sentence(erratum["effect"])
     if re.match(r"None\b(?! of)", effect):
         return effect.replace("None", "No effect", 1)
     return effect if erratum["severity"] == "statement" or not effect else f"Effect: {effect}"
 
 
-def summary(erratum: Erratum, brief: bool = False) -> Phrase:
+def summary(erratum: ErratumRow, brief: bool = False) -> Phrase:
     """The mistake in one piece: in the file's words, or else the line and where it fails."""
     if erratum["text"] or not (erratum["printed"] and erratum["sides"]):
         return [sentence(erratum["text"] or f"This line is {erratum['as_printed']}")]
     return [erratum["printed"], ". ", *failure(erratum["sides"], brief=brief)]
 
 
-def rows(erratum: Erratum, view: View) -> list[Row]:
+def rows(erratum: ErratumRow, view: View) -> list[Row]:
     """Only the paper's own text is ever called "as printed"."""
     step, printed, sides = view.steps[erratum["step"]], erratum["printed"], erratum["sides"]
     found = [Row("Source", [], step["source_text"])] if "source_text" in step else []
@@ -100,23 +100,23 @@ def rows(erratum: Erratum, view: View) -> list[Row]:
     return found
 
 
-def _is_renamed(erratum: Erratum, view: View) -> bool:
+def _is_renamed(erratum: ErratumRow, view: View) -> bool:
     """Whether the line is shown with a symbol for which the paper has another notation."""
     used = {*re.findall(r"\w+", erratum["printed"]["text"] if erratum["printed"] else "")}
     used.update(erratum["sides"]["point"] if erratum["sides"] else ())
     return any(one["notation"] and one["name"] in used for one in view.homes[erratum["step"]].get("symbols", ()))
 
 
-def all_rows(erratum: Erratum, view: View) -> list[tuple[Erratum, list[Row]]]:
+def all_rows(erratum: ErratumRow, view: View) -> list[tuple[ErratumRow, list[Row]]]:
     """For each step of one cause, what the steps before it have not already said."""
-    found: list[tuple[Erratum, list[Row]]] = []
+    found: list[tuple[ErratumRow, list[Row]]] = []
     for one in (erratum, *erratum["also"]):
         said = [row for _, earlier in found for row in earlier]
         found.append((one, [row for row in rows(one, view) if row not in said]))
     return found
 
 
-def status(erratum: Erratum, view: View) -> Phrase:
+def status(erratum: ErratumRow, view: View) -> Phrase:
     """A correction is called proved only if it is the very formula that was proved."""
     verdict = erratum["replacement_verdict"]
     if verdict is None:
@@ -126,7 +126,7 @@ def status(erratum: Erratum, view: View) -> Phrase:
     return ["The corrected line is ", *words, *start, "."]
 
 
-def _correction(erratum: Erratum, view: View) -> Phrase:
+def _correction(erratum: ErratumRow, view: View) -> Phrase:
     latex, amended = erratum["replacement"] or "", view.steps[erratum["step"]]["amended"]
     if erratum["replacement_verdict"] and amended:
         text = amended["formula"]["text"] + (f" ({'; '.join(erratum['added'])})" if erratum["added"] else "")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verify.report import mistakes
 from verify.report.evidence import FAILED, MEANINGS, PROVED, additions, domain, readings
-from verify.report.extracts import Erratum, Threshold
+from verify.report.extracts import ErratumRow, ThresholdRow
 from verify.report.phrase import Link, Phrase, join, plain
 from verify.report.results import STANDINGS, predicate, proof_fate, ranges, result, standing, step_tally, tally_words
 from verify.report.text import count, listed, sentence
@@ -101,7 +101,7 @@ def changes(view: View, effects: bool) -> list[Phrase]:
     return sentences or [["No mistake was found."]]
 
 
-def _in_brief(erratum: Erratum, view: View) -> Phrase:
+def _in_brief(erratum: ErratumRow, view: View) -> Phrase:
     """Where the mistake is, and the first sentence on it."""
     target, words = f"#erratum-{erratum['step']}", mistakes.summary(erratum, brief=True)
     if erratum["text"]:
@@ -110,7 +110,7 @@ def _in_brief(erratum: Erratum, view: View) -> Phrase:
     return [*(part._replace(target=target) if isinstance(part, Link) else part for part in parts), ": ", *words]
 
 
-def chief_errata(view: View) -> list[Erratum]:
+def chief_errata(view: View) -> list[ErratumRow]:
     """Those of statements, then those in the proofs of the leading statements."""
     leading = {one["id"] for one in view.leading}
     matter = [one for one in view.errata if one["severity"] == "statement" or one["statement"] in leading]
@@ -138,7 +138,7 @@ def unchecked(view: View) -> list[Phrase]:
     return sentences or [["Whatever is not written as a claim."]]
 
 
-def threshold_entry(row: Threshold) -> Phrase:
+def threshold_entry(row: ThresholdRow) -> Phrase:
     assert row["threshold"] is not None
     remarks = [] if row["reading"] in ("as printed", "as stated") else [row["reading"]]
     remarks += ["given cited or assumed facts"] if row["verdict"] == "conditional" else []

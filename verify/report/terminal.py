@@ -243,7 +243,7 @@ def print_thresholds(record: Record) -> None:
     _print_problems(record, screen)
 
 
-def _threshold_row(row: extracts.Threshold) -> str:
+def _threshold_row(row: extracts.ThresholdRow) -> str:
     reading = f"{row['reading']} ({'; '.join(row['added'])})" if row["added"] else row["reading"]
     verdict = verdict_words(row["verdict"], trusted(row), 1)
     if row["threshold"] is None:

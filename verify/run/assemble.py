@@ -22,7 +22,7 @@ from verify.run.record import (
     AssumptionRecord,
     AuthorsWordRecord,
     Evidence,
-    Problem,
+    ProblemRecord,
     Record,
     StatementRecord,
     StepRecord,
@@ -83,14 +83,14 @@ def assemble(
     }
 
 
-def _unread(sources: Sources, plan: Plan) -> Iterator[Problem]:
+def _unread(sources: Sources, plan: Plan) -> Iterator[ProblemRecord]:
     errors = [(error, statement.file) for statement in sources.statements for error in statement.errors]
     for error, file in (*errors, *((circle, "") for circle in plan.circles)):
         place = (sources.relative(error.file or file), error.line, error.column)
         yield {"where": ":".join(map(str, filter(None, place))), "status": BAD_INPUT, "message": error.message}
 
 
-def _mark_surprises(steps: Sequence[StepRecord], facts: Facts, strict: bool) -> Iterator[Problem]:
+def _mark_surprises(steps: Sequence[StepRecord], facts: Facts, strict: bool) -> Iterator[ProblemRecord]:
     for step in steps:
         stated = facts.plan.steps[step["id"]]
         found = problems_of(stated, facts.standings[printed_key(stated)], facts.standings[stated.id], strict)
@@ -105,7 +105,7 @@ def _source_line(sources: Sources, file: str, line: int) -> str:
     return text if len(text) <= _LONGEST_SOURCE else text[:_LONGEST_SOURCE] + " ..."
 
 
-def _alarms(plan: Plan, evidence: Evidence) -> Iterator[Problem]:
+def _alarms(plan: Plan, evidence: Evidence) -> Iterator[ProblemRecord]:
     for key, reading in plan.readings.items():
         for status, message in evidence["readings"].get(key, {}).get("problems", []):
             yield {"where": reading.step.id, "status": status, "message": message}
@@ -115,7 +115,7 @@ def _alarms(plan: Plan, evidence: Evidence) -> Iterator[Problem]:
     yield from evidence["problems"]
 
 
-def _thinly_sampled(steps: Sequence[StepRecord]) -> list[Problem]:
+def _thinly_sampled(steps: Sequence[StepRecord]) -> list[ProblemRecord]:
     message = f"the float path evaluated fewer than {FEWEST_FLOATS:,} samples"
     thin = [step for step in steps if any(each["floats"] and each["floats"]["too_few"] for each in versions_of(step))]
     return [{"where": step["id"], "status": UNSETTLED, "message": message} for step in thin]
@@ -132,14 +132,14 @@ def _assumptions(steps: Sequence[StepRecord], plan: Plan) -> dict[str, Assumptio
             words = plan.statements[name].says if name in plan.statements else ""
             assumptions[name] = {"kind": "assumed", "statement": name, "words": words, "formula": None, "reason": ""}
             continue
-        glue = f"an argument in words, from {', '.join(step.rests_on)}" if step.rests_on else "an argument in words"
+        in_words = ", from ".join(filter(None, ("an argument in words", ", ".join(step.rests_on))))
         reasons = dict.fromkeys(reason for reason in (step.assumed, step.source) if reason)
         assumptions[name] = {
             "kind": "cited" if step.role == "cited" else "assumed",
             "statement": owners[step.id],
             "words": step.words or "",
             "formula": None if reading is None else conclusion(reading.version.claim),
-            "reason": "; ".join(reasons) or glue,
+            "reason": "; ".join(reasons) or in_words,
         }
     return assumptions
 

@@ -22,20 +22,20 @@ SIGNS = ("none", "<", "=", "<=", ">", "!=", ">=", "any")
 
 def encode(claim: Claim, certificate: Certificate) -> dict[str, Any]:
     """JSON data in which each expression, context and step is written once and named by its row in a table."""
-    writer = _Writer()
+    encoder = _Encoder()
     return {
         "format": FORMAT,
         "kind": certificate.kind,
-        "claim": writer.value(claim),
-        "proof": None if certificate.proof is None else writer.proof(certificate.proof),
-        "point": writer.point(certificate.point),
+        "claim": encoder.value(claim),
+        "proof": None if certificate.proof is None else encoder.proof(certificate.proof),
+        "point": encoder.point(certificate.point),
         "variable": certificate.variable,
-        "threshold": writer.value(certificate.threshold),
-        "below": writer.point(certificate.below),
-        "points": [writer.point(point) for point in certificate.points],
-        "constant": writer.value(certificate.constant),
-        "meets": None if certificate.meets is None else writer.proof(certificate.meets),
-        **writer.tables,
+        "threshold": encoder.value(certificate.threshold),
+        "below": encoder.point(certificate.below),
+        "points": [encoder.point(point) for point in certificate.points],
+        "constant": encoder.value(certificate.constant),
+        "meets": None if certificate.meets is None else encoder.proof(certificate.meets),
+        **encoder.tables,
     }
 
 
@@ -46,23 +46,23 @@ def decode(data: Any) -> tuple[Claim, Certificate]:
             raise Rejected(f"the certificate has format {data['format']}; this version reads format {FORMAT}")
         if set(data) != {"format", "claim", *_TABLES, *Certificate._fields}:
             raise ValueError("its fields are not a certificate's")
-        reader = _Reader(*(data[table] for table in _TABLES))
-        return reader.claim(data["claim"]), Certificate(
+        decoder = _Decoder(*(data[table] for table in _TABLES))
+        return decoder.claim(data["claim"]), Certificate(
             _one_of(data["kind"], get_args(CertificateKind)),
-            None if data["proof"] is None else _row(reader.steps, data["proof"]),
-            None if data["point"] is None else reader.point(data["point"]),
+            None if data["proof"] is None else _row(decoder.steps, data["proof"]),
+            None if data["point"] is None else decoder.point(data["point"]),
             _optional(data["variable"], str),
-            _optional(reader.value(data["threshold"]), Expr),
-            None if data["below"] is None else reader.point(data["below"]),
-            tuple(map(reader.point, data["points"])),
-            _optional(reader.value(data["constant"]), Expr),
-            None if data["meets"] is None else _row(reader.steps, data["meets"]),
+            _optional(decoder.value(data["threshold"]), Expr),
+            None if data["below"] is None else decoder.point(data["below"]),
+            tuple(map(decoder.point, data["points"])),
+            _optional(decoder.value(data["constant"]), Expr),
+            None if data["meets"] is None else _row(decoder.steps, data["meets"]),
         )
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise Rejected(f"the certificate is damaged: {error}") from None
 
 
-class _Writer:
+class _Encoder:
     def __init__(self) -> None:
         self.tables: dict[str, list[Any]] = {table: [] for table in _TABLES}
         self._rows: dict[Hashable, int] = {}
@@ -111,7 +111,7 @@ class _Writer:
         return None if point is None else {name: self.node(point[name]) for name in sorted(point)}
 
 
-class _Reader:
+class _Decoder:
     """A row may name only earlier rows, so no table holds a circle."""
 
     def __init__(self, nodes: list[Any], contexts: list[Any], steps: list[Any]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from verify.kernel.judge.ledger import Standing
 from verify.language.statement import Step
 from verify.run.plan import Reading, has_additions, is_trusted, printed_key
-from verify.run.record import Problem
+from verify.run.record import ProblemRecord
 from verify.run.status import ESTABLISHED, FAILED, FAULTS, OPEN, UNSETTLED
 
 _STRONGER = {"conditional": ("proved",), **dict.fromkeys(OPEN, (*ESTABLISHED, "checked"))}
@@ -30,10 +30,10 @@ def wants_verdict(reading: Reading) -> bool:
     return bool(verdicts) and verdicts[0] not in OPEN
 
 
-def problems_of(step: Step, printed: Standing, final: Standing, strict: bool) -> list[Problem]:
+def problems_of(step: Step, printed: Standing, final: Standing, strict: bool) -> list[ProblemRecord]:
     as_printed = printed.verdict.value
     verdicts = {printed_key(step): as_printed, step.id: final.verdict.value}
-    problems: list[Problem] = []
+    problems: list[ProblemRecord] = []
     for key, verdict in verdicts.items():
         if (wanted := expected(step, key)) and verdict not in wanted:
             subject = "it" if len(verdicts) == 1 else "its amended version" if key == step.id else "as printed, it"

@@ -43,13 +43,13 @@ def standings_of(plan: Plan, findings: Mapping[str, Finding]) -> dict[str, Stand
 def _entry(step: Step, is_final: bool, finding: Finding, plan: Plan) -> Entry:
     links = [(is_final and link.amended) or link.printed for link in plan.chains[step.id]]
     signs = tuple(link.claim.relations[0].symbol for link in links if link)
-    version, rests_on = (is_final and step.amended) or step.printed, tuple(plan.glue(step))
+    version, rests_on = (is_final and step.amended) or step.printed, tuple(plan.premises(step))
     trust: Literal["cited", "assumed"] = "cited" if step.role == "cited" else "assumed"
     if version is None:
         return Entry(trust=trust if is_final else None, rests_on=rests_on, chain=signs, has_formula=False)
     # A proof must show the hypotheses of what it uses. `rests on` shows nothing, so it takes over the added ones.
-    premises = [plan.steps[name] for name in rests_on if name in plan.readings and is_trusted(plan.steps[name])]
-    needs = {to_text(each) for premise in premises for each in premise.added if each not in version.claim.conditions}
+    trusted = [plan.steps[name] for name in rests_on if name in plan.readings and is_trusted(plan.steps[name])]
+    needs = {to_text(each) for premise in trusted for each in premise.added if each not in version.claim.conditions}
     entry = Entry(finding, rests_on=rests_on, needs=frozenset(needs), chain=signs)
     words = frozenset(step.added_words)
     if not is_final:

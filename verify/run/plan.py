@@ -72,7 +72,7 @@ class Plan:
         self.statements = {statement.id: statement for statement in statements}
         self.wanted = wanted
         every = {step.id: step for statement in statements for step in statement.steps}
-        needs = {name: [*_used(step), *self.glue(step)] for name, step in every.items()}
+        needs = {name: [*_used(step), *self.premises(step)] for name, step in every.items()}
         self.circles = _cut_circles(dict(needs), every)
         needed: set[str] = set()
         stack = [step.id for statement in wanted for step in statement.steps]
@@ -88,7 +88,7 @@ class Plan:
             self.chains[name] = self.chains.get(step.follows or "", [])
             self.chains[name].append(step)
 
-    def glue(self, step: Step) -> list[str]:
+    def premises(self, step: Step) -> list[str]:
         """What the step rests on. A whole statement stands for its claims, so that a refuted one supports nothing."""
         names = []
         for name in step.rests_on:

@@ -275,7 +275,7 @@ class AuthorsWordRecord(TypedDict):
     text: str
 
 
-class Problem(TypedDict):
+class ProblemRecord(TypedDict):
     """Something that is not as expected, with the exit status that it calls for."""
 
     where: str  # id of a step or a study, or the file and line of what could not be read
@@ -317,7 +317,7 @@ class Record(TypedDict):
     curves: dict[str, dict[str, Any]]  # from paper.curves
     totals: Totals
     strict: bool
-    problems: list[Problem]
+    problems: list[ProblemRecord]
     exit_status: int
 
 
@@ -342,7 +342,7 @@ class Evidence(TypedDict):
     readings: dict[str, Observations]
     studies: dict[str, dict[str, Any]]
     curves: dict[str, dict[str, Any]]
-    problems: list[Problem]
+    problems: list[ProblemRecord]
 
 
 class AnswerRecord(TypedDict):

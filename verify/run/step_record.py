@@ -104,7 +104,7 @@ def _caveats(step: Step, facts: Facts) -> list[str]:
     if facts.standings[step.id].astray:
         caveats.append("The directions of its chain disagree, so the chain supports nothing.")
     used = [name for name, _ in facts.findings[step.id].uses] if step.id in facts.findings else []
-    for name in dict.fromkeys((*facts.plan.glue(step), *used)):
+    for name in dict.fromkeys((*facts.plan.premises(step), *used)):
         premise = facts.plan.steps.get(name)
         if premise is None or name in missing or premise.role != "claim" or name.partition(".")[0] == home:
             continue
