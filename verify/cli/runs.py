@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -35,21 +35,14 @@ def run_check(options: Namespace) -> int:
 def run_show(options: Namespace) -> int:
     sources = read_sources(options.files, options.root)
     record = run(sources, [sources.statement(options.id)], _settings(options), _PROGRESS).record
-    if options.json:
-        print_json({**record["statements"][0], "problems": record["problems"]})
-    else:
-        terminal.print_statement(record["statements"][0], record, options.full)
-    return record["exit_status"]
+    statement = record["statements"][0]
+    return _print(record, statement, partial(terminal.print_statement, statement, full=options.full), options)
 
 
 def run_errata(options: Namespace) -> int:
     # The paper's mistakes are all marked, or `all` would fail. Another file's may be anywhere.
     record = _extract(options, lambda step: bool(options.files or step.erratum))
-    if options.json:
-        print_json({"errata": extracts.errata(record), "problems": record["problems"]})
-    else:
-        terminal.print_errata(record)
-    return record["exit_status"]
+    return _print(record, {"errata": extracts.errata(record)}, terminal.print_errata, options)
 
 
 def run_thresholds(options: Namespace) -> int:
@@ -59,20 +52,22 @@ def run_thresholds(options: Namespace) -> int:
         return amends or any(each and each.large for each in (step.printed, step.amended))
 
     record = _extract(options, matters)
+    return _print(record, {"thresholds": extracts.thresholds(record)}, terminal.print_thresholds, options)
+
+
+def _print(record: Record, part: Mapping[str, object], show: Callable[[Record], None], options: Namespace) -> int:
+    """A part of the record as JSON, or else on the terminal. Gives the exit status."""
     if options.json:
-        print_json({"thresholds": extracts.thresholds(record), "problems": record["problems"]})
+        print_json({**part, "problems": record["problems"]})
     else:
-        terminal.print_thresholds(record)
+        show(record)
     return record["exit_status"]
 
 
 def _check(sources: Sources, folder: str | None, options: Namespace, **computations: Any) -> int:
     settings = _settings(options, strict=options.strict, **computations)
     record, remarks = publish(sources, folder, settings, options.fresh, _PROGRESS)
-    if options.json:
-        print_json(record)
-    else:
-        terminal.print_summary(record, folder or None)
+    _print(record, record, partial(terminal.print_summary, folder=folder or None), options)
     for each in remarks:
         remark(each, sys.stderr if options.json else sys.stdout)
     return record["exit_status"]

@@ -21,8 +21,6 @@ from verify.run.record import (
     VersionRecord,
 )
 
-PROVED = ("proved", "conditional")
-FAILED = ("refuted", "undefined", "vacuous")
 MEANINGS = {
     "proved": "it holds on the whole stated range; a small kernel checked the derivation, and no sampling is involved",
     "conditional": "the same, provided that the named facts are true; they are cited or assumed, and not proved here",

@@ -7,8 +7,8 @@ from typing import TypedDict
 
 from verify.language.statement import Severity, usual_severity
 from verify.report.evidence import readings
+from verify.report.tex import escape
 from verify.run.record import (
-    ForcedThreshold,
     Formula,
     PointText,
     Record,
@@ -127,42 +127,38 @@ def _erratum(step: StepRecord, statement: StatementRecord) -> ErratumRow:
 
 def thresholds(record: Record) -> list[ThresholdRow]:
     """Each reading of a step that is claimed for sufficiently large values."""
-    found = []
-    for statement in record["statements"]:
-        owners = {"statement": statement["thresholds"], "proof": statement["proof_thresholds"]}
-        for step in statement["steps"]:
-            for label, version, amended in readings(step, statement):
-                if not version["large"]:
-                    continue
-                threshold = version["threshold"]
-                this = threshold and ForcedThreshold(step=step["id"], threshold=threshold)
-                found.append(
-                    ThresholdRow(
-                        step=step["id"],
-                        statement=statement["id"],
-                        name=statement["name"],
-                        place=step["place"],
-                        role=step["role"],
-                        reading=label,
-                        variable=version["large"],
-                        verdict=version["verdict"],
-                        cites=version["cites"],
-                        assumes=version["assumes"],
-                        added=step["added"] if amended else [],
-                        explicit=step["explicit"],
-                        threshold=threshold,
-                        fails_at=version["fails_at"],
-                        forces=[owner for owner, forced in owners.items() if this in forced],
-                    )
-                )
-    return found
+    return [
+        ThresholdRow(
+            step=step["id"],
+            statement=statement["id"],
+            name=statement["name"],
+            place=step["place"],
+            role=step["role"],
+            reading=label,
+            variable=version["large"],
+            verdict=version["verdict"],
+            cites=version["cites"],
+            assumes=version["assumes"],
+            added=step["added"] if amended else [],
+            explicit=step["explicit"],
+            threshold=version["threshold"],
+            fails_at=version["fails_at"],
+            forces=_forces({"step": step["id"], "threshold": version["threshold"]}, statement),
+        )
+        for statement in record["statements"]
+        for step in statement["steps"]
+        for label, version, amended in readings(step, statement)
+        if version["large"]
+    ]
+
+
+def _forces(forced: object, statement: StatementRecord) -> list[str]:
+    owners = {"statement": statement["thresholds"], "proof": statement["proof_thresholds"]}
+    return [owner for owner, thresholds in owners.items() if forced in thresholds]
 
 
 def _replacement(step: StepRecord) -> str | None:
-    from verify.report.tex import escape
-
-    amended = step["amended"]
-    if amended is None:
+    if (amended := step["amended"]) is None:
         return None
     added = [latex or rf"\text{{{escape(text)}}}" for text, latex in zip(step["added"], step["added_latex"])]
     return amended["formula"]["latex"] + (r" \qquad (" + r",\ ".join(added) + ")" if added else "")

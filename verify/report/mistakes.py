@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from verify.report.evidence import failure, legend, readings, verdict_words
+from verify.report.evidence import failure, legend, readings
 from verify.report.extracts import ErratumRow
 from verify.report.phrase import Link, Phrase, join
 from verify.report.text import capital, count, listed, sentence
@@ -121,9 +121,7 @@ def status(erratum: ErratumRow, view: View) -> Phrase:
     verdict = erratum["replacement_verdict"]
     if verdict is None:
         return ["No machine checked this text."] if erratum["replacement"] else []
-    words: Phrase = ["proved, given ", *view.given(erratum)] if verdict == "conditional" else [verdict_words(verdict)]
-    start: Phrase = [" for ", erratum["threshold"]["condition"]] if erratum["threshold"] else []
-    return ["The corrected line is ", *words, *start, "."]
+    return ["The corrected line is ", *view.verdict(erratum, verdict), "."]
 
 
 def _correction(erratum: ErratumRow, view: View) -> Phrase:

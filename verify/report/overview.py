@@ -6,17 +6,17 @@ import re
 from typing import NamedTuple
 
 from verify.report import mistakes
-from verify.report.evidence import FAILED, MEANINGS, PROVED, additions, domain, readings
+from verify.report.evidence import MEANINGS, additions, domain, readings
 from verify.report.extracts import ErratumRow, ThresholdRow
 from verify.report.phrase import Link, Phrase, join, plain
 from verify.report.results import STANDINGS, predicate, proof_fate, ranges, result, standing, step_tally, tally_words
 from verify.report.text import count, listed, sentence
 from verify.report.view import View, is_latex, names
 from verify.run.record import FEWEST_FLOATS, Record, StatementRecord
-from verify.run.status import BAD_INPUT
+from verify.run.status import BAD_INPUT, ESTABLISHED, FAULTS
 
 _LONGEST_RANGE = 420  # characters, so that the appendix keeps to its page
-_STANDING = (*PROVED, "argued", "assumed")  # the headline names the statements with any other
+_STANDING = (*ESTABLISHED, "argued", "assumed")  # the headline names the statements with any other
 _NAMED = 6  # items that an answer gives one by one
 
 
@@ -69,19 +69,17 @@ def _headline(view: View) -> Phrase:
         ([*names(group, _NAMED), f" {predicate(STANDINGS[key], len(group))}"] for key, group in others.items()), "; "
     )
     proviso = ", given what is taken on trust" if groups.keys() & {"conditional", "argued", "assumed"} else ""
-    if not groups.keys() & set(PROVED):
+    if not groups.keys() & set(ESTABLISHED):
         return ["No statement is proved as printed", *([": ", *faults] if faults else []), "."]
     # Amendments that are themselves in order are exceptions; anything worse leads.
-    if all(one["verdict"] in (*PROVED, "assumed") for one in view.results):
+    if all(one["verdict"] in (*ESTABLISHED, "assumed") for one in view.results):
         return [f"The results stand{proviso}", *([", except that ", *faults] if faults else []), "."]
     return [*faults, f". The others stand{proviso}."]
 
 
 def changes(view: View, effects: bool) -> list[Phrase]:
     grave = [one for one in view.errata if one["severity"] == "statement" or not one["text"]]
-    sentences = [
-        join([_in_brief(one, view), sentence(one["effect"]) if effects else ""], " ") for one in grave[:_NAMED]
-    ]
+    sentences = [_in_brief(one, view, effects) for one in grave[:_NAMED]]
     if len(grave) > _NAMED:
         sentences.append([Link("#errata", f"{len(grave) - _NAMED} more"), " like these follow."])
     lesser = [one for one in view.errata if one not in grave]
@@ -96,16 +94,17 @@ def changes(view: View, effects: bool) -> list[Phrase]:
         sentences.append(["Also " if grave else "", *join(parts, " and "), "."])
     if broken := [one for one in view.results if one["proof"] in ("broken", "astray")]:
         sentences.append(["No proved repair is known for the printed proof of ", *names(broken), "."])
-    if failing := [view.link(name) for name, step in view.steps.items() if step["final"] in FAILED and not sentences]:
+    if failing := [view.link(name) for name, step in view.steps.items() if step["final"] in FAULTS and not sentences]:
         sentences.append(["These fail, and have no erratum: ", *join(failing[:_NAMED], "; "), "."])
     return sentences or [["No mistake was found."]]
 
 
-def _in_brief(erratum: ErratumRow, view: View) -> Phrase:
+def _in_brief(erratum: ErratumRow, view: View, effect: bool) -> Phrase:
     """Where the mistake is, and the first sentence on it."""
     target, words = f"#erratum-{erratum['step']}", mistakes.summary(erratum, brief=True)
     if erratum["text"]:
         words = [re.split(r"(?<=[a-z]{3}\.) (?=[A-Z])", sentence(erratum["text"]))[0]]
+    words += [f" {sentence(erratum['effect'])}"] if effect and erratum["effect"] else []
     parts = mistakes.subject(erratum, view)
     return [*(part._replace(target=target) if isinstance(part, Link) else part for part in parts), ": ", *words]
 
@@ -170,10 +169,7 @@ def marked_relations(view: View) -> list[tuple[Phrase, Phrase, Phrase]]:
     for statement in filter(is_latex, view.record["statements"]):
         for step in statement["steps"]:
             for label, version, amended in readings(step, statement):
-                verdict: Phrase = [STANDINGS[version["verdict"]]]
-                if version["verdict"] == "conditional":
-                    verdict = ["proved, given ", *view.given(version)]
-                verdict += [" for ", version["threshold"]["condition"]] if version["threshold"] else []
+                verdict = view.verdict(version, STANDINGS[version["verdict"]])
                 verdict += [" (", *additions(step), ")"] if amended and step["added"] else []
                 claim = join([version["formula"], domain(version)], " for ")
                 rows.append(([label if amended else step["place"]], claim, verdict))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from verify.report.evidence import FAILED, PROVED, additions, legend, trusted
+from verify.report.evidence import additions, legend, trusted
 from verify.report.extracts import severity
 from verify.report.phrase import Phrase, join, plain
 from verify.report.text import count, listed
 from verify.report.view import View, is_latex
 from verify.run.record import ForcedThreshold, Formula, StatementRecord, StepRecord, cause_of, step_outcome
+from verify.run.status import ESTABLISHED, FAULTS, OPEN
 
 _RANGES_SHOWN = 4  # a row of a LaTeX table cannot break across pages
 # The ways in which a statement can end, best first. Every surface takes its words and its colour from here.
@@ -32,12 +33,12 @@ STANDINGS = {
 def standing(statement: StatementRecord) -> str | None:
     """One word has no room for additions, so it never gives the verdict that they lead to."""
     verdict, printed = statement["verdict"], statement["as_printed"]
-    if verdict is None or verdict in FAILED:
+    if verdict is None or verdict in FAULTS:
         return verdict
-    if printed in FAILED or any(step["erratum"] and severity(step) == "statement" for step in statement["steps"]):
+    if printed in FAULTS or any(step["erratum"] and severity(step) == "statement" for step in statement["steps"]):
         return "changed"
-    if is_amended(statement) and verdict in (*PROVED, "assumed"):
-        return printed if printed in PROVED else "amended"
+    if is_amended(statement) and verdict in (*ESTABLISHED, "assumed"):
+        return printed if printed in ESTABLISHED else "amended"
     return "argued" if verdict == "assumed" and _is_argued(statement) else verdict
 
 
@@ -80,7 +81,7 @@ def _provisos(statement: StatementRecord, view: View) -> Phrase:
     verdict = statement["verdict"]
     words: Phrase = [" ", *view.given(statement, statement)] if verdict == "conditional" else []
     own = [one for one in statement["thresholds"] if one["threshold"]["condition"]["text"] not in statement["added"]]
-    if own and verdict in (*PROVED, "assumed"):
+    if own and verdict in (*ESTABLISHED, "assumed"):
         words += [", for " if words else " for ", *conditions(own, view)]
     return words
 
@@ -116,7 +117,7 @@ def opening(statement: StatementRecord, view: View) -> Phrase:
     subject = name if statement["number"] else "This result of ours" if statement["ours"] else "This"
     if key is None:
         return [f"{subject} {'is a definition' if statement['kind'] == 'definition' else 'makes no claim'}."]
-    if key == "changed" and statement["as_printed"] in FAILED:
+    if key == "changed" and statement["as_printed"] in FAULTS:
         return [f"{subject} must change: as printed, it is {STANDINGS[statement['as_printed'] or '']}."]
     if key == "changed" and statement["added"]:
         return [f"{subject} must change: it needs ", *additions(statement), "."]
@@ -143,11 +144,11 @@ def proof_fate(statement: StatementRecord, view: View) -> Phrase:
     if fate in ("none", "in words"):
         return [] if fate == "none" else ["is in words, and was not checked"]
     if fate == "broken":
-        return [f"has {count(sum(step['final'] in FAILED for step in steps), 'failing line')} with no proved repair"]
+        return [f"has {count(sum(step['final'] in FAULTS for step in steps), 'failing line')} with no proved repair"]
     if fate == "astray":
         return ["has a chain whose directions disagree, and which supports nothing"]
     if fate == "incomplete":
-        return [f"has {count(sum(step['final'] in ('checked', 'undecided') for step in steps), 'line')} not proved"]
+        return [f"has {count(sum(step['final'] in OPEN for step in steps), 'line')} not proved"]
     assumed = sum(step["final"] == "assumed" for step in steps)
     words: Phrase = ["holds in its formulas" if _in_words(statement) else "holds"]
     if statement["proof_thresholds"]:
@@ -168,7 +169,7 @@ def aside(statement: StatementRecord) -> list[str]:
     """The assumed lines of its printed proof on which its verdict does not rest."""
     needed = trusted(statement)
     steps = [step for step in statement["steps"] if step["role"] == "step" and step["final"] == "assumed"]
-    return [step["id"] for step in steps if step["id"] not in needed and statement["verdict"] in PROVED]
+    return [step["id"] for step in steps if step["id"] not in needed and statement["verdict"] in ESTABLISHED]
 
 
 def setting(steps: Iterable[StepRecord]) -> list[Phrase]:

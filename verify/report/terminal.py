@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from rich.console import Console
@@ -15,13 +16,13 @@ from verify.report.evidence import trusted, verdict_words
 from verify.report.phrase import join, plain
 from verify.report.text import count, printable, shortened
 from verify.report.view import View
-from verify.run.record import Record, StatementRecord, StepRecord
-from verify.run.status import BAD_INPUT, GRAVEST_FIRST
+from verify.run.record import Record, StatementRecord, StepRecord, steps_of, versions_of
+from verify.run.status import BAD_INPUT, ESTABLISHED, FAULTS, GRAVEST_FIRST
 
 _STYLES = {
-    **dict.fromkeys(evidence.PROVED, "green"),
+    **dict.fromkeys(ESTABLISHED, "green"),
     **dict.fromkeys(("checked", "undecided", "amended"), "yellow"),
-    **dict.fromkeys((*evidence.FAILED, "changed"), "red"),
+    **dict.fromkeys((*FAULTS, "changed"), "red"),
 }
 _CLAIMS_SHOWN = 8
 _WIDTH = 116
@@ -90,7 +91,7 @@ def _print_problems(record: Record, screen: _Screen) -> None:
     if not record["problems"]:
         return
     screen.line()
-    steps = {step["id"]: step for statement in record["statements"] for step in statement["steps"]}
+    steps = {step["id"]: step for step in steps_of(record["statements"])}
     problems = sorted(record["problems"], key=lambda problem: GRAVEST_FIRST.index(problem["status"]))
     shown = max(_PROBLEMS_SHOWN, sum(problem["status"] == BAD_INPUT for problem in problems))
     screen.line(f"{count(len(problems), 'problem')} (exit status {record['exit_status']}):", "bold red")
@@ -111,7 +112,7 @@ def _causes(step: StepRecord) -> Iterator[str]:
         yield from step["caveats"]
         return
     yield step.get("source_text", "") if step["file"].lower().endswith(".tex") else ""
-    for version in filter(None, (step["printed"], step["amended"])):
+    for version in versions_of(step):
         if version["sides"]:
             yield from (version["sides"]["relation"]["text"], plain(evidence.failure(version["sides"])))
             yield f"One small edit is proved: {version['suggestion']['text']}" if "suggestion" in version else ""
@@ -138,9 +139,8 @@ def print_statement(statement: StatementRecord, record: Record, full: bool = Fal
     for label, phrase in results.details(statement, view):
         screen.row(label, plain(phrase))
     for erratum in (one for one in view.errata if one["text"]):
-        screen.row(
-            "Typo" if erratum["severity"] == "typo" else "Erratum", f"{erratum['step']}: {erratum['text']}", "red"
-        )
+        label = "Typo" if erratum["severity"] == "typo" else "Erratum"
+        screen.row(label, f"{erratum['step']}: {erratum['text']}", "red")
     for label, trust in (("Cites", statement["cites"]), ("Assumes", statement["assumes"])):
         screen.row(label, ", ".join(shortened(trust, None if full else 6)))
     tally = results.step_tally([statement])
@@ -222,15 +222,11 @@ def print_errata(record: Record) -> None:
 
 
 def print_thresholds(record: Record) -> None:
-    screen = _Screen(24)
-    rows = extracts.thresholds(record)
-    screen.line(
-        "Each 'sufficiently large' as a number, rounded up." if rows else "No step is claimed for large values."
-    )
-    for statement in record["statements"]:
-        mine = [row for row in rows if row["statement"] == statement["id"]]
-        if not mine:
-            continue
+    screen, view, rows = _Screen(24), View(record), extracts.thresholds(record)
+    title = "Each 'sufficiently large' as a number, rounded up." if rows else "No step is claimed for large values."
+    screen.line(title)
+    for name, its_rows in groupby(rows, itemgetter("statement")):
+        statement = view.statements[name]
         screen.line()
         screen.line(_heading(statement), "bold")
         # The record holds only the steps with a threshold, so it can give no verdict on the whole.
@@ -238,7 +234,7 @@ def print_thresholds(record: Record) -> None:
             for one in forced:
                 screen.row(f"  {label}", f"{one['threshold']['condition']['text']}, forced by {one['step']}", "bold")
             screen.row("", plain(results.amendment(statement)) if forced and label == "statement" else None)
-        for row in mine:
+        for row in its_rows:
             screen.row(f"  step {row['step'].partition('.')[2]}", _threshold_row(row))
     _print_problems(record, screen)
 

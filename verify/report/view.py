@@ -10,7 +10,7 @@ from verify.report import extracts
 from verify.report.evidence import is_ours, trusted
 from verify.report.phrase import Link, Phrase, join
 from verify.report.text import capital, count
-from verify.run.record import Record, StatementRecord
+from verify.run.record import Record, StatementRecord, steps_of
 
 # The kinds of trust, each with what one such item is called.
 TRUST = {
@@ -30,7 +30,7 @@ class View:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.statements = {statement["id"]: statement for statement in record["statements"]}
-        self.steps = {step["id"]: step for statement in record["statements"] for step in statement["steps"]}
+        self.steps = {step["id"]: step for step in steps_of(record["statements"])}
         self.homes = {step["id"]: statement for statement in record["statements"] for step in statement["steps"]}
         self.errata = extracts.errata(record)
         with_result = [one for one in record["statements"] if one["verdict"] and not is_latex(one)]
@@ -95,13 +95,18 @@ class View:
         parts = [self.link(name, within) for name in identifiers] if named else self.trust_tally(identifiers)
         return join(parts, last=" and ")
 
+    def verdict(self, version: Mapping[str, Any], words: str) -> Phrase:
+        """A version's verdict in the given `words`, unless it is conditional; and from where on it holds."""
+        start: Phrase = [" for ", version["threshold"]["condition"]] if version["threshold"] else []
+        if version["verdict"] == "conditional":
+            return ["proved, given ", *self.given(version), *start]
+        return [words, *start]
+
     def by_statement(self, identifiers: list[str]) -> Phrase:
         """'13, in Lemmas 9 and 10'."""
         homes = {self.record["assumptions"][name]["statement"] for name in identifiers}
-        return [
-            f"{len(identifiers)}, in ",
-            *names((self.statements[name] for name in self.statements if name in homes), 40),
-        ]
+        statements = (statement for name, statement in self.statements.items() if name in homes)
+        return [f"{len(identifiers)}, in ", *names(statements, 40)]
 
 
 def is_latex(statement: StatementRecord) -> bool:
@@ -126,9 +131,8 @@ def names(statements: Iterable[StatementRecord], limit: int = 12) -> Phrase:
     for kind, group in groups.items():
         if kind and len(group) > 1:
             plural = kind[:-1] + "ies" if kind.endswith("y") else kind + "s"
-            parts.append(
-                [f"{capital(plural)} ", *join((Link(one["id"], one["number"]) for one in group), last=" and ")]
-            )
+            numbers = (Link(one["id"], one["number"]) for one in group)
+            parts.append([f"{capital(plural)} ", *join(numbers, last=" and ")])
         else:
             parts += [[Link(one["id"], _short_name(one))] for one in group]
     return join([*parts, f"{len(distinct) - limit} more" if len(distinct) > limit else ""], last=" and ")
