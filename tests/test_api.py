@@ -87,3 +87,11 @@ def test_check_escapes_the_authors_words(tmp_path):
     assert "&lt;script&gt;" in result._repr_html_()
     assert "<script" not in result._repr_html_()
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_scan_is_no_truth_value_either(tmp_path):
+    (paper := tmp_path / "a.tex").write_text(r"\[ 1 + 1 = 2 \]")
+    result = verify.scan(paper, jobs=1)
+    assert str(result) == result.summary and result.summary in result._repr_html_()
+    with pytest.raises(TypeError, match="neither true nor false"):
+        bool(result)

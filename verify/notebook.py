@@ -182,7 +182,7 @@ class CheckResult(_Result):
 
 
 @dataclass(frozen=True)
-class ScanResult:
+class ScanResult(_Result):
     """`exit_status` and `summary` are those of `verify scan`, and `data` its JSON. The likeliest suspect is first."""
 
     exit_status: int
@@ -194,6 +194,11 @@ class ScanResult:
 
     def __repr__(self) -> str:
         return self.summary
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(self.summary)}</pre>'
 
 
 @dataclass(frozen=True)
