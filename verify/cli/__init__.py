@@ -1,7 +1,5 @@
 """The command line. Each command imports what it needs, so that `prove` starts quickly."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

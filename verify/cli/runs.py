@@ -1,7 +1,5 @@
 """The commands that check files: `all`, `check`, `show`, `errata` and `thresholds`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping

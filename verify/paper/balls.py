@@ -1,7 +1,5 @@
 """From the user's constants to Arb balls, and from balls to decimal strings."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Rigorous values of the interval's Hermite coefficients c_j: by Lemma 27's closed form, and by quadrature."""
 
-from __future__ import annotations
-
 from flint import acb, arb
 
 

@@ -1,7 +1,5 @@
 """The studies of the cube: each rigorous quantity against one or more computations that share no formula with it."""
 
-from __future__ import annotations
-
 import numpy as np
 from flint import arb, ctx
 

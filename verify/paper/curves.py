@@ -1,7 +1,5 @@
 """Data for the pictures. A plotted float is the middle of a rigorous enclosure; nothing rests on it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 

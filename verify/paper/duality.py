@@ -4,8 +4,6 @@ A linear program proposes a polynomial p and the witness g = sign(f - p). Newton
 is trusted, and it is sound for any p and any g with values -1 and 1.
 """
 
-from __future__ import annotations
-
 from itertools import pairwise
 from typing import NamedTuple
 

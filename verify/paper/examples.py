@@ -1,7 +1,5 @@
 """The step functions on which TruncHigh and the duality are run."""
 
-from __future__ import annotations
-
 from flint import arb
 
 from verify.paper.piecewise import Piecewise, step_function

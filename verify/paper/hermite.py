@@ -4,8 +4,6 @@ c_j is the integral of He_j(x) phi(x) / sqrt(j!) over [-theta, theta]. The deriv
 identity: it takes He_j from Rodrigues's formula and integrates it one power of x at a time.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import sympy

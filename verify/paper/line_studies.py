@@ -1,7 +1,5 @@
 """The studies in one dimension: TruncHigh on actual functions, and Lemma 5's duality."""
 
-from __future__ import annotations
-
 from flint import arb
 
 from verify.paper import balls, examples, trunchigh

@@ -6,8 +6,6 @@ TruncHigh never raises the 2-norm, so N = 1 serves every step. The limit has no 
 and lies within sum 2 rho_i of the cube; scaling it into [-1, 1] moves it by at most sum tau_i.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from flint import arb

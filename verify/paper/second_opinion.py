@@ -1,7 +1,5 @@
 """mpmath's own value of theta_k. It shares no code and no inverse function with Arb."""
 
-from __future__ import annotations
-
 import mpmath
 
 NEWTON_STEPS = 40

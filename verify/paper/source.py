@@ -1,7 +1,5 @@
 """Which paper `all` checks, and where its proof files are."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from verify.errors import InputError

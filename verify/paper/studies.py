@@ -1,7 +1,5 @@
 """The tables and pictures of the default run. Each is labelled `computed`, and no proof rests on one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """The form in which a study reports: a table of text, and whether all of its checks agreed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """theta_k, the half-width of the cube in R^k that has Gaussian measure 1/2."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from flint import arb

@@ -1,7 +1,5 @@
 """Definition 11's TruncHigh, run on a step function of one variable. The iterates are piecewise polynomials."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from flint import arb, arb_poly

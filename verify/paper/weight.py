@@ -4,8 +4,6 @@ The cube's coefficient at J != 0 is 2 c_{J_1} ... c_{J_k}, and c_0^k = 1/2. So w
 over j >= 1, the weight at degree n is the coefficient of z^n in (1 + g(z))^k.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple

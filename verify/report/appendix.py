@@ -1,7 +1,5 @@
 """What a paper takes in: an appendix, its full tables, macros, a BibTeX entry, and a document to try them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

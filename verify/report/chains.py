@@ -1,7 +1,5 @@
 """A statement's steps in displays, as a paper sets them: each chain in one, with a line for each link."""
 
-from __future__ import annotations
-
 from itertools import groupby, takewhile
 from typing import NamedTuple
 

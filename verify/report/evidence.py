@@ -1,7 +1,5 @@
 """What is said about one step: its readings, their verdicts, and the evidence for each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple

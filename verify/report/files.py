@@ -1,7 +1,5 @@
 """Every report that a run leaves in its folder, beside the record itself."""
 
-from __future__ import annotations
-
 import json
 import re
 from functools import partial

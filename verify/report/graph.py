@@ -1,7 +1,5 @@
 """Lays out the dependency graph in columns, each statement to the right of those that it uses."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
 from itertools import pairwise

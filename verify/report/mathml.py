@@ -1,7 +1,5 @@
 """LaTeX to MathML that a browser typesets by itself, with no script and no network."""
 
-from __future__ import annotations
-
 import html
 import re
 from functools import lru_cache

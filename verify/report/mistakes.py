@@ -1,7 +1,5 @@
 """What is said about an erratum: the line, the counterexample, the effect and the correction."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What is said about a whole run: the three answers with which the index, the terminal and the appendix open."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The HTML pages. Each is one file that needs no script and no network."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 from urllib.parse import quote

@@ -1,7 +1,5 @@
 """Sentences that mix words and formulas, so that the terminal, HTML and LaTeX all say the same thing."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Curves from the record as inline SVG. A plot illustrates; no verdict rests on one."""
 
-from __future__ import annotations
-
 import io
 import math
 import re

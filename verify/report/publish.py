@@ -1,7 +1,5 @@
 """A run into a folder: it reuses the work that is stored there, and leaves the reports and its own store."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from verify.run.archive import RECORD, archive_files, planned_files

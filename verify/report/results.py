@@ -1,7 +1,5 @@
 """What is said about a statement. Every sentence is made from the record."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 

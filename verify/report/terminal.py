@@ -1,7 +1,5 @@
 """The record on a terminal: a summary, one statement, the errata, the thresholds."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby

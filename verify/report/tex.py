@@ -1,7 +1,5 @@
 """Text made safe for pdflatex with no package beyond amsmath and amssymb."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable

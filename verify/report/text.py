@@ -1,7 +1,5 @@
 """Small helpers for words. Standard library only: `prove` imports this."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 # Control characters, line separators, and the marks that reorder text on a screen.

@@ -1,7 +1,5 @@
 """A record as a reader meets it: steps by their places, statements by name, and trust by kind."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any

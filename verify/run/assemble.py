@@ -1,7 +1,5 @@
 """The record, from the statements, the findings and the evidence. A run and a replay both end here."""
 
-from __future__ import annotations
-
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Certificates as JSON data. Decoding checks shapes only, and need not be trusted: the kernel judges what it gives."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, get_args

@@ -1,7 +1,5 @@
 """Replaying a folder of format 1. Today's kernel cannot read its certificates, so its proof files are checked anew."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any

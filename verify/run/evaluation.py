@@ -1,7 +1,5 @@
 """Both sides of a step at one point."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """What a proof file expects of each reading, and the problem if it does not get it."""
 
-from __future__ import annotations
-
 from verify.kernel.judge.ledger import Standing
 from verify.language.statement import Step
 from verify.run.plan import Reading, has_additions, is_trusted, printed_key

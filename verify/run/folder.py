@@ -1,7 +1,5 @@
 """Writing a folder of reports: all at once, and never over what someone else put there or edited."""
 
-from __future__ import annotations
-
 import json
 import os
 import signal

@@ -1,7 +1,5 @@
 """What there is to settle, and in what order."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

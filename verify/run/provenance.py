@@ -1,7 +1,5 @@
 """What identifies a run: the versions, the digest and the certificates' hash."""
 
-from __future__ import annotations
-
 import json
 import platform
 import tomllib

@@ -1,7 +1,5 @@
 """Rebuilding a record from its certificates, with the kernel and no search."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """The files of a run, and the statements in them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """A statement's three results: as printed, with what we added, and the fate of its printed proof."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from verify.kernel.judge.ledger import Standing, together

@@ -1,7 +1,5 @@
 """A step's part of the record."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import cast

@@ -5,8 +5,6 @@ nothing at all backs a sample, a study, a page or a failed search. So each entry
 user's cache. The seal covers the job with all its arguments, its result, our source and the libraries' versions.
 """
 
-from __future__ import annotations
-
 import hmac
 import json
 import os
