@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from verify.kernel.term.claim import Declaration
-from verify.kernel.term.expr import TWO, Expr, is_number, var
+from verify.kernel.term.expr import BINDERS, TWO, Expr, is_number, var
 from verify.kernel.term.sorts import PREDICATES
 from verify.language.names import NAMES
 from verify.language.printers.printer import Printable, Printer, names_in_use, settings, written_arguments
@@ -117,8 +117,10 @@ class _TextPrinter(Printer):
                 if head.op != "symbol" or (op == "coordinate" and head.args):
                     return self.applied(self.show(head, _ATOM), [operand])
                 return self.applied(head.data.name, [*written_arguments(head), operand])
-        if op not in _NAMES:
-            return self.shared(expr) or self._binder(expr)
+        if shown := self.shared(expr):
+            return shown
+        if op in BINDERS:
+            return self._binder(expr)
         name = next((name for name in _NAMES[op] if name not in self.names), None)
         if name is None and op in _WITHOUT_NAME:
             return _WITHOUT_NAME[op] % tuple(map(self.show, args))
