@@ -111,3 +111,10 @@ def test_values_beyond_the_float_range_keep_their_logarithm():
 def test_small_integer_arithmetic_is_exact():
     value, error = evaluate("floor(x/2)*2 + x^3 - binomial(x, 2)", x=7.0).floats()
     assert (value[0], error[0]) == (328, 0)
+
+
+def test_a_long_product_neither_underflows_nor_loses_a_zero_or_an_unknown():
+    with np.errstate(all="ignore"):
+        product = wide.mul(*[wide.of(np.array([2.0, 0.0, np.nan]))] * 2000)
+    assert (product.mantissa[0], product.radius[0], product.scale[0]) == (0.5, 0, 2001)
+    assert product.zero.tolist() == [False, True, False] and product.known.tolist() == [True, True, False]

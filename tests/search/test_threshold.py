@@ -93,3 +93,12 @@ def test_a_threshold_beyond_every_scan_is_solved_for(text, declaration):
     claim = claim_of(text, declaration)
     finding = judge(claim._replace(large="x"), find_threshold(claim, "x"))
     assert (finding.verdict, describe(claim, finding.threshold).lnln) == (Verdict.PROVED, "100000")
+
+
+def test_a_failure_that_the_first_look_misses_still_moves_the_threshold():
+    claim = claim_of("x >= max(5 - abs(t), 1000 - 10^6*abs(t - 777/100))", "integer x >= 1; t real")
+    estimate = Estimate(claim, "x")
+    estimate.improve(widely=False)
+    assert estimate.value is num(5)
+    finding = judge(claim._replace(large="x"), find_threshold(claim, "x"))
+    assert finding.threshold == Threshold("x", num(1000), True)

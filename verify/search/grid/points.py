@@ -93,8 +93,8 @@ def _constant(value: Expr, earlier: Point) -> Expr:
 @lru_cache(maxsize=1 << 14)
 def _folded(tick: Expr, *earlier: tuple[str, Expr]) -> Expr:
     """The tick at these values of the earlier variables: as a fraction, if that is a short one."""
-    value = rational_at(constant := substitute(tick, dict(earlier)), {})
-    return num(value) if value is not None and value.height_bits() <= 80 else constant
+    value = rational_at(tick, point := dict(earlier))
+    return num(value) if value is not None and value.height_bits() <= 80 else substitute(tick, point)
 
 
 def _costly_variables(claim: Claim) -> frozenset[str]:

@@ -30,9 +30,8 @@ from verify.search.sampling.binary import (
     times,
 )
 from verify.search.sampling.margin import ACROSS_ZERO_FAILING, ACROSS_ZERO_HOLDING, MEASURED, UNKNOWN, Margin
-from verify.search.witness.descent import Descent, Resolution, Trial, dips
+from verify.search.witness.descent import Descent, Trial, dips
 
-LINE = Resolution(density=2, towers=12, minima=3, steps=60, sweeps=1)
 # A real crossing is located to this many bits, well beyond the digits that are printed.
 REAL_BITS = 80
 MOST_STEPS = 3 * WRITTEN_BITS
@@ -45,9 +44,9 @@ class Crossing(NamedTuple):
     threshold: Expr | None
 
 
-def last_crossing(margin: Margin, axis: Axis, position: Position, start: arb | None) -> Crossing | None:
+def last_crossing(descent: Descent, axis: Axis, position: Position, start: arb | None) -> Crossing | None:
     """None if the claim holds along the line from `start` on."""
-    descent = Descent(margin, margin.at, "ratio", LINE)
+    margin = descent.margin
     trials, anchors = descent.scan(position, axis, start=start)
     trials = [trial for trial in trials if trial.score[0] != UNKNOWN]
 
@@ -58,7 +57,7 @@ def last_crossing(margin: Margin, axis: Axis, position: Position, start: arb | N
 
     # A claim may fail again in a window between two trials.
     last = max((index for index, trial in enumerate(trials) if fails(trial)), default=-1)
-    deepest = [index for index in dips(trials) if index > last][: LINE.minima]
+    deepest = [index for index in dips(trials) if index > last][: descent.resolution.minima]
     trials += [descent.refine_dip(trials, index, axis, anchors) for index in deepest]
     if not (failures := list(filter(fails, trials))):
         return None

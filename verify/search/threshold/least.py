@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import chain, count
 from math import log2
 
@@ -45,6 +45,9 @@ from verify.search.threshold.crossing import last_crossing
 from verify.search.witness.descent import Descent, Resolution
 from verify.search.witness.hunt import COARSE, THOROUGH, Hunt
 
+# Along the variable, at first and when looking widely; then across the other variables.
+ROUGH_LINE = Resolution(density=1, towers=12, minima=1, steps=60, sweeps=1)
+LINE = Resolution(density=2, towers=12, minima=3, steps=60, sweeps=1)
 ACROSS = Resolution(density=1, towers=0, minima=2, steps=80, sweeps=6)
 NEARBY = ACROSS._replace(wide_sweeps=0)
 # After this many rounds the alternation must be converging fast, or bisection joins in.
@@ -72,7 +75,7 @@ class Estimate:
         self.endless = False
         self._clear: arb | None = None
         self._stride, self._creeping = 0, False
-        self._work_left = 2 * NUMERICS  # for all calls of `improve` together
+        self._work_left = 2 * NUMERICS  # for all wide searches together
 
     @property
     def start(self) -> Expr:
@@ -93,17 +96,18 @@ class Estimate:
 
         Unless it looks `widely`, it follows only the first failure that it meets.
         """
-        failing, work = self.failing, min(NUMERICS, self._work_left)
+        failing, work = self.failing, min(NUMERICS, self._work_left) if widely else NUMERICS // 3
         self.balls.allowance, self._clear = work, None
+        cross = partial(self._cross, Descent(self.margin, self.margin.at, "ratio", LINE if widely else ROUGH_LINE))
         with suppress(Exhausted):
             for start in [position] if position else list(self.hunt.positions(3 if self.others else 1)):
-                if self._cross(start) and not widely:
+                if cross(start) and not widely:
                     break
             for turn in count():
                 worse = chain(self._leaps() if turn >= PATIENCE and self._creeping else (), self._worse(turn, widely))
-                if self.endless or not self.others or not any(map(self._cross, worse)):
+                if self.endless or not self.others or not any(map(cross, worse)):
                     break
-        self._work_left -= work - self.balls.allowance
+        self._work_left -= work - self.balls.allowance if widely else 0
         return self.failing is not failing
 
     def witness(self) -> Point | None:
@@ -134,9 +138,9 @@ class Estimate:
     def _number(self) -> arb | None:
         return None if self.value is None else self.balls.number(self.value, {})
 
-    def _cross(self, position: Position) -> bool:
+    def _cross(self, along: Descent, position: Position) -> bool:
         """Moves the threshold past the last failure on the line through a position, if there is one beyond it."""
-        crossing = None if self.endless else last_crossing(self.margin, self.axis, position, self._number())
+        crossing = None if self.endless else last_crossing(along, self.axis, position, self._number())
         if crossing is None:
             return False
         if crossing.threshold is None:
