@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import BINDERS, Expr, Kind, Variable, nodes, substitute, var
+from verify.kernel.term.expr import BINDERS, ONE, Expr, Kind, Variable, apply, nodes, substitute, var
 from verify.language.printers.text import to_text
 
 SLOT = "•"
@@ -19,6 +19,8 @@ VAGUE = HIDDEN + "vague"
 SIZE = HIDDEN + "size"
 # Likewise the weight that a measure gives to a member.
 WEIGHT = HIDDEN + "weight"
+# These have a second argument, which names their law.
+CHANCE = ("mean", "probability", "variance")
 
 
 def piece(name: str, arguments: Iterable[Expr] = (), kind: Kind = "function") -> Expr:
@@ -56,6 +58,14 @@ def rewritten(term: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
     return Expr(term.op, tuple(rewritten(part, change) for part in term.args), term.data) if term.args else term
 
 
+def factors_of(term: Expr) -> list[Expr]:
+    return [each for part in term.args for each in factors_of(part)] if term.op == "mul" else [term]
+
+
+def product_of(factors: Iterable[Expr]) -> Expr:
+    return reduce(lambda a, b: apply("mul", a, b), [each for each in factors if each is not ONE] or [ONE])
+
+
 def bound_in(*terms: Expr) -> frozenset[str]:
     return frozenset(node.data.name for term in terms for node in nodes(term) if node.op in BINDERS)
 
@@ -69,7 +79,7 @@ def written(term: Expr) -> str:
             name = part.data.name.partition(HIDDEN)[0] or "k"
             parts = tuple(rewritten(each, plain) for each in part.args)
             return Expr(part.op, parts, part.data._replace(name=name))
-        if part.op in ("mean", "probability", "variance") and part.args[1:]:
+        if part.op in CHANCE and part.args[1:]:
             return var(f"{written(Expr(part.op, part.args[:1]))}{written(part.args[1])}")
         if part.op == "transpose":
             inside = written(part.args[0])

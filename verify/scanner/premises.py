@@ -7,7 +7,18 @@ from collections.abc import Iterator, Sequence
 from verify.kernel.term.claim import Relation, asserted
 from verify.kernel.term.expr import BINDERS, Expr, nodes, substitute, var
 from verify.kernel.term.statements import between, compare
-from verify.scanner.pieces import HIDDEN, SLOT, is_piece, is_vague, letters_of, name_of, rewritten, stated, unknowns
+from verify.scanner.pieces import (
+    CHANCE,
+    HIDDEN,
+    SLOT,
+    is_piece,
+    is_vague,
+    letters_of,
+    name_of,
+    rewritten,
+    stated,
+    unknowns,
+)
 from verify.scanner.question import Premise
 from verify.scanner.text.facts import StatedFact, is_single
 
@@ -91,8 +102,7 @@ def unfolded(term: Expr, premise: Premise) -> Expr:
             return value
         if is_pattern and part.op == "symbol" and part.data == subject.data:
             return substitute(value, dict(zip(parameters, part.args)))
-        is_chance = part.op in ("mean", "probability", "variance")
-        if is_chance and subject.op == "var" and subject.data in letters_of(name_of(part.args[1])):
+        if part.op in CHANCE and subject.op == "var" and subject.data in letters_of(name_of(part.args[1])):
             return part
         # A piece is found again by its spelling, so its arguments stay as they are written.
         return part if is_piece(part) else None

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import reduce
+from typing import TypeVar
 
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import BINDERS, ONE, ZERO, Expr, apply
+from verify.kernel.term.expr import BINDERS, ZERO, Expr, apply
+from verify.scanner.pieces import factors_of, product_of
 
+T = TypeVar("T")
 _INCREASING = ("exp", "ln", "log", "sqrt", "mean", "sum", "maximum", "minimum", "div")
 _REVERSED = str.maketrans("<>", "><")
 
 
-def terms_of(side: Expr, is_added: bool = True) -> list[tuple[bool, Expr]]:
+def _terms(side: Expr, is_added: bool = True) -> list[tuple[bool, Expr]]:
     if side.op not in ("add", "sub", "neg"):
         return [(is_added, side)]
-    first = terms_of(side.args[0], is_added) if side.op != "neg" else []
-    return first + terms_of(side.args[-1], is_added == (side.op == "add"))
-
-
-def _factors(side: Expr) -> list[tuple[bool, Expr]]:
-    return [each for part in side.args for each in _factors(part)] if side.op == "mul" else [(True, side)]
+    first = _terms(side.args[0], is_added) if side.op != "neg" else []
+    return first + _terms(side.args[-1], is_added == (side.op == "add"))
 
 
 def _total(terms: list[tuple[bool, Expr]]) -> Expr:
@@ -28,8 +28,8 @@ def _total(terms: list[tuple[bool, Expr]]) -> Expr:
     return reduce(lambda total, term: apply("add" if term[0] else "sub", total, term[1]), rest, start)
 
 
-def _product(factors: list[tuple[bool, Expr]]) -> Expr:
-    return reduce(lambda a, b: apply("mul", a, b), [factor for _, factor in factors] or [ONE])
+def _without(parts: list[T], others: list[T]) -> list[T]:
+    return list((Counter(parts) - Counter(others)).elements())
 
 
 def remainder(relation: Relation) -> Relation:
@@ -37,15 +37,12 @@ def remainder(relation: Relation) -> Relation:
     left, symbol, right = relation
     if left is right:
         return relation
-    for parts, joined in ((terms_of, _total), (_factors, _product)):
-        first, second = parts(left), parts(right)
-        count = len(first)
-        for part in list(first):
-            if part in second:
-                first.remove(part)
-                second.remove(part)
-        if len(first) < count:
-            return remainder(Relation(joined(first), symbol, joined(second)))
+    a, b = _terms(left), _terms(right)
+    if {*a} & {*b}:
+        return remainder(Relation(_total(_without(a, b)), symbol, _total(_without(b, a))))
+    u, v = factors_of(left), factors_of(right)
+    if {*u} & {*v}:
+        return remainder(Relation(product_of(_without(u, v)), symbol, product_of(_without(v, u))))
     if left.op == right.op and left.args[1:] == right.args[1:] and (left.op not in BINDERS or left.data == right.data):
         if left.op == "neg":
             return remainder(Relation(left.args[0], symbol.translate(_REVERSED), right.args[0]))

@@ -15,7 +15,7 @@ from verify.language.printers.text import to_text
 from verify.scanner.decision.claims import LinkReading
 from verify.scanner.decision.remainder import remainder
 from verify.scanner.decision.trials import FloatTrial, trial
-from verify.scanner.pieces import stated, unknowns, written
+from verify.scanner.pieces import CHANCE, stated, unknowns, written
 from verify.scanner.question import LinkAnswer, LinkQuestion
 from verify.search.edits import Edit, small_edits, wider_edits
 
@@ -72,7 +72,7 @@ def _is_rounded(relation: Relation, tried: FloatTrial) -> bool:
 def _is_elementary(relation: Relation) -> bool:
     """It has no chance and no extreme, and takes no function at two arguments that are unknown themselves."""
     parts = {node for side in relation[::2] for node in nodes(side)}
-    if any(part.op in ("maximum", "minimum", "mean", "probability", "variance") for part in parts):
+    if any(part.op in ("maximum", "minimum", *CHANCE) for part in parts):
         return False
     nested = [part.data for part in parts if part.op == "symbol" and any(map(symbols_in, part.args))]
     return len({*nested}) == len(nested)

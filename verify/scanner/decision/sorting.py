@@ -11,17 +11,21 @@ from verify.kernel.algebra.context import simplify
 from verify.kernel.functions.lowering import lower
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Kind, Variable, apply, nodes
 from verify.kernel.term.sorts import RANDOM, is_scalar, sort_of
+from verify.language.latex_reader.vocabulary import BOLD
 from verify.language.names import FUNCTION_LETTERS
 from verify.scanner.formula.mending import SEALED
 from verify.scanner.pieces import (
+    CHANCE,
     HIDDEN,
     SIZE,
     WEIGHT,
     bound_in,
+    factors_of,
     is_piece,
     letters_of,
     name_of,
     piece,
+    product_of,
     rewritten,
     sealed,
     written,
@@ -30,9 +34,8 @@ from verify.scanner.pieces import (
 # A name that holds one of these is that of a size, or of a probability.
 NONNEGATIVE, UNIT = HIDDEN + "nonnegative", HIDDEN + "unit"
 _MARKS = {"norm": NONNEGATIVE, "variance": NONNEGATIVE, "probability": UNIT, "indicator": UNIT}
-_CHANCE = ("mean", "probability", "variance")
 _LARGE = re.compile(r"(\\(math\w+|boldsymbol|bm|(wide)?hat|(wide)?tilde|bar|overline)\{)*([A-Z]|\\[A-Z]|\\nabla\^)")
-_BOLD = (r"\mathbf", r"\boldsymbol", r"\bm", SEALED, r"\nabla^")
+_BOLD = (*BOLD, SEALED, r"\nabla^")
 _MOST_WORDS = 40
 Word = tuple[Expr, tuple[Expr, ...]]
 
@@ -45,14 +48,6 @@ def coarse(term: Expr) -> Expr:
         return sealed(part, (), _MARKS.get(part.op, "")) if is_heavy else part if is_piece(part) else None
 
     return rewritten(term, change)
-
-
-def _factors(term: Expr) -> list[Expr]:
-    return [each for part in term.args for each in _factors(part)] if term.op == "mul" else [term]
-
-
-def _product(factors: Iterable[Expr]) -> Expr:
-    return reduce(lambda a, b: apply("mul", a, b), [each for each in factors if each is not ONE] or [ONE])
 
 
 def _operands(term: Expr) -> Iterator[Expr]:
@@ -87,11 +82,11 @@ class Sorting:
         self.readings: dict[str, None] = {}
         self._bound, self._matrices = bound_in(*terms), {*matrices}
         parts = [node for term in terms for node in nodes(term)]
-        laws = Counter(node.args[1] for side in terms[:2] for node in nodes(side) if node.op in _CHANCE)
+        laws = Counter(node.args[1] for side in terms[:2] for node in nodes(side) if node.op in CHANCE)
         self._law = next((law for law, _ in laws.most_common() if law.op == "var"), None)
         self._alike = {self._law}
-        chances = [node for side in terms[:2] for node in nodes(side) if node.op in _CHANCE]
-        if not any(inner.op in _CHANCE for node in chances for inner in nodes(node.args[0])):
+        chances = [node for side in terms[:2] for node in nodes(side) if node.op in CHANCE]
+        if not any(inner.op in CHANCE for node in chances for inner in nodes(node.args[0])):
             self._alike |= {law for law in laws if self._law is not None and _are_alike(law, self._law)}
         if len(self._alike) > 1:
             self.readings["all its expectations and probabilities are under one law"] = None
@@ -121,10 +116,10 @@ class Sorting:
             self._fixed |= self._outside(side)
         under = "" if self._law is None else self._law.data.partition("|")[0]
         self._fixed = {name for name in self._fixed if name not in letters_of(under)}
-        self._is_random = {name for node in parts if node.op in _CHANCE for name in node.free} - self._fixed
+        self._is_random = {name for node in parts if node.op in CHANCE for name in node.free} - self._fixed
 
     def _outside(self, term: Expr) -> set[str]:
-        if term.op in _CHANCE:
+        if term.op in CHANCE:
             return set()
         return {name for part in term.args for name in self._outside(part)} | (
             {name_of(term)} if is_piece(term) else set()
@@ -135,7 +130,7 @@ class Sorting:
         op, args = term.op, term.args
         if is_piece(term):
             return self._piece(term, inside, False)
-        if op in _CHANCE:
+        if op in CHANCE:
             if args[1] not in self._alike:
                 return self._sealed(term, inside)
             return apply(op, self.number(args[0], True))
@@ -201,13 +196,13 @@ class Sorting:
         return not is_piece(term) or bool(_LARGE.match(name_of(term)))
 
     def _multiplied(self, term: Expr, inside: bool) -> Expr:
-        factors = _factors(term)
+        factors = factors_of(term)
         if (at := next((at for at, each in enumerate(factors) if self._is_row(each)), None)) is not None:
             columns = (end for end in range(at + 1, len(factors)) if self._is_column(factors[end], factors[end + 1 :]))
             if (end := next(columns, None)) is None:
                 return self._sealed(term, inside)
-            paired = apply("inner", factors[at].args[0], _product(factors[at + 1 : end + 1]))
-            return self.number(_product([*factors[:at], paired, *factors[end + 1 :]]), inside)
+            paired = apply("inner", factors[at].args[0], product_of(factors[at + 1 : end + 1]))
+            return self.number(product_of([*factors[:at], paired, *factors[end + 1 :]]), inside)
         if any(map(self._is_matrix, factors)):
             return self._expanded(term, inside, None)
         loose = [each for each in factors if self._is_matrix(each, True)]
@@ -236,19 +231,21 @@ class Sorting:
         if op == "mul":
             if len(first) * len(last) > _MOST_WORDS:
                 return [(ONE, (term,))]
-            return [(_product((a, b)), u + v) for a, u in first for b, v in last]
+            return [(product_of((a, b)), u + v) for a, u in first for b, v in last]
         return first * (op != "neg") + [(c if op == "add" else apply("neg", c), word) for c, word in last]
 
     def _expanded(self, term: Expr, inside: bool, vector: Expr | None) -> Expr:
         terms = []
         for scalar, word in self._words(term, vector is not None):
-            joined = _product(word)
+            joined = product_of(word)
             if vector is not None:
-                whole = self._sealed(_product((*word, vector)), inside, True) if word else self._vector(vector, inside)
+                whole = (
+                    self._sealed(product_of((*word, vector)), inside, True) if word else self._vector(vector, inside)
+                )
                 assert whole is not None
             else:
                 whole = self._sealed(joined, inside) if joined.op == "mul" else self.number(joined, inside)
-            terms.append(_product((self.number(scalar, inside), whole)))
+            terms.append(product_of((self.number(scalar, inside), whole)))
         return reduce(lambda a, b: apply("add", a, b), terms)
 
     def _vector(self, term: Expr, inside: bool) -> Expr | None:
@@ -264,7 +261,7 @@ class Sorting:
         if op == "mean" and args[1] in self._alike and (vector := self._vector(args[0], True)) is not None:
             return apply(op, vector)
         if op == "mul":
-            factors = _factors(term)
+            factors = factors_of(term)
             if any(map(self._is_row, factors)):
                 return self._sealed(term, inside, True)
             known = [at for at, each in enumerate(factors) if any(self._is_vector(one) for one in _operands(each))]
@@ -277,7 +274,7 @@ class Sorting:
                 return self._sealed(term, inside, True)
             if not known:
                 self.readings[f"`{written(factors[at])}` is the vector in `{written(term)}`"] = None
-            return self._expanded(_product(factors[:at] + factors[at + 1 :]), inside, factors[at])
+            return self._expanded(product_of(factors[:at] + factors[at + 1 :]), inside, factors[at])
         if self._is_matrix(term) or not term.free:
             return None
         return self._piece(term, inside, True) if is_piece(term) else self._sealed(term, inside, True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, symbols_in, var
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, split
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, sole, split
 from verify.language.latex_reader.vocabulary import SIGNS, TIMES
 from verify.language.names import commands
 from verify.scanner.formula.cursor import TermCursor
@@ -115,8 +115,7 @@ def _ends(
         )
     if signs == [r"\ge"] and _counts(head) and not head.sup:
         return reader.read(sides[1]), INFINITY
-    members, *rest = sides[-1]
-    if signs == [r"\in"] and not rest and members.text == "[]" and len(members.body) == 1 and not members.scripted:
+    if signs == [r"\in"] and (members := sole(sides[-1], "[]")) and len(members.body) == 1:
         if reader.context.document.counts_from_zero:
             reader.doubt(f"`{members.shown}` starts at 1")
         return ONE, reader.read(members.body)

@@ -4,10 +4,21 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import takewhile, zip_longest
+from typing import NamedTuple
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, everything, show, split
-from verify.language.latex_reader.vocabulary import BREAK, CONNECTIVES, DIGITS, GAPS, PUNCTUATION, TIMES, WIDE, WORD
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, everything, show, sole, split, split_at
+from verify.language.latex_reader.vocabulary import (
+    BREAK,
+    CONNECTIVES,
+    DIGITS,
+    GAPS,
+    PAUSES,
+    PUNCTUATION,
+    TIMES,
+    WIDE,
+    WORD,
+)
 from verify.language.names import commands
 from verify.scanner.formula.looks import is_binder
 from verify.scanner.formula.mending import SIGNS_OF_LINKS
@@ -19,7 +30,6 @@ _PROSE = re.compile(
 _GIVES = re.compile(rf"(?i)\W*({_CONDITIONS})\b")
 _GIVES_PLAINLY = re.compile(rf"(?i)(\W|\b({_CONDITIONS}|and|that|all|any|each|every)\b)*")
 _CONCLUDES = re.compile(r"(?i)\W*(and|so|then|thus|hence|which)\b")
-_DECIMAL_COMMA = "a comma between digits may be a decimal point"
 # These end a side, and make no link.
 NO_LINKS = commands("in notin to rightarrow longrightarrow")
 _QUANTIFIERS = commands("forall exists")
@@ -60,86 +70,67 @@ def is_prose(atom: Atom) -> bool:
     return is_words or atom.text in _JOINING or atom.text in _QUANTIFIERS
 
 
-def _pieces(atoms: Atoms) -> list[tuple[list[Atom], list[Atom]]]:
-    """Each run of mathematics, after the gaps, punctuation and words that stand before it."""
-    pieces: list[tuple[list[Atom], list[Atom]]] = [([], [])]
-    for at, (atom, after) in enumerate(zip(atoms, (*atoms[1:], None))):
-        if atom.text == "," and re.match(
-            r"\d,\d{3}(?!\d)", "".join(map(_typed, atoms[max(at - 1, 0) : at + 5])).lstrip()
-        ):
+class _Run(NamedTuple):
+    """A run of mathematics, after the gaps, punctuation and words that stand `before` it."""
+
+    before: list[Atom]
+    atoms: list[Atom]
+
+    @property
+    def gaps(self) -> list[str]:
+        return [atom.text for atom in self.before]
+
+    @property
+    def words(self) -> list[Atom]:
+        """And punctuation, in its own row."""
+        return [atom for atom in split_at(self.before, BREAK)[-1] if atom.text not in GAPS]
+
+    @property
+    def is_remark(self) -> bool:
+        """Brackets that hold words or a relation."""
+        brackets = sole((self.atoms[0],), "()", "[]")
+        return bool(brackets and any(is_sign(atom) or is_prose(atom) or " " in atom.word for atom in brackets.body))
+
+    @property
+    def is_short_bound(self) -> bool:
+        """As in `, x > 0`, which is a condition though no word says so."""
+        is_concluded = any(_CONCLUDES.match(atom.word) for atom in self.words)
+        return len(self.atoms) < 8 and not is_concluded and all(atom.text != "=" for atom in self.atoms)
+
+
+def _runs(atoms: Atoms) -> list[_Run]:
+    runs = [_Run([], [])]
+    for at, atom in enumerate(atoms):
+        typed = (
+            "".join(" " * each.spaced + each.text for each in atoms[max(at - 1, 0) : at + 5])
+            if atom.text == ","
+            else ""
+        )
+        if re.match(r" ?\d,\d{3}(?!\d)", typed):
             continue
-        is_point = atom.text == "." and after is not None and after.text not in GAPS and not after.spaced
-        is_point = is_point and after is not None and (after.text in DIGITS or bool(after.parts) or bool(after.letter))
-        if atom.text in GAPS or (atom.text in PUNCTUATION and not is_point) or is_prose(atom):
-            pieces += [([], [])] * bool(pieces[-1][1])
-            pieces[-1][0].append(atom)
+        is_point = atom.text == "." and any(_may_follow_point(after) for after in atoms[at + 1 : at + 2])
+        if (atom.text in PAUSES and not is_point) or is_prose(atom):
+            runs += [_Run([], [])] * bool(runs[-1].atoms)
+            runs[-1].before.append(atom)
         else:
-            pieces[-1][1].append(atom)
-    return [piece for piece in pieces if piece[1]]
+            runs[-1].atoms.append(atom)
+    return [run for run in runs if run.atoms]
 
 
-def _typed(atom: Atom) -> str:
-    return " " * atom.spaced + atom.text
-
-
-def _is_remark(run: list[Atom]) -> bool:
-    """Brackets that hold words or a relation."""
-    inside = run[0].body if run[0].text in ("()", "[]") and not run[0].scripted else ()
-    return any(is_sign(atom) or is_prose(atom) or " " in atom.word for atom in inside)
-
-
-def _is_label(run: list[Atom]) -> bool:
-    """As in (3) or (*)."""
-    return len(run) == 1 and run[0].text == "()" and len(run[0].body) < 3
+def _may_follow_point(atom: Atom) -> bool:
+    """A point that is decimal, or that multiplies."""
+    return not atom.spaced and bool(atom.text in DIGITS or atom.parts or atom.letter)
 
 
 def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
     """`one_formula`: its rows are those of a `multline`."""
-    chains: list[PrintedChain] = []
-    main, current, in_aside, rivals = PrintedChain(), PrintedChain(), False, False
-    pieces, unparted = _pieces(atoms), list[tuple[PrintedChain, PrintedChain]]()
-    for index, (before, run) in enumerate(pieces):
-        gaps, first = [atom.text for atom in before], run[0]
-        starts_row = BREAK in gaps or not index
-        recent = before[len(gaps) - gaps[::-1].index(BREAK) :] if BREAK in gaps else before
-        words = [atom for atom in recent if atom.text not in GAPS]
-        if starts_row:
-            current, in_aside = main, False
-        elif current is main and main.given and main.is_complete and WIDE in gaps:
-            current, main, in_aside, starts_row = PrintedChain(), PrintedChain(), False, True
-        is_open = bool(current.atoms) and not (current.atoms[-1].ends_operand and not is_sign(current.atoms[-1]))
-        is_open = is_open or any(map(is_binder, current.atoms[-1:]))
-        if is_sign(first) and current.atoms and (starts_row or not words):
-            current.fault = "it may continue either of two formulas" if rivals and starts_row else current.fault
-        elif words or not current.atoms or not (is_open or _goes_on(current, pieces[index : index + 2], one_formula)):
-            gives = any(_GIVES.match(atom.word) or atom.text == r"\forall" for atom in words)
-            is_bound = not starts_row and len(run) < 8 and not any(atom.text == "=" for atom in run)
-            is_bound = is_bound and not any(_CONCLUDES.match(atom.word) for atom in words)
-            is_decimal = gaps == [","] and first.text in DIGITS and not first.spaced
-            is_decimal = is_decimal and show(current.atoms[-1:]) in DIGITS
-            if is_decimal:
-                current.fault = _DECIMAL_COMMA
-            in_aside = (
-                in_aside or gives or (_is_remark(run) and not starts_row) or any(a.word[:1] == "(" for a in words)
-            )
-            current = PrintedChain(
-                given=(in_aside or (is_bound and bool(gaps) and main.is_complete)) and (bool(index) or gives),
-                is_hedged=not all(_GIVES_PLAINLY.fullmatch(atom.word) for atom in words),
-                fault=_DECIMAL_COMMA * is_decimal,
-            )
-            if not words or first.text in ("+", TIMES):
-                unparted += [(earlier, current) for earlier in chains[-1:] if not _is_remark(run)]
-            chains.append(current)
-            if starts_row:
-                main, rivals = current, False
-            elif not current.given and any(map(is_sign, run)):
-                main, rivals = current, main.is_complete
-            if current.given and _is_remark(run):
-                chains += [replace(each, given=True) for each in cut(first.body)]
-                continue
-        current.atoms += run
-    for chain, stray in (*unparted, *(pair[::-1] for pair in unparted)):
-        if not stray.is_complete and any(atom.text != WORD for atom in stray.atoms) and not _is_label(stray.atoms):
+    cutter, runs = _Cutter(one_formula), _runs(atoms)
+    for run, following in zip_longest(runs, runs[1:]):
+        cutter.add(run, following is not None and following.gaps == ["&"] and is_sign(following.atoms[0]))
+    chains = cutter.chains
+    for chain, stray in (*cutter.unparted, *(pair[::-1] for pair in cutter.unparted)):
+        is_label = len(stray.atoms) == 1 and stray.atoms[0].text == "()" and len(stray.atoms[0].body) < 3
+        if not (stray.is_complete or is_label) and any(atom.text != WORD for atom in stray.atoms):
             chain.doubts.append(f"`{brief(stray.atoms)}` is no part of a side")
     is_statement = any(atom.text in _QUALIFYING or _QUALIFYING_WORDS.search(atom.word) for atom in atoms)
     for at, chain in enumerate(chains):
@@ -147,10 +138,76 @@ def cut(atoms: Atoms, one_formula: bool = False) -> list[PrintedChain]:
     return [chain for chain in chains if chain.is_complete]
 
 
+class _Cutter:
+    """`main` is the chain that a new row continues. It `has_rival` if another stands beside it in its row.
+
+    `unparted` are the neighbours that only a gap parts.
+    """
+
+    def __init__(self, one_formula: bool) -> None:
+        self.one_formula = one_formula
+        self.chains: list[PrintedChain] = []
+        self.unparted: list[tuple[PrintedChain, PrintedChain]] = []
+        self.main = self.current = PrintedChain()
+        self.in_aside = self.has_rival = False
+
+    def add(self, run: _Run, is_aligned: bool) -> None:
+        """The run `is_aligned` if `&` and a sign come next, as after a left side."""
+        starts_row = BREAK in run.gaps or not self.chains
+        if starts_row:
+            self.current, self.in_aside = self.main, False
+        elif self.current is self.main and self.main.given and self.main.is_complete and WIDE in run.gaps:
+            # A condition has come first, and its claim follows.
+            self.current, self.in_aside, starts_row = PrintedChain(), False, True
+        if is_sign(run.atoms[0]) and self.current.atoms and (starts_row or not run.words):
+            if self.has_rival and starts_row:
+                self.current.fault = "it may continue either of two formulas"
+        elif run.words or not self._continues(run, is_aligned):
+            self._start(run, starts_row)
+            if self.current.given and run.is_remark:
+                self.chains += [replace(each, given=True) for each in cut(run.atoms[0].body)]
+                return
+        self.current.atoms += run.atoms
+
+    def _continues(self, run: _Run, is_aligned: bool) -> bool:
+        """The last side of the current chain."""
+        chain, first = self.current, run.atoms[0]
+        if not chain.atoms:
+            return False
+        if not (last := chain.atoms[-1]).ends_operand or is_sign(last) or is_binder(last):
+            return True
+        if any(text in PUNCTUATION for text in run.gaps) or run.is_remark:
+            return False
+        if not first.starts_operand:
+            return first.text != "-" or self.one_formula or not (is_aligned and chain.is_complete)
+        if BREAK not in run.gaps:
+            return not chain.is_complete and WIDE not in run.gaps
+        has_sign = is_aligned or any(map(is_sign, run.atoms))
+        return (self.one_formula or not has_sign) and not any(" " in atom.word for atom in everything([first]))
+
+    def _start(self, run: _Run, starts_row: bool) -> None:
+        first, words = run.atoms[0], run.words
+        gives = any(_GIVES.match(atom.word) or atom.text == r"\forall" for atom in words)
+        self.in_aside |= gives or (run.is_remark and not starts_row) or any(atom.word[:1] == "(" for atom in words)
+        is_bound = not starts_row and run.is_short_bound and self.main.is_complete
+        chain = PrintedChain(
+            given=(self.in_aside or is_bound) and (bool(self.chains) or gives),
+            is_hedged=not all(_GIVES_PLAINLY.fullmatch(atom.word) for atom in words),
+        )
+        if run.gaps == [","] and not first.spaced and {first.text, show(self.current.atoms[-1:])} <= DIGITS:
+            self.current.fault = chain.fault = "a comma between digits may be a decimal point"
+        if self.chains and not run.is_remark and (not words or first.text in ("+", TIMES)):
+            self.unparted.append((self.chains[-1], chain))
+        if starts_row or (not chain.given and any(map(is_sign, run.atoms))):
+            self.main, self.has_rival = chain, not starts_row and self.main.is_complete
+        self.chains.append(chain)
+        self.current = chain
+
+
 def is_hedged(atoms: Atoms, chains: list[PrintedChain]) -> bool:
     """Whether a formula holds more than its claims and their reasons: a condition, or words such as "a.e."."""
     claimed = {id(atom) for chain in chains if not chain.given for atom in chain.atoms}
-    rest = [atom for atom in atoms if id(atom) not in claimed and atom.text not in (*GAPS, *PUNCTUATION)]
+    rest = [atom for atom in atoms if id(atom) not in claimed and atom.text not in PAUSES]
     return not all(re.match(r"(?i)\W*(and\W*$|(by|using|from)\b)", atom.word) for atom in rest)
 
 
@@ -158,18 +215,3 @@ def _starts_list(chain: PrintedChain, following: list[PrintedChain]) -> bool:
     """As in `k = 1, \\dots, m`, which does not say that k is 1."""
     entries = [each.atoms[0].text for each in takewhile(lambda each: each.atoms and not each.is_complete, following)]
     return show(chain.atoms[1:2]) == "=" and any(text in DIGITS or text == r"\dots" for text in entries)
-
-
-def _goes_on(chain: PrintedChain, pieces: list[tuple[list[Atom], list[Atom]]], one_formula: bool) -> bool:
-    """Whether the first piece continues the last side of the chain."""
-    (before, run), following = pieces[0], pieces[1:]
-    gaps, first = [atom.text for atom in before], run[0]
-    is_aligned = any(is_sign(rest[0]) and [atom.text for atom in gap] == ["&"] for gap, rest in following)
-    if any(text in PUNCTUATION for text in gaps) or _is_remark(run):
-        return False
-    if not first.starts_operand:
-        return first.text != "-" or one_formula or not (is_aligned and chain.is_complete)
-    if BREAK not in gaps:
-        return not chain.is_complete and WIDE not in gaps
-    has_sign = is_aligned or any(map(is_sign, run))
-    return (one_formula or not has_sign) and not any(" " in atom.word for atom in everything(run[:1]))

@@ -6,7 +6,17 @@ from functools import reduce
 
 from verify.kernel.term.expr import TWO, ZERO, E, Expr, apply
 from verify.kernel.term.statements import compare
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, is_numeral, is_relation, show, split, split_at
+from verify.language.latex_reader.layout.atoms import (
+    Atom,
+    Atoms,
+    brief,
+    is_numeral,
+    is_relation,
+    show,
+    sole,
+    split,
+    split_at,
+)
 from verify.language.latex_reader.vocabulary import BRACKETS, GROUP, LATTICE, RELATIONS, SIGNS, TIMES, UNEQUAL
 from verify.language.names import FUNCTIONS
 from verify.scanner.formula.cursor import TermCursor
@@ -26,7 +36,7 @@ _JOINING = LOOSE_INFIX - RELATIONS.keys() | {*LATTICE, r"\forall", r"\exists"}
 
 
 def read_extreme(reader: TermCursor, head: Atom) -> Expr:
-    entries = split_at((last := reader.take()).body, ",")
+    entries = (last := reader.take()).entries
     if len(entries) < 2 or any(each.text in (r"\dots", ":", r"\mid", "|") for each in last.body):
         return reader.opaque((head, last))
     return reader.raised(apply(command_of(head)[1:], *map(reader.read, entries)), last)
@@ -73,8 +83,7 @@ def read_expectation(reader: TermCursor, head: Atom) -> Expr | None:
     if (op := EXPECTATIONS.get(stem(head))) is None:
         return None
     if op == "indicator" and head.sub and reader.text() not in BRACKETS:
-        event = head.sub[0].body if len(head.sub) == 1 and head.sub[0].text in BRACKETS else head.sub
-        return apply(op, read_event(reader, event))
+        return apply(op, read_event(reader, head.sub))
     if reader.text() in BRACKETS:
         last = reader.next
         if is_bare and not (last.text == "[]" if op == "mean" else any(map(is_relation, last.body))):
@@ -104,8 +113,8 @@ def compares(atom: Atom) -> bool:
 
 def read_event(reader: TermCursor, atoms: Atoms) -> Expr:
     """An event that is no chain of relations is that some opaque quantity is positive."""
-    if len(atoms) == 1 and atoms[0].text in BRACKETS and not atoms[0].scripted and atoms[0].body:
-        return read_event(reader, atoms[0].body)
+    if (brackets := sole(atoms, *BRACKETS)) and brackets.body:
+        return read_event(reader, brackets.body)
     sides, signs = split(atoms, compares)
     is_joined = any(atom.text in _JOINING or " " in atom.word for atom in atoms)
     if is_joined or not (signs and all(sides) and all(is_known(atom) or compares(atom) for atom in atoms)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_numeral, show, split_at
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_numeral, show, sole, split_at
 from verify.language.latex_reader.vocabulary import (
     ACCENTS,
     DIGITS,
@@ -38,7 +38,7 @@ LOOSE_INFIX = commands(
 _AFTER_SUBJECTS = LOOSE_INFIX - {",", r"\dots"} | {*GAPS, "."}
 # These part the arguments of a symbol.
 SEPARATORS = (",", ";", r"\mid", "|", r"\|")
-_LETTERLIKE = commands("hbar imath jmath Re Im aleph wp varkappa varpi varsigma varrho vartheta mathit")
+_LETTERLIKE = commands("hbar imath jmath Re Im aleph wp varkappa mathit")
 _OPERANDS = NAMED_FUNCTIONS | PREFIXES | commands("min max Pr infty") | DIGITS | {"'"}
 
 
@@ -101,7 +101,7 @@ def holds_arguments(brackets: Atom) -> bool:
 
 def is_transpose(script: Atoms | None) -> bool:
     """A plain T may be a power."""
-    return script is not None and len(script) == 1 and stem(script[0]) in (*TRANSPOSES, r"\mathrm{T}", r"\dagger")
+    return script is not None and len(script) == 1 and stem(script[0]) in (*TRANSPOSES, r"\dagger")
 
 
 def is_index_like(script: Atoms) -> bool:
@@ -117,6 +117,6 @@ def is_label(script: Atoms) -> bool:
 
 def is_decoration(script: Atoms) -> bool:
     """A superscript that is no exponent."""
-    is_bracketed = len(script) == 1 and script[0].text in ("()", "[]") and not script[0].scripted
-    is_index = is_bracketed and (is_index_like(script[0].body) or holds_arguments(script[0]))
+    brackets = sole(script, "()", "[]")
+    is_index = brackets is not None and (is_index_like(brackets.body) or holds_arguments(brackets))
     return is_index or is_label(script) or any(atom.text == "," for atom in script)

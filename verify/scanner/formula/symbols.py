@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from verify.kernel.term.expr import PI, E, Expr, apply
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, is_numeral, show, split
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, is_numeral, show, sole, split
 from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, SIGNS, TIMES, WORD
 from verify.language.names import FUNCTION_LETTERS
 from verify.scanner.formula.cursor import TermCursor
@@ -84,7 +84,7 @@ def _is_power(reader: TermCursor, head: Atom, script: Atoms) -> bool:
     if is_index_like(script) and head_of(head) not in reader.context.display.bases:
         return False
     if is_index_like(script) or _is_juxtaposed(script) or head_of(head) in reader.context.document.indexed:
-        reader.doubt(f"`{brief([head])}` is a power")
+        reader.doubt(f"`{head.shown}` is a power")
     return True
 
 
@@ -132,8 +132,8 @@ def _named(reader: TermCursor, atoms: list[Atom]) -> Expr:
     def slots(entries: Atoms | None) -> Atoms | None:
         if not entries or is_label(entries):
             return entries
-        if len(entries) == 1 and entries[0].text == "()" and not entries[0].scripted:
-            return (entries[0]._replace(parts=(slots(entries[0].body) or (),)),)
+        if brackets := sole(entries, "()"):
+            return (brackets._replace(parts=(slots(brackets.body) or (),)),)
         runs, marks = split(entries, lambda atom: atom.text in SEPARATORS)
         if not all(runs) or any(atom.text == r"\dots" for atom in entries):
             return entries

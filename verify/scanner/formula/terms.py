@@ -141,7 +141,7 @@ class _TermReader(TermCursor):
             if text == r"\{\}" and len(atom.body) == 1:
                 return self.opaque([atom])
             if not _only_groups(atom):
-                self.doubt(f"the brackets in `{brief([atom])}` only group")
+                self.doubt(f"the brackets in `{atom.shown}` only group")
             return self.raised(self.read(atom.body), atom)
         if text in _FENCES and atom.sub is None:
             if text == "||" and len(atom.body) == 1 and atom.body[0].text in (r"\mathcal", r"\mathscr", r"\{\}"):
@@ -151,7 +151,7 @@ class _TermReader(TermCursor):
             # A norm that names no order has a variable for it, to be guessed.
             order = _ORDERS_OF_NORMS.get(show(atom.sub or ()), self.opaque(atom.sub or (), HIDDEN + "order"))
             return self.raised(apply("norm", self.read(atom.body), order), atom._replace(sub=None))
-        if text == r"\langle\rangle" and len(pair := split_at(atom.body, ",")) == 2 and atom.sub is None:
+        if text == r"\langle\rangle" and len(pair := atom.entries) == 2 and atom.sub is None:
             return self.raised(apply("inner", *map(self.read, pair)), atom)
         return None
 
@@ -167,7 +167,7 @@ class _TermReader(TermCursor):
         if len(digits) > _MOST_DIGITS:
             raise InputError(f"a number has more than {_MOST_DIGITS} digits")
         if self.text() == r"\frac" and all(map(is_numeral, self.next.parts)) and not last.scripted:
-            self.doubt(f"`{digits}{brief([self.next])}` is a product")
+            self.doubt(f"`{digits}{self.next.shown}` is a product")
         if self.text() == "." and self.text(1) in (r"\overline", r"\bar", r"\dot"):
             raise InputError("a repeating decimal is not read")
         if re.match(r"[eE]-?\d", "".join(map(self.text, range(3)))) and not (self.next.spaced or self.next.scripted):

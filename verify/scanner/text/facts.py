@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import ONE, ZERO, Expr
-from verify.language.latex_reader.layout.atoms import Atoms, show, split_at
+from verify.language.latex_reader.layout.atoms import Atoms, show
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import RELATIONS
 from verify.scanner.formula.chains import PrintedChain
 from verify.scanner.formula.cursor import TermContext
 from verify.scanner.formula.mending import Mended
 from verify.scanner.formula.terms import read_side
-from verify.scanner.pieces import is_piece, is_vague, letters_of, name_of, stated
+from verify.scanner.pieces import CHANCE, is_piece, is_vague, letters_of, name_of, stated
 from verify.scanner.question import Premise
 
-_WHOLES = ("mean", "probability", "variance", "norm", "inner", "sum", "abs")
+_WHOLES = (*CHANCE, "norm", "inner", "sum", "abs")
 
 
 class StatedFact(NamedTuple):
@@ -92,7 +92,7 @@ def facts_of(chain: PrintedChain, mended: Mended, context: TermContext, introduc
 def _memberships(subject: Expr, members: Atoms, at: Token, context: TermContext) -> Iterator[StatedFact]:
     """What `subject \\in members` says of a number."""
     text, first = show(members), members[0]
-    if first.text in ("()", "(]", "[)", "[]") and not first.scripted and len(ends := split_at(first.body, ",")) == 2:
+    if first.text in ("()", "(]", "[)", "[]") and not first.scripted and len(ends := first.entries) == 2:
         for atoms, bracket, symbol in zip(ends, first.text, "><"):
             end, doubts = read_side(atoms, context)
             if isinstance(end, Expr) and r"\infty" not in show(atoms):

@@ -35,10 +35,10 @@ _MEMBERS_OF: dict[LetterKind, str] = {
     "vector": "",
 }
 _NOUNS: dict[LetterKind, str] = {
-    "complex": r"complex(-valued)?( numbers?)?|roots? of unity|eigenvalues?|holomorphic|conjugate( of)?",
+    "complex": r"complex(-valued)?( numbers?)?|roots? of unity|holomorphic|conjugate( of)?",
     "vector": r"vectors?|matri(x|ces)|operators?|tensors?|symmetric(?= $| \$)|hermitian|unitary",
     "set": r"subsets?|sets|(an?|the|any|every) (\w+ )?set",
-    "other": r"permutations?|ordinals?|cardinals?|words?|strings?|quaternions?|elements? of (a|the) (group|ring|field)",
+    "other": r"(eigenvalue|permutation|ordinal|cardinal|word|string|quaternion)s?|elements? of \w+ (group|ring|field)",
     "number": r"reals?|(?<!complex )numbers?|integers?|scalars?|constants?",
 }
 _OTHERS = r"(?: ?(?:,|and) \$)*"
@@ -55,6 +55,7 @@ _BETWEEN: dict[str, LetterKind] = {
     **dict.fromkeys(commands("succ succeq prec preceq otimes"), "matrix"),
     **dict.fromkeys(commands("subset subseteq supset supseteq cup cap setminus"), "set"),
 }
+_UNREAL = ("complex", "other")
 _UNITS = (r"\mathrm{i}", r"\mathbf{i}", r"\imath")
 _LINEAR = ("add", "sub", "neg", "mean", "sum", "integral")
 
@@ -97,7 +98,9 @@ def _used(formula: Atoms) -> _Evidence:
         for at, atom in enumerate(run):
             after = run[at + 1 : at + 2]
             if is_symbol(atom) and is_transpose(atom.sup):
-                yield head_of(atom), "complex" if show(atom.sup or ()) == r"\dagger" else "matrix"
+                yield head_of(atom), "matrix"
+                if show(atom.sup or ()) == r"\dagger":
+                    yield head_of(atom), "other"
             elif atom.text in (NORM, r"\langle\rangle"):
                 yield from ((head, "vector") for head in _alone(*split_at(atom.body, ",", "-")))
             elif atom.text in (r"\bar", r"\overline") and show(atom.body) in map(show, (run[at - 1 : at], after)):
@@ -105,9 +108,9 @@ def _used(formula: Atoms) -> _Evidence:
             elif atom.text == "i" and "i" not in indices and _is_imaginary_unit(run, at):
                 yield "i", "complex"
             elif atom.text == "-":
-                yield from ((head, "vector") for head in _commuted(run[:at], run[at + 1 :]))
+                yield from ((head, "vector") for head in _commuted(run[max(at - 3, 0) : at], run[at + 1 : at + 4]))
             elif kind := _BETWEEN.get(atom.text):
-                yield from ((head, kind) for head in _alone(run[:at][-2:], run[at + 1 : at + 3]))
+                yield from ((head, kind) for head in _alone(run[max(at - 2, 0) : at], run[at + 1 : at + 3]))
             elif after and (kind := _APPLIED_TO.get(command_of(atom))):
                 operand = after[0].body if after[0].text in BRACKETS else after
                 is_product = kind == "matrix" and all(map(is_symbol, operand))
@@ -145,14 +148,14 @@ class LetterKinds:
     def __init__(self, formulas: Iterable[WordedFormula]) -> None:
         self._evidence = {id(each): [*_used(each.atoms), *_declared(each)] for each in formulas}
         found = [pair for evidence in self._evidence.values() for pair in evidence]
-        self._kinds = dict(reversed(found))
+        self._kinds = {head: kind for head, kind in reversed(found) if kind != "scalar"}
         self._matrices = {head.rstrip("_") for head, kind in found if kind == "matrix"}
         self._has_complex_space = False
 
     def note(self, worded: WordedFormula) -> None:
         for head, kind in self._evidence[id(worded)]:
-            # A complex vector is a vector, too.
-            if not (kind in ("scalar", "vector", "matrix") and self._kinds[head] == "complex"):
+            # A complex number divides too, and a complex vector has a norm.
+            if not (kind in ("scalar", "vector", "matrix") and self._kinds.get(head) in _UNREAL):
                 self._kinds[head] = kind
             if kind == "complex":
                 self._kinds.setdefault("i", kind)
@@ -188,12 +191,12 @@ class LetterKinds:
         """Those that the term is linear in. A piece that is used as only a real number can be goes to `misused`."""
         if is_piece(term):
             kind = self._kind(name_of(term))
-            misused += [term] * (kind in ("complex", "set", "other"))
+            misused += [term] * (kind in (*_UNREAL, "set"))
             return [term] * (kind in ("vector", "matrix"))
         if term.op == "abs" and is_piece(term.args[0]) and self._kind(name_of(term.args[0])) == "set":
             return []
         if term.op in ("norm", "inner", "transpose"):
-            misused += [node for node in nodes(term) if is_piece(node) and self._kind(name_of(node)) == "complex"]
+            misused += [node for node in nodes(term) if is_piece(node) and self._kind(name_of(node)) in _UNREAL]
             return []
         found = [self._vectors(part, misused) for part in term.args]
         vectors = [each for part in found for each in part]

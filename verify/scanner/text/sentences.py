@@ -20,13 +20,13 @@ _DISPLAY = "\0"
 _LAYOUTS = re.compile(
     r"(?i)(?!.*(theo|thm|lem|prop|cor))(.*(document|center|flush|equation|small|size|page|text|append|box))"
 )
+# A full stop; a capital after a display; or a word that starts a sentence after a title or the like.
 _ENDS = re.compile(
-    rf"""(\n\s*\n) (?!\s*{_DISPLAY})
-    | (?<!\.[a-z]) (?<!\b[Ee]q) (?<!\bcf) (?<!resp) (?<!following) \.(?=\s|$)
-    | (?<=\?) \s
-    | (?<={_DISPLAY}) [ ]* \n? [ ]* (?=[A-Z])
-    | (?<![:\s]) (?<!following\.) [ ]* \s [ ]*
-      (?=(?:Let|Fix|Define|Suppose|Assume|If|For|Since|Note|We|Then|Hence|Thus)\b)""",
+    rf"""(\n) (?![ ]?{_DISPLAY})
+    | (?<!\.[a-z]) (?<!\b[Ee]q) (?<!\bcf) (?<!resp) (?<!following) \. (?=\s|$)
+    | (?<=\?) [ ]
+    | (?<={_DISPLAY}) [ ] (?=[A-Z])
+    | (?<!:) (?<!following\.) [ ] (?=(?:Let|Fix|Define|Suppose|Assume|If|For|Since|Note|We|Then|Hence|Thus)\b)""",
     re.VERBOSE,
 )
 _LAST_STOP = re.compile(r"([.,])(\s|\\([,;! \\]|q?quad|nonumber|notag|qedhere|enspace))*$")
@@ -78,7 +78,7 @@ def sentences(text: PaperText) -> Iterator[Sentence | Text]:
             words.append(f" {_DISPLAY if passage.is_display else FORMULA} {last[1] if last else ''} ")
             cited = [] if passage.is_display else cited
         elif passage.kind == "prose" and passage != PARAGRAPH:
-            words.append(passage.text.replace(FORMULA, "").replace(_DISPLAY, "").replace("~", " "))
+            words.append(_spaced(passage.text.replace(FORMULA, "").replace(_DISPLAY, "")))
         elif passage.kind == "reference":
             words.append(REFERENCE)
             cited.append(passage.text)
@@ -89,13 +89,18 @@ def sentences(text: PaperText) -> Iterator[Sentence | Text]:
     yield from _cut("".join(words), iter(formulas))
 
 
+def _spaced(prose: str) -> str:
+    """With a line break only where a paragraph ends."""
+    return re.sub(r"[\s~]+", lambda space: "\n" if space[0].count("\n") > 1 else " ", prose)
+
+
 def _cut(text: str, formulas: Iterator[WordedFormula]) -> Iterator[Sentence | Text]:
-    for part in filter(None, _ENDS.split(text)):
+    for part in filter(None, _ENDS.split(re.sub(" +", " ", text))):
         if words := " ".join(part.replace(_DISPLAY, FORMULA).lower().split()):
             places = [found.start() for found in re.finditer(re.escape(FORMULA), words)]
             around = [
                 (words[max(at - _MOST_CHARACTERS, 0) : at], words[at + 1 : at + _MOST_CHARACTERS]) for at in places
             ]
             yield Sentence(words, [next(formulas)._replace(before=before, after=after) for before, after in around])
-        elif part.count("\n") > 1:
+        elif part == "\n":
             yield PARAGRAPH

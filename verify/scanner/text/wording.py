@@ -53,7 +53,8 @@ STARTS_AFRESH = re.compile(
 # The phrases that do not hedge. In them `\$` is a formula, and a name is such as "any small step size".
 _NAME = r"(an?|the|any|all|each|every)( (?!(with|where|when|of|such|that|which|if|for|and|large)\b)[a-z-]+){0,3}"
 _ASSERTION = (
-    r"(we|one) (\w+ly |then |also |now |must |can )?(have|has|gets?|obtains?|know|see|find|conclude|deduce|write)"
+    r"(we|one) ((clearly|easily|finally|immediately|therefore|then|thus|also|now|must) )?"
+    r"(have|has|gets?|obtains?|know|see|find|conclude|deduce|(can )?write)"
     r"|it (follows|holds)|(this |which )?(gives|yields|implies|means)( us)?|so|hence|thus|therefore|then|consequently"
 )
 _CONDITION = rf"(?<!\$ )\b(if|when|whenever|for|given)( {_NAME})?(?= \$)"
@@ -98,9 +99,7 @@ def is_hypothesis(worded: WordedFormula, has_concluded: bool) -> bool:
     before = worded.before
     if _DOUBTS.search(before) or _DENIES.match(worded.after):
         return False
-    if re.search(r"\b(where|let|define)\b[^,]*$", before) and not worded.formula.is_display:
-        return True
-    if re.search(r"\bwhere $", before):
+    if re.search(r"\bwhere $" if worded.formula.is_display else r"\b(where|let|define)\b[^,]*$", before):
         return True
     is_asserted = re.search(r"(?<!that )(?<!which )\b(so|gives|yields|satisfies|obeys)\b[^$]*$", before)
     if has_concluded or (is_asserted and not re.search(r"\b(suppose|assume|assuming|if)\b", before)):
