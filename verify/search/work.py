@@ -30,6 +30,9 @@ class Budget:
         # Work that an earlier search left in a cache would not be counted again.
         for cache in (context, factorisation, monomial_product, read):
             cache.cache_clear()
+        self.renew(units)
+
+    def renew(self, units: int) -> None:
         self.left, self._counted = units, _work_so_far()
 
     def spend(self, units: int) -> None:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import Form, write
 from verify.kernel.proof import Rejected
 from verify.search.engine.draft import Draft, Move, Notes
+from verify.search.engine.shapes import subterms
 from verify.search.sampling.samples import Samples, samples
 
 
@@ -23,6 +26,10 @@ class Attempt:
         return self.scope.form(self.expr)
 
     @cached_property
+    def ops(self) -> set[str]:
+        return {node.op for node in subterms(self.expr)}
+
+    @cached_property
     def samples(self) -> Samples:
         return samples(self.scope)
 
@@ -35,14 +42,26 @@ class Attempt:
                 return
             yield Move(draft, cost)
 
+    def by_rule(self, rule: str, *arguments: object, cost: float) -> Iterator[Move]:
+        return self.offer(lambda draft: draft.then(rule, *arguments), cost)
+
     def once(self, build: Callable[[Draft], Draft], method: object) -> Iterator[Move]:
-        """The move of a method that does not depend on the depth, unless it has failed on this goal before."""
-        key = self.goal._replace(expr=write(self.form)), method
-        if key not in self.notes.failed:
-            self.notes.failed.add(key)
-            for move in self.offer(build, 0):
-                self.notes.failed.remove(key)
-                yield move
+        """The move of a method that does not depend on the depth, unless it has failed from these hypotheses."""
+        key, given = (write(self.form), self.signs, method), frozenset(self.scope.hypotheses)
+        if not any(given <= earlier for earlier in self.notes.failed.get(key, ())):
+            if moves := list(self.offer(build, 0)):
+                yield from moves
+            else:
+                self.notes.failed.setdefault(key, []).append(given)
 
 
 Strategy = Callable[[Attempt], Iterator[Move]]
+_Given = TypeVar("_Given", bound=Attempt)
+
+
+def moves_of(attempt: _Given, strategies: Iterable[Callable[[_Given], Iterator[Move]]]) -> Iterator[Move]:
+    """A strategy ends where the kernel refuses it something."""
+    with suppress(Rejected):
+        for strategy in strategies:
+            with suppress(Rejected):
+                yield from strategy(attempt)

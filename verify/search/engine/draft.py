@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from verify.kernel.algebra.context import Context
+from verify.kernel.algebra.context import Context, Hypothesis
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import Signs
 from verify.kernel.judge.checker import apply_rule
@@ -36,6 +36,8 @@ class Notes:
     # The depth of the present round.
     full_depth: float = 0.0
     side_conditions: set[Goal] = field(default_factory=set)
+    # The goals that no sample refutes, and those that follow from them.
+    plausible: set[Goal] = field(default_factory=set)
     # The hypotheses that lemmas gave, and those that only serve the normal form.
     lemma_facts: set[Expr] = field(default_factory=set)
     mere_signs: set[Expr] = field(default_factory=set)
@@ -44,8 +46,10 @@ class Notes:
     # The limit at which each goal's cover failed, and where.
     cover_limit: dict[Goal, float] = field(default_factory=dict)
     stuck: dict[Goal, Box] = field(default_factory=dict)
-    # The goals on which a method that does not depend on the depth has failed.
-    failed: set[tuple[Goal, object]] = field(default_factory=set)
+    # The hypotheses from which a method that does not depend on the depth failed to show that a term has these signs.
+    failed: dict[tuple[Expr, Signs, object], list[frozenset[Hypothesis]]] = field(default_factory=dict)
+    # The facts whose proofs failed in this round.
+    barren: set[tuple[Expr, Signs]] = field(default_factory=set)
     # How to open the proof that an expression has these signs, should that become a goal.
     plans: dict[tuple[Expr, Signs], Script] = field(default_factory=dict)
 
@@ -61,6 +65,8 @@ _SUBSTANTIAL = {
     **dict.fromkeys(("monotone", "induction", "termwise", "have", "antiderivative", "replace", "positive", "least"), 1),
     "concave": 2,
 }
+# The rules whose last goal is true if their own is.
+_LOSSLESS = ("normalise", "scale", "increasing", "have", "use", "cases", "substitute")
 
 
 class _Frame(NamedTuple):
@@ -95,6 +101,8 @@ class Draft:
         self.budget.spend(10 + sum(size(goal.expr) for goal in goals) // 4)
         sides = [Draft(self.notes, goal) for goal in goals[:-1]]
         self.notes.side_conditions.update(goals[: max(len(sides) - _SUBSTANTIAL.get(rule, 0), 0)])
+        if rule in _LOSSLESS and self.goal in self.notes.plausible:
+            self.notes.plausible.update(goals[-2 if rule == "cases" else -1 :])
         if rule == "use":
             self.notes.lemma_facts.update(h.expr for h in goals[-1].scope.hypotheses[len(self.scope.hypotheses) :])
         if rule == "increasing":

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 
 from flint import fmpq
 
-from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Hypothesis
-from verify.kernel.algebra.polynomial import times, write
+from verify.kernel.algebra.polynomial import times
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 from verify.kernel.proof import Rejected
+from verify.kernel.rules.algebra import evident_form
 from verify.kernel.term.core import ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import MINUS_ONE, STATEMENTS, Expr, Kind, fresh_name, var
 from verify.search.engine.draft import Draft, Script
 from verify.search.engine.products import as_difference, factor_signs
-from verify.search.engine.shapes import End, ends, grouped, likely_signs
+from verify.search.engine.shapes import End, ends, grouped, likely_signs, normalised, shown_signs
 from verify.search.sampling.samples import samples
 
 
@@ -31,11 +31,6 @@ def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
 
 def without_statements(draft: Draft) -> Draft:
     return keeping(draft, lambda hypothesis: hypothesis.expr.op not in STATEMENTS)
-
-
-def over(node: Expr, low: Expr, high: Expr) -> Expr:
-    """The sum or integral on another range."""
-    return Expr(node.op, (node.args[0], low, high), node.data)
 
 
 def within_case(draft: Draft, expr: Expr, allowed: Signs) -> Draft:
@@ -78,14 +73,14 @@ def in_logarithms(draft: Draft, hypothesis: Hypothesis) -> Draft | None:
     groups = grouped(form, lambda base: base.op == "exp" and bool(base.free))
     parts = [{m: c} for m, c in form.items()] if len(form) == 2 else [times({m: fmpq(1)}, c) for m, c in groups.items()]
     sides = as_difference(scope, *parts) if len(parts) == 2 and hypothesis.signs != NE else None
-    if sides is None or not all(normal.sign_by_factors(scope, scope.form(side)) == GT for side in sides):
+    if sides is None or not all(shown_signs(scope, side) == GT for side in sides):
         return None
     logs = ln(sides[0]), ln(sides[1])
 
     def derive(side: Draft) -> Draft:
         return side.then("increasing", "exp", *logs).then("sum", (tuple(hypothesis),), EQ)
 
-    derived = draft.then("have", write(scope.form(sub(*logs))), hypothesis.signs, side=derive)
+    derived = draft.then("have", normalised(scope, sub(*logs)), hypothesis.signs, side=derive)
     return None if derived.scope is scope else derived
 
 
@@ -117,7 +112,7 @@ def change_variable(draft: Draft, old: str, new: str, meaning: Expr, inverse: Ex
 
 def generalise(draft: Draft, subtree: Expr, stem: str = "u") -> Draft:
     """Let a variable stand for the subtree, and keep of it only its sign and what the hypotheses say."""
-    sign = normal.sign_by_factors(draft.scope, draft.scope.form(subtree))
+    sign = shown_signs(draft.scope, subtree)
     if within(sign, GE) or within(sign, LE):
         draft = draft.then("have", subtree, sign)
     kind: Kind = "integer" if draft.scope.is_whole(draft.scope.form(subtree)) else "real"
@@ -171,3 +166,8 @@ def divided(draft: Draft, divisor: Expr) -> Draft:
     if sign not in (LT, GT):
         raise Rejected("the divisor has no one sign")
     return draft.then("scale", power(divisor if sign == GT else neg(divisor), MINUS_ONE), GT).then("normalise", False)
+
+
+def evidently(draft: Draft) -> Draft:
+    form = None if draft.goal.converges else evident_form(draft.goal)
+    return draft if form is None else draft.closed("evident", form)

@@ -27,8 +27,8 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, ln, mul, power, sub
-from verify.kernel.term.expr import BINDERS, INFINITY, ONE, Expr, nodes, num, var
+from verify.kernel.term.core import add, div, exp, ln, mul, power, sub
+from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
 
 Terms = dict[Expr, fmpq]
@@ -65,7 +65,13 @@ def vast_powers(expr: Expr) -> list[Expr]:
     return [node for node in outer_nodes(expr) if node.op == "pow" and expanded_size(node) > MAX_EXPANDED_TERMS]
 
 
-def outer_nodes(expr: Expr) -> list[Expr]:
+@lru_cache(maxsize=1 << 14)
+def subterms(expr: Expr) -> tuple[Expr, ...]:
+    return tuple(nodes(expr))
+
+
+@lru_cache(maxsize=1 << 14)
+def outer_nodes(expr: Expr) -> tuple[Expr, ...]:
     """Subtrees outside binders' bodies and the branches of cases, children first."""
     found: dict[Expr, None] = {}
 
@@ -76,7 +82,7 @@ def outer_nodes(expr: Expr) -> list[Expr]:
             found[node] = None
 
     visit(expr)
-    return list(found)
+    return tuple(found)
 
 
 def written_terms(expr: Expr) -> Terms:
@@ -92,6 +98,19 @@ def written_terms(expr: Expr) -> Terms:
         for term, weight in written_terms(part).items():
             found[term] = found.get(term, fmpq(0)) + weight
     return {term: weight for term, weight in found.items() if weight != 0}
+
+
+def normalised(scope: Context, expr: Expr) -> Expr:
+    return write(scope.form(expr))
+
+
+def shown_signs(scope: Context, expr: Expr) -> Signs:
+    return normal.sign_by_factors(scope, scope.form(expr))
+
+
+def sides(form: Form) -> tuple[Expr, Expr]:
+    """(a, b) with form = a - b, by the signs of the coefficients."""
+    return write({m: c for m, c in form.items() if c > 0}), write({m: -c for m, c in form.items() if c < 0})
 
 
 def grouped(form: Form, selects: Callable[[Expr], bool]) -> dict[Monomial, Form]:
@@ -117,12 +136,6 @@ def written_weight(expr: Expr, node: Expr, hole: str) -> Expr | None:
     """What multiplies a subtree, if the expression as written is linear in it. `hole` is a new name."""
     weight = derivative(replaced(expr, node, var(hole)), hole)
     return None if hole in weight.free else weight
-
-
-def finite_sums(form: Form) -> dict[Expr, Expr]:
-    """The finite sums in which the form is linear, with their weights."""
-    found = [base for base in atoms(form) if base.op == "sum" and {INFINITY, NEGATIVE_INFINITY}.isdisjoint(base.args)]
-    return {base: weight for base in found if (weight := weight_of(form, base)) is not None}
 
 
 class Linear(NamedTuple):

@@ -10,11 +10,12 @@ from verify.kernel.algebra.polynomial import monomial_expr, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.term.core import add, div, ln, mul, neg, power, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, Expr
-from verify.search.engine.shapes import exact, grouped, outer_nodes
+from verify.search.engine.binders import inside
+from verify.search.engine.shapes import exact, grouped, normalised, outer_nodes, shown_signs
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, totalled
-from verify.search.laws.terms import Total, inside, normalised, sign, swapped, symbols, unknowns
+from verify.search.laws.terms import Total, swapped, symbols, unknowns
 from verify.search.strategies.tangents import below_tangent
 
 
@@ -29,15 +30,15 @@ def _of_exponential(scope: Context, body: Expr) -> Iterator[tuple[str, Expr]]:
                 div(add(mul(left, sub(high, x)), mul(right, sub(x, low))), sub(high, low)),
             )
     u = normalised(scope, ln(body))
-    if within(sign(scope, sub(u, ONE)), LE):
-        yield "Taylor's bound", add(ONE, u, mul(HALF if within(sign(scope, u), LE) else ONE, u, u))
+    if within(shown_signs(scope, sub(u, ONE)), LE):
+        yield "Taylor's bound", add(ONE, u, mul(HALF if within(shown_signs(scope, u), LE) else ONE, u, u))
 
 
 def _of_event(scope: Context, body: Expr, outcome: str) -> Iterator[tuple[str, Expr]]:
     """The indicator of y >= t is at most y^2/t^2."""
     gap = scope.form(body.args[0] if body.data[0] == ">" else neg(body.args[0]))
     level = neg(write(grouped(gap, lambda base: outcome in base.free).get((), {})))
-    if body.data != "=" and body.args[2:] == (ONE, ZERO) and sign(scope, level) == GT:
+    if body.data != "=" and body.args[2:] == (ONE, ZERO) and shown_signs(scope, level) == GT:
         yield "Chebyshev's inequality", power(div(add(write(gap), level), level), TWO)
 
 
@@ -78,7 +79,7 @@ def of_logarithms(at: Situation) -> Iterator[Known]:
     present = set(outer_nodes(at.expr))
     for monomial in at.form:
         u = monomial_expr(tuple(factor for factor in monomial if unknowns(factor[0])))
-        if u.op == "mul" and sign(at.scope, u) == GT:
+        if u.op == "mul" and shown_signs(at.scope, u) == GT:
             logarithms = {node for node in outer_nodes(normalised(at.scope, ln(u))) if node.op == "ln"}
             if logarithms and logarithms <= present:
                 yield Known(sub(sub(u, ONE), ln(u)), GE, partial(below_tangent, u))

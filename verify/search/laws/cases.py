@@ -7,17 +7,18 @@ from functools import partial
 
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, OF_SYMBOL, OPPOSITE, TIMES, within
-from verify.kernel.term.core import is_whole, neg, sub
+from verify.kernel.term.core import body_at, is_whole, neg, sub
 from verify.kernel.term.expr import Expr, var
 from verify.kernel.term.sorts import is_scalar
+from verify.search.engine.binders import new_index
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import keeping
-from verify.search.engine.shapes import linear_in, outer_nodes
+from verify.search.engine.shapes import linear_in, normalised, outer_nodes, shown_signs
 from verify.search.laws.facts import gathered
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, product
-from verify.search.laws.terms import new_index, normalised, sign, term_at, trend, unknowns
+from verify.search.laws.terms import trend, unknowns
 
 
 def alternatives(at: Situation) -> Iterator[Move]:
@@ -43,7 +44,7 @@ def events(at: Situation) -> Iterator[Move]:
 
 
 def _attain(node: Expr, name: str, draft: Draft) -> Draft:
-    return draft.then("attained", node, name).then("replace", node, term_at(node, var(name)))
+    return draft.then("attained", node, name).then("replace", node, body_at(node, var(name)))
 
 
 def extremes(at: Situation) -> Iterator[Move]:
@@ -83,7 +84,7 @@ def corners(at: Situation) -> Iterator[Move]:
 def open_guards(at: Situation) -> Iterator[Move]:
     """Where an instance may lie outside its range, that is a case of its own."""
     for expr, signs in list(dict.fromkeys(gathered(at)[1]))[:2]:
-        yield from at.offer(lambda draft: draft.then("cases", expr, (signs, ANY ^ signs)), 2)
+        yield from at.by_rule("cases", expr, (signs, ANY ^ signs), cost=2)
 
 
 def degenerate(at: Situation) -> Iterator[Move]:
@@ -91,15 +92,15 @@ def degenerate(at: Situation) -> Iterator[Move]:
     scope = at.scope
     for node in outer_nodes(at.expr):
         if node.op == "sum" and unknowns(node) and scope.sign(scope.form(gap := sub(*node.args[:0:-1]))) & NE == NE:
-            yield from at.offer(lambda draft: draft.then("cases", gap, (LT, GE)), 1)
+            yield from at.by_rule("cases", gap, (LT, GE), cost=1)
             return
     for node in outer_nodes(at.expr):
         is_root = node.op == "pow" and not is_whole(node.args[1])
-        if is_root and unknowns(base := node.args[0]) and sign(scope, base) == GE:
-            yield from at.offer(lambda draft: draft.then("cases", base, (LE, GT)), 1)
+        if is_root and unknowns(base := node.args[0]) and shown_signs(scope, base) == GE:
+            yield from at.by_rule("cases", base, (LE, GT), cost=1)
             return
 
 
 def both_ways(at: Situation) -> Iterator[Move]:
     if at.signs == EQ:
-        yield from at.offer(lambda draft: draft.then("both", LE, GE), 1)
+        yield from at.by_rule("both", LE, GE, cost=1)

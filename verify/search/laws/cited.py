@@ -11,14 +11,15 @@ from verify.kernel.functions.coordinates import DIMENSION, OUTCOME, closure, hid
 from verify.kernel.functions.lowering import lower
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.claim import Declaration, Relation
-from verify.kernel.term.core import put
+from verify.kernel.term.core import body_at, put
 from verify.kernel.term.expr import Expr, Kind, Variable, var
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import function
 from verify.search.engine.draft import Draft, Lemma
+from verify.search.engine.shapes import subterms
 from verify.search.laws.schemas import Schema, Values, filled, taken_apart
 from verify.search.laws.situation import Situation
-from verify.search.laws.terms import factors, subterms, symbols, term_at, unknowns
+from verify.search.laws.terms import factors, symbols, unknowns
 
 MAX_CHOICES = 24
 
@@ -34,7 +35,7 @@ def _cores(term: Expr) -> Iterator[Expr]:
     """The term, and what is left of it without a power, an absolute value, other factors or a linear map."""
     yield term
     if term.op == "add" and (images := [node for node in unknowns(term) if node.op == "image"]):
-        yield reduce(lambda rest, node: replaced(rest, node, term_at(node, node.args[1])), images, term)
+        yield reduce(lambda rest, node: replaced(rest, node, body_at(node, node.args[1])), images, term)
     if term.op in ("pow", "abs", "exp", "mul"):
         yield from (core for part in (factors(term) if term.op == "mul" else term.args[:1]) for core in _cores(part))
 

@@ -14,15 +14,15 @@ from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.depth_first import DEPTHS
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import only
+from verify.search.engine.shapes import normalised
 from verify.search.laws.facts import gathered
 from verify.search.laws.situation import Memory, Situation
 from verify.search.laws.steps import Known, adding
-from verify.search.laws.terms import has_root, has_totals, normalised, unknowns
+from verify.search.laws.terms import has_root, has_totals, unknowns
 from verify.search.sampling.samples import samples
 from verify.search.strategies.linear import Effort, from_hypotheses
 from verify.search.strategies.positivity.laurent import Ring
 from verify.search.strategies.positivity.products import Fact, fact
-from verify.search.work import OutOfWork
 
 # The work that one goal about numbers may take, in each round of the search.
 UNITS = (8_000, 25_000, 60_000, 120_000)
@@ -32,23 +32,11 @@ MANY_SAMPLES = 20
 
 
 def solve_numbers(memory: Memory, goal: Goal, level: int) -> bool:
-    search, budget = memory.numbers, memory.numbers.budget
-    if goal in search.proofs or (goal, level) in search.notes.failed:
-        return goal in search.proofs
-    search.notes.failed.add((goal, level))
-    spare = max(budget.left - UNITS[min(level, len(UNITS) - 1)], 0)
-    budget.left -= spare
-    try:
-        for depth in DEPTHS[: 2 + 2 * level]:
-            search.notes.full_depth = depth
-            if search.solve(goal, depth):
-                return True
-    except OutOfWork:
-        if not spare:
-            raise
-    finally:
-        budget.left += spare
-    return False
+    search = memory.numbers
+    if goal not in search.proofs and (goal, level) not in memory.unsolved:
+        search.within(UNITS[min(level, len(UNITS) - 1)], partial(search.deepen, goal, DEPTHS[: 2 + 2 * level]))
+        memory.unsolved.add((goal, level))
+    return goal in search.proofs
 
 
 def _lazily(facts: Sequence[Known], ring: Ring) -> Iterator[Fact]:
@@ -61,10 +49,10 @@ def _lazily(facts: Sequence[Known], ring: Ring) -> Iterator[Fact]:
 def combined(effort: Effort, at: Situation) -> Iterator[Move]:
     """By a linear program. If a fact that it used could not be proved, it runs again without that."""
     for _ in range(RETRIES):
-        facts, barren = gathered(at)[0], len(at.memory.barren)
+        facts, barren = gathered(at)[0], len(at.notes.barren)
         build = partial(from_hypotheses, effort=effort, splits=2, more=partial(_lazily, facts))
         yield from at.once(build, (effort, len(facts)))
-        if len(at.memory.barren) == barren:
+        if len(at.notes.barren) == barren:
             return
 
 
@@ -121,10 +109,10 @@ def abstraction(at: Situation) -> Abstraction:
 
 def as_numbers(level: int, at: Situation) -> Iterator[Move]:
     for _ in range(RETRIES):
-        found, barren = abstraction(at), len(at.memory.barren)
+        found, barren = abstraction(at), len(at.notes.barren)
         if is_scalar(found.goal.expr) and not found.is_false and solve_numbers(at.memory, found.goal, level):
             yield from at.offer(found.reached, 0)
-        if len(at.memory.barren) == barren:
+        if len(at.notes.barren) == barren:
             return
 
 

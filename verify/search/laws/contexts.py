@@ -14,10 +14,10 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, OPPOSITE, within
 from verify.kernel.term.core import add, div, mul, neg, power, sub
 from verify.kernel.term.expr import ONE, Expr, num
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.shapes import by_powers, outer_nodes, weight_of
+from verify.search.engine.shapes import by_powers, normalised, outer_nodes, shown_signs, sides, weight_of
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, less, product
-from verify.search.laws.terms import likely_sign, normalised, sides, sign, unknowns
+from verify.search.laws.terms import likely_sign, unknowns
 
 
 def complete_square(at: Situation) -> Iterator[Move]:
@@ -26,7 +26,7 @@ def complete_square(at: Situation) -> Iterator[Move]:
     if at.signs == GE and len(nodes) > 1 and all(sum(n for b, n in m if b in nodes) == 2 for m in at.form):
         for node in nodes:
             parts = by_powers(at.form, node)
-            if parts.keys() - {0} == {1, 2} and sign(at.scope, lead := write(parts[2])) == GT:
+            if parts.keys() - {0} == {1, 2} and shown_signs(at.scope, lead := write(parts[2])) == GT:
                 square = Known(power(add(mul(num(2), lead, node), write(parts[1])), num(2)), GE)
                 yield from at.offer(partial(less, [product(Known(div(num(1, 4), lead), GT), square)]), 0)
                 return
@@ -65,11 +65,15 @@ def monotone_context(at: Situation) -> Iterator[Move]:
     if is_product and likely_sign(scope, a) == likely_sign(scope, b) == GT:
         yield from at.step("Take logarithms", partial(_undo, at, "ln", a, b))
     weight = next((weight_of(at.form, base) for base, _ in held if base.op == "ln"), None)
-    if weight is not None and (direction := sign(scope, weight)) in (LT, GT):
+    if weight is not None and (direction := shown_signs(scope, weight)) in (LT, GT):
         factor = div(ONE, weight if direction == GT else neg(weight))
         undo = partial(_undo, at, "exp", *sides(scope.form(mul(factor, at.expr))))
         cost = any(base.op != "ln" for base, _ in held)
         yield from at.step("Exponentiate both sides", lambda draft: undo(draft.then("scale", factor, GT)), cost)
+
+
+def at_no_cost(at: Situation) -> Iterator[Move]:
+    yield from (move for move in monotone_context(at) if not move.cost)
 
 
 def _undo(at: Situation, function: str, a: Expr, b: Expr, draft: Draft) -> Draft:

@@ -11,10 +11,11 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LT
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.algebra import powers_in
 from verify.kernel.rules.chance import random_parts
-from verify.kernel.term.core import add, div, mul, power, put, rebuilt, sub
+from verify.kernel.term.core import add, body_at, div, mul, power, put, rebuilt, sub
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, fresh_name, var
+from verify.search.engine.binders import inside, new_index
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.shapes import exact, grouped, linear_in, outer_nodes
+from verify.search.engine.shapes import exact, grouped, linear_in, normalised, outer_nodes, subterms
 from verify.search.laws import independence
 from verify.search.laws.induction import induct
 from verify.search.laws.instances import Instances, schemas_at
@@ -22,18 +23,7 @@ from verify.search.laws.ranges import peeled
 from verify.search.laws.rewriting import rewrite, rewritten
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding
-from verify.search.laws.terms import (
-    Total,
-    combination,
-    factors,
-    inside,
-    new_index,
-    normalised,
-    subterms,
-    symbols,
-    term_at,
-    unknowns,
-)
+from verify.search.laws.terms import Total, combination, factors, symbols, unknowns
 
 
 def _given(at: Situation, node: Expr) -> list[Known]:
@@ -52,12 +42,12 @@ def _planned(given: Sequence[Known], draft: Draft) -> Draft:
 def exists(at: Situation) -> Iterator[Move]:
     node = at.expr.args[0]
     inner, body, name = inside(at.scope, node)
-    apart = at.offer(lambda draft: draft.then("integrable", fresh_name("i", set(at.scope.kinds))), 0)
+    apart = at.by_rule("integrable", fresh_name("i", set(at.scope.kinds)), cost=0)
     # A known term stands in a combination as max(g, g), which keeps it in one piece.
     if name not in body.free or any(part.op == "max" and part.args[0] is part.args[1] for part in outer_nodes(body)):
         yield from apart
     given = _given(at, node)
-    terms = [term_at(known.expr.args[0], var(name)) for known in given]
+    terms = [body_at(known.expr.args[0], var(name)) for known in given]
     form, draft = inner.form(body), _planned(given, at.draft)
     for known, term in zip(given, terms):
         if known.expr is at.expr and known.proof:
@@ -105,7 +95,7 @@ def _spread(scope: Context, body: Expr) -> Expr | None:
     for base, count in powers_in(body):
         if base.op == "sum" and base is not body and count in (1, 2):
             rest, index = normalised(scope, div(body, base)), base.data._replace(name=new_index(scope, base))
-            return Expr("sum", (mul(rest, term_at(base, var(index.name))), *base.args[1:]), index)
+            return Expr("sum", (mul(rest, body_at(base, var(index.name))), *base.args[1:]), index)
     return None
 
 
@@ -205,7 +195,7 @@ def _bounds(
 def _supremum_bound(scope: Context, body: Expr, outcome: str) -> Iterator[Expr]:
     """The monomial with a finite supremum in place of each factor that has one."""
     tops = [h.expr.args[0] for h in scope.hypotheses if h.expr.op == "finite" and h.expr.args[0].op == "supremum"]
-    sizes = {normalised(scope, term_at(top, var(outcome))): top for top in tops}
+    sizes = {normalised(scope, body_at(top, var(outcome))): top for top in tops}
     parts = [(part.args if part.op == "pow" else (part, ONE)) for part in factors(body)]
     found = [power(sizes.get(size := normalised(scope, apply("abs", base)), size), n) for base, n in parts]
     if any(node in tops for each in found for node in subterms(each)):
@@ -221,7 +211,7 @@ def _dominated(
         measurable: tuple[Expr, ...] = ()
     except Rejected:
         measurable = tuple(known.expr.args[0] for known in given)
-    yield from at.offer(lambda draft: draft.then("dominated", bound, name, measurable), 0)
+    yield from at.by_rule("dominated", bound, name, measurable, cost=0)
 
 
 def _bounded_above(at: Situation, inner: Context, body: Expr, name: str, given: Sequence[Known]) -> Iterator[Move]:
@@ -229,4 +219,4 @@ def _bounded_above(at: Situation, inner: Context, body: Expr, name: str, given: 
     sure = Instances(at, schemas_at(at)).about(inner, [body], name)
     for bound in (_ceiling(inner, body, name, sure), add(*tops) if tops else None, mul(*tops) if tops[1:] else None):
         if bound is not None:
-            yield from at.offer(lambda draft: draft.then("least", node, bound, name), 0)
+            yield from at.by_rule("least", node, bound, name, cost=0)

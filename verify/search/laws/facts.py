@@ -10,9 +10,10 @@ from itertools import combinations
 from verify.kernel.algebra.context import Context, Hypothesis
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import add, ln, mul, neg, power, put, sub
+from verify.kernel.term.core import add, body_at, ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import ONE, TWO, Expr, num, var
 from verify.search.engine.draft import Draft
+from verify.search.engine.shapes import normalised, shown_signs, sides, subterms
 from verify.search.laws import bounds, norms
 from verify.search.laws.instances import Instances, schemas_at
 from verify.search.laws.ranges import exchanged, toward
@@ -26,13 +27,8 @@ from verify.search.laws.terms import (
     is_overlap,
     likely_sign,
     limits_free,
-    normalised,
-    sides,
-    sign,
-    subterms,
     swapped,
     symbols,
-    term_at,
     total_of,
     unknowns,
 )
@@ -54,7 +50,7 @@ def _squared(scope: Context, known: Known) -> Iterator[Known]:
         known = Known(mul(num(-1), known.expr), EQ, known.assumed)
     if known.signs not in (EQ, GE, GT) or b.op == "add" or not (has_root(b) or has_root(a)):
         return
-    if within(sign(scope, b), GE) and not has_root(normalised(scope, gap := sub(power(a, TWO), power(b, TWO)))):
+    if within(shown_signs(scope, b), GE) and not has_root(normalised(scope, gap := sub(power(a, TWO), power(b, TWO)))):
         parts = [product(known, known), product(known, Known(mul(TWO, b), GE))]
         yield Known(gap, EQ if known.signs == EQ else GE, partial(adding, parts))
 
@@ -75,7 +71,11 @@ def _logarithm(scope: Context, known: Known) -> Iterator[Known]:
         return adding([known], Known(b, GT).assumed(draft).then("increasing", "exp", ln(a), ln(b)))
 
     is_bound = known.signs == GE and "add" not in (a.op, b.op) and unknowns(b) and not unknowns(a)
-    if is_bound and any(node.op == "exp" for node in subterms(b)) and sign(scope, a) == likely_sign(scope, b) == GT:
+    if (
+        is_bound
+        and any(node.op == "exp" for node in subterms(b))
+        and shown_signs(scope, a) == likely_sign(scope, b) == GT
+    ):
         yield Known(sub(ln(a), ln(b)), GE, proof)
 
 
@@ -102,7 +102,11 @@ def _weighted(scope: Context, term: Known, bodies: Sequence[Expr], name: str) ->
     own = unknowns(normalised(scope, term.expr))
     for parts in map(factors, bodies):
         rest = [part for part in parts if not set(unknowns(part)) & set(own)]
-        if 0 < len(rest) < len(parts) and name in (weight := mul(*rest)).free and within(sign(scope, weight), GE):
+        if (
+            0 < len(rest) < len(parts)
+            and name in (weight := mul(*rest)).free
+            and within(shown_signs(scope, weight), GE)
+        ):
             yield product(Known(weight, GE), term)
 
 
@@ -114,12 +118,12 @@ def _totalled(at: Situation, instances: Instances) -> Iterator[Known]:
             ranged.setdefault(Total(node.args[1:]), []).append(node)
     for total, nodes in ranged.items():
         inner, name = total.enter(scope)
-        bodies = [term_at(node, var(name)) for node in nodes]
+        bodies = [body_at(node, var(name)) for node in nodes]
         terms = instances.about(inner, bodies, name)
         terms = [term for term in terms if len(inner.form(term.expr)) > 1 or term.signs == EQ]
         terms += [new for term in terms for new in _without_abs(inner, term)]
         weighted = [new for term in terms for new in _weighted(inner, term, bodies, name)]
-        terms = [term for term in terms if not within(sign(inner, term.expr), term.signs)]
+        terms = [term for term in terms if not within(shown_signs(inner, term.expr), term.signs)]
         if not total.limits and len(terms) == 2 and EQ not in (terms[0].signs, terms[1].signs):
             terms.append(product(*terms))
         terms += weighted
@@ -142,7 +146,7 @@ def _of_unknowns(at: Situation, present: Sequence[Expr]) -> Iterator[Known]:
     for node in present:
         if node.op == "symbol":
             continue
-        if within(signs := likely_sign(scope, node), GE) and not within(sign(scope, node), signs):
+        if within(signs := likely_sign(scope, node), GE) and not within(shown_signs(scope, node), signs):
             overlap = Known(node, signs, partial(by_terms, node)).by(lambda: "By the union bound")
             yield overlap if is_overlap(node) else Known(node, signs)
         if found := toward(present, True, scope, node):
@@ -155,7 +159,7 @@ def _of_unknowns(at: Situation, present: Sequence[Expr]) -> Iterator[Known]:
         for a, b in combinations((node for node in present if node.op == "symbol"), 2):
             if a.data == b.data and len(a.args) == len(b.args):
                 gaps = [(x, y) for x, y in zip(a.args, b.args) if x is not y]
-                if all(sign(scope, sub(x, y)) == EQ for x, y in gaps):
+                if all(shown_signs(scope, sub(x, y)) == EQ for x, y in gaps):
                     yield equation(a, b, partial(_congruent, gaps))
 
 
@@ -178,7 +182,7 @@ def gathered(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     if key not in at.memory.facts:
         at.memory.facts[key] = _gather(at)
     found, doubts = at.memory.facts[key]
-    return [known for known in found if known[:2] not in at.memory.barren], doubts
+    return [known for known in found if known[:2] not in at.notes.barren], doubts
 
 
 def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:

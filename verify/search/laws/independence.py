@@ -10,14 +10,16 @@ from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.signs import EQ, GE, GT, NE
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.chance import random_parts
-from verify.kernel.term.core import add, mul, sub
+from verify.kernel.term.core import add, body_at, mul, sub
 from verify.kernel.term.expr import ONE, Expr, fresh_name, var
+from verify.search.engine.binders import inside, over
 from verify.search.engine.draft import Draft, Move
-from verify.search.laws.ranges import Change, between
+from verify.search.engine.shapes import normalised
+from verify.search.laws.ranges import Change
 from verify.search.laws.rewriting import rewrite, rewrite_all, rewritten
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, by_terms, equation
-from verify.search.laws.terms import factors, inside, normalised, symbols, term_at, total_of
+from verify.search.laws.terms import factors, symbols, total_of
 
 
 def _statements(scope: Context) -> list[Expr]:
@@ -68,15 +70,15 @@ def _off_diagonal(scope: Context, node: Expr) -> Change:
         apart = rewritten(inner.assume(sub(var(name), at), GT), body, factorised)
         if apart is not body and rewritten(inner, body, factorised) is body:
             gaps = Expr("sum", (sub(body, apart), low, high), node.data._replace(name=name))
-            diagonal = equation(gaps, term_at(gaps, at), partial(_but_one, gaps, at))
-            return add(Expr("sum", (apart, low, high), gaps.data), term_at(gaps, at)), partial(adding, [diagonal])
+            diagonal = equation(gaps, body_at(gaps, at), partial(_but_one, gaps, at))
+            return add(Expr("sum", (apart, low, high), gaps.data), body_at(gaps, at)), partial(adding, [diagonal])
     return None
 
 
 def _but_one(gaps: Expr, at: Expr, draft: Draft) -> Draft:
     low, high = gaps.args[1:]
-    draft = draft.then("divide", gaps, at).then("divide", between(gaps, low, at), sub(at, ONE))
-    parts = between(gaps, low, sub(at, ONE)), between(gaps, add(at, ONE), high)
+    draft = draft.then("divide", gaps, at).then("divide", over(gaps, low, at), sub(at, ONE))
+    parts = over(gaps, low, sub(at, ONE)), over(gaps, add(at, ONE), high)
     return adding(
         [Known(part, EQ, partial(by_terms, part, terms=partial(rewrite, factorised))) for part in parts], draft
     )

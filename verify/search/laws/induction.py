@@ -8,17 +8,17 @@ from functools import partial
 from verify.kernel.algebra.polynomial import to_rational
 from verify.kernel.algebra.signs import GE, GT, OF_SYMBOL, within
 from verify.kernel.proof import Rejected
-from verify.kernel.term.core import add, mul, power, put
+from verify.kernel.term.core import add, body_at, mul, power, put
 from verify.kernel.term.expr import ONE, ZERO, Variable, fresh_name, num, var
 from verify.kernel.term.statements import between, compare
 from verify.search.engine.draft import Draft, Move, Script
-from verify.search.engine.shapes import by_powers, weight_of
+from verify.search.engine.shapes import by_powers, normalised, shown_signs, subterms, weight_of
 from verify.search.laws.instances import schemas_at
 from verify.search.laws.ranges import peeled
 from verify.search.laws.rewriting import rewrite
 from verify.search.laws.situation import Memory, Situation
 from verify.search.laws.steps import Known, less
-from verify.search.laws.terms import limits_free, normalised, roots, sign, subterms, symbols, term_at, unknowns
+from verify.search.laws.terms import limits_free, roots, symbols, unknowns
 
 
 def induct(memory: Memory, name: str, draft: Draft, onward: Script = lambda draft: draft) -> Draft:
@@ -45,11 +45,11 @@ def _leftover(at: Situation, name: str) -> Known | None:
     """What the last terms of sums say of the step after the last. If it was dropped, it has to be put back."""
     scope, parts = at.scope, []
     for node in (each for each in unknowns(at.expr) if each.op == "sum" and name in each.args[2].free):
-        last, beyond = term_at(node, node.args[2]), normalised(scope, add(node.args[2], ONE))
+        last, beyond = body_at(node, node.args[2]), normalised(scope, add(node.args[2], ONE))
         if (weight := weight_of(at.form, node)) is not None and any(
             beyond in each.args for each in symbols(normalised(scope, last))
         ):
-            parts += [mul(weight, last)] * within(sign(scope, mul(weight, last)), GE)
+            parts += [mul(weight, last)] * within(shown_signs(scope, mul(weight, last)), GE)
     return Known(add(*parts), GE) if parts else None
 
 
@@ -57,12 +57,20 @@ def _scaled(at: Situation, name: str, draft: Draft) -> Draft:
     """A sum that is divided by its length is multiplied by it."""
     powers = by_powers(at.form, var(name)).items()
     count = min((count for count, part in powers if any(n.op == "sum" for m in part for n, _ in m)), default=0)
-    if count < 0 and sign(at.scope, var(name)) == GT:
+    if count < 0 and shown_signs(at.scope, var(name)) == GT:
         draft = draft.then("scale", power(var(name), num(to_rational(-count))), GT).then("normalise", False)
     return induct(at.memory, name, draft)
 
 
-def induction(is_natural: bool, at: Situation) -> Iterator[Move]:
+def natural(at: Situation) -> Iterator[Move]:
+    yield from _inductions(at, is_natural=True)
+
+
+def on_any_length(at: Situation) -> Iterator[Move]:
+    yield from _inductions(at, is_natural=False)
+
+
+def _inductions(at: Situation, is_natural: bool) -> Iterator[Move]:
     """It is natural for a recurrence, a product, a sum of partial sums, and the norm of a sum."""
     inner = [node for each in unknowns(at.expr) for node in subterms(each)]
     limits = [node.args[2] for node in inner if node.op in ("sum", "product")]

@@ -14,12 +14,13 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.statements import parts_of
 from verify.kernel.term.expr import STATEMENTS, Expr, var
 from verify.search.engine.draft import Draft
+from verify.search.engine.shapes import normalised, shown_signs
 from verify.search.laws import cited, schemas
 from verify.search.laws.matching import Terms
 from verify.search.laws.schemas import Schema, Values, filled
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known
-from verify.search.laws.terms import likely_sign, normalised, sign, total_of, unknowns
+from verify.search.laws.terms import likely_sign, total_of, unknowns
 from verify.search.sampling.samples import samples
 from verify.search.strategies.linear import Effort, from_hypotheses
 
@@ -50,7 +51,7 @@ def _open_guards(at: Situation, scope: Context, schema: Schema, values: Values) 
     found = []
     for guard in (part for each in schema.guards for part in parts_of(filled(each, values))):
         expr, signs = guard
-        if expr.op in STATEMENTS or shown(scope, expr, signs) or within(known := sign(scope, expr), signs):
+        if expr.op in STATEMENTS or shown(scope, expr, signs) or within(known := shown_signs(scope, expr), signs):
             continue
         if within(known, ANY ^ signs):
             return None

@@ -17,14 +17,13 @@ from verify.kernel.term.expr import STATEMENTS, Expr, Variable, fresh_name, is_n
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import compare, for_all, function
 from verify.search.engine.draft import Draft, Lemma, Move
-from verify.search.engine.scripts import keeping, new_name, only
-from verify.search.engine.shapes import outer_nodes
+from verify.search.engine.scripts import evidently, keeping, new_name, only
+from verify.search.engine.shapes import normalised, outer_nodes
 from verify.search.laws.closing import solve_numbers
 from verify.search.laws.schemas import assumed, filled
 from verify.search.laws.situation import Memory, Situation
-from verify.search.laws.terms import has_totals, likely_sign, normalised, symbols, unknowns
+from verify.search.laws.terms import has_totals, likely_sign, symbols, unknowns
 from verify.search.strategies.linear import Effort, from_hypotheses
-from verify.search.strategies.positivity.refutation import evidently
 
 
 def values_of(claim: Claim, lemma: Lemma) -> dict[str, Expr] | None:

@@ -11,9 +11,9 @@ from verify.kernel.algebra.polynomial import minus, scaled, times, write
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import mul, neg, sub
 from verify.kernel.term.expr import Expr, Variable, substitute, var
-from verify.search.engine.shapes import by_powers, grouped, quotient, root_in
+from verify.search.engine.shapes import by_powers, grouped, normalised, quotient, root_in, subterms
 from verify.search.laws.schemas import Schema, Values, filled
-from verify.search.laws.terms import is_unknown, subterms, symbols
+from verify.search.laws.terms import is_unknown, symbols
 
 MAX_ASSIGNMENTS = 80
 _BOUND = var("?")
@@ -70,7 +70,7 @@ class Terms:
         if pattern.op == "var" and "?" not in value.free:
             yield pattern, value
             return
-        own = subterms(write(self.scope.form(pattern)))
+        own = subterms(normalised(self.scope, pattern))
 
         def is_rigid(base: Expr) -> bool:
             return "?" in base.free or (is_unknown(base) and base in own and not names & base.free)

@@ -16,11 +16,11 @@ from verify.kernel.judge.points import OUTCOMES, at_point
 from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import STATEMENTS, Expr, Variable, is_integer
+from verify.search.engine.shapes import subterms
 from verify.search.finite.floats import Bound, Formula, compiled
 from verify.search.finite.hunt import FiniteHunt
 from verify.search.finite.model import Model
 from verify.search.finite.problem import FiniteProblem
-from verify.search.laws.terms import subterms
 from verify.search.work import Work
 
 MODELS, WORK, LONGEST = 10, 60_000, 6

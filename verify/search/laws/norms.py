@@ -12,16 +12,17 @@ from verify.kernel.algebra.normal import factors_of
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import ANY, GE, GT, LE, LT, within
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import add, mul, neg, power, put, sqrt, sub
+from verify.kernel.term.core import add, body_at, mul, neg, power, put, sqrt, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, STATEMENTS, TWO, ZERO, Expr, Variable, apply, num, var
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import compare, for_all
 from verify.search.engine.draft import Draft
 from verify.search.engine.scripts import keeping, new_name
+from verify.search.engine.shapes import normalised, shown_signs
 from verify.search.laws.ranges import exchanged
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, by_terms, less_total, product
-from verify.search.laws.terms import Total, combination, factors, normalised, roots, sign, term_at, total_of, unknowns
+from verify.search.laws.terms import Total, combination, factors, roots, total_of, unknowns
 
 MAX_VECTORS = 7
 MAX_TRIANGLES = 8
@@ -112,10 +113,10 @@ class Space(NamedTuple):
 
             def proof(draft: Draft) -> Draft:
                 def case(draft: Draft) -> Draft:
-                    turned = v if within(sign(draft.scope, mul(a, b)), GE) else neg(v)
+                    turned = v if within(shown_signs(draft.scope, mul(a, b)), GE) else neg(v)
                     return adding([product(Known(mul(TWO, size), GE), self.cauchy_schwarz(u, turned))], draft)
 
-                is_signed = any(within(sign(draft.scope, mul(a, b)), half) for half in (GE, LE))
+                is_signed = any(within(shown_signs(draft.scope, mul(a, b)), half) for half in (GE, LE))
                 return case(draft) if is_signed else draft.then("cases", mul(a, b), (GE, LE), every=case)
 
             lengths = mul(TWO, apply("abs", a), apply("abs", b), self.norm(u).expr, self.norm(v).expr)
@@ -142,7 +143,7 @@ def facts(at: Situation, exprs: Sequence[Expr]) -> Iterator[Known]:
     for total in dict.fromkeys(Total(tuple(normalised(at.scope, end) for end in node.args[1:])) for node in nodes):
         inner, name = total.enter(at.scope)
         own = [node for node in nodes if tuple(normalised(at.scope, end) for end in node.args[1:]) == total.limits]
-        yield from _in_space(at, Space(total, name), inner, [term_at(node, var(name)) for node in own], exprs)
+        yield from _in_space(at, Space(total, name), inner, [body_at(node, var(name)) for node in own], exprs)
 
 
 def _in_space(
@@ -196,7 +197,7 @@ def _under_root(space: Space, inner: Context, base: Expr) -> Iterator[Expr]:
     for node in unknowns(base):
         if total_of(node) != space.total:
             return
-        body = replaced(body, node, term_at(node, var(space.name)))
+        body = replaced(body, node, body_at(node, var(space.name)))
     moving = [pair for pair in factors_of(inner, inner.form(body))[1].items() if space.name in pair[0].free]
     if len(moving) == 1 and moving[0][1] == 2:
         yield moving[0][0]

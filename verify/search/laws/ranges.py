@@ -10,18 +10,15 @@ from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import rational_value
 from verify.kernel.algebra.signs import EQ, GE
-from verify.kernel.term.core import add, mul, neg, put, sub
+from verify.kernel.term.core import add, body_at, mul, neg, put, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, fresh_name, num, var
+from verify.search.engine.binders import inside, over
 from verify.search.engine.draft import Draft, Script
-from verify.search.engine.shapes import root_in
+from verify.search.engine.shapes import normalised, root_in
 from verify.search.laws.steps import Known, adding, equation
-from verify.search.laws.terms import Total, factors, inside, limits_free, normalised, symbols, term_at, total_of
+from verify.search.laws.terms import Total, factors, limits_free, symbols, total_of
 
 Change = tuple[Expr, Script] | None
-
-
-def between(node: Expr, low: Expr, high: Expr) -> Expr:
-    return Expr(node.op, (node.args[0], low, high), node.data)
 
 
 def _in_order(scope: Context, *ends: Expr) -> bool:
@@ -35,15 +32,15 @@ def _outermost(scope: Context, a: Expr, b: Expr) -> tuple[Expr, Expr] | None:
 def _cut(whole: Expr, low: Expr, high: Expr) -> tuple[Known, Expr]:
     """That the sum is its part between two limits, plus a rest; and that rest."""
     first, last = whole.args[1:]
-    rest = add(between(whole, first, sub(low, ONE)), between(whole, add(high, ONE), last))
+    rest = add(over(whole, first, sub(low, ONE)), over(whole, add(high, ONE), last))
 
     def proof(draft: Draft) -> Draft:
         if draft.scope.form(sub(last, high)):
             draft = draft.then("divide", whole, high)
-        head = between(whole, first, high) if draft.scope.form(sub(last, high)) else whole
+        head = over(whole, first, high) if draft.scope.form(sub(last, high)) else whole
         return draft.then("divide", head, sub(low, ONE)) if draft.scope.form(sub(low, first)) else draft
 
-    return equation(whole, add(between(whole, low, high), rest), proof), rest
+    return equation(whole, add(over(whole, low, high), rest), proof), rest
 
 
 def moved(scope: Context, node: Expr, direction: int, shift: Expr, low: Expr, high: Expr) -> Change:
@@ -52,7 +49,7 @@ def moved(scope: Context, node: Expr, direction: int, shift: Expr, low: Expr, hi
     first, last = node.args[1:]
     ends = (sub(first, shift), sub(last, shift)) if direction == 1 else (sub(shift, last), sub(shift, first))
     first, last = (normalised(scope, end) for end in ends)
-    body = term_at(node, add(mul(num(direction), var(name)), shift))
+    body = body_at(node, add(mul(num(direction), var(name)), shift))
     own = Expr("sum", (body, first, last), Variable(name, "integer"))
     steps = [equation(node, own, lambda draft: draft.then("reindex", node, direction, shift))]
     if (first, last) == (low, high):
@@ -60,17 +57,17 @@ def moved(scope: Context, node: Expr, direction: int, shift: Expr, low: Expr, hi
     lows, highs = _outermost(scope, first, low), _outermost(scope, last, high)
     if not (lows and highs and _in_order(scope, low, add(high, ONE)) and _in_order(scope, first, add(last, ONE))):
         return None
-    whole = between(own, lows[0], highs[1])
+    whole = over(own, lows[0], highs[1])
     (ours, spare), (theirs, extra) = _cut(whole, first, last), _cut(whole, low, high)
     steps += [theirs, Known(neg(ours.expr), EQ, lambda draft: ours.assumed(draft))]
-    return sub(add(between(own, low, high), extra), spare), partial(adding, steps)
+    return sub(add(over(own, low, high), extra), spare), partial(adding, steps)
 
 
 def _shifts(scope: Context, node: Expr, target: Expr) -> Iterator[tuple[int, Expr]]:
     """The changes of index that could make a symbol's argument in the node what it is in the target."""
     j, i = var("?j"), var("?i")
-    for ours in symbols(term_at(node, i)):
-        for theirs in (each for each in symbols(term_at(target, j)) if each.data == ours.data):
+    for ours in symbols(body_at(node, i)):
+        for theirs in (each for each in symbols(body_at(target, j)) if each.data == ours.data):
             for a, b in zip(ours.args, theirs.args):
                 if "?i" in a.free and (at := root_in(scope, scope.form(sub(a, b)), "?i")) is not None:
                     for direction in (1, -1):
@@ -88,7 +85,7 @@ def toward(targets: Sequence[Expr], is_exact: bool, scope: Context, node: Expr) 
         for direction, shift in dict.fromkeys((*_shifts(scope, node, target), *[(1, ZERO)] * (not is_exact))):
             if (direction, shift, *node.args[1:]) == (1, ZERO, *target.args[1:]):
                 continue
-            term = term_at(node, add(mul(num(direction), var(name)), shift))
+            term = body_at(node, add(mul(num(direction), var(name)), shift))
             fits = not is_exact or not inner.form(sub(term, body))
             if fits and (found := moved(scope, node, direction, shift, *target.args[1:])):
                 return found
@@ -103,7 +100,7 @@ def peeled(name: str, tops: Sequence[Expr], scope: Context, node: Expr) -> Chang
         if gaps and _in_order(scope, sub(low, ONE), top := max(gaps, key=lambda pair: pair[0])[1]):
             count = int(max(gap for gap, _ in gaps))
             last = [put(body, node.data.name, add(top, num(step + 1))) for step in range(count)]
-            parts = (add if node.op == "sum" else mul)(between(node, low, top), *last)
+            parts = (add if node.op == "sum" else mul)(over(node, low, top), *last)
             return parts, lambda draft: draft.then("divide", node, top)
     return None
 
@@ -119,7 +116,7 @@ def exchanged(scope: Context, node: Expr, wanted: Total | None = None) -> Change
         if is_sum and node.data.name not in limits_free(part):
             parts.remove(part)
             index = Variable(fresh_name("j", {*scope.kinds, node.data.name}), "integer")
-            body = mul(*parts, term_at(part, var(index.name)))
+            body = mul(*parts, body_at(part, var(index.name)))
             nested = Expr("sum", (Expr("sum", (body, *part.args[1:]), index), *node.args[1:]), node.data)
             swapped = Expr("sum", (Expr("sum", (body, *node.args[1:]), node.data), *part.args[1:]), index)
             return normalised(scope, swapped), lambda draft: draft.then("exchange", nested)

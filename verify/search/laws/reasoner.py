@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,112 +11,97 @@ from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT
 from verify.kernel.functions.claims import core_term
 from verify.kernel.functions.coordinates import COORDINATE, OUTCOME
-from verify.kernel.judge.checker import ROOT
-from verify.kernel.proof import Proof, Rejected
+from verify.kernel.proof import Rejected
 from verify.kernel.rules.statements import as_hypothesis
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import ONE, STATEMENTS, ZERO, Expr, substitute, var
+from verify.kernel.term.expr import ONE, STATEMENTS, ZERO, substitute, var
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import between, compare, for_all
 from verify.language.hint import Hint
+from verify.search.engine.attempt import moves_of
 from verify.search.engine.depth_first import Search
 from verify.search.engine.draft import Draft, Lemma, Move, Notes, Script
-from verify.search.engine.scripts import keeping, only
+from verify.search.engine.scripts import keeping
 from verify.search.laws import (
     cases,
     closing,
     contexts,
     existence,
     independence,
+    induction,
     letter,
     restating,
     subtracting,
     termwise,
 )
-from verify.search.laws.induction import induct, induction
 from verify.search.laws.models import Models
 from verify.search.laws.situation import Memory, Method, Situation
 from verify.search.laws.terms import has_totals
 from verify.search.laws.words import Words
 from verify.search.strategies import strategies_for
 from verify.search.stuck import Stuck
-from verify.search.work import OutOfWork
 
 ROUNDS = (0.5, 1.5, 2.5, 3.5, 4)
 # The work that a side condition may take before the hints are turned to.
-GLANCE = 3_000
+SIDE_WORK = 3_000
 
-_PREPARE: tuple[Method, ...] = (
-    termwise.as_written,
-    restating.eliminate,
-    restating.inform,
-    cases.events,
-    cases.extremes,
+# Each method, with the depth that it needs.
+_PREPARE: dict[Method, float] = dict.fromkeys(
+    (termwise.as_written, restating.eliminate, restating.inform, cases.events, cases.extremes, cases.alternatives), 0
 )
-
-
-def _at_cost(cost: float, method: Method) -> Method:
-    return lambda at: method(at) if at.depth >= cost else iter(())
-
-
-_OF_VALUES: tuple[Method, ...] = (
-    cases.alternatives,
-    restating.by_equations,
-    contexts.complete_square,
-    closing.quickly,
-    termwise.under_image,
-    contexts.signed_factors,
-    partial(induction, True),
-    _at_cost(0.5, partial(subtracting.subtract, False)),
-    _at_cost(1, closing.with_effort),
-    termwise.supporting_line,
-    _at_cost(2, cases.open_guards),
-    cases.both_ways,
-)
-_OF_TOTALS: tuple[Method, ...] = (
-    cases.alternatives,
-    restating.by_equations,
-    independence.factorise,
-    closing.quickly,
-    contexts.signed_factors,
-    cases.corners,
-    restating.merge,
-    partial(induction, True),
-    _at_cost(0.5, partial(subtracting.subtract, True)),
-    lambda at: (move for move in contexts.monotone_context(at) if not move.cost),
-    termwise.term_by_term,
-    termwise.under_image,
-    _at_cost(0.5, partial(subtracting.subtract, False)),
-    _at_cost(1, contexts.monotone_context),
-    _at_cost(0.5, restating.align),
-    _at_cost(1, partial(induction, False)),
-    contexts.arguments,
-    _at_cost(1, closing.with_effort),
-    cases.degenerate,
-    _at_cost(2, cases.open_guards),
-    cases.both_ways,
-)
+_OF_VALUES: dict[Method, float] = {
+    restating.by_equations: 0,
+    contexts.complete_square: 0,
+    closing.quickly: 0,
+    termwise.under_image: 0,
+    contexts.signed_factors: 0,
+    induction.natural: 0,
+    subtracting.subtract: 0.5,
+    closing.with_effort: 1,
+    termwise.supporting_line: 1,
+    cases.open_guards: 2,
+    cases.both_ways: 1,
+}
+_OF_TOTALS: dict[Method, float] = {
+    restating.by_equations: 0,
+    independence.factorise: 0,
+    closing.quickly: 0,
+    contexts.signed_factors: 0,
+    cases.corners: 0,
+    restating.merge: 0,
+    induction.natural: 0,
+    subtracting.from_root: 0.5,
+    contexts.at_no_cost: 0,
+    termwise.term_by_term: 0,
+    termwise.under_image: 0,
+    subtracting.subtract: 0.5,
+    contexts.monotone_context: 1,
+    restating.align: 0.5,
+    induction.on_any_length: 1,
+    contexts.arguments: 1,
+    closing.with_effort: 1,
+    cases.degenerate: 1,
+    cases.open_guards: 2,
+    cases.both_ways: 1,
+}
 
 
 class Reasoner(Search):
     def __init__(self, notes: Notes, claim: Claim) -> None:
         super().__init__(notes, strategies_for)
-        numbers = Search(replace(notes, lemmas=[each for each in notes.lemmas if each.claim.is_scalar]), strategies_for)
+        scalar = [each for each in notes.lemmas if each.claim.is_scalar]
+        numbers = Search(replace(notes, lemmas=scalar, barren=set()), strategies_for)
         numbers.proofs = self.proofs
         self.memory = Memory(claim, Words(claim), numbers, lambda goal: not self._plausible(goal, True))
-        self._models = Models(claim) if all(each.claim.is_scalar for each in notes.lemmas) else None
-        self._proved: dict[tuple[Expr, int], list[Goal]] = {}
+        self._models = Models(claim) if len(scalar) == len(notes.lemmas) else None
         self._plans: dict[Goal, Script] = {}
         self._unproved: Goal | None = None
 
-    def deepen(self, goal: Goal, hints: Sequence[Hint], hints_first: bool) -> None:
-        hinted = self._opening(Draft(self.notes, goal), hints if hints_first else ())
-        self.memory.asides = int(not hints_first)
-        for depth in ROUNDS:
-            self.notes.full_depth = depth
-            self.memory.barren.clear()
-            if (hinted.frames and self.complete(goal, hinted, depth, is_hinted=True)) or self.solve(goal, depth):
-                return
+    def prove(self, goal: Goal, hints: Sequence[Hint], is_relation: bool) -> bool:
+        hinted = self._opening(Draft(self.notes, goal), hints if is_relation else ())
+        self.memory.asides = int(not is_relation)
+        openings = (hinted, None) if hinted.frames else (None,)
+        return any(self.deepen(goal, [depth], opening) for depth in ROUNDS for opening in openings)
 
     def _opening(self, draft: Draft, hints: Sequence[Hint]) -> Draft:
         """A `by` needs no opening: the step that it names is among the facts of every goal."""
@@ -126,7 +111,9 @@ class Reasoner(Search):
         with suppress(Rejected):
             if hint.kind == "induct":
                 onward = partial(self._opening, hints=rest)
-                return induct(self.memory, hint.name, draft.then("remark", f"By induction on {hint.name}"), onward)
+                return induction.induct(
+                    self.memory, hint.name, draft.then("remark", f"By induction on {hint.name}"), onward
+                )
             if hint.relation is not None:
                 expr, signs = as_hypothesis(self._relation(draft, hint.relation, hint.kind == "have"))
                 if hint.kind == "cases":
@@ -148,9 +135,9 @@ class Reasoner(Search):
             statement = between(COORDINATE, ONE, self.memory.words.dimension, statement)
         return Relation(for_all(OUTCOME, (), statement) if OUTCOME.name in hidden else statement, ">", ZERO)
 
-    def complete(self, goal: Goal, draft: Draft, depth: float, is_hinted: bool = False) -> bool:
+    def complete(self, goal: Goal, move: Move, depth: float) -> bool:
         """The main line goes first. Side conditions and planned facts are likely to hold, and get more depth."""
-        notes, memory = self.notes, self.memory
+        notes, memory, draft = self.notes, self.memory, move.draft
         holes = list(dict.fromkeys(reversed(list(draft.holes()))))
         self._plans |= {hole: plan for hole in holes if hole != goal and (plan := notes.plans.get(hole[1:3]))}
         notes.plans.clear()
@@ -171,11 +158,10 @@ class Reasoner(Search):
             finally:
                 memory.asides -= aside
             if not is_solved:
-                memory.barren.update([hole[1:3]] * (hole.expr is not goal.expr))
-                self._unproved = hole if is_hinted else self._unproved
+                notes.barren.update([hole[1:3]] * (hole.expr is not goal.expr))
+                self._unproved = self._unproved if self._open else hole
                 return False
-        self.proofs[goal] = draft.filled(self.proofs)
-        self._proved.setdefault((goal.expr, goal.signs), []).append(goal)
+        self._record(goal, draft)
         return True
 
     def _plausible(self, goal: Goal, is_thorough: bool = False) -> bool:
@@ -186,12 +172,10 @@ class Reasoner(Search):
 
     def _moves(self, goal: Goal, depth: float) -> Iterator[Move]:
         at = Situation(goal, depth, self.notes, self.memory)
-        for method in self._methods(at):
-            with suppress(Rejected):
-                yield from method(at)
+        return moves_of(at, self._strategies(at))
 
-    def _methods(self, at: Situation) -> Iterator[Method]:
-        yield self._recalled
+    def _strategies(self, at: Situation) -> Iterator[Method]:
+        yield self._planned
         if at.goal.converges or (is_scalar(at.expr) and not self.notes.lemmas):
             yield self._of_numbers
         if at.expr.op in STATEMENTS:
@@ -199,16 +183,10 @@ class Reasoner(Search):
         elif at.signs not in (EQ, GE, GT):
             yield restating.orient
         elif not at.goal.converges:
-            yield from _PREPARE
-            yield from _OF_TOTALS if has_totals(at.expr) else _OF_VALUES
+            methods = _PREPARE | (_OF_TOTALS if has_totals(at.expr) else _OF_VALUES)
+            yield from (method for method, depth in methods.items() if depth <= at.depth)
 
-    def _recalled(self, at: Situation) -> Iterator[Move]:
-        """A proof from fewer hypotheses, or a plan."""
-        for earlier in self._proved.get((at.expr, at.signs), ()):
-            if earlier.scope.variables == at.scope.variables and set(earlier.scope.hypotheses) <= set(
-                at.scope.hypotheses
-            ):
-                yield Move(only(at.draft, earlier.scope.hypotheses))
+    def _planned(self, at: Situation) -> Iterator[Move]:
         if plan := self._plans.get(at.goal):
             draft = plan(at.draft)
             if draft.frames:
@@ -232,34 +210,19 @@ class Reasoner(Search):
 class Follower(Reasoner):
     """For hints that leave nothing to be matched. Each `by` is a move of the opening, and is not searched among."""
 
-    def follows(self, goal: Goal, hints: Sequence[Hint], is_relation: bool) -> bool:
+    def prove(self, goal: Goal, hints: Sequence[Hint], is_relation: bool) -> bool:
         """Most side conditions need no hint. Some work is always kept for a search that matches the steps."""
-        if not is_relation and self._within(GLANCE, partial(self.solve, goal, 0)):
+
+        def in_order() -> bool:
+            return self.deepen(goal, ROUNDS[:3], self._opening(Draft(self.notes, goal), hints))
+
+        if not is_relation and self.within(SIDE_WORK, partial(self.solve, goal, 0)):
             return True
-        return self._within(self.budget.left * 3 // 4, partial(self._in_order, goal, hints))
+        return self.within(self.budget.left * 3 // 4, in_order)
 
     def _plausible(self, goal: Goal, is_thorough: bool = False) -> bool:
         """The models know nothing of the cited steps."""
         return True
-
-    def _within(self, units: int, search: Callable[[], bool]) -> bool:
-        spare = max(self.budget.left - units, 0)
-        self.budget.left -= spare
-        try:
-            return search()
-        except OutOfWork:
-            return False
-        finally:
-            self.budget.left += spare
-
-    def _in_order(self, goal: Goal, hints: Sequence[Hint]) -> bool:
-        hinted = self._opening(Draft(self.notes, goal), hints)
-        for depth in ROUNDS[:3]:
-            self.notes.full_depth = depth
-            self.memory.barren.clear()
-            if self.complete(goal, hinted, depth, is_hinted=True):
-                return True
-        return False
 
     def _opening(self, draft: Draft, hints: Sequence[Hint]) -> Draft:
         if hints and (hint := hints[0]).kind == "by" and hint.name in self.notes.known:
@@ -271,24 +234,16 @@ class Follower(Reasoner):
             return draft.then("have", joint, GT, side=onward).then("instance", joint, ())
         return super()._opening(draft, hints)
 
-    def _methods(self, at: Situation) -> Iterator[Method]:
-        first, *others = super()._methods(at)
+    def _strategies(self, at: Situation) -> Iterator[Method]:
+        first, *others = super()._strategies(at)
         yield from (first, letter.as_written, *others)
 
 
-def prove(
-    claim: Claim, goals: Sequence[Goal], first_relation: int, hints: Sequence[Hint], notes: Notes
-) -> Proof | Stuck:
+def reasoners(claim: Claim, notes: Notes) -> list[Reasoner]:
+    """The searches to try in turn. They share their proofs."""
     reasoner = Reasoner(notes, claim)
-    follower = None
-    if notes.lemmas and all(letter.values_of(claim, lemma) is not None for lemma in notes.lemmas):
-        follower = Follower(replace(notes, lemmas=(), failed=set()), claim)
-        follower.proofs = follower.memory.numbers.proofs = reasoner.proofs
-    for place, goal in enumerate(goals):
-        is_relation = place >= first_relation
-        with suppress(OutOfWork):
-            if not (follower and follower.follows(goal, hints, is_relation)):
-                reasoner.deepen(goal, hints, hints_first=is_relation)
-        if goal not in reasoner.proofs:
-            return (follower or reasoner).stuck(goal, is_relation)
-    return Proof(ROOT, (), tuple(reasoner.proofs[goal] for goal in goals))
+    if not notes.lemmas or any(letter.values_of(claim, lemma) is None for lemma in notes.lemmas):
+        return [reasoner]
+    follower = Follower(replace(notes, lemmas=(), failed={}, barren=set()), claim)
+    follower.proofs = follower.memory.numbers.proofs = reasoner.proofs
+    return [follower, reasoner]

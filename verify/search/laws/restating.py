@@ -12,13 +12,13 @@ from verify.kernel.term.core import sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, fresh_name, num, var
 from verify.search.engine.draft import Move
 from verify.search.engine.scripts import keeping
-from verify.search.engine.shapes import linear_in, outer_nodes
+from verify.search.engine.shapes import linear_in, normalised, outer_nodes, shown_signs
 from verify.search.laws.facts import remember
 from verify.search.laws.instances import schemas_at
 from verify.search.laws.ranges import exchanged, toward
 from verify.search.laws.rewriting import by_definitions, definitions, rewrite, rewrite_all, rewritten
 from verify.search.laws.situation import Situation
-from verify.search.laws.terms import has_totals, likely_sign, sign, unknowns
+from verify.search.laws.terms import has_totals, likely_sign, unknowns
 
 
 def statement(at: Situation) -> Iterator[Move]:
@@ -75,11 +75,11 @@ def inform(at: Situation) -> Iterator[Move]:
                 if node.op == "pow" and node.args[1].op == "num" and node.args[1].data > 0 and node.args[1].data.q == 1:
                     continue
                 signs = likely_sign(draft.scope, base)
-                is_known = within(sign(draft.scope, base), signs) or (base, signs) in draft.scope.hypotheses
-                if within(signs, GE) and not is_known and (base, signs) not in at.memory.barren and base is not at.expr:
+                is_known = within(shown_signs(draft.scope, base), signs) or (base, signs) in draft.scope.hypotheses
+                if within(signs, GE) and not is_known and (base, signs) not in at.notes.barren and base is not at.expr:
                     draft = draft.then("have", base, signs)
                     at.notes.side_conditions.add(draft.frames[-1].sides[-1].goal)
-    if write(draft.scope.form(at.expr)) is not at.expr:
+    if normalised(draft.scope, at.expr) is not at.expr:
         draft = draft.then("normalise", False)
     if draft.frames:
         yield Move(draft, final=True)

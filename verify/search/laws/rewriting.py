@@ -14,12 +14,14 @@ from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import neg, sub
 from verify.kernel.term.expr import BINDERS, ONE, STATEMENTS, Expr, Variable
 from verify.kernel.term.sorts import is_scalar
+from verify.search.engine.binders import inside, new_index
 from verify.search.engine.draft import Draft, Script
 from verify.search.engine.scripts import keeping
+from verify.search.engine.shapes import normalised
 from verify.search.laws.matching import Terms
 from verify.search.laws.schemas import Schema, filled
 from verify.search.laws.steps import Known, adding, equation
-from verify.search.laws.terms import inside, new_index, normalised, symbols
+from verify.search.laws.terms import symbols
 
 MAX_PASSES = 5
 # Gives a term that equals the node, and the opening of the proof that their difference is 0.

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.signs import GE, GT
 from verify.kernel.rules.statements import parts_of
-from verify.kernel.term.core import add, folded, put, sub
+from verify.kernel.term.core import add, body_at, folded, sub
 from verify.kernel.term.expr import ONE, Expr, Variable, substitute, var
 from verify.kernel.term.statements import compare
 from verify.search.engine.draft import Draft
 from verify.search.laws.steps import Known, adding, by_terms
-from verify.search.laws.terms import term_at
 
 Values = Mapping[str, Expr]
 
@@ -52,7 +51,7 @@ def of_statement(statement: Expr, depth: int = 0) -> tuple[Schema, ...]:
         else:
             variables.append(Variable(f"?{depth}.{len(variables)}", body.data.kind))
             defaults.append((variables[-1].name, var(body.data.name)))
-            body = put(body.args[0], body.data.name, var(variables[-1].name))
+            body = body_at(body, var(variables[-1].name))
 
     def apply(values: Values, draft: Draft) -> Draft:
         outer = {name: value for name, value in values.items() if name in statement.free}
@@ -90,7 +89,7 @@ def assumed(scope: Context) -> list[Schema]:
 def _above_terms(node: Expr, apply: Callable[[Values, Draft], Draft]) -> Schema:
     index = var("?i")
     guards = [compare(index, *end) for end in zip((">=", "<="), node.args[1:])]
-    body = compare(node, ">=", term_at(node, index))
+    body = compare(node, ">=", body_at(node, index))
     return Schema((Variable("?i", node.data.kind),), tuple(guards), body, apply)
 
 

@@ -8,15 +8,15 @@ from functools import cached_property
 
 from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.goal import Goal
-from verify.kernel.algebra.signs import Signs
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.expr import STATEMENTS, Expr
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.depth_first import Search
 from verify.search.engine.draft import Move, Notes, Script
+from verify.search.engine.shapes import normalised
 from verify.search.laws.steps import Known
-from verify.search.laws.terms import normalised, unknowns
+from verify.search.laws.terms import unknowns
 from verify.search.laws.words import Words
 
 
@@ -34,9 +34,9 @@ class Memory:
     inductions: dict[str, str] = field(default_factory=dict)
     # The goals to whose sides ln or exp was applied, which is not to be taken off again.
     undone: set[Expr] = field(default_factory=set)
-    # The facts whose proofs failed in this round.
-    barren: set[tuple[Expr, Signs]] = field(default_factory=set)
     facts: dict[tuple[Goal, int], tuple[list[Known], list[Hypothesis]]] = field(default_factory=dict)
+    # The goals about numbers that a round could not prove.
+    unsolved: set[tuple[Goal, int]] = field(default_factory=set)
     # Above 0 inside a side condition or the proof of a law, which the explanation leaves out.
     asides: int = 0
 

@@ -10,9 +10,10 @@ from verify.kernel.algebra.signs import EQ, GE, GT, TIMES, Signs, of_number
 from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul, sub
 from verify.kernel.term.expr import ONE, Expr
+from verify.search.engine.binders import new_index
 from verify.search.engine.draft import Draft, Script
 from verify.search.engine.scripts import keeping, less_termwise
-from verify.search.laws.terms import Total, new_index
+from verify.search.laws.terms import Total
 from verify.search.strategies.positivity.refutation import as_factor
 
 

@@ -13,11 +13,11 @@ from verify.kernel.term.core import add
 from verify.kernel.term.expr import MINUS_ONE, Expr
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.draft import Move, size
-from verify.search.engine.shapes import grouped, linear_in, quotient
+from verify.search.engine.shapes import grouped, linear_in, quotient, shown_signs, subterms
 from verify.search.laws.facts import gathered
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, less, product
-from verify.search.laws.terms import has_root, has_totals, sign, subterms, unknowns
+from verify.search.laws.terms import has_root, has_totals, unknowns
 
 MAX_MULTIPLES = 5
 
@@ -49,13 +49,14 @@ def _together(at: Situation, facts: list[Known]) -> Iterator[Known]:
         yield Known(add(*(part.expr for part in parts)), parts[0].signs, partial(adding, parts))
 
 
-def subtract(is_early: bool, at: Situation) -> Iterator[Move]:
-    """Take away a multiple of a fact, the one that leaves least first. Bounding one unknown by another is cheap.
+def from_root(at: Situation) -> Iterator[Move]:
+    """Before anything is compared term by term, the best multiple may rid the goal of a root."""
+    if has_root(at.expr):
+        yield from subtract(at, 1)
 
-    Early, before anything is compared term by term, that is done only where it rids the goal of a root.
-    """
-    if is_early and not has_root(at.expr):
-        return
+
+def subtract(at: Situation, most: int = MAX_MULTIPLES) -> Iterator[Move]:
+    """Take away a multiple of a fact, the one that leaves least first. Bounding one unknown by another is cheap."""
     scope, options = at.scope, dict[Expr, tuple[float, bool, Known]]()
     stated = [Known(*hypothesis) for hypothesis in at.stated]
     facts = [*stated, *gathered(at)[0]]
@@ -65,7 +66,7 @@ def subtract(is_early: bool, at: Situation) -> Iterator[Move]:
     facts = [
         k
         for k in facts
-        if (len(scope.form(k.expr)) > 1 and not within(sign(scope, k.expr), k.signs)) or k.proof is None
+        if (len(scope.form(k.expr)) > 1 and not within(shown_signs(scope, k.expr), k.signs)) or k.proof is None
     ]
     joined = list(_together(at, [known for known in facts if has_totals(known.expr)]))
     has_events = any(node.op == "if" for node in subterms(at.expr))
@@ -76,7 +77,7 @@ def subtract(is_early: bool, at: Situation) -> Iterator[Move]:
             ratios += [shifted(ratio, way) for ratio in ratios[-1:] or [{}] for way in (1, -1)]
         for ratio in ratios if len(form) > 1 else ():
             weight = normal.factored_expr(scope, ratio)
-            signs = sign(scope, weight)
+            signs = shown_signs(scope, weight)
             if within(TIMES[signs][known.signs], EQ if at.signs == EQ else GE):
                 rest = write(normal.cancelled(scope, minus(at.form, times(ratio, form))))
                 is_bound = bool(set(unknowns(at.expr)) - set(unknowns(rest)))
@@ -90,7 +91,6 @@ def subtract(is_early: bool, at: Situation) -> Iterator[Move]:
                     options.setdefault(rest, (count - is_bound, is_bound, product(Known(weight, signs), known)))
     ranked = sorted(options, key=lambda rest: options[rest][0])
     plausible = (rest for rest in ranked if not at.memory.is_false(at.goal._replace(expr=rest)))
-    for rank, (_, is_bound, multiple) in enumerate(
-        map(options.__getitem__, islice(plausible, 1 if is_early or at.depth < 1 else MAX_MULTIPLES))
-    ):
+    for rank, rest in enumerate(islice(plausible, most if at.depth >= 1 else 1)):
+        _, is_bound, multiple = options[rest]
         yield from at.offer(partial(less, [multiple]), 0.5 if is_bound and not rank else 1 + rank // 2 / 2)

@@ -9,27 +9,15 @@ from typing import NamedTuple
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import Form, Monomial, minus, scaled, times, total, write
-from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, PLUS, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, put, rebuilt, sub
-from verify.kernel.term.expr import (
-    BINDERS,
-    INFINITY,
-    ONE,
-    STATEMENTS,
-    TWO,
-    ZERO,
-    Expr,
-    Variable,
-    fresh_name,
-    nodes,
-    var,
-)
+from verify.kernel.term.core import add, is_endless, mul, put, rebuilt, sub
+from verify.kernel.term.expr import BINDERS, ONE, STATEMENTS, TWO, ZERO, Expr, Variable, var
 from verify.kernel.term.sorts import is_scalar
-from verify.search.engine.shapes import grouped, outer_nodes, quotient
+from verify.search.engine.binders import inside
+from verify.search.engine.shapes import grouped, outer_nodes, quotient, shown_signs, subterms
 
 _MOVING = "?moving"
 
@@ -60,21 +48,8 @@ def has_totals(expr: Expr) -> bool:
     return any(node.op not in ("symbol", "image") for node in unknowns(expr))
 
 
-@lru_cache(maxsize=1 << 14)
-def subterms(expr: Expr) -> tuple[Expr, ...]:
-    return tuple(nodes(expr))
-
-
 def symbols(expr: Expr) -> list[Expr]:
     return [node for node in subterms(expr) if node.op == "symbol"]
-
-
-def normalised(scope: Context, expr: Expr) -> Expr:
-    return write(scope.form(expr))
-
-
-def sign(scope: Context, expr: Expr) -> Signs:
-    return normal.sign_by_factors(scope, scope.form(expr))
 
 
 def factors(expr: Expr) -> tuple[Expr, ...]:
@@ -91,27 +66,6 @@ def is_overlap(node: Expr) -> bool:
     return node.op == "expect" and node.args[0].op == "mul" and all(part.op == "if" for part in node.args[0].args)
 
 
-def term_at(binder: Expr, place: Expr) -> Expr:
-    return put(binder.args[0], binder.data.name, place)
-
-
-def new_index(scope: Context, binder: Expr) -> str:
-    stem = "ω" if binder.data.kind == "outcome" else binder.data.name if binder.data.name[0].isalpha() else "i"
-    return fresh_name(stem, set(scope.kinds))
-
-
-def inside(scope: Context, binder: Expr) -> tuple[Context, Expr, str]:
-    """The context of the binder's body, the body, and the name of its variable there."""
-    name = new_index(scope, binder)
-    inner = scope.declare(name, "outcome") if binder.data.kind == "outcome" else index_context(scope, binder, name)
-    return inner, term_at(binder, var(name)), name
-
-
-def sides(form: Form) -> tuple[Expr, Expr]:
-    """(a, b) with form = a - b, by the signs of the coefficients."""
-    return write({m: c for m, c in form.items() if c > 0}), write({m: -c for m, c in form.items() if c < 0})
-
-
 def slope(expr: Expr, node: Expr) -> Expr:
     """The derivative in one unknown, with the others held still."""
     return put(derivative(replaced(expr, node, var(_MOVING)), _MOVING), _MOVING, node)
@@ -119,7 +73,7 @@ def slope(expr: Expr, node: Expr) -> Expr:
 
 def trend(scope: Context, expr: Expr, node: Expr) -> Signs:
     try:
-        return sign(scope, slope(expr, node))
+        return shown_signs(scope, slope(expr, node))
     except Rejected:
         return ANY
 
@@ -135,7 +89,7 @@ def likely_sign(scope: Context, expr: Expr) -> Signs:
     if expr.op in ("add", "mul") and any(node.op != "symbol" for node in unknowns(expr)):
         table = PLUS if expr.op == "add" else TIMES
         return reduce(lambda a, b: table[a][b], (likely_sign(scope, part) for part in expr.args))
-    return sign(scope, expr)
+    return shown_signs(scope, expr)
 
 
 class Total(NamedTuple):
@@ -162,7 +116,7 @@ class Total(NamedTuple):
 
 
 def total_of(node: Expr) -> Total | None:
-    if node.op == "sum" and node.data.kind == "integer" and not {INFINITY, NEGATIVE_INFINITY} & set(node.args[1:]):
+    if node.op == "sum" and node.data.kind == "integer" and not is_endless(node):
         return Total(node.args[1:])
     return Total() if node.op == "expect" else None
 

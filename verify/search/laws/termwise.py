@@ -14,12 +14,12 @@ from verify.kernel.algebra.polynomial import monomial_expr, write
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, within
 from verify.kernel.proof import insist
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import add, div, folded, is_whole, mul, power, sub
+from verify.kernel.term.core import add, body_at, div, folded, is_whole, mul, power, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, Expr, Variable, num, var
 from verify.kernel.term.statements import chords, function
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import new_name
-from verify.search.engine.shapes import linear_in, outer_nodes, quotient
+from verify.search.engine.shapes import linear_in, normalised, outer_nodes, quotient, subterms
 from verify.search.laws.facts import gathered
 from verify.search.laws.ranges import exchanged
 from verify.search.laws.rewriting import rewrite, rewritten
@@ -30,11 +30,8 @@ from verify.search.laws.terms import (
     factors,
     has_totals,
     is_overlap,
-    normalised,
     slope,
-    subterms,
     symbols,
-    term_at,
     total_of,
     totals_in,
     trend,
@@ -47,7 +44,7 @@ Parts = dict[Expr, Expr]
 def _term(total: Total, name: str, node: Expr) -> Expr | None:
     """What the node is the total of. The normal form keeps sums outside expectations."""
     if total_of(node) == total:
-        return term_at(node, var(name))
+        return body_at(node, var(name))
     if node.op == "sum" and total_of(node) and not total.limits:
         for part in factors(node.args[0]):
             base, count = part.args if part.op == "pow" and part.args[1] is num(2) else (part, ONE)
@@ -210,7 +207,7 @@ def under_image(at: Situation) -> Iterator[Move]:
     if at.signs == EQ and len({node.args[1:] for node in images}) == 1:
         name = Total().enter(at.scope)[1]
         weights = _linear(at.scope, at.expr, dict.fromkeys(images, ONE))
-        body = add(*(mul(weight, term_at(node, var(name))) for node, weight in weights.items()))
+        body = add(*(mul(weight, body_at(node, var(name))) for node, weight in weights.items()))
         node = Expr("image", (body, *images[0].args[1:]), Variable(name, "outcome"))
         yield from at.step(
             "By linearity", lambda draft: draft.then("positive", node, name, EQ).then("sum", ((node, EQ),), EQ)

@@ -7,11 +7,12 @@ from verify.kernel.algebra.signs import OF_SYMBOL, Signs
 from verify.kernel.functions.claims import core_term
 from verify.kernel.functions.coordinates import COORDINATE, DIMENSION, hidden_parameters
 from verify.kernel.term.claim import Claim
-from verify.kernel.term.core import mul, put
+from verify.kernel.term.core import body_at, mul
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Variable, apply, fresh_name, var
 from verify.kernel.term.statements import compare
 from verify.language.printers.text import to_text
-from verify.search.laws.terms import factors, sides, symbols
+from verify.search.engine.shapes import sides
+from verify.search.laws.terms import factors, symbols
 
 LONGEST = 70
 _PLAIN_NAMES = {COORDINATE.name: "k", DIMENSION.name: "d"}
@@ -48,7 +49,7 @@ class Words:
             return apply("pow", apply("norm", u, TWO), TWO) if u is v else apply("inner", u, v)
         if op in BINDERS and node.data.kind != "outcome" and not node.data.name[0].isalpha():
             name = fresh_name("j", node.free | self.kinds.keys())
-            body = put(node.args[0], node.data.name, var(name))
+            body = body_at(node, var(name))
             node = Expr(op, (body, *node.args[1:]), node.data._replace(name=name))
         args = tuple(self._written(argument, entry) for argument in node.args)
         if op == "if" and args[2:] in ((ONE, ZERO), (ZERO, ONE)):

@@ -1,146 +1,176 @@
-"""The strategies, in the order tried. None knows any particular claim.
+"""The strategies in the order tried, each with the goals that it is for. None knows any particular claim.
 
 The first move whose goals are all proved wins. Each move costs some of the depth, which grows from round to round, so
 the order only decides among the moves that a round can afford: the cheap and the safe come before the guesses.
+
+A strategy goes by its name, so that its module is loaded only once a goal calls for it.
 """
 
-from verify.kernel.algebra.goal import Goal
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
+
+from verify.kernel.algebra.polynomial import monomial_expr
 from verify.kernel.algebra.signs import EQ, GE, GT
-from verify.search.engine.attempt import Strategy
-from verify.search.strategies import (
-    algebra,
-    alike,
-    chains,
-    chernoff,
-    constraints,
-    contact,
-    counting,
-    covers,
-    facts,
-    gosper,
-    growth,
-    inverses,
-    layers,
-    line,
-    linear,
-    pieces,
-    polynomials,
-    series,
-    several,
-    squares,
-    summands,
-    sums,
-    tails,
-    tangents,
-    tidy,
-    waves,
-)
+from verify.search.engine.attempt import Attempt, Strategy
+
+_Test = Callable[[Attempt], bool]
+
+
+def _always(_: Attempt) -> bool:
+    return True
+
+
+def _one_variable(attempt: Attempt) -> bool:
+    return len(attempt.names) == 1
+
+
+def _several(attempt: Attempt) -> bool:
+    return len(attempt.names) > 1
+
+
+def _integer(attempt: Attempt) -> bool:
+    return any(attempt.scope.kinds[name] != "real" for name in attempt.names)
+
+
+def _facts(attempt: Attempt) -> bool:
+    """Whether a hypothesis is more than a rational bound on one variable."""
+    return any([monomial_expr(m).op for m in form if m] != ["var"] for form, _ in attempt.scope.facts)
+
+
+def _related(attempt: Attempt) -> bool:
+    return _several(attempt) or _facts(attempt)
+
+
+def _holding(*ops: str) -> _Test:
+    return lambda attempt: not attempt.ops.isdisjoint(ops)
+
+
+_sum, _ranged, _wave = _holding("sum"), _holding("sum", "integral", "product"), _holding("sin", "cos")
 
 # Settle an empty domain, and make the hypotheses few and plain.
-_PREPARE: tuple[Strategy, ...] = (linear.driven, tidy.contradiction, tidy.hypotheses)
+_PREPARE = {
+    "linear.driven": _related,
+    "tidy.without_idle": _always,
+    "tidy.contradiction": _always,
+    "tidy.hypotheses": _always,
+}
 # Pass to the normal form, and remove what derivatives cannot see into: opaque terms, cases, sums.
-_UNFOLD: tuple[Strategy, ...] = (
-    facts.from_table,
-    algebra.normalise,
-    facts.cancel,
-    facts.subtract_opaque,
-    facts.rewrite,
-    sums.congruence,
-    pieces.inform,
-    pieces.split,
-    sums.power_signs,
-    chernoff.series_terms,
-    gosper.recurrence,
-    summands.simplify,
-    gosper.telescope,
-    sums.sums,
-)
-_EQUATION: tuple[Strategy, ...] = (
-    counting.double_induction,
-    algebra.written_product,
-    chains.follow,
-    chains.join,
-    *_PREPARE,
-    *_UNFOLD,
-    facts.subtract,
-    algebra.zero_factor,
-    algebra.logarithms,
-    line.integers,
-    growth.induction,
-    several.constant_along,
-    algebra.both_ways,
-)
-_INEQUALITY: tuple[Strategy, ...] = (
+_UNFOLD = {
+    "facts.from_table": _always,
+    "algebra.normalise": _always,
+    "facts.cancel": _facts,
+    "facts.subtract_opaque": _facts,
+    "facts.rewrite": _facts,
+    "sums.congruence": _ranged,
+    "pieces.inform": _always,
+    "pieces.split": _always,
+    "sums.power_signs": _sum,
+    "chernoff.series_terms": _sum,
+    "gosper.recurrence": _sum,
+    "summands.simplify": _sum,
+    "gosper.telescope": _sum,
+    "sums.sums": _ranged,
+}
+_EQUATION = {
+    "counting.double_induction": _holding("count_indices", "count_support"),
+    "algebra.written_product": _always,
+    "chains.follow": _facts,
+    "chains.join": _facts,
+    **_PREPARE,
+    **_UNFOLD,
+    "facts.subtract": _facts,
+    "algebra.zero_factor": _always,
+    "algebra.logarithms": _always,
+    "line.integers": _integer,
+    "growth.induction": _integer,
+    "several.constant_along": _always,
+    "algebra.both_ways": _always,
+}
+_INEQUALITY = {
     # The goal as written, since the normal form would scatter its structure.
-    tidy.without_lemmas,
-    layers.name_bases,
-    chains.follow,
-    chains.join,
-    constraints.tangent_line,
-    constraints.homogenise,
-    *_PREPARE,
-    algebra.written_product,
-    layers.peel,
-    layers.lone_logarithm,
-    covers.quick,
-    alike.factor_by_factor,
-    alike.term_by_term,
-    tangents.shared_part,
-    tangents.tangents,
-    chernoff.one_term,
-    summands.by_tangent,
-    several.incomplete_gamma,
-    *_UNFOLD,
+    "tidy.without_lemmas": _always,
+    "layers.name_bases": _holding("pow"),
+    "chains.follow": _facts,
+    "chains.join": _facts,
+    "constraints.tangent_line": _several,
+    "constraints.homogenise": _several,
+    **_PREPARE,
+    "algebra.written_product": _always,
+    "layers.peel": _always,
+    "layers.lone_logarithm": _holding("ln"),
+    "covers.quick": _always,
+    "alike.factor_by_factor": _always,
+    "alike.term_by_term": _several,
+    "tangents.shared_part": _several,
+    "tangents.tangents": _always,
+    "chernoff.one_term": _holding("binomial"),
+    "summands.by_tangent": _ranged,
+    "several.incomplete_gamma": _holding("uppergamma"),
+    **_UNFOLD,
     # Algebra, and the hypotheses. These leave smaller goals, and need no derivative.
-    series.telescoping,
-    summands.by_ends,
-    algebra.product,
-    waves.one_period,
-    polynomials.in_order,
-    polynomials.whole_powers,
-    polynomials.complete_square,
-    facts.subtract,
-    facts.logarithm_of_fact,
-    algebra.invert_erfc,
-    inverses.lambert,
-    algebra.logarithms,
-    facts.generalisation,
-    line.rounding,
-    squares.sum_of_squares,
-    linear.thorough,
+    "series.telescoping": _sum,
+    "summands.by_ends": _holding("integral"),
+    "algebra.product": _always,
+    "waves.one_period": _wave,
+    "polynomials.in_order": _several,
+    "polynomials.whole_powers": _several,
+    "polynomials.complete_square": _several,
+    "facts.subtract": _facts,
+    "facts.logarithm_of_fact": _holding("ln", "loggamma"),
+    "algebra.invert_erfc": _holding("erfcinv"),
+    "inverses.lambert": _holding("LambertW"),
+    "algebra.logarithms": _always,
+    "facts.generalisation": _always,
+    "line.rounding": _several,
+    "squares.sum_of_squares": _several,
+    "linear.thorough": _related,
     # Moves that remove a variable at no risk, or answer a sign of trouble: a zero, a factorial, a stuck cover.
-    several.evident_slope,
-    several.linearity,
-    contact.inside,
-    several.contacts,
-    line.integers,
-    growth.difference,
-    growth.stirling,
-    contact.taylor,
-    algebra.square_first,
-    tails.dominant_term,
-    algebra.exponentiate,
-    several.logarithmic_variable,
+    "several.evident_slope": _always,
+    "several.linearity": _several,
+    "contact.inside": _one_variable,
+    "several.contacts": _several,
+    "line.integers": _integer,
+    "growth.difference": _holding("loggamma"),
+    "growth.stirling": _holding("loggamma", "polygamma"),
+    "contact.taylor": _one_variable,
+    "algebra.square_first": _one_variable,
+    "tails.dominant_term": _one_variable,
+    "algebra.exponentiate": _holding("ln"),
+    "several.logarithmic_variable": _holding("ln"),
     # Guesses from the samples, which may lead to a harder goal.
-    line.descent,
-    algebra.square,
-    tidy.forget,
-    line.halves,
-    waves.oscillation,
-    several.monotonicity,
-    growth.induction,
-    several.concavity,
-    algebra.regroup,
-    several.turning_points,
-    several.other_variables,
+    "line.descent": _one_variable,
+    "algebra.square": _always,
+    "tidy.forget": _one_variable,
+    "line.halves": _one_variable,
+    "waves.oscillation": _wave,
+    "several.monotonicity": _several,
+    "growth.induction": _integer,
+    "several.concavity": _always,
+    "algebra.regroup": _always,
+    "several.turning_points": _always,
+    "several.other_variables": _always,
     # Last resorts, which cost much work or multiply the goals.
-    covers.thorough,
-    algebra.share_out,
-    several.regions,
-)
+    "covers.thorough": _always,
+    "algebra.share_out": _always,
+    "several.regions": _always,
+}
+TABLES = {GE: _INEQUALITY, GT: _INEQUALITY, EQ: _EQUATION}
 
 
-def strategies_for(goal: Goal) -> tuple[Strategy, ...]:
-    if goal.converges:
-        return (sums.convergence,)
-    return _INEQUALITY if goal.signs in (GE, GT) else _EQUATION if goal.signs == EQ else (algebra.orient,)
+@cache
+def strategy(name: str) -> Strategy:
+    module, function = name.split(".")
+    found: Strategy = getattr(import_module(f"{__name__}.{module}"), function)
+    return found
+
+
+def strategies_for(attempt: Attempt) -> Iterator[Strategy]:
+    if attempt.goal.converges:
+        yield strategy("sums.convergence")
+    elif attempt.signs in TABLES:
+        yield from (strategy(name) for name, is_for in TABLES[attempt.signs].items() if is_for(attempt))
+    else:
+        yield strategy("algebra.orient")

@@ -17,13 +17,16 @@ from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.products import as_difference, factor_signs
 from verify.search.engine.scripts import divided
-from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_in, nice, term_expr
+from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_in, nice, term_expr, vast_powers
 
 
 def orient(attempt: Attempt) -> Iterator[Move]:
     """Any other goal becomes one that something is positive, not negative, or zero."""
     if attempt.signs in (LT, LE):
-        yield Move(attempt.draft.then("scale", MINUS_ONE, LT), final=True)
+        turned = attempt.draft.then("scale", MINUS_ONE, LT)
+        # A normal form has no written structure to lose.
+        is_normal = not vast_powers(attempt.expr) and write(attempt.form) is attempt.expr
+        yield Move(turned.then("normalise", False) if is_normal else turned, final=True)
     elif attempt.signs == NE and (seen := attempt.samples.signs(attempt.expr)) != NE:
         for side in (seen,) if seen else (GT, LT):
             yield Move(attempt.draft.then("both", ANY, side))
@@ -103,7 +106,7 @@ def logarithms(attempt: Attempt) -> Iterator[Move]:
     plain = not powers and len(attempt.names) == 1
     buries_a_sum = any(base.op == "sum" for base in atoms(form))
     cost = 1.1 if plain or buries_a_sum else 0 if powers else 0.5
-    yield from attempt.offer(lambda draft: draft.then("increasing", "ln", *sides), cost)
+    yield from attempt.by_rule("increasing", "ln", *sides, cost=cost)
 
 
 def exponentiate(attempt: Attempt) -> Iterator[Move]:
@@ -146,13 +149,13 @@ def square(attempt: Attempt) -> Iterator[Move]:
         rooted = {m: c for m, c in attempt.form.items() if dict(m).get(base, 0) % 1}
         rest = {m: c for m, c in attempt.form.items() if m not in rooted}
         if rest and (sides := as_difference(attempt.scope, rooted, rest)):
-            yield from attempt.offer(lambda draft: draft.then("increasing", num(degree), *sides), 0.25)
+            yield from attempt.by_rule("increasing", num(degree), *sides, cost=0.25)
         elif rest:
             changing = [write(part) for part in (rest, rooted) if attempt.samples.signs(write(part)) & NE == NE]
             if changing:
                 yield from attempt.offer(partial(_split_on, changing[0]), 0.5)
             elif attempt.signs == GE or attempt.samples.signs(write(rest)) == GT:
-                yield from attempt.offer(lambda draft: draft.then("sum", ((write(rest), attempt.signs),), GE), 0.3)
+                yield from attempt.by_rule("sum", ((write(rest), attempt.signs),), GE, cost=0.3)
 
 
 def _split_on(expr: Expr, draft: Draft) -> Draft:
@@ -177,7 +180,7 @@ def regroup(attempt: Attempt) -> Iterator[Move]:
         tried.add(part)
         strict = attempt.signs == GT and not attempt.samples.touches_zero(part)
         pieces = ((part, GT if strict else GE),), GE if strict else attempt.signs
-        yield from attempt.offer(lambda draft: draft.then("sum", *pieces), 0.5)
+        yield from attempt.by_rule("sum", *pieces, cost=0.5)
 
 
 def share_out(attempt: Attempt) -> Iterator[Move]:
@@ -205,4 +208,4 @@ def share_out(attempt: Attempt) -> Iterator[Move]:
         taken, term = min(offers, key=lambda offer: offer[0])
         spare[term] -= taken
         parts.append((add(mul(num(taken), term), debt), GE))
-    yield from attempt.offer(lambda draft: draft.then("sum", tuple(parts), attempt.signs), 0.8)
+    yield from attempt.by_rule("sum", tuple(parts), attempt.signs, cost=0.8)

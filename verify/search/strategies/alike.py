@@ -78,7 +78,7 @@ def factor_by_factor(attempt: Attempt) -> Iterator[Move]:
         if not any(attempt.samples.refutes(sub(a, b), GE) for a, b in pairs):
             yield from attempt.offer(partial(_telescoped, pairs), 0)
     elif (a := pairs[0][0]).op == "pow" and a.args[1] is not pairs[0][1].args[1]:
-        yield from attempt.offer(lambda draft: draft.then("powers", a.args[0], pairs[0][1].args[0], a.args[1]), 0)
+        yield from attempt.by_rule("powers", a.args[0], pairs[0][1].args[0], a.args[1], cost=0)
 
 
 def term_by_term(attempt: Attempt) -> Iterator[Move]:
@@ -93,4 +93,4 @@ def term_by_term(attempt: Attempt) -> Iterator[Move]:
     if len(parts) > 1 and len(attempt.names) > 1 and not any(attempt.samples.refutes(part, GE) for part in parts):
         strict = next((part for part in parts if not attempt.samples.touches_zero(part)), parts[0])
         signed = tuple((part, attempt.signs if part is strict else GE) for part in parts)
-        yield from attempt.offer(lambda draft: draft.then("sum", signed, EQ), 0.05)
+        yield from attempt.by_rule("sum", signed, EQ, cost=0.05)

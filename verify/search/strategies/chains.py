@@ -61,4 +61,4 @@ def follow(attempt: Attempt) -> Iterator[Move]:
         parts.append((link, allowed))
         rest = written_terms(sub(add(*(mul(num(weight), term) for term, weight in rest.items())), link))
     if not rest:
-        yield from attempt.offer(lambda draft: draft.then("sum", tuple(parts), EQ), 0)
+        yield from attempt.by_rule("sum", tuple(parts), EQ, cost=0)

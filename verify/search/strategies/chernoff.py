@@ -18,18 +18,18 @@ from verify.kernel.term.core import add, div, exp, mul, neg, power, put, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, var
 from verify.kernel.term.statements import compare, for_all
 from verify.search.engine.attempt import Attempt
+from verify.search.engine.binders import finite_sums, over
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import (
     less_multiple,
     less_termwise,
     new_name,
     only,
-    over,
     slide,
     within_case,
     without_statements,
 )
-from verify.search.engine.shapes import End, finite_sums, linear_in, outer_nodes, quotient, written_weight
+from verify.search.engine.shapes import End, linear_in, normalised, outer_nodes, quotient, written_weight
 from verify.search.strategies.gosper import by_recurrence, hypergeometric
 
 
@@ -60,7 +60,7 @@ def _recognised(scope: Context, node: Expr, name: str) -> tuple[Series, Expr]:
     shift = write(scope.form(sub(neg(write(below.root(scope))), ONE)))
     if above is None:
         return Series(None, write(quotient(scope, term.above, below.slope))), shift
-    trials = write(scope.form(add(write(above.root(scope)), shift)))
+    trials = normalised(scope, add(write(above.root(scope)), shift))
     return Series(trials, neg(write(quotient(scope, above.slope, below.slope)))), shift
 
 
@@ -95,7 +95,7 @@ def _against(node: Expr, weight: Expr, shift: Expr, series: Series, anchor: int,
         if outer.form(edge) and not shown(draft.scope, edge, GT):
             draft = within_case(draft, edge, GT)
     scope = draft.scope
-    multiple = write(scope.form(div(mul(neg(weight), put(body, node.data.name, at)), series.term(at))))
+    multiple = normalised(scope, div(mul(neg(weight), put(body, node.data.name, at)), series.term(at)))
     draft = _summed(draft, series, last, name)
     fact, whole = draft.scope.hypotheses[-1], series.up_to(last, name)
     draft = less_multiple(draft, fact, multiple, ANY if fact.signs == EQ else GT, tidy=False)
@@ -104,7 +104,7 @@ def _against(node: Expr, weight: Expr, shift: Expr, series: Series, anchor: int,
     parts = (weight, node), (multiple, over(rest, rest.args[1], high))
     draft = less_termwise(draft, parts, name, EQ if tight else GE)
     for tail in (before, over(whole, add(high, ONE), last)):
-        if draft.goal.signs != EQ and write(scope.form(sub(*tail.args[1:]))).free:
+        if draft.goal.signs != EQ and normalised(scope, sub(*tail.args[1:])).free:
             draft = less_termwise(draft, ((multiple, tail),), name, GE)
     return draft.then("normalise", False)
 
@@ -114,7 +114,7 @@ def _rivals(scope: Context, node: Expr, series: Series, shift: Expr) -> Iterator
     trials, (_, low, high) = series.trials, node.args
     for anchor in (1, 2):
         k = add(node.args[anchor], shift)
-        if write(scope.form(k)).free and (trials is None or scope.form(sub(trials, k))):
+        if normalised(scope, k).free and (trials is None or scope.form(sub(trials, k))):
             for rate in (k,) if trials is None else (div(k, trials), div(k, sub(trials, k))):
                 yield shift, Series(trials, rate), anchor
     if scope.form(start := add(low, shift)):
@@ -143,5 +143,5 @@ def one_term(attempt: Attempt) -> Iterator[Move]:
         trials, weight = node.args[0], written_weight(attempt.expr, node, index.name)
         if weight is not None and not attempt.samples.signs(weight) & GT:
             alone = Expr("sum", (apply("binomial", trials, var(index.name)), k, k), index)
-            for rate in (write(scope.form(div(put(weight, k.data, add(k, ONE)), weight))), div(k, sub(trials, k))):
+            for rate in (normalised(scope, div(put(weight, k.data, add(k, ONE)), weight)), div(k, sub(trials, k))):
                 yield from attempt.offer(partial(_against, alone, weight, ZERO, Series(trials, rate), 1, False), 0.6)

@@ -28,7 +28,7 @@ from verify.kernel.term.expr import Expr, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import in_logarithms, keeping
-from verify.search.engine.shapes import atoms, is_opaque, linear_in, root_in
+from verify.search.engine.shapes import atoms, is_opaque, linear_in, normalised, root_in
 
 MAX_TERMS = 40
 
@@ -118,7 +118,7 @@ def _in_one_variable(scope: Context, tie: Hypothesis, term: Form) -> Form:
 def _centre(scope: Context, tie: Expr, name: str) -> Expr | None:
     """The value that all the variables have when they are equal."""
     line = linear_in(scope.form(_at(tie, var(name))), var(name), any_power=True)
-    return line and write(scope.form(power(write(line.root(scope)), num(1 / to_rational(line.power)))))
+    return line and normalised(scope, power(write(line.root(scope)), num(1 / to_rational(line.power))))
 
 
 def tangent_line(attempt: Attempt) -> Iterator[Move]:

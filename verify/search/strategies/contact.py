@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, fmpq
 
-from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import EQ, GT, LT, NE
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.ranges.enclose import enclose
@@ -16,6 +15,7 @@ from verify.kernel.term.expr import PI, E, Expr, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Move, size
 from verify.search.engine.scripts import slide
+from verify.search.engine.shapes import normalised
 from verify.search.sampling.samples import BITS
 from verify.search.strategies.covers import bits_for, covering
 from verify.search.strategies.near import near_end, rows_from, steady_run, stuck_at, tightest, troubled_sides
@@ -71,7 +71,7 @@ def taylor(attempt: Attempt) -> Iterator[Move]:
             continue
         order, expr = 0, attempt.expr
         while order < MAX_ORDER and size(expr) < 3000 and abs(_value_at(expr, name, end.at)).hi < _ZERO:
-            order, expr = order + 1, write(attempt.scope.form(mul(num(side), derivative(expr, name))))
+            order, expr = order + 1, normalised(attempt.scope, mul(num(side), derivative(expr, name)))
             attempt.notes.budget.spend(10)
         if order and (value := _value_at(expr, name, end.at)).is_bounded() and value.lo > _ZERO:
             yield from _expand(attempt, side, order, expr)

@@ -10,10 +10,11 @@ from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import GT
 from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
-from verify.kernel.term.expr import BINDERS, is_integer, nodes
+from verify.kernel.term.expr import BINDERS, is_integer, nodes, var
 from verify.search.cover.bisection import find_cover
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
+from verify.search.engine.shapes import subterms
 from verify.search.sampling.binary import to_dyadic
 
 
@@ -32,8 +33,9 @@ def covering(draft: Draft, limit: int, bits: int) -> Iterator[Move]:
         return
     integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
     conditions = tuple(cover_conditions(scope))
+    limit = min(limit, budget.left)
     with precision(bits):
-        found = find_cover(goal.expr, goal.signs == GT, conditions, box, integers, min(limit, budget.left))
+        found = find_cover(goal.expr, goal.signs == GT, conditions, box, integers, limit)
     notes.cover_limit[goal] = limit if found.work >= limit else inf
     if found.cover is not None:
         budget.left -= min(found.work, budget.left // 2)
@@ -46,21 +48,22 @@ def covering(draft: Draft, limit: int, bits: int) -> Iterator[Move]:
 
 
 def quick(attempt: Attempt) -> Iterator[Move]:
-    binders = [node for node in nodes(attempt.expr) if node.op in BINDERS]
+    binders = [node for node in subterms(attempt.expr) if node.op in BINDERS]
     if any(node.free for node in binders):
         return
     if binders and not attempt.names and attempt.goal not in attempt.notes.cover_limit:
         attempt.notes.budget.spend(3000)
-        yield from attempt.offer(lambda draft: draft.then("evaluate"), 0)
+        yield from attempt.by_rule("evaluate", cost=0)
     bits = bits_for(attempt.goal)
     if not attempt.names:
         if attempt.goal not in attempt.notes.cover_limit:
             for more in (1, 4, 32):
                 yield from covering(attempt.draft, 1000, min(bits * more, MAX_BITS))
         return
-    # In several variables a cover nearly always succeeds at once or fails, so the first round only tries it briefly.
+    # In several variables a cover nearly always succeeds at once or fails, so the first round is brief, and on a box.
     depth = attempt.notes.full_depth
-    limit = int(depth * (12_000 if len(attempt.names) == 1 else 1200 if depth >= 1 else 160))
+    is_bounded = all(attempt.scope.range_of(var(name)).is_bounded() for name in attempt.names)
+    limit = int(depth * (12_000 if len(attempt.names) == 1 else 1200 if depth >= 1 else 160 * is_bounded))
     if attempt.notes.cover_limit.get(attempt.goal, 0) * 2 < limit:
         yield from covering(attempt.draft, limit, bits)
 

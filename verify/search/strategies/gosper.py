@@ -13,13 +13,14 @@ from verify.kernel.algebra.polynomial import Form, expanded, minus, rational_val
 from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE
 from verify.kernel.proof import Rejected, insist
-from verify.kernel.term.core import add, div, mul, neg, power, put, sub
+from verify.kernel.term.core import add, body_at, div, mul, neg, power, put, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, STATEMENTS, ZERO, Expr, is_integer, nodes, num, var
 from verify.kernel.term.statements import compare
 from verify.search.engine.attempt import Attempt
+from verify.search.engine.binders import finite_sums, over
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import less_multiple, less_termwise, new_name, over, within_case, without_statements
-from verify.search.engine.shapes import by_powers, ends, finite_sums, grouped, linear_in, quotient
+from verify.search.engine.scripts import less_multiple, less_termwise, new_name, within_case, without_statements
+from verify.search.engine.shapes import by_powers, ends, grouped, linear_in, quotient
 
 MAX_DEGREE = 8
 
@@ -41,7 +42,7 @@ def _is_polynomial(expr: Expr, name: str) -> bool:
 def hypergeometric(scope: Context, node: Expr, name: str) -> Term:
     """The sum's term, with `name` for its index."""
     inner, i = index_context(scope, node, name), var(name)
-    scale, factors = normal.factors_of(inner, inner.form(put(node.args[0], node.data.name, i)))
+    scale, factors = normal.factors_of(inner, inner.form(body_at(node, i)))
     insist(scale != 0, "there are no terms")
     moving = {base: count for base, count in factors.items() if name in base.free}
     plain = {base: n for base, n in moving.items() if n in range(MAX_DEGREE) and _is_polynomial(base, name)}
@@ -81,7 +82,7 @@ def _telescope(weights: dict[Expr, Expr], draft: Draft) -> Draft:
         for side, pick in ((1, max), (2, min))
     )
     i, index = var(name), first.data._replace(name=name)
-    body = add(*(mul(weight, put(node.args[0], node.data.name, i)) for node, weight in weights.items()))
+    body = add(*(mul(weight, body_at(node, i)) for node, weight in weights.items()))
     term = hypergeometric(scope, Expr("sum", (body, low, high), index), name)
     running, rest = _gosper(scope.declare(*index), term, name)
     insist(running is not ZERO and name not in write(rest).free, "the terms do not telescope")

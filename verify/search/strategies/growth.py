@@ -15,7 +15,7 @@ from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import change_variable, less_multiple, new_name, within_case
-from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice, outer_nodes
+from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice, outer_nodes, subterms
 from verify.search.sampling.samples import samples
 
 _GAMMAS = ("loggamma", "polygamma")
@@ -110,7 +110,7 @@ def induction(attempt: Attempt) -> Iterator[Move]:
     for name in attempt.names:
         counted = [
             node
-            for node in nodes(attempt.expr)
+            for node in subterms(attempt.expr)
             if name in node.free and node.op in (*_GAMMAS, *BINDERS, "exp", "pow", "He")
         ]
         counted = [node for node in counted if node.op != "pow" or name in node.args[1].free]

@@ -12,7 +12,7 @@ from verify.kernel.term.expr import Expr
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import divided
-from verify.search.engine.shapes import atoms, likely_signs, linear_in
+from verify.search.engine.shapes import atoms, likely_signs, linear_in, normalised
 
 
 def lambert(attempt: Attempt) -> Iterator[Move]:
@@ -29,7 +29,7 @@ def lambert(attempt: Attempt) -> Iterator[Move]:
 def _invert(slope: Expr, larger: Expr, smaller: Expr, draft: Draft) -> Draft:
     """u + ln(u) increases, and at u = W(x) it is ln(x). Were the goal false, the logarithms would be reversed too."""
     allowed, logs = draft.goal.signs, (ln(smaller), ln(larger))
-    images = write(draft.scope.form(sub(add(larger, logs[1]), add(smaller, logs[0]))))
+    images = normalised(draft.scope, sub(add(larger, logs[1]), add(smaller, logs[0])))
     draft = divided(draft, slope).then("have", images, allowed)
     draft = draft.then("cases", sub(larger, smaller), (allowed, ANY ^ allowed))
     draft = draft.then("have", sub(*logs), GE, side=lambda side: side.then("increasing", "exp", *logs))

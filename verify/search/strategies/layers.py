@@ -14,11 +14,9 @@ from verify.kernel.term.core import ln, mul, neg, sub
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import generalise
+from verify.search.engine.scripts import evidently, generalise
 from verify.search.engine.shapes import likely_signs, nice, outer_nodes, vast_powers, written_terms
 from verify.search.sampling.samples import samples
-from verify.search.strategies.linear import Effort, from_hypotheses
-from verify.search.strategies.positivity.refutation import evidently
 
 MAX_NAMED = 4
 
@@ -30,6 +28,8 @@ def _gap(a: Expr, b: Expr) -> Expr:
 
 def _named(parts: Sequence[Expr], draft: Draft) -> Draft:
     """Variables stand for the parts. All that is kept is how they compare with each other and with a few numbers."""
+    from verify.search.strategies.linear import Effort, from_hypotheses
+
     drawn, prove = samples(draft.scope), partial(from_hypotheses, effort=Effort.QUICK)
     edges = [nice(draft.scope.range_of(part).ends[side]) for part in parts for side in (0, 1)]
     marks = dict.fromkeys((*parts, ONE, ZERO, *(edge for edge in edges if edge is not None)))

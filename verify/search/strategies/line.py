@@ -11,11 +11,11 @@ from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
 from verify.kernel.term.core import add, put, sub
-from verify.kernel.term.expr import ONE, is_integer, nodes, num, var
+from verify.kernel.term.expr import ONE, is_integer, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import divided, slide
-from verify.search.engine.shapes import complexity, ends, nice
+from verify.search.engine.shapes import complexity, ends, nice, subterms
 from verify.search.strategies.divisors import Slope, slopes
 from verify.search.strategies.near import near_end, rows_from, steady_run, tightest, troubled_sides
 
@@ -53,7 +53,7 @@ def halves(attempt: Attempt) -> Iterator[Move]:
     inward = 1 if span.lo.is_finite() else -1
     middle = sum(finite, arb(0)) / 2 if len(finite) != 1 else finite[0] + inward * (1 + abs(finite[0]))
     if (cut := nice(middle, 8)) is not None and span.lo < enclose(cut, {}).lo < span.hi:
-        yield from attempt.offer(lambda draft: draft.then("cases", sub(var(name), cut), (LE, GE)), 0.4)
+        yield from attempt.by_rule("cases", sub(var(name), cut), (LE, GE), cost=0.4)
 
 
 def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:
@@ -63,7 +63,7 @@ def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:
     if not rising or not sign or min(good, steady) < 2:
         raise Rejected("no sign is steady near the end")
     column = attempt.samples.columns[name]
-    if any(node.op in ("sin", "cos") for node in nodes(attempt.expr)) and abs(column[rows[0]]) < 1e6:
+    if any(node.op in ("sin", "cos") for node in subterms(attempt.expr)) and abs(column[rows[0]]) < 1e6:
         # Samples say little of a far range where the goal oscillates.
         good = min(good, max(2, sum(abs(column[row] - column[rows[0]]) < 8 for row in rows)))
     draft = near_end(attempt, side, rows, min(good, steady), draft)

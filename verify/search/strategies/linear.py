@@ -13,6 +13,7 @@ from verify.kernel.term.core import sub
 from verify.kernel.term.expr import Expr
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, Script
+from verify.search.engine.scripts import evidently
 from verify.search.engine.shapes import expanded_size, is_opaque, vast_powers
 from verify.search.sampling.samples import samples
 from verify.search.strategies.positivity import laws, monotone
@@ -20,12 +21,13 @@ from verify.search.strategies.positivity.balance import balanced
 from verify.search.strategies.positivity.gathering import Gathering
 from verify.search.strategies.positivity.laurent import Ring
 from verify.search.strategies.positivity.products import Fact, fact
-from verify.search.strategies.positivity.refutation import evidently, refute
+from verify.search.strategies.positivity.refutation import conclude
 
 MAX_TERMS = 150
 MAX_DEEP_TERMS = 10
 MAX_SPLITS = 4
 MAX_SIGNS = 6
+FEW = 8
 _ALGEBRAIC = ("var", "add", "abs", "min", "max", "floor")
 
 
@@ -86,10 +88,15 @@ def _proof(
     denial = fact(ring, expr, ANY ^ signs)
     denials = [*laws.rounded(ring, denial), *laws.cleared(ring, denial), denial]
     gathering = Gathering(ring, denials, facts, is_wide=effort > Effort.QUICK)
-    gathering.fill(len(gathering.products) + effort)
-    parts = balanced(gathering)
-    draft.budget.spend(0)
-    return partial(refute, ring, denial, parts) if parts else None
+    given = len(gathering.products)
+    # Most proofs need only a few products.
+    for count in (FEW, effort) if effort is Effort.QUICK else (effort,):
+        gathering.fill(given + count)
+        parts = balanced(gathering)
+        draft.budget.spend(0)
+        if parts:
+            return partial(conclude, ring, denials, parts)
+    return None
 
 
 def _cases(ring: Ring, facts: Sequence[Fact]) -> tuple[Expr, tuple[Signs, Signs]] | None:
@@ -131,11 +138,22 @@ def _is_algebraic(attempt: Attempt) -> bool:
     return all(base.op in _ALGEBRAIC for base in _unknowns(attempt.form))
 
 
+def _relations(attempt: Attempt) -> set[Expr]:
+    """The atoms that the hypotheses relate to others."""
+    return {base for form, _ in attempt.scope.facts if len(found := _unknowns(form)) > 1 for base in found}
+
+
 def _is_driven(attempt: Attempt) -> bool:
-    """Whether the hypotheses relate the goal's atoms. Calculus does better where they only shape a domain."""
-    relations = [found for form, _ in attempt.scope.facts if len(found := _unknowns(form)) > 1]
-    is_domain = all(base.op == "var" and base.data in attempt.expr.free for each in relations for base in each)
-    return bool(relations) and (not is_domain or _is_algebraic(attempt))
+    """Whether the hypotheses relate atoms. Calculus does better where they only shape a domain."""
+    related = _relations(attempt)
+    is_domain = all(base.op == "var" and base.data in attempt.expr.free for base in related)
+    return bool(related) and (not is_domain or _is_algebraic(attempt))
+
+
+def _is_reached(attempt: Attempt) -> bool:
+    """Whether the hypotheses bear on the goal with no law of ln, exp or powers."""
+    own = _unknowns(attempt.form)
+    return not own or bool(own & _relations(attempt)) or any(base.op in _ALGEBRAIC[1:] for base in own)
 
 
 def _is_near_root(attempt: Attempt) -> bool:
@@ -144,7 +162,7 @@ def _is_near_root(attempt: Attempt) -> bool:
 
 def _can_afford(attempt: Attempt) -> bool:
     """Each round of the search allows about one more thorough try to fail."""
-    failures = sum(method is Effort.THOROUGH for _, method in attempt.notes.failed)
+    failures = sum(len(tries) for (*_, method), tries in attempt.notes.failed.items() if method is Effort.THOROUGH)
     return failures + 1 <= 1.4 * attempt.notes.full_depth
 
 
@@ -154,7 +172,8 @@ def driven(attempt: Attempt) -> Iterator[Move]:
         if is_rounded or _is_driven(attempt):
             is_root = attempt.depth == attempt.notes.full_depth
             effort = Effort.THOROUGH if is_root and _can_afford(attempt) else Effort.QUICK
-            yield from attempt.once(partial(from_hypotheses, effort=effort), effort)
+            if effort is Effort.THOROUGH or _is_reached(attempt):
+                yield from attempt.once(partial(from_hypotheses, effort=effort), effort)
 
 
 def thorough(attempt: Attempt) -> Iterator[Move]:

@@ -13,7 +13,7 @@ from verify.kernel.term.expr import MINUS_ONE, ONE, TWO, Expr, nodes
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import generalise
-from verify.search.engine.shapes import OPAQUE, is_opaque, likely_signs, open_factors, outer_nodes
+from verify.search.engine.shapes import OPAQUE, is_opaque, likely_signs, normalised, open_factors, outer_nodes
 
 
 def _decide(attempt: Attempt, expr: Expr, sets: tuple[Signs, ...]) -> Iterator[Move]:
@@ -94,7 +94,7 @@ def _survives(attempt: Attempt, node: Expr) -> bool:
     """Whether the normal form leaves the node as it is."""
     if node.op == "pow" and node.args[1].op == "num":
         return False
-    return write(attempt.scope.form(node)) is node
+    return normalised(attempt.scope, node) is node
 
 
 def _name_floor(draft: Draft, node: Expr) -> Draft:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context
@@ -13,9 +14,11 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, ln, mul, put, sqrt, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, apply, nodes, num, var
-from verify.search.engine.shapes import grouped, quotient
+from verify.search.engine.draft import size
+from verify.search.engine.shapes import grouped, normalised, quotient
 
 MAX_ROUNDS = 24
+MAX_GROWTH = 6
 
 
 def _change(op: str, primitive: Expr, name: str) -> Expr:
@@ -52,8 +55,8 @@ def _guesses(op: str, term: Expr, name: str) -> Iterator[Expr]:
 
 def _gaussian(scope: Context, term: Expr, name: str) -> Iterator[Expr]:
     """erfc of the completed square, for exp of a quadratic."""
-    slope = write(scope.form(div(derivative(term, name), term)))
-    bend = write(scope.form(derivative(slope, name)))
+    slope = normalised(scope, div(derivative(term, name), term))
+    bend = normalised(scope, derivative(slope, name))
     if name not in bend.free and bend is not ZERO:
         yield apply("erfc", div(slope, sqrt(mul(num(-2), bend))))
 
@@ -68,6 +71,7 @@ def _weight(monomial: Expr, name: str) -> tuple[float, float, int]:
     return float(degree), float(waves), monomial.order
 
 
+@lru_cache(maxsize=1 << 8)
 def primitive(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
     """`scope` holds the variable."""
     try:
@@ -89,12 +93,13 @@ def by_polygamma(scope: Context, body: Expr, name: str) -> Expr | None:
 def _peeled(scope: Context, op: str, body: Expr, name: str) -> Expr | None:
     """Take away the leading term's primitive until nothing is left."""
     rest, found = scope.form(body), list[Expr]()
+    # With a recurrence that never ends, as for a Hermite polynomial of any degree, the rest only grows.
+    longest = MAX_GROWTH * size(write(without_squared_sines(rest)))
     for _ in range(MAX_ROUNDS):
         rest = normal.cancelled(scope, without_squared_sines(rest))
         if not rest:
-            return write(scope.form(add(*found)))
-        step = _leading_step(scope, op, rest, name)
-        if step is None:
+            return normalised(scope, add(*found))
+        if size(write(rest)) > longest or (step := _leading_step(scope, op, rest, name)) is None:
             return None
         found.append(step)
         rest = minus(rest, scope.form(_change(op, step, name)))

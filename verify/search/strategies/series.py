@@ -8,7 +8,7 @@ from functools import partial
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import GE, LT
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, body_at, mul, neg, power, put, sub
 from verify.kernel.term.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
@@ -29,7 +29,7 @@ def telescoping(attempt: Attempt) -> Iterator[Move]:
             continue
         name = new_name(attempt.draft, "i")
         x, offered = var(name), 0
-        inner, term = index_context(attempt.scope, node, name), put(node.args[0], node.data.name, x)
+        inner, term = index_context(attempt.scope, node, name), body_at(node, x)
         attempt.notes.budget.spend(500)
         for head, running in _running_totals(inner, term, name, node.args[1]):
             later = samples(inner.assume(sub(x, add(node.args[1], num(head))), GE))

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice, pairwise, product
 from math import lcm
 
-from verify.kernel.algebra.polynomial import atom, monomial_expr, read, write
+from verify.kernel.algebra.polynomial import atom, monomial_expr, read
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.term.core import add, div, exp, ln, mul, power, put, sub
@@ -15,7 +15,7 @@ from verify.kernel.term.expr import HALF, ONE, TWO, Expr, apply, is_integer, nod
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
-from verify.search.engine.shapes import End, atoms, complexity, ends, linear_in, nice, root_in
+from verify.search.engine.shapes import End, atoms, complexity, ends, linear_in, nice, normalised, root_in, subterms
 from verify.search.strategies.divisors import Slope, slope, slopes
 
 
@@ -25,7 +25,7 @@ def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator
     if rising == NE or sign & NE == NE:
         return
     if sign & EQ:
-        yield from attempt.offer(lambda draft: draft.then("cases", option.divisor, (LT, EQ, GT)), cost)
+        yield from attempt.by_rule("cases", option.divisor, (LT, EQ, GT), cost=cost)
         return
     direction = 1 if (rising or GT) == sign else -1
     starts = ends(attempt.scope, name)[direction == -1]
@@ -37,18 +37,18 @@ def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator
         yield from attempt.offer(partial(build, start), cost)
     for first, second in pairwise(starts):
         if drawn.signs(gap := sub(first.at, second.at)) & NE == NE:
-            yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GE)), cost + 0.2)
+            yield from attempt.by_rule("cases", gap, (LE, GE), cost=cost + 0.2)
             break
     if attempt.scope.kinds[name] == "real" and len(starts) == 1 and starts[0].gap == GE:
         edge = sub(var(name), starts[0].at)
-        yield from attempt.offer(
-            lambda draft: draft.then("cases", edge, (EQ, NE & attempt.scope.sign(attempt.scope.form(edge)))), cost + 0.9
+        yield from attempt.by_rule(
+            "cases", edge, (EQ, NE & attempt.scope.sign(attempt.scope.form(edge))), cost=cost + 0.9
         )
 
 
 def evident_slope(attempt: Attempt) -> Iterator[Move]:
     """A derivative whose sign the context shows removes a variable at no risk."""
-    for name in sorted(attempt.names, key=lambda name: sum(name in node.free for node in nodes(attempt.expr)))[:3]:
+    for name in sorted(attempt.names, key=lambda name: sum(name in node.free for node in subterms(attempt.expr)))[:3]:
         if (option := slope(attempt, name)) and not option.factors:
             yield from islice(_slides(attempt, name, option, 0.02), 1)
             return
@@ -56,7 +56,7 @@ def evident_slope(attempt: Attempt) -> Iterator[Move]:
 
 def incomplete_gamma(attempt: Attempt) -> Iterator[Move]:
     """Differentiate it away in the goal as written, where a power x^a still has a value at x = 0."""
-    for node in nodes(attempt.expr):
+    for node in subterms(attempt.expr):
         if node.op == "uppergamma" and node.args[0].free and node.args[1].op == "var":
             name = node.args[1].data
             if name in attempt.names and (option := slope(attempt, name)) and node not in nodes(option.expr):
@@ -94,7 +94,7 @@ def constant_along(attempt: Attempt) -> Iterator[Move]:
             for direction, start in (*((1, end) for end in lower), *((-1, end) for end in upper)):
                 yield from attempt.offer(partial(slide, name=name, direction=direction, start=start), 0.3)
             if not lower and not upper:
-                yield from attempt.offer(lambda draft: draft.then("cases", var(name), (LE, GE)), 0.3)
+                yield from attempt.by_rule("cases", var(name), (LE, GE), cost=0.3)
 
 
 def turning_points(attempt: Attempt) -> Iterator[Move]:
@@ -111,7 +111,7 @@ def turning_points(attempt: Attempt) -> Iterator[Move]:
             if (solvable or (len(moving) == 1 and len(read(factor)) <= 3)) and factor not in seen:
                 seen.add(factor)
                 cost = 0.15 * len(seen) + (0 if solvable else 0.3)
-                yield from attempt.offer(lambda draft: draft.then("cases", factor, (LE, GE)), cost)
+                yield from attempt.by_rule("cases", factor, (LE, GE), cost=cost)
 
 
 def contacts(attempt: Attempt) -> Iterator[Move]:
@@ -136,7 +136,7 @@ def _without_logarithms(attempt: Attempt, factor: Expr) -> Expr:
     ops = {term.op for term in plus + minus}
     if plus and minus and len(plus + minus) == len(form) and ops in ({"ln"}, {"polygamma"}):
         a, b = (mul(*(term.args[-1] for term in terms)) for terms in (plus, minus))
-        return write(attempt.scope.form(sub(a, b)))
+        return normalised(attempt.scope, sub(a, b))
     return factor
 
 
@@ -178,11 +178,11 @@ def logarithmic_variable(attempt: Attempt) -> Iterator[Move]:
     """A variable that occurs under ln, and otherwise only in powers, gives way to its logarithm."""
     for name in attempt.names:
         x = var(name)
-        users = [node for node in nodes(attempt.expr) if x in node.args]
+        users = [node for node in subterms(attempt.expr) if x in node.args]
         if ln(x) in users and attempt.scope.has(atom(x), GT):
             only = len(users) == 1 and attempt.expr is not x
             vast = not attempt.scope.range_of(ln(x)).is_bounded() or abs(attempt.scope.range_of(ln(x))).hi > 20
-            nested = any(ln(x) in node.args and node.op in ("ln", "pow") for node in nodes(attempt.expr))
+            nested = any(ln(x) in node.args and node.op in ("ln", "pow") for node in subterms(attempt.expr))
             tied = any(
                 name in h.expr.free and len(h.expr.free) > 1 and ln(x) not in nodes(h.expr)
                 for h in attempt.scope.hypotheses
@@ -196,11 +196,11 @@ def other_variables(attempt: Attempt) -> Iterator[Move]:
     scope = attempt.scope
     for name in attempt.names if attempt.depth >= 0.6 else ():
         x = var(name)
-        users = [node for node in nodes(attempt.expr) if x in node.args]
+        users = [node for node in subterms(attempt.expr) if x in node.args]
         degree = lcm(*(int(node.args[1].data.q) for node in users if node.op == "pow" and node.args[1].op == "num"))
         if 1 < degree <= 6 and scope.has(atom(x), GE):
             yield from attempt.offer(partial(_changed, name, "t", power(x, num(1, degree)), power(x, num(degree))), 0.6)
-        angles = [node.args[0] for node in nodes(attempt.expr) if node.op in ("sin", "cos")]
+        angles = [node.args[0] for node in subterms(attempt.expr) if node.op in ("sin", "cos")]
         if mul(HALF, x) in angles:
             yield from attempt.offer(partial(_changed, name, "t", mul(HALF, x), mul(TWO, x)), 0.6)
         if (w := apply("LambertW", x)) in users:
@@ -234,7 +234,7 @@ def regions(attempt: Attempt) -> Iterator[Move]:
             cuts += [] if far is None else [(sub(x, far), 1.5)]
         for gap, cost in cuts:
             if scope.sign(scope.form(gap)) & GT and scope.sign(scope.form(gap)) & LE:
-                yield from attempt.offer(lambda draft: draft.then("cases", gap, (LE, GT)), cost)
+                yield from attempt.by_rule("cases", gap, (LE, GT), cost=cost)
 
 
 def _meets(attempt: Attempt, name: str, other: str) -> bool:

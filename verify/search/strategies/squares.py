@@ -13,12 +13,13 @@ from verify.kernel.algebra.signs import EQ, GT, LT, NE, within
 from verify.kernel.proof import Rejected, insist
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
+from verify.search.engine.scripts import evidently
 from verify.search.strategies.positivity import laws
 from verify.search.strategies.positivity.bases import Generators, layout
 from verify.search.strategies.positivity.gram import Block, decomposed
 from verify.search.strategies.positivity.laurent import Polynomial, Ring, product
 from verify.search.strategies.positivity.products import Product, oriented, paired, signed_multiple
-from verify.search.strategies.positivity.refutation import add_up, evidently
+from verify.search.strategies.positivity.refutation import add_up
 
 MAX_TERMS = 200
 MAX_SOURCES = 8

@@ -15,12 +15,13 @@ from verify.kernel.algebra.signs import EQ, GE, GT, NE, Signs
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, exp, mul, neg, put, sub
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, body_at, div, exp, mul, neg, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, Expr, fresh_name, var
 from verify.search.engine.attempt import Attempt
+from verify.search.engine.binders import finite_sums
 from verify.search.engine.draft import Move
 from verify.search.engine.scripts import new_name
-from verify.search.engine.shapes import atoms, finite_sums, outer_nodes, written_weight
+from verify.search.engine.shapes import atoms, outer_nodes, written_weight
 from verify.search.sampling.samples import samples
 from verify.search.strategies.primitives import primitive
 from verify.search.strategies.sums import compare_terms
@@ -53,7 +54,7 @@ def _evaluated(scope: Context, expr: Expr) -> Expr:
     name = fresh_name("j", set(scope.kinds))
     for node in outer_nodes(expr):
         if node.op == "sum" and _is_finite(node):
-            term = _evaluated(index_context(scope, node, name), put(node.args[0], node.data.name, var(name)))
+            term = _evaluated(index_context(scope, node, name), body_at(node, var(name)))
             if (total := _total(scope, node, name, term)) is not None:
                 expr = replaced(expr, node, total)
     return expr
@@ -63,7 +64,7 @@ def simplify(attempt: Attempt) -> Iterator[Move]:
     """Sums within a term are evaluated. A factor comes out if that rids the term of the upper limit, for induction."""
     name = new_name(attempt.draft, "i")
     for node in finite_sums(attempt.form):
-        inner, term = index_context(attempt.scope, node, name), put(node.args[0], node.data.name, var(name))
+        inner, term = index_context(attempt.scope, node, name), body_at(node, var(name))
         if (closed := _evaluated(inner, term)) is not term:
             yield from _in_place_of(attempt, node, name, closed, EQ, 0.05)
         elif attempt.signs != EQ and term.free & node.args[2].free:
@@ -115,7 +116,7 @@ def _bounded(
     for node in outer_nodes(attempt.expr) if attempt.depth >= cost else ():
         is_ranged = node.op in ("sum", "integral") and node.data.kind in ("integer", "real") and _is_finite(node)
         if is_ranged and (weight := written_weight(attempt.expr, node, name)) is not None:
-            inner, term = index_context(scope, node, name), put(node.args[0], node.data.name, var(name))
+            inner, term = index_context(scope, node, name), body_at(node, var(name))
             for rival in rivals(scope, node, name, term):
                 if samples(inner).signs(mul(weight, sub(term, rival))) & NE == GT:
                     yield from _in_place_of(attempt, node, name, rival, GE, cost)

@@ -10,18 +10,19 @@ from itertools import combinations, product
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.polynomial import rational_value, write
+from verify.kernel.algebra.polynomial import rational_value
 from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, div, mul, neg, power, put, sub
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, body_at, div, mul, neg, power, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
 from verify.search.engine.attempt import Attempt
+from verify.search.engine.binders import finite_sums, over
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.lemmas import at_index, using_all
-from verify.search.engine.scripts import less_termwise, new_name, over
-from verify.search.engine.shapes import finite_sums, outer_nodes, root_in, weight_of
+from verify.search.engine.scripts import less_termwise, new_name
+from verify.search.engine.shapes import normalised, outer_nodes, root_in, subterms, weight_of
 from verify.search.strategies.primitives import by_polygamma, primitive
 
 _RANGED = ("sum", "integral")
@@ -34,14 +35,14 @@ def congruence(attempt: Attempt) -> Iterator[Move]:
     for first, second in combinations(holders, 2):
         for other in (second.args[0], neg(second.args[0])):
             if within(attempt.samples.signs(sub(first.args[0], other)), EQ):
-                yield from attempt.offer(lambda draft: draft.then("replace", first.args[0], other), 0)
+                yield from attempt.by_rule("replace", first.args[0], other, cost=0)
 
 
 def _breakpoints(attempt: Attempt, node: Expr) -> list[Expr]:
     """Where an integrand passes from one case to another."""
     name = new_name(attempt.draft, "i")
     inner, found = attempt.scope.declare(name, "real"), []
-    for part in nodes(put(node.args[0], node.data.name, var(name))):
+    for part in nodes(body_at(node, var(name))):
         if name in part.free and part.op in ("if", "abs", "min", "max"):
             gap = part.args[0] if part.op == "abs" else sub(*part.args[:2])
             folded = [n for n in nodes(gap) if n.op == "abs" and name in n.free]
@@ -66,10 +67,14 @@ def compare_terms(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowe
 def _closed_form(node: Expr, draft: Draft) -> Draft:
     name = new_name(draft, "i")
     inner = index_context(draft.scope, node, name, closed=False)
-    term = put(node.args[0], node.data.name, var(name))
+    term = body_at(node, var(name))
     found = primitive(inner, node.op, term, name)
     # A polygamma function's value at 1 can cancel one of these.
-    if found is None and node.op == "sum" and any(n.op in ("EulerGamma", "zeta", "pi") for n in nodes(draft.goal.expr)):
+    if (
+        found is None
+        and node.op == "sum"
+        and any(n.op in ("EulerGamma", "zeta", "pi") for n in subterms(draft.goal.expr))
+    ):
         found = by_polygamma(inner, term, name)
     draft.budget.spend(1000)
     if found is None:
@@ -85,11 +90,11 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
         if not scope.form(sub(sub(high, low), sub(stop, start))):
             for direction, shift in ((1, sub(low, start)), (-1, add(low, stop))):
                 if direction == -1 or scope.form(shift):
-                    yield from attempt.offer(lambda draft: draft.then("reindex", node, direction, shift), 0.2)
+                    yield from attempt.by_rule("reindex", node, direction, shift, cost=0.2)
         elif rational_value(scope.form(sub(sub(high, low), mul(num(2), sub(stop, start))))) is not None or any(
             part.op == "floor" for part in nodes(stop)
         ):
-            yield from attempt.offer(lambda draft: draft.then("interleave", node), 0.1)
+            yield from attempt.by_rule("interleave", node, cost=0.1)
     for at in (stop, sub(start, ONE) if node.op == "sum" else start):
         if start not in _ENDLESS or at is stop:
             probe = (
@@ -98,20 +103,20 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
                 else Expr(node.op, (node.args[0], sub(low, ONE), high), node.data)
             )
             if _is_inside(attempt, probe, at):
-                yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.05)
+                yield from attempt.by_rule("divide", node, at, cost=0.05)
 
 
 def power_signs(attempt: Attempt) -> Iterator[Move]:
     """The laws of powers need the base's sign. A power of 0 vanishes, but for a sum's first or last term."""
     scope = attempt.scope
     for node in finite_sums(attempt.form):
-        for part in nodes(attempt.expr):
+        for part in subterms(attempt.expr):
             if part.op != "pow" or not part.args[1].free or not (base := part.args[0]).free <= scope.kinds.keys():
                 continue
             if base is ZERO and node.data.name in part.free:
                 for end, at in ((node.args[1], node.args[1]), (node.args[2], sub(node.args[2], ONE))):
                     if not scope.form(put(part.args[1], node.data.name, end)):
-                        yield from attempt.offer(lambda draft: draft.then("divide", node, at), 0.02)
+                        yield from attempt.by_rule("divide", node, at, cost=0.02)
             elif base.free and scope.sign(scope.form(base)) not in (LT, EQ, GT):
                 yield Move(attempt.draft.then("cases", base, (LT, EQ, GT)), 0.02)
                 return
@@ -126,7 +131,7 @@ def sums(attempt: Attempt) -> Iterator[Move]:
         parts = tuple((weight, node) for node, weight in weights.items() if (node.op, *node.args[1:]) == limits)
         for allowed in (EQ,) if attempt.signs == EQ else (GE, GT) if attempt.signs == GT else (GE,):
             yield from attempt.offer(partial(compare_terms, attempt, parts, allowed), 0.05 if len(parts) > 1 else 0.3)
-    in_facts = [n for h in attempt.scope.hypotheses for n in outer_nodes(write(attempt.scope.form(h.expr))) if n.args]
+    in_facts = [n for h in attempt.scope.hypotheses for n in outer_nodes(normalised(attempt.scope, h.expr)) if n.args]
     for node, other in product(ranged, (*ranged, *in_facts)):
         if node is not other and node.op == other.op and (other in ranged or other.args[0] is node.args[0]):
             yield from _alignments(attempt, node, other)
@@ -152,7 +157,7 @@ def _ratio(attempt: Attempt, node: Expr, way: Expr) -> Expr | None:
     """The next term in this direction over the present one, if no factorial is left in that."""
     i = var(name := new_name(attempt.draft, "i"))
     inner = index_context(attempt.scope, over(node, add(node.args[1], ONE), node.args[2]), name)
-    later, term = (put(node.args[0], node.data.name, at) for at in (add(i, way), i))
+    later, term = (body_at(node, at) for at in (add(i, way), i))
     ratio = normal.factored_expr(inner, inner.form(div(later, term)))
     return (
         None
@@ -185,7 +190,7 @@ def convergence(attempt: Attempt) -> Iterator[Move]:
     node, scope = attempt.expr, attempt.scope
     name = new_name(attempt.draft, "i")
     x, inner = var(name), index_context(scope, node, name, closed=False)
-    term = put(node.args[0], node.data.name, x)
+    term = body_at(node, x)
     found = primitive(inner, node.op, term, name)
     if found is None and node.op == "sum" and (integral := primitive(inner, "integral", term, name)) is not None:
         found = put(integral, name, sub(x, ONE))
@@ -212,4 +217,4 @@ def convergence(attempt: Attempt) -> Iterator[Move]:
         sides.append(tails)
     for rank in range(max(map(len, sides))):
         chosen = tuple(tails[min(rank, len(tails) - 1)] for tails in sides)
-        yield from attempt.offer(lambda draft: draft.then("converges", name, chosen), 0.05 * rank)
+        yield from attempt.by_rule("converges", name, chosen, cost=0.05 * rank)

@@ -119,5 +119,5 @@ def tangents(attempt: Attempt) -> Iterator[Move]:
         rest = sub(attempt.expr, add(*(bound.term for bound in bounds)))
         if bounds and not attempt.samples.refutes(rest, GE):
             # A goal that is just the bound is worth trying first. Otherwise the bound seldom makes it simpler.
-            is_all = not attempt.samples.signs(rest) & NE
+            is_all = not attempt.samples.signs(rest) & NE and not attempt.scope.form(rest)
             yield from attempt.offer(partial(_less_gaps, bounds), 0.4 if is_all else 1.1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from verify.kernel.algebra import normal
 from verify.kernel.algebra.context import Context, Hypothesis, context
@@ -22,7 +23,7 @@ from verify.search.engine.scripts import (
     only,
     with_consequences,
 )
-from verify.search.engine.shapes import as_bound, atoms, ends, is_opaque, linear_in, quotient
+from verify.search.engine.shapes import as_bound, atoms, ends, is_opaque, linear_in, normalised, quotient
 from verify.search.sampling.samples import samples
 
 MAX_UNWRAPPED = 60
@@ -55,14 +56,17 @@ def forget(attempt: Attempt) -> Iterator[Move]:
 
 
 def hypotheses(attempt: Attempt) -> Iterator[Move]:
-    for step in (_drop_idle, _substitute, _unwrap, _eliminate, _come_down):
-        try:
-            draft = step(attempt.draft)
-        except Rejected:
-            continue
-        if draft is not None and draft.frames and attempt.goal not in draft.holes():
-            yield Move(draft, final=attempt.samples.count > 0 or step is not _drop_idle)
-            return
+    for step in (_substitute, _unwrap, _eliminate, _come_down):
+        with suppress(Rejected):
+            if (draft := step(attempt.draft)) is not None and draft.frames and attempt.goal not in draft.holes():
+                yield Move(draft, final=True)
+
+
+def without_idle(attempt: Attempt) -> Iterator[Move]:
+    """Dropping them loses nothing, unless they contradict each other."""
+    if (draft := _drop_idle(attempt.draft)).frames:
+        yield Move(draft)
+        yield Move(draft, final=attempt.samples.count > 0)
 
 
 def _drop_idle(draft: Draft) -> Draft:
@@ -192,7 +196,7 @@ def _without_function(draft: Draft, others: Context, hypothesis: Hypothesis, for
     else:
         return None
 
-    end = write(others.form(end))
+    end = normalised(others, end)
 
     def derive(side: Draft) -> Draft:
         return from_hypothesis(side.then("increasing", function, inner, end), hypothesis, write(parts.slope))

@@ -7,11 +7,11 @@ from functools import partial
 
 from verify.kernel.algebra.signs import GE
 from verify.kernel.term.core import add, div, mul, power, put, sub
-from verify.kernel.term.expr import ONE, PI, TWO, Expr, apply, nodes, var
+from verify.kernel.term.expr import ONE, PI, TWO, Expr, apply, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import change_variable, generalise, keeping, new_name, only
-from verify.search.engine.shapes import outer_nodes
+from verify.search.engine.shapes import outer_nodes, subterms
 
 _TURN = mul(TWO, PI)
 
@@ -28,7 +28,7 @@ def one_period(attempt: Attempt) -> Iterator[Move]:
     """A variable that occurs only in angles, on a long range, is taken modulo 2 pi."""
     for name in attempt.names:
         x, span = var(name), attempt.scope.range_of(var(name))
-        waves = any(node.op in ("sin", "cos") and name in node.free for node in nodes(attempt.expr))
+        waves = any(node.op in ("sin", "cos") and name in node.free for node in subterms(attempt.expr))
         if waves and attempt.scope.kinds[name] == "real" and not span.hi - span.lo < 20:
             shifted = sub(attempt.expr, put(attempt.expr, name, add(x, _TURN)))
             if not attempt.scope.form(shifted):

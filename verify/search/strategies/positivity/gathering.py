@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, within
+from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, within
 from verify.search.strategies.positivity.laurent import UNIT, Polynomial, Ring
 from verify.search.strategies.positivity.products import Fact, Product, oriented, paired
 from verify.search.work import Work
@@ -39,7 +39,7 @@ class Mean(NamedTuple):
 
 
 def debts(ring: Ring, polynomial: Polynomial) -> list[Term]:
-    return [(m, c > 0) for m, c in polynomial.items() if not within(ring.sign(m) or ANY, LE if c > 0 else GE)]
+    return [(m, c > 0) for m, c in polynomial.items() if (ring.sign(m) or ANY) & (GT if c > 0 else LT)]
 
 
 def _pairs(ring: Ring, sources: Sequence[Product]) -> Iterator[Product]:

@@ -7,12 +7,12 @@ from functools import partial
 from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
-from verify.kernel.algebra.polynomial import read, write
+from verify.kernel.algebra.polynomial import read
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, Signs, within
 from verify.kernel.term.core import div, ln, mul, power, sub
 from verify.kernel.term.expr import HALF, ONE, Expr, apply, num
 from verify.search.engine.draft import Draft, Script, size
-from verify.search.engine.shapes import atoms
+from verify.search.engine.shapes import atoms, normalised
 from verify.search.sampling.samples import samples
 from verify.search.strategies.positivity.laurent import UNIT, Ring
 from verify.search.strategies.positivity.products import Fact, fact
@@ -110,6 +110,6 @@ def tangents(ring: Ring, facts: Sequence[Fact]) -> Iterator[Fact]:
     terms = _positive_terms(ring, facts)
     places = [u for term in terms for u in (term, mul(HALF, term), div(ONE, term))]
     places += [u for a, b in permutations(terms[:MAX_QUOTIENTS], 2) for u in (div(a, b), mul(HALF, div(a, b)))]
-    for u in dict.fromkeys(write(ring.scope.form(u)) for u in places):
+    for u in dict.fromkeys(normalised(ring.scope, u) for u in places):
         if u.free:
             yield fact(ring, sub(sub(u, ONE), ln(u)), GE, partial(below_tangent, u))

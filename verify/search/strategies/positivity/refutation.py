@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.signs import ANY, EQ, GT, Signs, of_number
-from verify.kernel.rules.algebra import evident_form, powers_in
+from verify.kernel.algebra.signs import ANY, EQ, GT, LT, NE, Signs, of_number, within
+from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul, power
-from verify.kernel.term.expr import HALF, ZERO, Expr, num
+from verify.kernel.term.expr import HALF, ONE, ZERO, Expr, num
 from verify.search.engine.draft import Draft
-from verify.search.engine.scripts import keeping
-from verify.search.strategies.positivity.laurent import Ring
+from verify.search.engine.scripts import evidently, keeping
+from verify.search.strategies.positivity.laurent import Ring, combination
 from verify.search.strategies.positivity.products import Fact, Product
 
 
@@ -31,11 +31,6 @@ def _term(ring: Ring, part: Product) -> tuple[Expr, tuple[tuple[Expr, Signs], ..
     term = mul(num(part.weight), ring.monomial_expr(part.monomial), *(power(e, num(n)) for e, n in factors.items()))
     bases = {b: signs.get(b, of_number(b.data) if b.op == "num" else GT) for b, _ in powers_in(term)}
     return term, tuple((base, sign) for base, sign in bases.items() if sign != ANY)
-
-
-def evidently(draft: Draft) -> Draft:
-    form = None if draft.goal.converges else evident_form(draft.goal)
-    return draft if form is None else draft.closed("evident", form)
 
 
 def add_up(ring: Ring, parts: Sequence[Product], draft: Draft) -> Draft:
@@ -57,7 +52,24 @@ def add_up(ring: Ring, parts: Sequence[Product], draft: Draft) -> Draft:
     return draft.then("sum", tuple((term, signs) for term, _, signs in stated), EQ).everywhere(by_factors)
 
 
-def refute(ring: Ring, denial: Fact, parts: Sequence[Product], draft: Draft) -> Draft:
+def conclude(ring: Ring, denials: Sequence[Fact], parts: Sequence[Product], draft: Draft) -> Draft:
+    """The parts add up to 0. If the denial is only multiplied by terms, the others add up to a multiple of the goal.
+
+    The last of `denials` is the goal's opposite, and the others follow from it.
+    """
+    denial = denials[-1]
+    own = [part for part in parts if any(each in denials for each in part.facts)]
+    is_direct = denial.signs != EQ and all(part.facts == (denial,) for part in own)
+    if not (is_direct and any(within(ring.sign(part.monomial), NE) for part in own)):
+        return _refute(ring, denial, parts, draft)
+    unit = 1 / abs(own[0].weight)
+    factor = ring.expr(combination([{part.monomial: part.weight} for part in own], [-unit] * len(own)))
+    if factor is not ONE:
+        draft = draft.then("scale", factor, GT if denial.signs & LT else LT)
+    return add_up(ring, [part.times(unit) for part in parts if part not in own], draft).everywhere(evidently)
+
+
+def _refute(ring: Ring, denial: Fact, parts: Sequence[Product], draft: Draft) -> Draft:
     """Rule out the denial, which the goal is then without."""
 
     def absurd(case: Draft) -> Draft:
