@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
-from verify.kernel.algebra.signs import GT
+from verify.kernel.algebra.signs import EQ, GT
 from verify.kernel.judge.checker import steps_of
 from verify.kernel.proof import Proof
 from verify.kernel.term.expr import ZERO, Expr, is_number
 from verify.language.printers.text import to_text
 from verify.search.engine.draft import size
+from verify.search.engine.shapes import subterms
 
 MAX_LINES = 7
 _LONGEST_SHOWN = 24
@@ -49,6 +50,10 @@ def _sentence(step: Proof) -> str | None:
         return f"Induction on {arguments[0]}" if rule == "induction" else f"Take {arguments[0]} even, then odd"
     if rule == "cases" and any(case.arguments == (ZERO, GT) for case in step.premises):
         return "If it failed, multiples of the hypotheses and of squares would add up to 0 > 0"
+    if rule == "sum" and arguments[1] == EQ and step.goal:
+        written = {node for term, _ in arguments[0] for node in subterms(term) if node.args}
+        is_added = any(expr in written for expr, _ in step.goal.hypotheses)
+        return "Add up multiples of the hypotheses" if is_added else None
     if rule == "absurd" and arguments == (ZERO, GT):
         return None
     if rule == "cases":

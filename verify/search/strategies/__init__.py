@@ -14,6 +14,7 @@ from importlib import import_module
 
 from verify.kernel.algebra.polynomial import monomial_expr
 from verify.kernel.algebra.signs import EQ, GE, GT
+from verify.kernel.functions.table import FUNCTIONS
 from verify.search.engine.attempt import Attempt, Strategy
 
 _Test = Callable[[Attempt], bool]
@@ -59,13 +60,13 @@ _PREPARE = {
 }
 # Pass to the normal form, and remove what derivatives cannot see into: opaque terms, cases, sums.
 _UNFOLD = {
-    "facts.from_table": _always,
+    "facts.from_table": _holding(*(op for op, function in FUNCTIONS.items() if function.facts)),
     "algebra.normalise": _always,
     "facts.cancel": _facts,
     "facts.subtract_opaque": _facts,
     "facts.rewrite": _facts,
     "sums.congruence": _ranged,
-    "pieces.inform": _always,
+    "pieces.inform": _holding("ln", "pow"),
     "pieces.split": _always,
     "sums.power_signs": _sum,
     "chernoff.series_terms": _sum,
