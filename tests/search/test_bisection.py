@@ -82,7 +82,9 @@ def test_true_claim_is_covered(name):
 )
 def test_hopeless_claim_is_given_up_early(text, declarations, negative):
     outcome = solve(text, declarations)
-    assert outcome.cover is None and outcome.stuck and outcome.negative == negative and outcome.work < 1000
+    assert outcome.cover is None and outcome.stuck and outcome.work < 1000
+    with precision(128):
+        assert (enclose(difference(parse_claim(text, declarations).relations[0]), outcome.stuck).hi < 0) == negative
 
 
 def test_limit_stops_the_search():

@@ -16,7 +16,7 @@ from flint import arb, ctx
 
 from verify.kernel.ranges import cover
 from verify.kernel.ranges.cover import Cell, Cover, Step
-from verify.kernel.ranges.enclose import Box, enclose
+from verify.kernel.ranges.enclose import Box
 from verify.kernel.ranges.interval import INF, Interval
 from verify.kernel.term.expr import Expr
 from verify.search.cover.boxes import bound_or_split, move_to_face
@@ -25,12 +25,11 @@ from verify.search.cover.meter import CellStep, Ends, Hopeless, Meter, cost, end
 
 
 class CoverResult(NamedTuple):
-    """`work` counts about 10 microseconds a unit. If `negative`, then `stuck` is a point at which the claim fails."""
+    """`work` counts about 10 microseconds a unit. `stuck` is where a search without a cover stopped."""
 
     cover: Cover | None
     work: int
     stuck: Box | None = None
-    negative: bool = False
 
 
 def find_cover(
@@ -57,7 +56,7 @@ def _search(
                 raise Hopeless(cells[index].box)
             move = _advance(meter, cells[index])
         except Hopeless as stop:
-            return CoverResult(None, int(meter.work) + 1, stop.box, _fails_at(expr, hypotheses, stop.box))
+            return CoverResult(None, int(meter.work) + 1, stop.box)
         children = range(len(cells), len(cells) + len(move.cells))
         moves[index] = move.steps, children
         for child, cell in zip(children, move.cells):
@@ -71,14 +70,6 @@ def _search(
         steps += made
         pending += reversed(children)
     return CoverResult(tuple(steps), int(meter.work) + 1)
-
-
-def _fails_at(expr: Expr, hypotheses: Sequence[Expr], box: Box) -> bool:
-    """An unbounded subtree may have no value, and then the sign means nothing."""
-    done: dict[Expr, Interval] = {}
-    if not all(box[name].is_point() for name in expr.free) or not enclose(expr, box, done).hi < 0:
-        return False
-    return all(enclose(h, box, done).lo >= 0 for h in hypotheses) and all(part.is_bounded() for part in done.values())
 
 
 def _advance(meter: Meter, cell: Cell) -> CellStep:
