@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -26,32 +25,36 @@ class Lemma(NamedTuple):
     values: dict[str, Expr]
 
 
-@dataclass
 class Notes:
     """What all the parts of one search share."""
 
-    budget: Budget
-    known: Mapping[str, Claim]
-    lemmas: Sequence[Lemma]
-    # The depth of the present round.
-    full_depth: float = 0.0
-    side_conditions: set[Goal] = field(default_factory=set)
-    # The goals that no sample refutes, and those that follow from them.
-    plausible: set[Goal] = field(default_factory=set)
-    # The hypotheses that lemmas gave, and those that only serve the normal form.
-    lemma_facts: set[Expr] = field(default_factory=set)
-    mere_signs: set[Expr] = field(default_factory=set)
-    # The goals to whose sides an increasing function was applied, which is not to be taken off again.
-    images: set[Expr] = field(default_factory=set)
-    # The limit at which each goal's cover failed, and where.
-    cover_limit: dict[Goal, float] = field(default_factory=dict)
-    stuck: dict[Goal, Box] = field(default_factory=dict)
-    # The hypotheses from which a method that does not depend on the depth failed to show that a term has these signs.
-    failed: dict[tuple[Expr, Signs, object], list[frozenset[Hypothesis]]] = field(default_factory=dict)
-    # The facts whose proofs failed in this round.
-    barren: set[tuple[Expr, Signs]] = field(default_factory=set)
-    # How to open the proof that an expression has these signs, should that become a goal.
-    plans: dict[tuple[Expr, Signs], Script] = field(default_factory=dict)
+    def __init__(self, budget: Budget, known: Mapping[str, Claim], lemmas: Sequence[Lemma]) -> None:
+        self.budget, self.known, self.lemmas = budget, known, lemmas
+        # The depth of the present round.
+        self.full_depth = 0.0
+        self.side_conditions: set[Goal] = set()
+        # The goals that no sample refutes, and those that follow from them.
+        self.plausible: set[Goal] = set()
+        # The hypotheses that lemmas gave, and those that only serve the normal form.
+        self.lemma_facts: set[Expr] = set()
+        self.mere_signs: set[Expr] = set()
+        # The goals to whose sides an increasing function was applied, which is not to be taken off again.
+        self.images: set[Expr] = set()
+        # The limit at which each goal's cover failed, and where.
+        self.cover_limit: dict[Goal, float] = {}
+        self.stuck: dict[Goal, Box] = {}
+        # The hypotheses from which a method that ignores the depth failed to show that a term has these signs.
+        self.failed: dict[tuple[Expr, Signs, object], list[frozenset[Hypothesis]]] = {}
+        # The facts whose proofs failed in this round.
+        self.barren: set[tuple[Expr, Signs]] = set()
+        # How to open the proof that an expression has these signs, should that become a goal.
+        self.plans: dict[tuple[Expr, Signs], Script] = {}
+
+    def but(self, **changes: object) -> Notes:
+        """Notes that share all else with these."""
+        notes = Notes(self.budget, self.known, self.lemmas)
+        vars(notes).update(vars(self), **changes)
+        return notes
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from verify.kernel.algebra.goal import Goal
@@ -90,7 +89,7 @@ class Reasoner(Search):
     def __init__(self, notes: Notes, claim: Claim) -> None:
         super().__init__(notes, strategies_for)
         scalar = [each for each in notes.lemmas if each.claim.is_scalar]
-        numbers = Search(replace(notes, lemmas=scalar, barren=set()), strategies_for)
+        numbers = Search(notes.but(lemmas=scalar, barren=set()), strategies_for)
         numbers.proofs = self.proofs
         self.memory = Memory(claim, Words(claim), numbers, lambda goal: not self._plausible(goal, True))
         self._models = Models(claim) if len(scalar) == len(notes.lemmas) else None
@@ -244,6 +243,6 @@ def reasoners(claim: Claim, notes: Notes) -> list[Reasoner]:
     reasoner = Reasoner(notes, claim)
     if not notes.lemmas or any(letter.values_of(claim, lemma) is None for lemma in notes.lemmas):
         return [reasoner]
-    follower = Follower(replace(notes, lemmas=(), failed={}, barren=set()), claim)
+    follower = Follower(notes.but(lemmas=(), failed={}, barren=set()), claim)
     follower.proofs = follower.memory.numbers.proofs = reasoner.proofs
     return [follower, reasoner]
