@@ -36,6 +36,12 @@ def test_jobs_and_results_of_any_size_arrive(pool):
     assert pool.call(partial(list, [{"a": 1}, "x" * 300_000])) == [{"a": 1}, "x" * 300_000]
 
 
+@pytest.mark.parametrize(("module", "is_loaded"), [("verify.is_missing", False), ("colorsys", True)])
+def test_a_worker_can_start_on_its_imports(pool, module, is_loaded):
+    pool.warm_up(module)
+    assert pool.call(partial(eval, f"{module!r} in __import__('sys').modules")) == is_loaded
+
+
 def test_a_crash_costs_only_its_own_job(pool):
     with pytest.raises(Stopped, match="killed"):
         pool.call(partial(signal.raise_signal, signal.SIGKILL))

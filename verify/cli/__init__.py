@@ -9,10 +9,10 @@ from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
 
-from verify.cli.arguments import parse_arguments
 from verify.cli.console import complain, remark
 from verify.errors import InputError
 from verify.run.limits import prepare_interpreter
+from verify.run.pool import Pool
 from verify.run.status import AS_EXPECTED, BAD_INPUT, FAILED, INTERRUPTED, UNSETTLED, InternalError, Stopped
 
 # What a shell reports for a program that SIGPIPE ended.
@@ -50,11 +50,16 @@ def _run(words: list[str]) -> int:
 
             print(f"verify {own_version()}")
             return AS_EXPECTED
-        options = parse_arguments(words)
-        options.started = started
-        module, function = options.handler.split(".")
-        status: int = getattr(import_module(f"verify.cli.{module}"), function)(options)
-        return status
+        with Pool(1) as worker:
+            if words[:1] == ["prove"]:
+                worker.warm_up("verify.run.answer")  # loading it is most of the time of a small proof
+            from verify.cli.arguments import parse_arguments
+
+            options = parse_arguments(words)
+            options.started, options.worker = started, worker
+            module, function = options.handler.split(".")
+            status: int = getattr(import_module(f"verify.cli.{module}"), function)(options)
+            return status
     except InputError as error:
         complain(str(error), as_json)
         return BAD_INPUT

@@ -61,7 +61,7 @@ def _print(result: Any, rows: Rows, options: Namespace) -> None:
 
 @contextmanager
 def _worker(options: Namespace) -> Iterator[Pool]:
-    """One worker, for as long as --timeout allows. A terminal is shown the seconds."""
+    """The command's worker, for as long as --timeout allows. A terminal is shown the seconds."""
     shown = False
 
     def tick() -> None:
@@ -71,9 +71,10 @@ def _worker(options: Namespace) -> Iterator[Pool]:
             print(f"\rworking: {elapsed:.0f} s of at most {options.timeout:g} s", end="", file=sys.stderr, flush=True)
             shown = True
 
+    pool: Pool = options.worker
+    pool.deadline, pool.tick = options.started + options.timeout - _RESERVE_SECONDS, tick
     try:
-        with Pool(1, deadline=options.started + options.timeout - _RESERVE_SECONDS, tick=tick) as pool:
-            yield pool
+        yield pool
     finally:
         if shown:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)

@@ -27,14 +27,9 @@ class Pool:
     a long wait.
     """
 
-    def __init__(
-        self,
-        workers: int | None = None,
-        seconds: float = inf,
-        deadline: float = inf,
-        tick: Callable[[], None] = lambda: None,
-    ) -> None:
-        self._size, self._seconds, self._deadline, self._tick = workers or _cores(), seconds, deadline, tick
+    def __init__(self, workers: int | None = None, seconds: float = inf, deadline: float = inf) -> None:
+        self._size, self._seconds, self.deadline = workers or _cores(), seconds, deadline
+        self.tick: Callable[[], None] = lambda: None
         self._queue: list[tuple[float, int, Job, Callable[[Any], None]]] = []
         self._serial = count()
         self._idle: list[Worker] = []
@@ -47,6 +42,10 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         for worker in (*self._idle, *self._busy):
             worker.stop()
+
+    def warm_up(self, module: str) -> None:
+        """Start a worker now, which imports the module while the caller goes on."""
+        self._idle.append(Worker(self._replies, module))
 
     def submit(self, job: Callable[[], T], then: Callable[[T | Stopped], None], cost: float = 0) -> None:
         heapq.heappush(self._queue, (-cost, next(self._serial), job, then))
@@ -70,16 +69,16 @@ class Pool:
                 self._receive(*self._replies.get(timeout=min(max(due - time.monotonic(), 0), _TICK_SECONDS)))
             except Empty:
                 if time.monotonic() < due:
-                    self._tick()
+                    self.tick()
                 else:
-                    reason = "time ran out" if due == self._deadline else f"it ran past {self._seconds:g} s"
+                    reason = "time ran out" if due == self.deadline else f"it ran past {self._seconds:g} s"
                     self._finish(first, Stopped(reason), is_spent=True)
 
     def _start(self, job: Job, then: Callable[[Any], None]) -> None:
         is_new = not self._idle
         worker = Worker(self._replies) if is_new else self._idle.pop()
         now = time.monotonic()
-        due = min(now + self._seconds + (_SPAWN_SECONDS if is_new and not worker.is_forked else 0), self._deadline)
+        due = min(now + self._seconds + (_SPAWN_SECONDS if is_new and not worker.is_forked else 0), self.deadline)
         self._busy[worker] = due, then
         worker.start(job, max(due - now, 0))
 

@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from math import ceil, inf
 from queue import SimpleQueue
 from typing import IO, Any, NoReturn
@@ -29,9 +30,10 @@ class Worker:
     A reply is a pickle of what the job returned or raised, and of whether the worker should now be replaced.
     """
 
-    def __init__(self, replies: "SimpleQueue[tuple[Worker, bytes | None]]") -> None:
+    def __init__(self, replies: "SimpleQueue[tuple[Worker, bytes | None]]", module: str = __name__) -> None:
+        """It imports the `module` before its first job."""
         self.is_forked = may_fork()
-        self._requests, output, self._end = _fork() if self.is_forked else _spawn()
+        self._requests, output, self._end = (_fork if self.is_forked else _spawn)(module)
         _Listener(output, lambda reply: replies.put((self, reply))).start()
 
     def start(self, job: Job, seconds: float) -> None:
@@ -76,12 +78,12 @@ def may_fork() -> bool:
 _Child = tuple[IO[bytes], IO[bytes], Callable[[], object]]
 
 
-def _fork() -> _Child:
+def _fork(module: str) -> _Child:
     (requests, to_child), (from_child, replies) = os.pipe(), os.pipe()
     if (child := os.fork()) == 0:
         os.close(to_child)
         os.close(from_child)
-        serve(requests, replies)
+        serve(requests, replies, module)
     os.close(requests)
     os.close(replies)
 
@@ -92,12 +94,12 @@ def _fork() -> _Child:
     return open(to_child, "wb"), open(from_child, "rb"), end
 
 
-def _spawn() -> _Child:
+def _spawn(module: str) -> _Child:
     from subprocess import PIPE, Popen
 
-    command = [sys.executable, "-P", "-c", f"import os, {__name__} as worker; worker.serve(os.dup(0), os.dup(1))"]
+    script = f"import os, {__name__} as worker; worker.serve(os.dup(0), os.dup(1), {module!r})"
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    child = Popen(command, stdin=PIPE, stdout=PIPE, env=environment)
+    child = Popen([sys.executable, "-P", "-c", script], stdin=PIPE, stdout=PIPE, env=environment)
     assert child.stdin and child.stdout
 
     def end() -> None:
@@ -107,11 +109,13 @@ def _spawn() -> _Child:
     return child.stdin, child.stdout, end
 
 
-def serve(requests: int, replies: int) -> NoReturn:
+def serve(requests: int, replies: int, module: str) -> NoReturn:
     """The child's whole life. It ends with its parent."""
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         confine_worker()
+        with suppress(Exception):  # The job that needs it will say what went wrong.
+            import_module(module)
         output, waiting, at_start = os.fdopen(replies, "wb"), SimpleQueue[bytes](), sys.getallocatedblocks()
         _Listener(os.fdopen(requests, "rb"), lambda request: waiting.put(request) if request else os._exit(0)).start()
         while True:
