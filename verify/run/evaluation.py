@@ -31,16 +31,17 @@ def evaluate(files: Sequence[str], root: str | None, step_id: str, assignments: 
     if not all(version.claim.is_scalar and version.claim.constant is None for version in versions.values()):
         raise InputError(f"{step.id} holds a function, a vector, a random variable or an O; eval takes only numbers")
     point = _read_point(assignments)
-    wholes = {
-        label: each.in_force if each.in_force and each.in_force.claim.is_scalar else each
-        for label, each in versions.items()
-    }
-    names = list(dict.fromkeys(name for version in wholes.values() for name in _names(version)))
-    versions |= {label: whole for label, whole in wholes.items() if set(_names(whole)) <= set(point)}
-    if not set(_names(step.printed)) <= set(point) <= set(names):
+    # A step is stated with all that is in force, but a point need give only the variables of its formula.
+    in_force = {label: each.in_force for label, each in versions.items() if each.in_force}
+    widest = versions | {label: each for label, each in in_force.items() if each.claim.is_scalar}
+    names = list(dict.fromkeys(name for version in widest.values() for name in _names(version)))
+    if not _is_given(step.printed, point) or not point.keys() <= set(names):
         wanted = " ".join(f"{name}=..." for name in names)
         raise InputError(f"{step.id} takes {wanted}" if names else f"{step.id} has no variable")
-    evaluated = [_version(label, each, point) for label, each in versions.items() if set(_names(each)) <= set(point)]
+    versions |= {label: each for label, each in widest.items() if _is_given(each, point)}
+    evaluated = [_version(label, each, point) for label, each in versions.items() if _is_given(each, point)]
+    # A version that lacks some of what is in force may fail with no surprise.
+    complete = [each for each in evaluated if not versions[each["version"]].in_force]
     first = evaluated[0]["relations"][0]
     return {
         "step": step.id,
@@ -49,9 +50,7 @@ def evaluate(files: Sequence[str], root: str | None, step_id: str, assignments: 
         "left": first["left"],
         "right": first["right"],
         "versions": evaluated,
-        "as_expected": not any(
-            _is_surprise(step, each) for each in evaluated if not versions[each["version"]].in_force
-        ),
+        "as_expected": not any(_is_surprise(step, each) for each in complete),
     }
 
 
@@ -63,6 +62,10 @@ def _is_surprise(step: Step, version: EvaluatedVersion) -> bool:
 
 def _names(version: Version) -> list[str]:
     return [declaration.name for declaration in version.claim.declarations]
+
+
+def _is_given(version: Version, point: Point) -> bool:
+    return point.keys() >= set(_names(version))
 
 
 def _read_point(assignments: Sequence[str]) -> Point:
