@@ -13,20 +13,14 @@ from verify.report.text import printable
 
 # A formula can carry an author's own notation, and the converter passes links and markup through. So its tree is
 # written out here, and only these parts of it survive.
-_TAGS = frozenset(
-    re.findall(
-        r"\w+",
-        "mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover mtable mtr mtd "
-        "mstyle mpadded mphantom",
-    )
-)
-_ATTRIBUTES = frozenset(
-    re.findall(
-        r"\w+",
-        "stretchy form fence mathvariant linethickness minsize maxsize width lspace rspace columnalign accent "
-        "displaystyle scriptlevel movablelimits",
-    )
-)
+_TAGS = (
+    "mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover mtable mtr mtd mstyle "
+    "mpadded mphantom"
+).split()
+_ATTRIBUTES = (
+    "stretchy form fence mathvariant linethickness minsize maxsize width lspace rspace columnalign accent "
+    "displaystyle scriptlevel movablelimits"
+).split()
 _SCRIPTED = ("msub", "msup", "msubsup")
 _TALL = ("mfrac", "msqrt", "mroot", "mtable")
 _ENTITY = re.compile(r"&#x([0-9A-Fa-f]{1,5});")

@@ -6,20 +6,15 @@ from collections.abc import Callable
 
 from verify.report.text import printable
 
-
-def _words(text: str) -> list[str]:
-    return text.split()
-
-
-_GREEK = _words(
+_GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau upsilon "
     "varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega epsilon vartheta phi"
-)
-_SIGNS = _words(
+).split()
+_SIGNS = (
     "le ge ne approx sim equiv infty in notin subset subseteq cup cap to leftarrow Rightarrow Leftrightarrow mapsto "
     "times cdot cdot pm div partial nabla forall exists ell lfloor rfloor lceil rceil langle rangle ll gg circ "
     "leqslant geqslant surd sum prod int Vert backslash sim"
-)
+).split()
 _MATH = {
     **{sign: "\\" + name for sign, name in zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩϵϑϕ", _GREEK, strict=True)},
     **{sign: "\\" + name for sign, name in zip("≤≥≠≈∼≡∞∈∉⊂⊆∪∩→←⇒⇔↦×·⋅±÷∂∇∀∃ℓ⌊⌋⌈⌉⟨⟩≪≫∘⩽⩾√∑∏∫‖\\~", _SIGNS, strict=True)},
@@ -28,7 +23,7 @@ _MATH = {
     **{sign: rf"{{}}_{{{plain}}}" for sign, plain in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙ", "0123456789+-ijkn", strict=True)},
     **{"<": "<", ">": ">", "|": "|", "{": r"\{", "}": r"\}", "−": "-", "°": r"{}^\circ", "µ": r"\mu", "′": "'"},
 }
-_LETTERS = zip("ßøØæÆœŒłŁı", _words("ss o O ae AE oe OE l L i"), strict=True)
+_LETTERS = zip("ßøØæÆœŒłŁı", "ss o O ae AE oe OE l L i".split(), strict=True)
 _TEXT = {
     **{sign: rf"\ensuremath{{{{{latex}}}}}" for sign, latex in _MATH.items()},
     **{sign: rf"\{name}{{}}" for sign, name in _LETTERS},
