@@ -148,7 +148,7 @@ class LetterKinds:
     def __init__(self, formulas: Iterable[WordedFormula]) -> None:
         self._evidence = {id(each): [*_used(each.atoms), *_declared(each)] for each in formulas}
         found = [pair for evidence in self._evidence.values() for pair in evidence]
-        self._kinds = {head: kind for head, kind in reversed(found) if kind != "scalar"}
+        self._kinds: dict[str, LetterKind] = {head: kind for head, kind in reversed(found) if kind != "scalar"}
         self._matrices = {head.rstrip("_") for head, kind in found if kind == "matrix"}
         self._has_complex_space = False
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, nodes, var
-from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_relation, show, sole, split
 from verify.language.latex_reader.tex.passages import PrintedFormula, Text
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS, SIGNS, TIMES
@@ -86,11 +86,17 @@ def _are_one_formula(first: WordedFormula, second: WordedFormula) -> bool:
 def _letters_renewed(worded: WordedFormula) -> Iterator[Expr]:
     """Those that the formula, or the words around it, may give a new meaning."""
     atoms = worded.atoms
-    starts = [at for at, atom in enumerate(atoms, 1) if _QUANTIFIES.match(atom.word or atom.text)]
-    named, rest = subjects(atoms)
-    if named and not worded.formula.is_display and (show(rest[:1]) == r"\in" or wording.renews(worded)):
-        starts.append(0)
-    return (var(stem(atom)) for at in starts for atom in subjects(atoms[at:])[0] if not atom.scripted)
+    ranges = [atoms[at:] for at, atom in enumerate(atoms, 1) if _QUANTIFIES.match(atom.word or atom.text)]
+    if worded.formula.is_display:
+        ranges += [tuple(chain.atoms) for chain in cut(atoms) if chain.given]
+    elif show(subjects(atoms)[1][:1]) == r"\in" or wording.renews(worded):
+        ranges.append(atoms)
+    for each in ranges:
+        sides = split(each, is_relation)[0]
+        # The letter is w in `-1 < w < 1` and in `|w| < 1`.
+        start = sides[1] if len(sides) == 3 else bars.body if (bars := sole(sides[0], "||")) else ()
+        named = (*subjects(each)[0], *subjects(start)[0])
+        yield from (var(stem(atom)) for atom in named if not atom.scripted)
 
 
 class _PaperWalk:

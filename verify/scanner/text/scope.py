@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 from verify.kernel.term.expr import Expr
 from verify.language.latex_reader.tex.tokens import Token
@@ -43,6 +44,12 @@ class _Block:
         self.facts = [
             (fact.unsure if fact.is_sure and is_affected(fact) else fact, reach) for fact, reach in self.facts
         ]
+
+    def doubt_from(self, has_lapsed: Callable[[StatedFact], bool]) -> None:
+        """What was found after a fact may rest on it. Hypotheses and notation do not."""
+        later = {fact.at for fact in dropwhile(lambda fact: not has_lapsed(fact), (fact for fact, _ in self.facts))}
+        later = set() if self.is_theorem else later - self.inherited
+        self.doubt(lambda fact: has_lapsed(fact) or (fact.at in later and not fact.is_notation))
 
     def drop(self, *reaches: Reach) -> None:
         self.facts = [each for each in self.facts if each[1] not in reaches]
@@ -120,6 +127,8 @@ class FactScope:
             block.drop("paragraph", "sentence")
         if wording.BRANCHES.search(words) and not block.is_theorem:
             block.start_branch()
+        if wording.TURNS_AROUND.search(words):
+            block.doubt(lambda _: True)
         if wording.STARTS_AFRESH.search(words):
             block.doubt(lambda fact: fact.at not in block.inherited)
         if wording.ENDS_CONDITION.search(words):
@@ -135,13 +144,14 @@ class FactScope:
         """It has a new meaning."""
         self.renewed.append(subject)
         for block in self._blocks:
+            block.doubt_from(lambda fact: fact.mentions(subject))
             block.facts = [each for each in block.facts if not each[0].mentions(subject)]
 
     def distrust(self, subject: Expr) -> None:
         """It may have a new meaning."""
         self.renewed.append(subject)
         for block in self._blocks:
-            block.doubt(lambda fact: fact.shows(subject))
+            block.doubt_from(lambda fact: fact.shows(subject))
 
     def cited(self, fact: StatedFact, since: int, is_near: bool) -> StatedFact:
         """Out of its scope, only notation that this sentence cites is sure. `since` counts the earlier renewals."""

@@ -42,11 +42,14 @@ BRANCHES = re.compile(
     r"\b(cases?|contradict\w*|absurd|impossible|suppos\w+|assum(e|ing)|if|event|with (high )?probability)\b"
     r"|^(first|next|finally|now)\W+(let|take|consider)\b|^\(?([a-h]|[ivx]+|\d)\)"
 )
+# A proof with these need not assume what its theorem does.
+TURNS_AROUND = _any_of(r"converse\w*|contraposit\w+")
 # These may leave behind, or set out to prove, anything that the argument has said so far.
 STARTS_AFRESH = re.compile(
-    r"\b(otherwise|else|converse\w*|general|no longer|(drop|remov|relax)\w* th\w+ (assum|restri|condi|hypo)\w+)\b"
+    r"\b(otherwise|else(where)?|general|no longer|(drop|remov|relax)\w* th\w+ (assum|restri|condi|hypo)\w+)\b"
     r"|\b(other|second|remaining|opposite|reverse|inducti\w+) (case|part|direction|claim|statement|implication|step)"
     r"|\b(without (this|that|assuming)|for (the rest|other|larger|smaller)|by symmetry)"
+    r"|\b((for|consider) the (second|next|last)|turn to|are done|nothing to (prove|show)|is trivial|cannot be)\b"
     r"|^\W*(proof|indeed|to (see|prove|show)|this (is because|follows)|(part|example|remark|claim|exercise) ?[\d§]*$)"
 )
 
@@ -77,6 +80,7 @@ _GOES_ON = r"then|so|hence|thus|therefore|which|where|by|using|we|one has|it|let
 _ENDS_PLAINLY = re.compile(rf"{_REST_OF_LIST}( [,;])?($|( and)? ({_GOES_ON})\b)")
 _STARTS_PREMISE = re.compile(rf"({_CONDITION}|\b(since|because|as|suppose|assume)( that)?) \$({_NEXT_ENTRY})*$")
 _ENDS_PREMISE = re.compile(rf"{_REST_OF_LIST} ,(?! (\$|or|and|if|when|for|unless|resp|with|provided|assuming))")
+_HEDGES_LATER = _any_of(r"if|provided|unless|assuming|probability|false|absurd|contra(dict\w*|ry)|must (prove|show)")
 _USING = r"we (have )?(used?|set|define|recall)|the \w+ (step|line|(in)?equality) (uses|follows from|holds since)"
 _EXPLAINS = re.compile(r"( ,)? (where|since|because|as|for|with|provided|if|when|whenever|using)\b")
 _EXPLAINS_PLAINLY = re.compile(rf"{_EXPLAINS.pattern}( ({_USING}))?( the fact)?( that| {_NAME})? \${_REST_OF_LIST}")
@@ -114,7 +118,7 @@ def is_hypothesis(worded: WordedFormula, has_concluded: bool) -> bool:
 def is_plain(worded: WordedFormula) -> bool:
     """Whether its sentence states or supposes it outright."""
     before, after = worded.before, worded.after
-    if worded.is_aside or not before or before.endswith("$ "):
+    if worded.is_aside or not before or before.endswith("$ ") or _HEDGES_LATER.search(after):
         return False
     rest = _PLAIN.sub("", before + "$")
     ends_plainly = _ENDS_PLAINLY.match(after) or (_STARTS_PREMISE.search(before + "$") and _ENDS_PREMISE.match(after))
