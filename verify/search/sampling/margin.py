@@ -75,9 +75,11 @@ class Margin:
         """Scans come back to the same points. Those are charged for again, so that a budget buys the same search."""
         balls = self.balls
         places = [x.man_exp() if isinstance(x, arb) else x for x in position.values()]
-        if (known := self._known.get(key := (self.accuracy, balls.most_terms, *position, *places))) is not None:
-            balls.spend(known[1])
-            return known[0]
+        key = (self.accuracy, balls.most_terms, *position, *places)
+        if (known := self._known.get(key)) is not None:
+            measured, work = known
+            balls.spend(work)
+            return measured
         allowance, before = balls.allowance, ctx.prec
         balls.spend(15 + 8 * len(position))
         try:

@@ -75,10 +75,12 @@ class Samples:
         """Those of the rows at which the expression may have an allowed sign."""
         values = self.values(expr)
 
-        def may_vanish(x: arb) -> bool:
+        def may_hold(x: arb) -> bool:
+            if sign := sign_of(x):
+                return within(sign, allowed)
             return (bool(allowed & EQ) and x.rad() < 2.0**-100) or _is_unwieldy(expr)
 
-        return [row for row in rows if (sign & allowed if (sign := sign_of(values[row])) else may_vanish(values[row]))]
+        return [row for row in rows if may_hold(values[row])]
 
     def where(self, rows: list[int]) -> Samples:
         return Samples({name: [column[row] for row in rows] for name, column in self.columns.items()}, len(rows))
@@ -217,10 +219,10 @@ def _draw(scope: Context, count: int) -> Samples:
 
         # Between constant ends, rows of one level have one value.
         keys = range(count) if any(end.free for end, _ in bounds) else levels
-        values = {key: value(row) for key, row in dict(zip(keys, range(count))).items()}
+        row_of = dict(zip(keys, range(count)))
+        values = {key: value(row) for key, row in row_of.items()}
         drawn.columns[name] = [values[key] for key in keys]
-    rows = [row for row, point in enumerate(zip(*drawn.columns.values())) if all(map(arb.is_finite, point))]
-    rows = rows if drawn.columns else list(range(count))
+    rows = [row for row in range(count) if all(column[row].is_finite() for column in drawn.columns.values())]
     for expr, allowed in scope.hypotheses:
         rows = drawn.rows_where(expr, allowed, rows)
     return drawn.where(rows)
