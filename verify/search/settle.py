@@ -9,7 +9,7 @@ from verify.kernel.judge.verdict import NOTHING_KNOWN
 from verify.kernel.point.values import claim_at
 from verify.kernel.term.claim import Claim
 from verify.language.hint import Hint
-from verify.search.prover import find_emptiness, find_proof
+from verify.search.prover import Prover, find_emptiness
 from verify.search.stuck import NO_POINT, Stuck
 from verify.search.witness.hunt import COARSE, THOROUGH, Hunt, witness_at
 
@@ -41,14 +41,15 @@ def settle(
         if not isinstance(empty := find_emptiness(claim, effort * LAST), Stuck):
             return Certificate("empty", empty)
         return NO_POINT
-    outcome = find_proof(claim, hints, known, min(QUICK, effort * LAST))
+    prover = Prover(claim, hints, known)
+    outcome = prover.find(min(QUICK, effort * LAST))
     for search, work, share in ((hunt.coarse, COARSE, STEADY), (hunt.thorough, int(effort * THOROUGH), LAST)):
         if not isinstance(outcome, Stuck):
             break
         if witness := search(work):
             return witness
         if effort * share > QUICK:
-            outcome = find_proof(claim, hints, known, effort * share)
+            outcome = prover.find(effort * share)
     return outcome if isinstance(outcome, Stuck) else Certificate("proof", outcome, point)
 
 

@@ -15,7 +15,7 @@ from verify.kernel.term.core import ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import MINUS_ONE, STATEMENTS, Expr, Kind, fresh_name, var
 from verify.search.engine.draft import Draft, Script
 from verify.search.engine.products import as_difference, factor_signs
-from verify.search.engine.shapes import End, ends, grouped, likely_signs, normalised, shown_signs
+from verify.search.engine.shapes import End, ends, grouped, likely_signs, normalised, shown_signs, sides
 from verify.search.sampling.samples import samples
 
 
@@ -29,6 +29,10 @@ def keeping(draft: Draft, wanted: Callable[[Hypothesis], bool]) -> Draft:
     return only(draft, filter(wanted, draft.scope.hypotheses))
 
 
+def without(draft: Draft, *hypotheses: tuple[Expr, Signs]) -> Draft:
+    return keeping(draft, lambda kept: kept not in hypotheses)
+
+
 def without_statements(draft: Draft) -> Draft:
     return keeping(draft, lambda hypothesis: hypothesis.expr.op not in STATEMENTS)
 
@@ -36,6 +40,11 @@ def without_statements(draft: Draft) -> Draft:
 def within_case(draft: Draft, expr: Expr, allowed: Signs) -> Draft:
     """Split, and go on in the case where expr has these signs."""
     return draft.then("cases", expr, (ANY ^ allowed, allowed))
+
+
+def off_edge(draft: Draft, gap: Expr) -> Draft:
+    """The case where the gap, which has one sign, is 0 is set apart."""
+    return draft.then("cases", gap, (EQ, draft.scope.sign(draft.scope.form(gap)) & NE))
 
 
 def from_hypothesis(draft: Draft, hypothesis: Hypothesis, factor: Expr) -> Draft:
@@ -53,7 +62,7 @@ def less_multiple(draft: Draft, hypothesis: Hypothesis, multiple: Expr, sign: Si
         return side.then("product", sets) if sets else side
 
     draft = draft.then("sum", ((term, part),), GE if part == GT else wanted, side=by_factors)
-    return keeping(draft.then("normalise", False) if tidy else draft, lambda kept: kept != hypothesis)
+    return without(draft.then("normalise", False) if tidy else draft, hypothesis)
 
 
 def less_termwise(
@@ -63,7 +72,7 @@ def less_termwise(
     draft = draft.then("termwise", parts, name, allowed, side=terms)
     fact = draft.scope.hypotheses[-1]
     draft = draft.then("sum", (tuple(fact),), GE if allowed == GT else draft.goal.signs)
-    return keeping(draft, lambda kept: kept != fact)
+    return without(draft, fact)
 
 
 def in_logarithms(draft: Draft, hypothesis: Hypothesis) -> Draft | None:
@@ -101,13 +110,18 @@ def change_variable(draft: Draft, old: str, new: str, meaning: Expr, inverse: Ex
         inverse,
         side=lambda side: side.then("substitute", new, meaning) if side.goal.signs == EQ else side,
     )
-    spent = put(definition.expr, old, inverse)
-    draft = keeping(draft, lambda hypothesis: hypothesis != (spent, EQ))
+    draft = without(draft, (put(definition.expr, old, inverse), EQ))
     hypotheses = draft.scope.hypotheses
     if hypotheses and hypotheses[-1].expr is var(new):
         # The new variable's sign goes first, so that the other hypotheses are simplified with it.
         draft = only(draft, (hypotheses[-1], *hypotheses[:-1]))
     return draft
+
+
+def named(draft: Draft, name: str, part: Expr, kind: Kind = "real") -> Draft:
+    """Let a variable stand for the part, and forget that it does."""
+    draft = draft.then("name", name, kind, part)
+    return only(draft, draft.scope.hypotheses[:-1])
 
 
 def generalise(draft: Draft, subtree: Expr, stem: str = "u") -> Draft:
@@ -116,8 +130,7 @@ def generalise(draft: Draft, subtree: Expr, stem: str = "u") -> Draft:
     if within(sign, GE) or within(sign, LE):
         draft = draft.then("have", subtree, sign)
     kind: Kind = "integer" if draft.scope.is_whole(draft.scope.form(subtree)) else "real"
-    draft = draft.then("name", new_name(draft, stem), kind, subtree)
-    return only(draft, draft.scope.hypotheses[:-1])
+    return named(draft, new_name(draft, stem), subtree, kind)
 
 
 def with_consequences(draft: Draft, lower: list[End], upper: list[End]) -> Draft:
@@ -166,6 +179,12 @@ def divided(draft: Draft, divisor: Expr) -> Draft:
     if sign not in (LT, GT):
         raise Rejected("the divisor has no one sign")
     return draft.then("scale", power(divisor if sign == GT else neg(divisor), MINUS_ONE), GT).then("normalise", False)
+
+
+def exponentiated(draft: Draft, factor: Expr) -> Draft:
+    """Multiply by the positive factor, and compare the exponentials of the two sides."""
+    draft = draft.then("scale", factor, GT)
+    return draft.then("increasing", "exp", *sides(draft.scope.form(draft.goal.expr)))
 
 
 def evidently(draft: Draft) -> Draft:

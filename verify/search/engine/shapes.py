@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from math import comb, prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from flint import arb, fmpq
 
@@ -23,7 +23,7 @@ from verify.kernel.algebra.polynomial import (
     times,
     write,
 )
-from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, TIMES, Signs, within
+from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.rules.support import replaced
@@ -32,6 +32,8 @@ from verify.kernel.term.expr import BINDERS, ONE, Expr, nodes, num, var
 from verify.search.sampling.samples import samples
 
 Terms = dict[Expr, fmpq]
+_Item = TypeVar("_Item")
+_Part = TypeVar("_Part")
 
 _COUNTS = [op for op, function in FUNCTIONS.items() if function.integer and function.sizes]
 OPAQUE = frozenset((*BINDERS, "He", "erfinv", "erfcinv", "binomial", *_COUNTS))
@@ -108,9 +110,22 @@ def shown_signs(scope: Context, expr: Expr) -> Signs:
     return normal.sign_by_factors(scope, scope.form(expr))
 
 
+def factors(expr: Expr) -> tuple[Expr, ...]:
+    return expr.args if expr.op == "mul" else (expr,)
+
+
 def sides(form: Form) -> tuple[Expr, Expr]:
     """(a, b) with form = a - b, by the signs of the coefficients."""
     return write({m: c for m, c in form.items() if c > 0}), write({m: -c for m, c in form.items() if c < 0})
+
+
+def linked(seeds: Iterable[_Part], items: Sequence[_Item], parts: Callable[[_Item], Iterable[_Part]]) -> list[_Item]:
+    """The items that share a part with the seeds, then those that share one with these, and so on."""
+    reach, found = set(seeds), list[_Item]()
+    while near := [item for item in items if item not in found and not reach.isdisjoint(parts(item))]:
+        found += near
+        reach.update(*map(parts, near))
+    return found
 
 
 def grouped(form: Form, selects: Callable[[Expr], bool]) -> dict[Monomial, Form]:
@@ -187,14 +202,10 @@ def likely_signs(scope: Context, expr: Expr) -> Signs:
     return known & (seen | EQ) if drawn.touches_zero(expr) else seen
 
 
-def open_factors(scope: Context, form: Form) -> list[tuple[Expr, Exponent]]:
+def open_factors(scope: Context, form: Form) -> list[Expr]:
     """The factors whose signs the context does not show."""
-    _, factors = normal.factors_of(scope, form)
-    return [
-        (base, count)
-        for base, count in factors.items()
-        if count % 2 == 1 and not (scope.has(read(base), GE) or scope.has(read(base), LE))
-    ]
+    odd = (base for base, count in normal.factors_of(scope, form)[1].items() if count % 2 == 1)
+    return [base for base in odd if scope.sign(read(base)) & NE == NE]
 
 
 def complexity(exprs: Iterable[Expr], name: str) -> float:

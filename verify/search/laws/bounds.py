@@ -12,7 +12,7 @@ from verify.kernel.term.core import add, div, ln, mul, neg, power, sub
 from verify.kernel.term.expr import HALF, MINUS_ONE, ONE, TWO, ZERO, Expr
 from verify.search.engine.binders import inside
 from verify.search.engine.shapes import exact, grouped, normalised, outer_nodes, shown_signs
-from verify.search.laws.instances import Instances, schemas_at
+from verify.search.laws.instances import Instances
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, totalled
 from verify.search.laws.terms import Total, swapped, symbols, unknowns
@@ -25,10 +25,8 @@ def _of_exponential(scope: Context, body: Expr) -> Iterator[tuple[str, Expr]]:
         low, high = map(exact, scope.range_of(x := values[0]).ends)
         if low is not None and high is not None and low is not high:
             left, right = (swapped(body, x, end) for end in (low, high))
-            yield (
-                "convexity, the chord is a bound",
-                div(add(mul(left, sub(high, x)), mul(right, sub(x, low))), sub(high, low)),
-            )
+            chord = div(add(mul(left, sub(high, x)), mul(right, sub(x, low))), sub(high, low))
+            yield "convexity, the chord is a bound", chord
     u = normalised(scope, ln(body))
     if within(shown_signs(scope, sub(u, ONE)), LE):
         yield "Taylor's bound", add(ONE, u, mul(HALF if within(shown_signs(scope, u), LE) else ONE, u, u))
@@ -45,14 +43,9 @@ def _of_event(scope: Context, body: Expr, outcome: str) -> Iterator[tuple[str, E
 def of_expectation(at: Situation, node: Expr) -> Iterator[Known]:
     inner, body, name = inside(at.scope, node)
     base = body.args[0] if body.op == "pow" else body
-    is_independent = any(expr.op == "factorises" for expr, _ in at.scope.hypotheses)
-    found = (
-        _of_exponential(inner, body)
-        if base.op == "exp"
-        else _of_event(inner, body, name)
-        if body.op == "if" and is_independent
-        else ()
-    )
+    found = list(_of_exponential(inner, body)) if base.op == "exp" else []
+    if body.op == "if" and at.assumed("factorises"):
+        found += _of_event(inner, body, name)
     for law, bound in found:
         yield totalled(Total(), name, Known(sub(bound, body), GE)).by(partial(at.words.about, law, body))
 
@@ -60,17 +53,12 @@ def of_expectation(at: Situation, node: Expr) -> Iterator[Known]:
 def of_product(at: Situation, node: Expr) -> Iterator[Known]:
     """A bound on each factor bounds the product by a power."""
     inner, body, name = inside(at.scope, node)
-    for term in Instances(at, schemas_at(at)).about(inner, [body], name):
+    for term in Instances(at).about(inner, [body], name):
         for way in (ONE, MINUS_ONE):
             bound = normalised(inner, sub(body, mul(way, term.expr)))
             gap = normalised(at.scope, mul(way, sub(node, power(bound, Total(node.args[1:]).mass))))
-            if (
-                name not in bound.free
-                and bound.free
-                and term.signs != EQ
-                and at.scope.form(sub(gap, at.expr))
-                and not at.memory.asides
-            ):
+            is_uniform = bound.free and name not in bound.free
+            if is_uniform and term.signs != EQ and not at.memory.asides and at.scope.form(sub(gap, at.expr)):
                 yield Known(gap, GE)
 
 

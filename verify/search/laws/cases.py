@@ -12,10 +12,10 @@ from verify.kernel.term.expr import Expr, var
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.binders import new_index
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import keeping
+from verify.search.engine.scripts import without
 from verify.search.engine.shapes import linear_in, normalised, outer_nodes, shown_signs
 from verify.search.laws.facts import gathered
-from verify.search.laws.instances import Instances, schemas_at
+from verify.search.laws.instances import Instances
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, product
 from verify.search.laws.terms import trend, unknowns
@@ -23,12 +23,12 @@ from verify.search.laws.terms import trend, unknowns
 
 def alternatives(at: Situation) -> Iterator[Move]:
     """An assumed `or` gives cases."""
-    stated = [Known(*h) for h in at.scope.hypotheses if h.expr.op == "or" and h.signs == GT]
-    for known in (*stated, *Instances(at, schemas_at(at)).statements(at.scope, at.exprs, "or")):
+    stated = at.assumed("or")
+    for known in (*stated, *Instances(at).statements(at.scope, at.exprs, "or")):
 
         def build(draft: Draft) -> Draft:
             draft = known.assumed(draft).then("either", known.expr)
-            return draft.everywhere(lambda case: keeping(case, lambda kept: kept.expr is not known.expr))
+            return draft.everywhere(lambda case: without(case, known[:2]))
 
         yield from at.step("Take each alternative in turn", build, 0 if known in stated else 1)
         return
@@ -43,7 +43,8 @@ def events(at: Situation) -> Iterator[Move]:
             return
 
 
-def _attain(node: Expr, name: str, draft: Draft) -> Draft:
+def _attain(node: Expr, draft: Draft) -> Draft:
+    name = new_index(draft.scope, node)
     return draft.then("attained", node, name).then("replace", node, body_at(node, var(name)))
 
 
@@ -56,10 +57,7 @@ def extremes(at: Situation) -> Iterator[Move]:
         for node in (each for each in unknowns(expr) if each.op == "maximum" and each is not expr):
             is_harmless = signs != EQ and within(TIMES[trend(scope, expr, node)][signs], GE)
             if not is_harmless and not any(normalised(scope, each) is node for each in attained):
-                name = new_index(scope, node)
-                yield from at.step(
-                    "Take an index at which the extreme is attained", partial(_attain, node, name), 0, True
-                )
+                yield from at.step("Take an index at which the extreme is attained", partial(_attain, node), 0, True)
                 return
     for node in (each for each in unknowns(at.expr) if each.op == "supremum"):
         if at.signs == GE and (line := linear_in(at.form, node)) and scope.sign(line.slope) == LT:
@@ -99,8 +97,3 @@ def degenerate(at: Situation) -> Iterator[Move]:
         if is_root and unknowns(base := node.args[0]) and shown_signs(scope, base) == GE:
             yield from at.by_rule("cases", base, (LE, GT), cost=1)
             return
-
-
-def both_ways(at: Situation) -> Iterator[Move]:
-    if at.signs == EQ:
-        yield from at.by_rule("both", LE, GE, cost=1)

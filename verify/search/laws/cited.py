@@ -16,10 +16,10 @@ from verify.kernel.term.expr import Expr, Kind, Variable, var
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import function
 from verify.search.engine.draft import Draft, Lemma
-from verify.search.engine.shapes import subterms
-from verify.search.laws.schemas import Schema, Values, filled, taken_apart
+from verify.search.engine.shapes import factors, subterms
+from verify.search.laws.schemas import Schema, Values, as_function, filled, taken_apart
 from verify.search.laws.situation import Situation
-from verify.search.laws.terms import factors, symbols, unknowns
+from verify.search.laws.terms import symbols, unknowns
 
 MAX_CHOICES = 24
 
@@ -43,7 +43,6 @@ def _cores(term: Expr) -> Iterator[Expr]:
 def _candidates(at: Situation, declared: Declaration, count: int) -> Iterator[Expr]:
     """The symbol of that name, then the arguments of the sums and expectations at hand, then any like symbol."""
     hidden = hidden_parameters(declared.kind)
-    parameters = [*(Variable(f"#{place}") for place in range(count - len(hidden))), *hidden]
     kind: Kind = "measurable" if OUTCOME in hidden else "function"
     alike = [
         each.data
@@ -52,14 +51,14 @@ def _candidates(at: Situation, declared: Declaration, count: int) -> Iterator[Ex
         if each.data.kind == kind and len(each.args) == count and at.words.kinds.get(each.data.name) == declared.kind
     ]
     own = [Variable(declared.name, kind)] * (at.words.kinds.get(declared.name) == declared.kind)
-    for symbol in (*own, *alike):
-        yield function(parameters, Expr("symbol", tuple(var(each.name) for each in parameters), symbol))
+    yield from (as_function(symbol, declared.kind, count) for symbol in (*own, *alike))
+    parameter = hidden[0] if hidden else Variable("#0")
     binders = [node for expr in (*at.written, *at.exprs) for node in subterms(expr) if isinstance(node.data, Variable)]
     for node in binders if count == 1 else ():
         if node.op != "symbol" and (node.data.kind == "outcome") == (kind == "measurable"):
             for core in (each for each in _cores(node.args[0]) if node.data.name in each.free):
                 if core.free - {node.data.name} <= at.scope.kinds.keys() and symbols(core):
-                    yield function(parameters, put(core, node.data.name, var(parameters[0].name)))
+                    yield function([parameter], put(core, node.data.name, var(parameter.name)))
 
 
 def _functions(at: Situation, lemma: Lemma, given: Values) -> Iterator[dict[str, Expr]]:

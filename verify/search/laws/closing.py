@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from verify.kernel.algebra.context import Hypothesis, context
@@ -13,7 +14,7 @@ from verify.kernel.term.expr import STATEMENTS, Expr, Variable, fresh_name, var
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.depth_first import DEPTHS
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import only
+from verify.search.engine.scripts import named, only
 from verify.search.engine.shapes import normalised
 from verify.search.laws.facts import gathered
 from verify.search.laws.situation import Memory, Situation
@@ -40,10 +41,7 @@ def solve_numbers(memory: Memory, goal: Goal, level: int) -> bool:
 
 
 def _lazily(facts: Sequence[Known], ring: Ring) -> Iterator[Fact]:
-    for known in facts:
-        found = fact(ring, known.expr, known.signs)
-        found.derive = known.assumed
-        yield found
+    return (replace(fact(ring, known.expr, known.signs), derive=known.assumed) for known in facts)
 
 
 def combined(effort: Effort, at: Situation) -> Iterator[Move]:
@@ -90,8 +88,7 @@ class Abstraction:
         # The statements stay while the names are given, since they may tell why an unknown has a value.
         draft = only(draft, (*self.kept, *(h for h in draft.scope.hypotheses if h.expr.op in STATEMENTS)))
         for name, node in self.names:
-            draft = draft.then("name", name, "real", node)
-            draft = only(draft, draft.scope.hypotheses[:-1])
+            draft = named(draft, name, node)
         return only(draft, self.goal.scope.hypotheses)
 
     @property
@@ -104,7 +101,7 @@ class Abstraction:
 
 
 def abstraction(at: Situation) -> Abstraction:
-    return Abstraction(at, [*(Known(*hypothesis) for hypothesis in at.stated), *gathered(at)[0]])
+    return Abstraction(at, [*at.stated, *gathered(at)[0]])
 
 
 def as_numbers(level: int, at: Situation) -> Iterator[Move]:
@@ -125,9 +122,8 @@ def quickly(at: Situation) -> Iterator[Move]:
     if not (found.is_whole and found.is_false):
         yield from combined(Effort.QUICK, at)
         # Under the sign, a total that does not mention the index or the outcome is one more number.
-        entered = {
-            name for name in at.expr.free - at.words.kinds.keys() - at.memory.inductions.keys() if name[0] != "#"
-        }
+        entered = at.expr.free - at.words.kinds.keys() - at.memory.inductions.keys()
+        entered = frozenset(name for name in entered if name[0] != "#")
         if any(has_totals(node) and (not entered or entered & node.free) for node in unknowns(at.expr)):
             yield from as_numbers(0, at) if found.is_likely and not has_root(at.expr) else ()
         else:

@@ -17,7 +17,7 @@ from verify.search.engine.draft import Draft, Move
 from verify.search.engine.shapes import by_powers, normalised, outer_nodes, shown_signs, sides, weight_of
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, less, product
-from verify.search.laws.terms import likely_sign, unknowns
+from verify.search.laws.terms import is_unknown, likely_sign, unknowns
 
 
 def complete_square(at: Situation) -> Iterator[Move]:
@@ -87,11 +87,8 @@ def _undo(at: Situation, function: str, a: Expr, b: Expr, draft: Draft) -> Draft
 def arguments(at: Situation) -> Iterator[Move]:
     """Two values of one function are compared by their arguments."""
     held = [node for node in outer_nodes(at.expr) if node.op not in ("add", "mul", "abs") and len(node.args) in (1, 2)]
-    held = [
-        node
-        for node in held
-        if (node.op == "symbol" or node not in unknowns(node)) and any(n.op != "symbol" for n in unknowns(node.args[0]))
-    ]
+    held = [node for node in held if node.op == "symbol" or not is_unknown(node)]
+    held = [node for node in held if any(each.op != "symbol" for each in unknowns(node.args[0]))]
     for first, second in combinations(held, 2):
         if (first.op, first.data, first.args[1:]) == (second.op, second.data, second.args[1:]):
             gap = normalised(at.scope, sub(first.args[0], second.args[0]))

@@ -14,29 +14,22 @@ from verify.kernel.rules.chance import random_parts
 from verify.kernel.term.core import add, body_at, div, mul, power, put, rebuilt, sub
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, fresh_name, var
 from verify.search.engine.binders import inside, new_index
-from verify.search.engine.draft import Draft, Move
-from verify.search.engine.shapes import exact, grouped, linear_in, normalised, outer_nodes, subterms
+from verify.search.engine.draft import Move
+from verify.search.engine.shapes import exact, factors, grouped, linear_in, normalised, outer_nodes, subterms
 from verify.search.laws import independence
 from verify.search.laws.induction import induct
-from verify.search.laws.instances import Instances, schemas_at
+from verify.search.laws.instances import Instances
 from verify.search.laws.ranges import peeled
 from verify.search.laws.rewriting import rewrite, rewritten
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding
-from verify.search.laws.terms import Total, combination, factors, symbols, unknowns
+from verify.search.laws.terms import Total, combination, symbols, unknowns
 
 
 def _given(at: Situation, node: Expr) -> list[Known]:
     """What is assumed to be finite, of the node's kind."""
-    found = [Known(*h) for h in at.scope.hypotheses if h.expr.op == "finite" and h.signs == GT]
-    found += Instances(at, schemas_at(at)).statements(at.scope, [node], "finite")
+    found = (*at.assumed("finite"), *Instances(at).statements(at.scope, [node], "finite"))
     return [known for known in found if known.expr.args[0].op == node.op]
-
-
-def _planned(given: Sequence[Known], draft: Draft) -> Draft:
-    for known in given:
-        known.planned(draft)
-    return draft
 
 
 def exists(at: Situation) -> Iterator[Move]:
@@ -48,7 +41,9 @@ def exists(at: Situation) -> Iterator[Move]:
         yield from apart
     given = _given(at, node)
     terms = [body_at(known.expr.args[0], var(name)) for known in given]
-    form, draft = inner.form(body), _planned(given, at.draft)
+    form, draft = inner.form(body), at.draft
+    for known in given:
+        known.planned(draft)
     for known, term in zip(given, terms):
         if known.expr is at.expr and known.proof:
             yield Move(known.proof(at.draft))
@@ -85,7 +80,7 @@ def exists(at: Situation) -> Iterator[Move]:
             yield Move(draft.then("dominated", as_mean(spread), name, None))
         yield from independence.exists(at, node)
         yield from _of_long_product(at, inner, body, name)
-        sure = Instances(at, schemas_at(at)).about(inner, [body], name)
+        sure = Instances(at).about(inner, [body], name)
         for bound in _bounds(at, inner, body, name, terms, sure):
             yield from _dominated(at, inner, body, name, given, as_mean(bound))
 
@@ -101,13 +96,11 @@ def _spread(scope: Context, body: Expr) -> Expr | None:
 
 def _of_long_product(at: Situation, inner: Context, body: Expr, name: str) -> Iterator[Move]:
     """A product of independent factors, or the exponential of their sum, takes them in one at a time."""
-    if any(expr.op == "factorises" for expr, _ in at.scope.hypotheses) and any(
-        n.op in ("exp", "product") for n in subterms(body)
-    ):
-        for top in (
-            node.args[2] for node in unknowns(body) if node.op in ("sum", "product") and len(node.args[2].free) == 1
-        ):
-            (length,) = top.free
+    if not (at.assumed("factorises") and any(node.op in ("exp", "product") for node in subterms(body))):
+        return
+    for node in unknowns(body):
+        if node.op in ("sum", "product") and len(node.args[2].free) == 1:
+            (length,) = node.args[2].free
             rule = partial(peeled, length, [var(length)])
             if (shorter := rewritten(inner, body, rule)) is not body:
                 bound = Total().of(normalised(inner, shorter), name)
@@ -136,13 +129,9 @@ def _ceiling(scope: Context, term: Expr, outcome: str, sure: Sequence[Known]) ->
     parts = [part for each in term.args if (part := _ceiling(scope, each, outcome, sure)) is not None]
     if len(parts) < len(term.args):
         return None
-    return (
-        rebuilt(term, tuple(parts))
-        if term.op in ("mul", "exp")
-        else power(parts[0], term.args[1])
-        if is_power
-        else add(*parts)
-    )
+    if is_power:
+        return power(parts[0], term.args[1])
+    return rebuilt(term, tuple(parts)) if term.op in ("mul", "exp") else add(*parts)
 
 
 def _sure_bound(scope: Context, value: Expr, outcome: str, sure: Sequence[Known]) -> Expr | None:
@@ -216,7 +205,7 @@ def _dominated(
 
 def _bounded_above(at: Situation, inner: Context, body: Expr, name: str, given: Sequence[Known]) -> Iterator[Move]:
     node, tops = at.expr.args[0], [known.expr.args[0] for known in given]
-    sure = Instances(at, schemas_at(at)).about(inner, [body], name)
+    sure = Instances(at).about(inner, [body], name)
     for bound in (_ceiling(inner, body, name, sure), add(*tops) if tops else None, mul(*tops) if tops[1:] else None):
         if bound is not None:
             yield from at.by_rule("least", node, bound, name, cost=0)

@@ -13,16 +13,15 @@ from verify.kernel.proof import Rejected
 from verify.kernel.term.core import add, body_at, ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import ONE, TWO, Expr, num, var
 from verify.search.engine.draft import Draft
-from verify.search.engine.shapes import normalised, shown_signs, sides, subterms
+from verify.search.engine.shapes import factors, normalised, shown_signs, sides, subterms
 from verify.search.laws import bounds, norms
-from verify.search.laws.instances import Instances, schemas_at
+from verify.search.laws.instances import Instances
 from verify.search.laws.ranges import exchanged, toward
 from verify.search.laws.rewriting import by_definitions, definitions, restated, rewrite, rewritten
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, by_terms, equation, product, totalled
 from verify.search.laws.terms import (
     Total,
-    factors,
     has_root,
     is_overlap,
     likely_sign,
@@ -186,7 +185,7 @@ def gathered(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
 
 
 def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
-    scope, instances = at.scope, Instances(at, schemas_at(at))
+    scope, instances = at.scope, Instances(at)
     found = instances.about(scope, at.exprs)
     if at.level and found:
         again = instances.about(scope, [*at.exprs, *(normalised(scope, known.expr) for known in found)])
@@ -197,7 +196,7 @@ def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     if any(node.op != "symbol" for node in unknowns(at.exprs[0])):
         with suppress(Rejected):
             found += _totalled(at, instances)
-    stated = [*(Known(*hypothesis) for hypothesis in at.stated), *found]
+    stated = [*at.stated, *found]
     exprs = [*at.exprs, *(normalised(scope, known.expr) for known in found)]
     present = list(dict.fromkeys(node for expr in exprs for node in unknowns(expr)))
     laws = list(norms.facts(at, exprs))

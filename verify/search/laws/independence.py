@@ -7,19 +7,19 @@ from functools import partial
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.signs import EQ, GE, GT, NE
+from verify.kernel.algebra.signs import EQ, GT, NE
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.chance import random_parts
 from verify.kernel.term.core import add, body_at, mul, sub
-from verify.kernel.term.expr import ONE, Expr, fresh_name, var
-from verify.search.engine.binders import inside, over
+from verify.kernel.term.expr import Expr, fresh_name, var
+from verify.search.engine.binders import inside, with_body
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.shapes import normalised
-from verify.search.laws.ranges import Change
+from verify.search.engine.shapes import factors, normalised
+from verify.search.laws.ranges import Change, in_order
 from verify.search.laws.rewriting import rewrite, rewrite_all, rewritten
 from verify.search.laws.situation import Situation
-from verify.search.laws.steps import Known, adding, by_terms, equation
-from verify.search.laws.terms import factors, symbols, total_of
+from verify.search.laws.steps import Known, adding, but_one, equation
+from verify.search.laws.terms import symbols, total_of
 
 
 def _statements(scope: Context) -> list[Expr]:
@@ -51,7 +51,7 @@ def _of_product(scope: Context, node: Expr) -> Change:
         for _ in parts:
             own += [p for p in parts if p not in own and not _are_apart(inner, statement, mul(*own), p, name)]
         if rest := [part for part in parts if part not in own]:
-            first, second = (Expr("expect", (mul(*each),), node.data._replace(name=name)) for each in (own, rest))
+            first, second = (with_body(node, mul(*each), name) for each in (own, rest))
             return mul(first, second), lambda draft: draft.then("independent", statement, first, second, name)
     return None
 
@@ -63,25 +63,16 @@ def _off_diagonal(scope: Context, node: Expr) -> Change:
     if not any(part.op == "expect" for part in factors(body)):
         return None
     for at in dict.fromkeys(each.args[0] for each in symbols(body) if each.args[1:]):
-        if not at.free <= scope.kinds.keys() or not (
-            shown(scope, sub(at, low), GE) and shown(scope, sub(high, at), GE)
-        ):
+        if not (at.free <= scope.kinds.keys() and in_order(scope, low, at, high)):
             continue
         apart = rewritten(inner.assume(sub(var(name), at), GT), body, factorised)
         if apart is not body and rewritten(inner, body, factorised) is body:
-            gaps = Expr("sum", (sub(body, apart), low, high), node.data._replace(name=name))
-            diagonal = equation(gaps, body_at(gaps, at), partial(_but_one, gaps, at))
-            return add(Expr("sum", (apart, low, high), gaps.data), body_at(gaps, at)), partial(adding, [diagonal])
+            gaps = with_body(node, sub(body, apart), name)
+            diagonal = equation(
+                gaps, body_at(gaps, at), partial(but_one, gaps, at, EQ, terms=partial(rewrite, factorised))
+            )
+            return add(with_body(node, apart, name), body_at(gaps, at)), partial(adding, [diagonal])
     return None
-
-
-def _but_one(gaps: Expr, at: Expr, draft: Draft) -> Draft:
-    low, high = gaps.args[1:]
-    draft = draft.then("divide", gaps, at).then("divide", over(gaps, low, at), sub(at, ONE))
-    parts = over(gaps, low, sub(at, ONE)), over(gaps, add(at, ONE), high)
-    return adding(
-        [Known(part, EQ, partial(by_terms, part, terms=partial(rewrite, factorised))) for part in parts], draft
-    )
 
 
 def factorised(scope: Context, node: Expr) -> Change:

@@ -16,7 +16,7 @@ from verify.kernel.term.expr import STATEMENTS, Expr, var
 from verify.search.engine.draft import Draft
 from verify.search.engine.shapes import normalised, shown_signs
 from verify.search.laws import cited, schemas
-from verify.search.laws.matching import Terms
+from verify.search.laws.matching import Matcher
 from verify.search.laws.schemas import Schema, Values, filled
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known
@@ -71,13 +71,13 @@ def _told(at: Situation, schema: Schema, values: Values) -> str:
 class Instances:
     """`doubts` gathers the guards that stood in the way of one."""
 
-    def __init__(self, at: Situation, known: Sequence[Schema]) -> None:
-        self.at, self.schemas = at, known
+    def __init__(self, at: Situation) -> None:
+        self.at, self.schemas = at, schemas_at(at)
         self.doubts: list[Hypothesis] = []
 
     def about(self, scope: Context, exprs: Sequence[Expr], index: str = "") -> list[Known]:
         """With an index, only those that mention it."""
-        terms, present = Terms(scope, exprs), {node for expr in exprs for node in unknowns(expr)}
+        terms, present = Matcher(scope, exprs), {node for expr in exprs for node in unknowns(expr)}
         ranked: list[tuple[int, Known]] = []
         found: list[Known] = []
         for schema in (each for each in self.schemas if each.body.op == "is"):
@@ -86,13 +86,12 @@ class Instances:
                 ranked += own
             else:
                 found += [known for _, known in own]
-        found += [
-            known for _, known in sorted(ranked, key=lambda pair: pair[0])[: MAX_CITED * len(self.at.notes.lemmas)]
-        ]
+        ranked.sort(key=lambda pair: pair[0])
+        found += [known for _, known in ranked[: MAX_CITED * len(self.at.notes.lemmas)]]
         return list({(normalised(scope, known.expr), known.signs): known for known in reversed(found)}.values())[::-1]
 
     def _ranked(
-        self, scope: Context, terms: Terms, present: set[Expr], schema: Schema, index: str
+        self, scope: Context, terms: Matcher, present: set[Expr], schema: Schema, index: str
     ) -> Iterator[tuple[int, Known]]:
         """Each with the number of unknowns that it brings in, less the number that it shares."""
         options = terms.assignments(schema)
@@ -117,7 +116,7 @@ class Instances:
 
     def statements(self, scope: Context, exprs: Sequence[Expr], op: str) -> Iterator[Known]:
         """The instances that are statements of one kind."""
-        terms = Terms(scope, exprs)
+        terms = Matcher(scope, exprs)
         for schema in (each for each in self.schemas if each.body.op == op):
             for values in terms.assignments(schema)[:MAX_EACH]:
                 with suppress(Rejected):

@@ -13,14 +13,14 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.statements import as_hypothesis, parts_of
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import STATEMENTS, Expr, Variable, fresh_name, is_number, var
+from verify.kernel.term.expr import STATEMENTS, Expr, fresh_name, is_number, var
 from verify.kernel.term.sorts import is_scalar
-from verify.kernel.term.statements import compare, for_all, function
+from verify.kernel.term.statements import compare, for_all
 from verify.search.engine.draft import Draft, Lemma, Move
-from verify.search.engine.scripts import evidently, keeping, new_name, only
-from verify.search.engine.shapes import normalised, outer_nodes
+from verify.search.engine.scripts import evidently, keeping, named, new_name
+from verify.search.engine.shapes import linked, normalised, outer_nodes
 from verify.search.laws.closing import solve_numbers
-from verify.search.laws.schemas import assumed, filled
+from verify.search.laws.schemas import as_function, assumed, filled
 from verify.search.laws.situation import Memory, Situation
 from verify.search.laws.terms import has_totals, likely_sign, symbols, unknowns
 from verify.search.strategies.linear import Effort, from_hypotheses
@@ -33,17 +33,14 @@ def values_of(claim: Claim, lemma: Lemma) -> dict[str, Expr] | None:
     uses = {use.data.name: use for side in sides for use in symbols(side)}
     point = {}
     for name, kind, *_ in (each for each in lemma.claim.declarations if each.role != "named"):
-        hidden = hidden_parameters(kind)
         if "vector" in kind or kind == "linear":
             return None
         if name in lemma.values:
-            point[name] = closure(core_term(claim, lemma.values[name]), hidden)
+            point[name] = closure(core_term(claim, lemma.values[name]), hidden_parameters(kind))
         elif name in kinds and is_number(kind) and is_number(kinds[name]):
             point[name] = var(name)
         elif kinds.get(name) == kind and name in uses:
-            parameters = [*(Variable(f"#{place}") for place in range(len(uses[name].args) - len(hidden))), *hidden]
-            arguments = tuple(var(each.name) for each in parameters)
-            point[name] = function(parameters, Expr("symbol", arguments, uses[name].data))
+            point[name] = as_function(uses[name].data, kind, len(uses[name].args))
         else:
             return None
     return point if lemma.claim.large is None and lemma.claim.constant is None else None
@@ -52,7 +49,7 @@ def values_of(claim: Claim, lemma: Lemma) -> dict[str, Expr] | None:
 def using(memory: Memory, lemma: Lemma, draft: Draft) -> Draft:
     """A step is passed over where one of its conditions plainly fails. A sure one is taken for all outcomes."""
     core, scope = core_claim(lemma.claim), draft.scope
-    renaming = {old: var(new) for new, old in memory.inductions.items() if new in scope.kinds}
+    renaming = memory.renaming(scope)
     point = {name: filled(value, renaming) for name, value in (values_of(memory.claim, lemma) or {}).items()}
     for expr, signs in (as_hypothesis(each.at(point)) for each in core.conditions):
         if expr.op not in STATEMENTS and shown(scope, expr, ANY ^ signs):
@@ -120,10 +117,9 @@ def _named(draft: Draft) -> Draft:
     rest = [h for h in scope.hypotheses if h.expr.op not in STATEMENTS and not is_scalar(h.expr)]
     forms = {node: normalised(scope, node) for expr in (goal, *(h.expr for h in rest)) for node in unknowns(expr)}
     reach = {forms[node] for node in unknowns(goal)} or set(forms.values())
-    while near := [h for h in rest if reach & {forms[node] for node in unknowns(h.expr)}]:
-        reach |= {forms[node] for h in near for node in unknowns(h.expr)}
-        rest = [h for h in rest if h not in near]
-    draft = keeping(draft, lambda kept: kept not in rest)
+    near = linked(reach, rest, lambda hypothesis: map(forms.__getitem__, unknowns(hypothesis.expr)))
+    reach |= {forms[node] for hypothesis in near for node in unknowns(hypothesis.expr)}
+    draft = keeping(draft, lambda kept: kept in near or kept not in rest)
     first: dict[Expr, Expr] = {}
     nodes = [node for node in forms if forms[node] in reach]
     for node in nodes:
@@ -137,8 +133,7 @@ def _named(draft: Draft) -> Draft:
         # A norm is one number, if its expectation is met nowhere else.
         if len(around) == 1 and (root := around.pop()).op == "pow" and root.args[0] is node and _is_root(root):
             draft, node = draft.then("have", root, GE), root
-        draft = draft.then("name", new_name(draft, "u"), "real", node)
-        draft = only(draft, draft.scope.hypotheses[:-1])
+        draft = named(draft, new_name(draft, "u"), node)
     return keeping(draft, lambda kept: is_scalar(kept.expr))
 
 

@@ -44,7 +44,7 @@ def _unbound(scope: Context, expr: Expr) -> Expr:
     return substitute(expr, bound)
 
 
-class Terms:
+class Matcher:
     """The arguments of the functions in some expressions."""
 
     def __init__(self, scope: Context, exprs: Iterable[Expr]) -> None:
@@ -94,9 +94,8 @@ class Terms:
                 found = [self._solved(filled(pattern, values), value, variable.name) for pattern, value in own]
                 if is_guess or (guessing and found):
                     found += self._guesses(schema, variable, values, is_guess or schema.is_cited)
-                if options := [
-                    each for each in dict.fromkeys(found) if each is not None and self._fits(each, variable)
-                ]:
+                options = [each for each in dict.fromkeys(found) if each is not None and self._fits(each, variable)]
+                if options:
                     for option in options:
                         yield from self._extended(schema, clues, {**values, variable.name: option}, guessing)
                     return

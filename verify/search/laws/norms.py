@@ -18,11 +18,11 @@ from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import compare, for_all
 from verify.search.engine.draft import Draft
 from verify.search.engine.scripts import keeping, new_name
-from verify.search.engine.shapes import normalised, shown_signs
+from verify.search.engine.shapes import factors, normalised, shown_signs
 from verify.search.laws.ranges import exchanged
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, by_terms, less_total, product
-from verify.search.laws.terms import Total, combination, factors, roots, total_of, unknowns
+from verify.search.laws.terms import Total, combination, roots, total_of, unknowns
 
 MAX_VECTORS = 7
 MAX_TRIANGLES = 8
@@ -168,8 +168,7 @@ def _in_space(
         if len(scope.form(space.square(u))) > 1:
             yield Known(space.square(u), GE, partial(by_terms, space.square(u)))
     # Independence tells of a second moment that is not written.
-    is_independent = any(expr.op == "factorises" for expr, _ in scope.hypotheses)
-    sizes = dict.fromkeys((*vectors, *(body for body in bodies if body.op == "abs" and is_independent)))
+    sizes = dict.fromkeys((*vectors, *(body for body in bodies if body.op == "abs" and at.assumed("factorises"))))
     for u, v in (*combinations(vectors, 2), *((u, ONE) for u in sizes if at.level)):
         if is_present(space.inner(u, v)):
             yield from _of_pair(at, space, u, v)
@@ -178,10 +177,8 @@ def _in_space(
 
 
 def _of_pair(at: Situation, space: Space, u: Expr, v: Expr) -> Iterator[Known]:
-    law, square = (
-        partial(at.words.about, name, u, v, entry=space.name)
-        for name in ("the Cauchy–Schwarz inequality", "completing the square")
-    )
+    law = partial(at.words.about, "the Cauchy–Schwarz inequality", u, v, entry=space.name)
+    square = partial(at.words.about, "completing the square", u, v, entry=space.name)
     both = [space.cauchy_schwarz(turned, v) for turned in (u, neg(u))]
     yield from (known.by(law) for known in both)
     if not roots(at.expr):
@@ -209,9 +206,8 @@ def _triangles(at: Situation, space: Space, inner: Context, normed: list[Expr]) 
         others, spanning = [u for u in normed if u is not w], list[set[Expr]]()
         for chosen in (each for size in (2, 3, 4) for each in combinations(others, size)):
             if count < MAX_TRIANGLES and not any(smaller <= set(chosen) for smaller in spanning):
-                weights = combination(
-                    inner, inner.form(w), list(map(inner.form, chosen)), lambda b: space.name in b.free
-                )
+                basis = [inner.form(u) for u in chosen]
+                weights = combination(inner, inner.form(w), basis, lambda base: space.name in base.free)
                 parts = [(write(weight), u) for weight, u in zip(weights or (), chosen) if weight]
                 if len(parts) == len(chosen) and not inner.form(sub(w, add(*(mul(*part) for part in parts)))):
                     spanning.append(set(chosen))

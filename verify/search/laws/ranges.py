@@ -10,23 +10,23 @@ from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import rational_value
 from verify.kernel.algebra.signs import EQ, GE
-from verify.kernel.term.core import add, body_at, mul, neg, put, sub
+from verify.kernel.term.core import add, body_at, mul, neg, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, fresh_name, num, var
 from verify.search.engine.binders import inside, over
 from verify.search.engine.draft import Draft, Script
-from verify.search.engine.shapes import normalised, root_in
+from verify.search.engine.shapes import factors, normalised, root_in
 from verify.search.laws.steps import Known, adding, equation
-from verify.search.laws.terms import Total, factors, limits_free, symbols, total_of
+from verify.search.laws.terms import Total, limits_free, symbols, total_of
 
 Change = tuple[Expr, Script] | None
 
 
-def _in_order(scope: Context, *ends: Expr) -> bool:
+def in_order(scope: Context, *ends: Expr) -> bool:
     return all(shown(scope, sub(b, a), GE) for a, b in pairwise(ends))
 
 
 def _outermost(scope: Context, a: Expr, b: Expr) -> tuple[Expr, Expr] | None:
-    return (a, b) if _in_order(scope, a, b) else (b, a) if _in_order(scope, b, a) else None
+    return (a, b) if in_order(scope, a, b) else (b, a) if in_order(scope, b, a) else None
 
 
 def _cut(whole: Expr, low: Expr, high: Expr) -> tuple[Known, Expr]:
@@ -55,7 +55,7 @@ def moved(scope: Context, node: Expr, direction: int, shift: Expr, low: Expr, hi
     if (first, last) == (low, high):
         return own, steps[0].proof or (lambda draft: draft)
     lows, highs = _outermost(scope, first, low), _outermost(scope, last, high)
-    if not (lows and highs and _in_order(scope, low, add(high, ONE)) and _in_order(scope, first, add(last, ONE))):
+    if not (lows and highs and in_order(scope, low, add(high, ONE)) and in_order(scope, first, add(last, ONE))):
         return None
     whole = over(own, lows[0], highs[1])
     (ours, spare), (theirs, extra) = _cut(whole, first, last), _cut(whole, low, high)
@@ -95,11 +95,11 @@ def toward(targets: Sequence[Expr], is_exact: bool, scope: Context, node: Expr) 
 def peeled(name: str, tops: Sequence[Expr], scope: Context, node: Expr) -> Change:
     """A sum or a product that ends a little beyond one of `tops` gives up its last terms."""
     if node.op in ("sum", "product") and node.data.kind == "integer" and name in node.args[2].free:
-        body, low, high = node.args
+        _, low, high = node.args
         gaps = [(gap, top) for top in tops if (gap := rational_value(scope.form(sub(high, top)))) and 0 < gap < 4]
-        if gaps and _in_order(scope, sub(low, ONE), top := max(gaps, key=lambda pair: pair[0])[1]):
+        if gaps and in_order(scope, sub(low, ONE), top := max(gaps, key=lambda pair: pair[0])[1]):
             count = int(max(gap for gap, _ in gaps))
-            last = [put(body, node.data.name, add(top, num(step + 1))) for step in range(count)]
+            last = [body_at(node, add(top, num(step + 1))) for step in range(count)]
             parts = (add if node.op == "sum" else mul)(over(node, low, top), *last)
             return parts, lambda draft: draft.then("divide", node, top)
     return None
@@ -109,8 +109,7 @@ def exchanged(scope: Context, node: Expr, wanted: Total | None = None) -> Change
     """A sum whose term has a sum for a factor, with that one outside."""
     if node.op != "sum" or not total_of(node) or total_of(node) == wanted:
         return None
-    parts = list(factors(node.args[0]))
-    parts = [each for part in parts for each in _repeated(part)]
+    parts = [each for part in factors(node.args[0]) for each in _repeated(part)]
     for part in parts:
         is_sum = part.op == "sum" and total_of(part) and wanted in (None, total_of(part))
         if is_sum and node.data.name not in limits_free(part):

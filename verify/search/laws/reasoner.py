@@ -13,7 +13,7 @@ from verify.kernel.functions.coordinates import COORDINATE, OUTCOME
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.statements import as_hypothesis
 from verify.kernel.term.claim import Claim, Relation
-from verify.kernel.term.expr import ONE, STATEMENTS, ZERO, substitute, var
+from verify.kernel.term.expr import ONE, STATEMENTS, ZERO, substitute
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import between, compare, for_all
 from verify.language.hint import Hint
@@ -37,7 +37,7 @@ from verify.search.laws.models import Models
 from verify.search.laws.situation import Memory, Method, Situation
 from verify.search.laws.terms import has_totals
 from verify.search.laws.words import Words
-from verify.search.strategies import strategies_for
+from verify.search.strategies import algebra, strategies_for
 from verify.search.stuck import Stuck
 
 ROUNDS = (0.5, 1.5, 2.5, 3.5, 4)
@@ -59,7 +59,6 @@ _OF_VALUES: dict[Method, float] = {
     closing.with_effort: 1,
     termwise.supporting_line: 1,
     cases.open_guards: 2,
-    cases.both_ways: 1,
 }
 _OF_TOTALS: dict[Method, float] = {
     restating.by_equations: 0,
@@ -67,7 +66,6 @@ _OF_TOTALS: dict[Method, float] = {
     closing.quickly: 0,
     contexts.signed_factors: 0,
     cases.corners: 0,
-    restating.merge: 0,
     induction.natural: 0,
     subtracting.from_root: 0.5,
     contexts.at_no_cost: 0,
@@ -81,7 +79,6 @@ _OF_TOTALS: dict[Method, float] = {
     closing.with_effort: 1,
     cases.degenerate: 1,
     cases.open_guards: 2,
-    cases.both_ways: 1,
 }
 
 
@@ -121,11 +118,9 @@ class Reasoner(Search):
         return self._opening(draft, rest)
 
     def _relation(self, draft: Draft, relation: Relation, everywhere: bool) -> Relation:
-        """Inside an induction, a hint speaks of the step from n to n + 1."""
-        renaming = {old: var(new) for new, old in self.memory.inductions.items() if new in draft.scope.kinds}
-        left, right = (
-            substitute(core_term(self.memory.claim, side), renaming) for side in (relation.left, relation.right)
-        )
+        """With `everywhere`, it speaks of each entry and outcome."""
+        sides = (core_term(self.memory.claim, side) for side in (relation.left, relation.right))
+        left, right = (substitute(side, self.memory.renaming(draft.scope)) for side in sides)
         hidden = (left.free | right.free) & {COORDINATE.name, OUTCOME.name}
         if not (everywhere and hidden):
             return Relation(left, relation.symbol, right)
@@ -180,16 +175,16 @@ class Reasoner(Search):
         if at.expr.op in STATEMENTS:
             yield existence.exists if at.expr.op == "finite" else restating.statement
         elif at.signs not in (EQ, GE, GT):
-            yield restating.orient
+            yield algebra.orient
         elif not at.goal.converges:
             methods = _PREPARE | (_OF_TOTALS if has_totals(at.expr) else _OF_VALUES)
             yield from (method for method, depth in methods.items() if depth <= at.depth)
+            if at.signs == EQ and at.depth >= 1:
+                yield algebra.both_ways
 
     def _planned(self, at: Situation) -> Iterator[Move]:
-        if plan := self._plans.get(at.goal):
-            draft = plan(at.draft)
-            if draft.frames:
-                yield Move(draft, final=True)
+        if (plan := self._plans.get(at.goal)) and (draft := plan(at.draft)).frames:
+            yield Move(draft, final=True)
 
     def _of_numbers(self, at: Situation) -> Iterator[Move]:
         draft = keeping(at.draft, lambda kept: is_scalar(kept.expr))
@@ -199,11 +194,10 @@ class Reasoner(Search):
     def stuck(self, goal: Goal, is_relation: bool) -> Stuck:
         left = self._unproved or goal
         need = self.memory.words.relation(left.scope, left.expr, left.signs)
+        advice = f"It is left to show that {need}. Put a step between, or give a hint in a file."
         if not is_relation:
-            return Stuck("the whole domain", f"A side has a value only if {need}. Assume it, or narrow the ranges.")
-        return Stuck(
-            "the whole domain", f"It is left to show that {need}. Put a step between, or give a hint in a file."
-        )
+            advice = f"A side has a value only if {need}. Assume it, or narrow the ranges."
+        return Stuck("the whole domain", advice)
 
 
 class Follower(Reasoner):

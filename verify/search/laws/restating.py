@@ -7,11 +7,11 @@ from functools import partial
 
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import write
-from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, OF_SYMBOL, within
+from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, within
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import MINUS_ONE, ONE, fresh_name, num, var
+from verify.kernel.term.expr import Expr, fresh_name, var
 from verify.search.engine.draft import Move
-from verify.search.engine.scripts import keeping
+from verify.search.engine.scripts import without
 from verify.search.engine.shapes import linear_in, normalised, outer_nodes, shown_signs
 from verify.search.laws.facts import remember
 from verify.search.laws.instances import schemas_at
@@ -40,13 +40,6 @@ def statement(at: Situation) -> Iterator[Move]:
         yield Move(at.draft.then("fix", tuple(names)))
 
 
-def orient(at: Situation) -> Iterator[Move]:
-    if at.signs in (LT, LE):
-        yield Move(at.draft.then("scale", MINUS_ONE, LT), final=True)
-    elif at.signs == NE:
-        yield from (Move(at.draft.then("both", ANY, side)) for side in (GT, LT))
-
-
 def eliminate(at: Situation) -> Iterator[Move]:
     """An equation that gives a variable's value is used up."""
     scope = at.scope
@@ -58,10 +51,13 @@ def eliminate(at: Situation) -> Iterator[Move]:
                 value = write(line.root(scope))
                 if scope.is_of_kind(scope.form(value), scope.kinds[name]) and name not in at.words.dimension.free:
                     draft = at.draft.then("substitute", name, value)
-                    yield Move(
-                        keeping(draft, lambda kept: kept.signs != EQ or bool(draft.scope.form(kept.expr))), final=True
-                    )
+                    spent = (h for h in draft.scope.hypotheses if h.signs == EQ and not draft.scope.form(h.expr))
+                    yield Move(without(draft, *spent), final=True)
                     return
+
+
+def _is_natural(exponent: Expr) -> bool:
+    return exponent.op == "num" and exponent.data > 0 and exponent.data.q == 1
 
 
 def inform(at: Situation) -> Iterator[Move]:
@@ -70,10 +66,8 @@ def inform(at: Situation) -> Iterator[Move]:
     for expr in (at.expr, *(hypothesis.expr for hypothesis in at.stated)):
         remember(at, expr)
         for node in outer_nodes(expr) if expr is at.expr or not at.memory.asides else ():
-            is_curved = node.op in ("ln", "abs") or (node.op == "pow" and node.args[1] not in (num(2), ONE))
+            is_curved = node.op in ("ln", "abs") or (node.op == "pow" and not _is_natural(node.args[1]))
             if is_curved and has_totals(base := node.args[0]):
-                if node.op == "pow" and node.args[1].op == "num" and node.args[1].data > 0 and node.args[1].data.q == 1:
-                    continue
                 signs = likely_sign(draft.scope, base)
                 is_known = within(shown_signs(draft.scope, base), signs) or (base, signs) in draft.scope.hypotheses
                 if within(signs, GE) and not is_known and (base, signs) not in at.notes.barren and base is not at.expr:
@@ -94,13 +88,6 @@ def by_equations(at: Situation) -> Iterator[Move]:
             yield from at.step("Put in what the equations give", partial(rewrite_all, rule))
 
 
-def merge(at: Situation) -> Iterator[Move]:
-    """Sums that have the same terms, after a shift or a reversal, become one."""
-    rule = partial(toward, list(unknowns(at.expr)), True)
-    if rewritten(at.scope, at.expr, rule) is not at.expr:
-        yield from at.step("Split or reindex the sum", partial(rewrite, rule))
-
-
 def align(at: Situation) -> Iterator[Move]:
     """Give sums one range, so that they cancel or can be compared."""
     targets = list(dict.fromkeys((*(n for e in at.exprs[1:] for n in unknowns(e)), *outer_nodes(at.expr))))
@@ -110,9 +97,8 @@ def align(at: Situation) -> Iterator[Move]:
             rule = partial(toward, order, is_exact)
             if (new := rewritten(at.scope, at.expr, rule)) not in seen:
                 seen.add(new)
-                yield from at.step(
-                    "Shift or split the sums, to give them one range", partial(rewrite, rule), 0.5 + len(seen) // 3 / 2
-                )
+                cost = 0.5 + len(seen) // 3 / 2
+                yield from at.step("Shift or split the sums, to give them one range", partial(rewrite, rule), cost)
     for node in unknowns(at.expr):
         if (found := exchanged(at.scope, node)) and found[0] is not node:
             rule = partial(lambda wanted, scope, own: exchanged(scope, own) if own is wanted else None, node)

@@ -12,20 +12,21 @@ from verify.kernel.algebra.signs import EQ, GE, LE
 from verify.kernel.rules.statements import parts_of
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import neg, sub
-from verify.kernel.term.expr import BINDERS, ONE, STATEMENTS, Expr, Variable
+from verify.kernel.term.expr import BINDERS, ONE, STATEMENTS, Expr
 from verify.kernel.term.sorts import is_scalar
-from verify.search.engine.binders import inside, new_index
+from verify.search.engine.binders import inside, with_body
 from verify.search.engine.draft import Draft, Script
-from verify.search.engine.scripts import keeping
+from verify.search.engine.scripts import without
 from verify.search.engine.shapes import normalised
-from verify.search.laws.matching import Terms
+from verify.search.laws.matching import Matcher
+from verify.search.laws.ranges import Change
 from verify.search.laws.schemas import Schema, filled
 from verify.search.laws.steps import Known, adding, equation
 from verify.search.laws.terms import symbols
 
 MAX_PASSES = 5
 # Gives a term that equals the node, and the opening of the proof that their difference is 0.
-Rule = Callable[[Context, Expr], tuple[Expr, Script] | None]
+Rule = Callable[[Context, Expr], Change]
 
 
 def _changes(scope: Context, expr: Expr, rule: Rule) -> Iterator[tuple[Expr, Expr, Script]]:
@@ -37,7 +38,7 @@ def _changes(scope: Context, expr: Expr, rule: Rule) -> Iterator[tuple[Expr, Exp
     elif expr.op in ("sum", "expect", "image", "maximum", "supremum"):
         inner, body, name = inside(scope, expr)
         if (new := _once(inner, body, rule)) is not body:
-            node = Expr(expr.op, (new, *expr.args[1:]), Variable(name, expr.data.kind))
+            node = with_body(expr, new, name)
             yield expr, node, partial(_congruent, expr, node, rule)
     elif expr.op not in BINDERS:
         for argument in expr.args:
@@ -59,13 +60,12 @@ def rewritten(scope: Context, expr: Expr, rule: Rule) -> Expr:
 
 
 def _congruent(old: Expr, new: Expr, rule: Rule, draft: Draft) -> Draft:
-    name = new_index(draft.scope, old)
-    inner, body, _ = inside(draft.scope, old)
+    inner, body, name = inside(draft.scope, old)
     terms = partial(_replacing, list(_changes(inner, body, rule)))
     if old.op == "sum":
         return draft.then("termwise", ((ONE, old), (neg(ONE), new)), name, EQ, side=terms)
     if old.op in ("expect", "image"):
-        gap = Expr(old.op, (sub(body, _once(inner, body, rule)), *old.args[1:]), Variable(name, "outcome"))
+        gap = with_body(old, sub(body, _once(inner, body, rule)), name)
         return draft.then("positive", gap, name, EQ, side=terms)
     return draft.then("both", GE, LE)
 
@@ -105,7 +105,7 @@ def rewrite_all(rule: Rule, draft: Draft) -> Draft:
     for old in draft.scope.hypotheses:
         new = restated(draft.scope, Known(*old), rule)
         if new.expr is not old.expr and draft.scope.form(new.expr):
-            draft = keeping(new.assumed(draft), lambda kept: kept != old)
+            draft = without(new.assumed(draft), old)
     return rewrite(rule, draft)
 
 
@@ -122,15 +122,13 @@ def definitions(schemas: list[Schema]) -> list[tuple[Schema, Expr, Expr]]:
     return found
 
 
-def by_definitions(
-    equations: list[tuple[Schema, Expr, Expr]], scope: Context, node: Expr
-) -> tuple[Expr, Script] | None:
+def by_definitions(equations: list[tuple[Schema, Expr, Expr]], scope: Context, node: Expr) -> Change:
     """A recurrence for x(t + 1) is used on x(n + 1), and not on x(n)."""
     for schema, left, right in equations:
         if left.op != node.op or (node.op == "symbol" and left.data != node.data):
             continue
         recurs = any(each.data == node.data for each in symbols(right))
-        for values in Terms(scope, [node]).assignments(schema._replace(body=left), guessing=False):
+        for values in Matcher(scope, [node]).assignments(schema._replace(body=left), guessing=False):
             if normalised(scope, filled(left, values)) is not normalised(scope, node):
                 continue
             if recurs and any(_offset(scope, each) < 0 for each in values.values()):

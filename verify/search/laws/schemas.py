@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.signs import GE, GT
+from verify.kernel.functions.coordinates import hidden_parameters
 from verify.kernel.rules.statements import parts_of
-from verify.kernel.term.core import add, body_at, folded, sub
-from verify.kernel.term.expr import ONE, Expr, Variable, substitute, var
-from verify.kernel.term.statements import compare
+from verify.kernel.term.core import body_at, folded
+from verify.kernel.term.expr import Expr, Kind, Variable, substitute, var
+from verify.kernel.term.statements import compare, function
 from verify.search.engine.draft import Draft
-from verify.search.laws.steps import Known, adding, by_terms
+from verify.search.laws.steps import Known, but_one
 
 Values = Mapping[str, Expr]
 
@@ -34,6 +35,13 @@ class Schema(NamedTuple):
     def at(self, values: Values) -> Known:
         expr, signs = next(parts_of(filled(self.body, values)))
         return Known(expr, signs, partial(self.apply, values))
+
+
+def as_function(symbol: Variable, kind: Kind, count: int) -> Expr:
+    """The symbol, which was declared of this kind and has this many arguments, as a value for another."""
+    hidden = hidden_parameters(kind)
+    parameters = [*(Variable(f"#{place}") for place in range(count - len(hidden))), *hidden]
+    return function(parameters, Expr("symbol", tuple(var(each.name) for each in parameters), symbol))
 
 
 def filled(expr: Expr, values: Values) -> Expr:
@@ -101,11 +109,4 @@ def of_extreme(node: Expr) -> Schema:
 
 def of_sum(node: Expr) -> Schema:
     """A sum of terms that are not negative is at least each of them."""
-
-    def apply(values: Values, draft: Draft) -> Draft:
-        at, (body, low, high) = values["?i"], node.args
-        first, last = (Expr("sum", (body, *ends), node.data) for ends in ((low, sub(at, ONE)), (add(at, ONE), high)))
-        draft = draft.then("divide", node, at).then("divide", Expr("sum", (body, low, at), node.data), sub(at, ONE))
-        return adding([Known(part, GE, partial(by_terms, part)) for part in (first, last)], draft)
-
-    return _above_terms(node, apply)
+    return _above_terms(node, lambda values, draft: but_one(node, values["?i"], GE, draft))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from verify.kernel.algebra.context import Hypothesis
+from verify.kernel.algebra.context import Context, Hypothesis
 from verify.kernel.algebra.goal import Goal
+from verify.kernel.algebra.signs import GT
 from verify.kernel.term.claim import Claim
-from verify.kernel.term.expr import STATEMENTS, Expr
+from verify.kernel.term.expr import STATEMENTS, Expr, var
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.depth_first import Search
@@ -40,6 +41,10 @@ class Memory:
     # Above 0 inside a side condition or the proof of a law, which the explanation leaves out.
     asides: int = 0
 
+    def renaming(self, scope: Context) -> dict[str, Expr]:
+        """Inside an induction, a hint speaks of the step from n to n + 1."""
+        return {old: var(new) for new, old in self.inductions.items() if new in scope.kinds}
+
 
 class Situation(Attempt):
     def __init__(self, goal: Goal, depth: float, notes: Notes, memory: Memory) -> None:
@@ -48,9 +53,9 @@ class Situation(Attempt):
         self.level = int(notes.full_depth)
 
     @cached_property
-    def stated(self) -> list[Hypothesis]:
+    def stated(self) -> list[Known]:
         """The hypotheses that relate unknowns."""
-        return [h for h in self.scope.hypotheses if h.expr.op not in STATEMENTS and not is_scalar(h.expr)]
+        return [Known(*h) for h in self.scope.hypotheses if h.expr.op not in STATEMENTS and not is_scalar(h.expr)]
 
     @cached_property
     def exprs(self) -> list[Expr]:
@@ -60,6 +65,10 @@ class Situation(Attempt):
     @cached_property
     def present(self) -> dict[Expr, None]:
         return {node: None for expr in self.exprs for node in unknowns(expr)}
+
+    def assumed(self, op: str) -> list[Known]:
+        """The hypotheses that are statements of one kind."""
+        return [Known(*h) for h in self.scope.hypotheses if h.expr.op == op and h.signs == GT]
 
     @property
     def written(self) -> list[Expr]:

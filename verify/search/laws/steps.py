@@ -10,9 +10,9 @@ from verify.kernel.algebra.signs import EQ, GE, GT, TIMES, Signs, of_number
 from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul, sub
 from verify.kernel.term.expr import ONE, Expr
-from verify.search.engine.binders import new_index
+from verify.search.engine.binders import new_index, over
 from verify.search.engine.draft import Draft, Script
-from verify.search.engine.scripts import keeping, less_termwise
+from verify.search.engine.scripts import less_termwise, without
 from verify.search.laws.terms import Total
 from verify.search.strategies.positivity.refutation import as_factor
 
@@ -80,7 +80,7 @@ def less_total(
     node = total.of(add(*(mul(*part) for part in parts)), name)
     draft = draft.then("positive", node, name, signs, side=terms)
     draft = draft.then("sum", ((node, signs),), GE if signs == GT else signs)
-    return keeping(draft, lambda kept: kept != (node, signs)).then("normalise", False)
+    return without(draft, (node, signs)).then("normalise", False)
 
 
 def by_terms(node: Expr, draft: Draft, terms: Script | None = None) -> Draft:
@@ -89,6 +89,14 @@ def by_terms(node: Expr, draft: Draft, terms: Script | None = None) -> Draft:
     if node.op == "sum":
         return draft.then("termwise", ((ONE, node),), name, signs, side=terms)
     return draft.then("positive", node, name, signs, side=terms)
+
+
+def but_one(node: Expr, at: Expr, signs: Signs, draft: Draft, terms: Script | None = None) -> Draft:
+    """The goal is a sum less its term at one index, and each other term has these signs."""
+    low, high = node.args[1:]
+    draft = draft.then("divide", node, at).then("divide", over(node, low, at), sub(at, ONE))
+    parts = over(node, low, sub(at, ONE)), over(node, add(at, ONE), high)
+    return adding([Known(part, signs, partial(by_terms, part, terms=terms)) for part in parts], draft)
 
 
 def totalled(total: Total, name: str, term: Known) -> Known:

@@ -49,6 +49,13 @@ def _together(at: Situation, facts: list[Known]) -> Iterator[Known]:
         yield Known(add(*(part.expr for part in parts)), parts[0].signs, partial(adding, parts))
 
 
+def _is_worth_taking(at: Situation, known: Known) -> bool:
+    if has_totals(known.expr) != has_totals(at.expr) and not set(unknowns(known.expr)) & set(unknowns(at.expr)):
+        return False
+    is_news = len(at.scope.form(known.expr)) > 1 and not within(shown_signs(at.scope, known.expr), known.signs)
+    return is_news or known.proof is None
+
+
 def from_root(at: Situation) -> Iterator[Move]:
     """Before anything is compared term by term, the best multiple may rid the goal of a root."""
     if has_root(at.expr):
@@ -58,22 +65,13 @@ def from_root(at: Situation) -> Iterator[Move]:
 def subtract(at: Situation, most: int = MAX_MULTIPLES) -> Iterator[Move]:
     """Take away a multiple of a fact, the one that leaves least first. Bounding one unknown by another is cheap."""
     scope, options = at.scope, dict[Expr, tuple[float, bool, Known]]()
-    stated = [Known(*hypothesis) for hypothesis in at.stated]
-    facts = [*stated, *gathered(at)[0]]
-    facts = [
-        k for k in facts if has_totals(k.expr) == has_totals(at.expr) or set(unknowns(k.expr)) & set(unknowns(at.expr))
-    ]
-    facts = [
-        k
-        for k in facts
-        if (len(scope.form(k.expr)) > 1 and not within(shown_signs(scope, k.expr), k.signs)) or k.proof is None
-    ]
+    facts = [known for known in (*at.stated, *gathered(at)[0]) if _is_worth_taking(at, known)]
     joined = list(_together(at, [known for known in facts if has_totals(known.expr)]))
     has_events = any(node.op == "if" for node in subterms(at.expr))
     for known in (*joined, *facts):
         form = scope.form(known.expr)
         ratios = list(_ratios(at, form))
-        if known.signs == EQ and has_totals(known.expr) and known in (*joined, *stated):
+        if known.signs == EQ and has_totals(known.expr) and known in (*joined, *at.stated):
             ratios += [shifted(ratio, way) for ratio in ratios[-1:] or [{}] for way in (1, -1)]
         for ratio in ratios if len(form) > 1 else ():
             weight = normal.factored_expr(scope, ratio)
@@ -81,12 +79,8 @@ def subtract(at: Situation, most: int = MAX_MULTIPLES) -> Iterator[Move]:
             if within(TIMES[signs][known.signs], EQ if at.signs == EQ else GE):
                 rest = write(normal.cancelled(scope, minus(at.form, times(ratio, form))))
                 is_bound = bool(set(unknowns(at.expr)) - set(unknowns(rest)))
-                count = (
-                    len(unknowns(rest))
-                    + len(scope.form(rest)) / 4
-                    + size(rest) / 200
-                    + (known in joined) * (-2 if has_events else 1)
-                )
+                count = len(unknowns(rest)) + len(scope.form(rest)) / 4 + size(rest) / 200
+                count += (known in joined) * (-2 if has_events else 1)
                 if is_bound or has_totals(known.expr):
                     options.setdefault(rest, (count - is_bound, is_bound, product(Known(weight, signs), known)))
     ranked = sorted(options, key=lambda rest: options[rest][0])

@@ -17,7 +17,7 @@ from verify.kernel.term.core import add, is_endless, mul, put, rebuilt, sub
 from verify.kernel.term.expr import BINDERS, ONE, STATEMENTS, TWO, ZERO, Expr, Variable, var
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.binders import inside
-from verify.search.engine.shapes import grouped, outer_nodes, quotient, shown_signs, subterms
+from verify.search.engine.shapes import factors, grouped, outer_nodes, quotient, shown_signs, subterms
 
 _MOVING = "?moving"
 
@@ -50,10 +50,6 @@ def has_totals(expr: Expr) -> bool:
 
 def symbols(expr: Expr) -> list[Expr]:
     return [node for node in subterms(expr) if node.op == "symbol"]
-
-
-def factors(expr: Expr) -> tuple[Expr, ...]:
-    return expr.args if expr.op == "mul" else (expr,)
 
 
 def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:

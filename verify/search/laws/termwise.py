@@ -17,26 +17,16 @@ from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, body_at, div, folded, is_whole, mul, power, sub
 from verify.kernel.term.expr import MINUS_ONE, ONE, ZERO, Expr, Variable, num, var
 from verify.kernel.term.statements import chords, function
+from verify.search.engine.binders import with_body
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import new_name
-from verify.search.engine.shapes import linear_in, normalised, outer_nodes, quotient, subterms
+from verify.search.engine.shapes import factors, linear_in, normalised, outer_nodes, quotient, subterms
 from verify.search.laws.facts import gathered
 from verify.search.laws.ranges import exchanged
 from verify.search.laws.rewriting import rewrite, rewritten
 from verify.search.laws.situation import Situation
-from verify.search.laws.steps import Known, by_terms, less_total
-from verify.search.laws.terms import (
-    Total,
-    factors,
-    has_totals,
-    is_overlap,
-    slope,
-    symbols,
-    total_of,
-    totals_in,
-    trend,
-    unknowns,
-)
+from verify.search.laws.steps import by_terms, less_total
+from verify.search.laws.terms import Total, has_totals, is_overlap, slope, symbols, total_of, totals_in, trend, unknowns
 
 Parts = dict[Expr, Expr]
 
@@ -104,9 +94,9 @@ def _compare(total: Total, is_curved: bool, density: Expr | None, draft: Draft) 
 
 
 def _densities(at: Situation, total: Total) -> Iterator[Expr]:
-    """Terms whose total is known to be 1."""
+    """Matcher whose total is known to be 1."""
     name = total.enter(at.scope)[1]
-    for known in (*(Known(*hypothesis) for hypothesis in at.stated), *gathered(at)[0]) if total.limits else ():
+    for known in (*at.stated, *gathered(at)[0]) if total.limits else ():
         nodes = unknowns(normalised(at.scope, known.expr))
         line = linear_in(at.scope.form(known.expr), nodes[0]) if known.signs == EQ and len(nodes) == 1 else None
         if line and line.rest and (term := _term(total, name, nodes[0])) is not None:
@@ -116,9 +106,8 @@ def _densities(at: Situation, total: Total) -> Iterator[Expr]:
 def _law(at: Situation, total: Total) -> str:
     """The name that a reader would give to the comparison."""
     if total.limits:
-        is_entry = total.limits == (ONE, at.words.dimension) and any(
-            "vector" in at.words.kinds.get(each.data.name, "") for each in symbols(at.expr)
-        )
+        has_vector = any("vector" in at.words.kinds.get(each.data.name, "") for each in symbols(at.expr))
+        is_entry = has_vector and total.limits == (ONE, at.words.dimension)
         return "Compare entry by entry" if is_entry else "Compare term by term"
     averaged = [node.args[0] for node in subterms(at.expr) if node.op == "expect"]
     events = [body for body in averaged if all(part.op == "if" for part in factors(body))]
@@ -138,11 +127,8 @@ def _curvature(at: Situation, nodes: list[Expr]) -> str:
     around = [node for node in outer_nodes(at.expr) if node not in nodes and set(unknowns(node)) & set(nodes)]
     curved = [node for node in around if node.op not in ("add", "mul")]
     if len({each for node in curved for each in unknowns(node) if each in nodes}) > 1:
-        return (
-            "By Hölder's inequality"
-            if all(node.op == "pow" and not is_whole(node.args[1]) for node in curved)
-            else "By convexity, from the tangent plane"
-        )
+        has_only_roots = all(node.op == "pow" and not is_whole(node.args[1]) for node in curved)
+        return "By Hölder's inequality" if has_only_roots else "By convexity, from the tangent plane"
     name = "the square"
     if curved and curved[0].op == "pow":
         count = curved[0].args[1]
@@ -194,10 +180,8 @@ def supporting_line(at: Situation) -> Iterator[Move]:
     for node in unknowns(at.expr):
         shape = _shape(at.scope, node) if node.op == "symbol" else None
         if shape and within(trend(at.scope, at.expr, node), LE if shape[1] == "<=" else GE):
-            arguments = *shape, node.args[0], new_name(at.draft, "slope")
-            yield from at.step(
-                f"By Jensen's inequality for {node.data.name}", lambda d: d.then("tangent", *arguments), 1
-            )
+            words, arguments = f"By Jensen's inequality for {node.data.name}", (*shape, node.args[0])
+            yield from at.step(words, lambda draft: draft.then("tangent", *arguments, new_name(draft, "slope")), 1)
             return
 
 
@@ -208,7 +192,5 @@ def under_image(at: Situation) -> Iterator[Move]:
         name = Total().enter(at.scope)[1]
         weights = _linear(at.scope, at.expr, dict.fromkeys(images, ONE))
         body = add(*(mul(weight, body_at(node, var(name))) for node, weight in weights.items()))
-        node = Expr("image", (body, *images[0].args[1:]), Variable(name, "outcome"))
-        yield from at.step(
-            "By linearity", lambda draft: draft.then("positive", node, name, EQ).then("sum", ((node, EQ),), EQ)
-        )
+        node = with_body(images[0], body, name)
+        yield from at.step("By linearity", lambda d: d.then("positive", node, name, EQ).then("sum", ((node, EQ),), EQ))

@@ -11,8 +11,8 @@ from verify.kernel.term.core import body_at, mul
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Variable, apply, fresh_name, var
 from verify.kernel.term.statements import compare
 from verify.language.printers.text import to_text
-from verify.search.engine.shapes import sides
-from verify.search.laws.terms import factors, symbols
+from verify.search.engine.shapes import factors, sides
+from verify.search.laws.terms import symbols
 
 LONGEST = 70
 _PLAIN_NAMES = {COORDINATE.name: "k", DIMENSION.name: "d"}
@@ -65,11 +65,8 @@ class Words:
         count = len(node.args) - len(hidden_parameters(kind))
         args = tuple(self._written(argument, entry) for argument in node.args)
         plain = Expr("symbol", args[:count], Variable(node.data.name, kind))
-        return (
-            apply("coordinate", plain, args[count])
-            if "vector" in kind and node.args[count] is not var(entry)
-            else plain
-        )
+        is_entry = "vector" in kind and node.args[count] is not var(entry)
+        return apply("coordinate", plain, args[count]) if is_entry else plain
 
     def _paired(self, node: Expr) -> tuple[Expr, Expr] | None:
         """The two vectors of an inner product."""
@@ -78,8 +75,5 @@ class Words:
         vectors = [each for each in symbols(body) if "vector" in self.kinds.get(each.data.name, "")]
         is_entry = any(var(node.data.name) in each.args[-2:] for each in vectors)
         is_whole = node.args[1:] == (ONE, self.dimension)
-        return (
-            (parts[0], parts[1])
-            if len(parts) == 2 and is_entry and is_whole and node.data.name in parts[0].free & parts[1].free
-            else None
-        )
+        is_pair = len(parts) == 2 and node.data.name in parts[0].free & parts[1].free
+        return (parts[0], parts[1]) if is_pair and is_entry and is_whole else None

@@ -45,6 +45,11 @@ def _related(attempt: Attempt) -> bool:
     return _several(attempt) or _facts(attempt)
 
 
+def _affording(cost: float, test: _Test = _always) -> _Test:
+    """For a strategy whose cheapest move has this cost."""
+    return lambda attempt: attempt.depth >= cost and test(attempt)
+
+
 def _holding(*ops: str) -> _Test:
     return lambda attempt: not attempt.ops.isdisjoint(ops)
 
@@ -64,7 +69,6 @@ _UNFOLD = {
     "algebra.normalise": _always,
     "facts.cancel": _facts,
     "facts.subtract_opaque": _facts,
-    "facts.rewrite": _facts,
     "sums.congruence": _ranged,
     "pieces.inform": _holding("ln", "pow"),
     "pieces.split": _always,
@@ -78,15 +82,13 @@ _UNFOLD = {
 _EQUATION = {
     "counting.double_induction": _holding("count_indices", "count_support"),
     "algebra.written_product": _always,
-    "chains.follow": _facts,
-    "chains.join": _facts,
     **_PREPARE,
     **_UNFOLD,
     "facts.subtract": _facts,
     "algebra.zero_factor": _always,
     "algebra.logarithms": _always,
     "line.integers": _integer,
-    "growth.induction": _integer,
+    "growth.induction": _affording(0.3, _integer),
     "several.constant_along": _always,
     "algebra.both_ways": _always,
 }
@@ -94,8 +96,6 @@ _INEQUALITY = {
     # The goal as written, since the normal form would scatter its structure.
     "tidy.without_lemmas": _always,
     "layers.name_bases": _holding("pow"),
-    "chains.follow": _facts,
-    "chains.join": _facts,
     "constraints.tangent_line": _several,
     "constraints.homogenise": _several,
     **_PREPARE,
@@ -106,27 +106,26 @@ _INEQUALITY = {
     "alike.factor_by_factor": _always,
     "alike.term_by_term": _several,
     "tangents.shared_part": _several,
-    "tangents.tangents": _always,
-    "chernoff.one_term": _holding("binomial"),
-    "summands.by_tangent": _ranged,
+    "tangents.tangents": _affording(0.4),
+    "chernoff.one_term": _affording(0.6, _holding("binomial")),
+    "summands.by_tangent": _affording(0.15, _ranged),
     "several.incomplete_gamma": _holding("uppergamma"),
     **_UNFOLD,
     # Algebra, and the hypotheses. These leave smaller goals, and need no derivative.
-    "series.telescoping": _sum,
-    "summands.by_ends": _holding("integral"),
+    "series.telescoping": _affording(0.2, _sum),
+    "summands.by_ends": _affording(0.3, _holding("integral")),
     "algebra.product": _always,
     "waves.one_period": _wave,
     "polynomials.in_order": _several,
-    "polynomials.whole_powers": _several,
+    "variables.roots": _several,
     "polynomials.complete_square": _several,
     "facts.subtract": _facts,
     "facts.logarithm_of_fact": _holding("ln", "loggamma"),
-    "algebra.invert_erfc": _holding("erfcinv"),
+    "inverses.erfc": _holding("erfcinv"),
     "inverses.lambert": _holding("LambertW"),
     "algebra.logarithms": _always,
     "facts.generalisation": _always,
-    "line.rounding": _several,
-    "squares.sum_of_squares": _several,
+    "squares.sum_of_squares": _affording(0.8, _several),
     "linear.thorough": _related,
     # Moves that remove a variable at no risk, or answer a sign of trouble: a zero, a factorial, a stuck cover.
     "several.evident_slope": _always,
@@ -134,29 +133,28 @@ _INEQUALITY = {
     "contact.inside": _one_variable,
     "several.contacts": _several,
     "line.integers": _integer,
-    "growth.difference": _holding("loggamma"),
-    "growth.stirling": _holding("loggamma", "polygamma"),
+    "variables.difference": _holding("loggamma"),
+    "growth.stirling": _affording(0.2, _holding("loggamma", "polygamma")),
     "contact.taylor": _one_variable,
-    "algebra.square_first": _one_variable,
     "tails.dominant_term": _one_variable,
     "algebra.exponentiate": _holding("ln"),
-    "several.logarithmic_variable": _holding("ln"),
+    "variables.logarithm": _holding("ln"),
     # Guesses from the samples, which may lead to a harder goal.
     "line.descent": _one_variable,
-    "algebra.square": _always,
+    "algebra.square": _affording(0.25),
     "tidy.forget": _one_variable,
-    "line.halves": _one_variable,
+    "line.halves": _affording(0.4, _one_variable),
     "waves.oscillation": _wave,
     "several.monotonicity": _several,
-    "growth.induction": _integer,
-    "several.concavity": _always,
-    "algebra.regroup": _always,
-    "several.turning_points": _always,
-    "several.other_variables": _always,
+    "growth.induction": _affording(0.3, _integer),
+    "several.concavity": _affording(0.3),
+    "algebra.regroup": _affording(0.5),
+    "several.turning_points": _affording(0.3),
+    "variables.others": _affording(0.6),
     # Last resorts, which cost much work or multiply the goals.
     "covers.thorough": _always,
-    "algebra.share_out": _always,
-    "several.regions": _always,
+    "algebra.share_out": _affording(0.8),
+    "several.regions": _affording(0.5),
 }
 TABLES = {GE: _INEQUALITY, GT: _INEQUALITY, EQ: _EQUATION}
 

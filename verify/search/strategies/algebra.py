@@ -8,16 +8,16 @@ from functools import partial
 from flint import arb, fmpq
 
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.polynomial import Form, monomial_expr, ordered, scaled, write
+from verify.kernel.algebra.polynomial import Form, monomial_expr, ordered, write
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul
 from verify.kernel.term.expr import MINUS_ONE, ZERO, Expr, nodes, num
 from verify.search.engine.attempt import Attempt
-from verify.search.engine.draft import Draft, Move, size
+from verify.search.engine.draft import Move, size
 from verify.search.engine.products import as_difference, factor_signs
-from verify.search.engine.scripts import divided
-from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, linear_in, nice, term_expr, vast_powers
+from verify.search.engine.scripts import exponentiated
+from verify.search.engine.shapes import atoms, by_powers, grouped, likely_signs, nice, term_expr, vast_powers
 
 
 def orient(attempt: Attempt) -> Iterator[Move]:
@@ -115,28 +115,7 @@ def exponentiate(attempt: Attempt) -> Iterator[Move]:
     if moving and all(monomial_expr(m).op == "ln" for m in moving):
         unit = min(abs(c) for c in moving.values())
         if all((c / unit).height_bits() <= 3 for c in moving.values()):
-            lifted = scaled(attempt.form, 1 / unit)
-            a, b = (write({m: c * way for m, c in lifted.items() if c * way > 0}) for way in (1, -1))
-            yield from attempt.offer(
-                lambda draft: draft.then("scale", num(1 / unit), GT).then("increasing", "exp", a, b), 0.1
-            )
-
-
-def invert_erfc(attempt: Attempt) -> Iterator[Move]:
-    """a erfcinv(u) + b is compared through erfc."""
-    for base in atoms(attempt.form):
-        parts = linear_in(attempt.form, base) if base.op == "erfcinv" else None
-        if parts and (sign := likely_signs(attempt.scope, write(parts.slope))) in (LT, GT):
-            level = write(parts.root(attempt.scope))
-            sides = (base, level) if sign == GT else (level, base)
-            yield Move(divided(attempt.draft, write(parts.slope)).then("increasing", "erfc", *sides))
-
-
-def square_first(attempt: Attempt) -> Iterator[Move]:
-    """Derivatives never remove the root of a sum, so with nothing else to remove it goes first."""
-    moving = [base for base in atoms(attempt.form) if base.free]
-    if len(attempt.names) == 1 and all(base.op in ("var", "add") for base in moving):
-        yield from (move._replace(cost=0.02) for move in square(attempt))
+            yield from attempt.offer(partial(exponentiated, factor=num(1 / unit)), 0.1)
 
 
 def square(attempt: Attempt) -> Iterator[Move]:
@@ -153,20 +132,14 @@ def square(attempt: Attempt) -> Iterator[Move]:
         elif rest:
             changing = [write(part) for part in (rest, rooted) if attempt.samples.signs(write(part)) & NE == NE]
             if changing:
-                yield from attempt.offer(partial(_split_on, changing[0]), 0.5)
+                yield from attempt.by_rule("cases", changing[0], (LT, GE), cost=0.5)
             elif attempt.signs == GE or attempt.samples.signs(write(rest)) == GT:
                 yield from attempt.by_rule("sum", ((write(rest), attempt.signs),), GE, cost=0.3)
-
-
-def _split_on(expr: Expr, draft: Draft) -> Draft:
-    return draft.then("cases", expr, (LT, GE))
 
 
 def regroup(attempt: Attempt) -> Iterator[Move]:
     """Split the sum into two parts that both look non-negative."""
     form, tried = attempt.form, {attempt.expr, ZERO}
-    if attempt.depth < 0.5:
-        return
     parts: list[Form] = [{m: c for m, c in form.items() if name in monomial_expr(m).free} for name in attempt.names]
     parts += [{m: c for m, c in form.items() if monomial_expr(m).free <= {name}} for name in attempt.names]
     for base in atoms(form):
@@ -188,7 +161,7 @@ def share_out(attempt: Attempt) -> Iterator[Move]:
     form, drawn = attempt.form, attempt.samples
     terms = [term_expr(monomial, form[monomial]) for monomial in ordered(form)]
     debts = [term for term in terms if drawn.signs(term) & LT]
-    if attempt.depth < 0.8 or not 3 <= len(terms) <= 12:
+    if not 3 <= len(terms) <= 12:
         return
     spare = {term: fmpq(1) for term in terms if term not in debts}
     parts = []
@@ -197,11 +170,8 @@ def share_out(attempt: Attempt) -> Iterator[Move]:
         for term in spare:
             ratios = [-d / t for d, t in zip(drawn.values(debt), drawn.values(term)) if d < 0]
             worst = max((ratio.mid() for ratio in ratios if ratio.is_finite()), default=arb(2))
-            if (
-                worst < 0.9
-                and (share := nice(max(worst * 1.125, arb(1) / 64))) is not None
-                and share.data <= spare[term]
-            ):
+            share = nice(max(worst * 1.125, arb(1) / 64)) if worst < 0.9 else None
+            if share is not None and share.data <= spare[term]:
                 offers.append((share.data, term))
         if not offers:
             return

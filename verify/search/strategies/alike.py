@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from verify.kernel.algebra.signs import EQ, GE, Signs
@@ -10,21 +10,16 @@ from verify.kernel.term.core import add, mul, neg, sub
 from verify.kernel.term.expr import Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.shapes import written_terms
+from verify.search.engine.shapes import factors, written_terms
 
 
-def _sides(expr: Expr) -> tuple[list[Expr], list[Expr]] | None:
+def _sides(expr: Expr) -> tuple[Sequence[Expr], Sequence[Expr]] | None:
     """The factors of a and of b, if the expression is a - b."""
-    if expr.op != "add" or len(expr.args) != 2:
+    terms = expr.args if expr.op == "add" else ()
+    taken = [term for term in terms if term.op == "mul" and term.args[0].op == "num" and term.args[0].data < 0]
+    if len(terms) != 2 or len(taken) != 1:
         return None
-    first, second = (
-        term.args[0].op == "num" and term.args[0].data < 0 if term.op == "mul" else False for term in expr.args
-    )
-    if first == second:
-        return None
-    a, b = expr.args[::-1] if first else expr.args
-    a, b = (list(side.args) if side.op == "mul" else [side] for side in (a, neg(b)))  # type: ignore[assignment]
-    return a, b  # type: ignore[return-value]
+    return factors(terms[terms[0] is taken[0]]), factors(neg(taken[0]))
 
 
 def _is_rigid(factor: Expr) -> bool:
@@ -39,9 +34,9 @@ def _outline(expr: Expr) -> tuple[object, ...] | None:
     return expr.op, *expr.args[1:]
 
 
-def _pairs(attempt: Attempt, left: list[Expr], right: list[Expr]) -> list[tuple[Expr, Expr]] | None:
+def _pairs(attempt: Attempt, ours: Sequence[Expr], theirs: Sequence[Expr]) -> list[tuple[Expr, Expr]] | None:
     """The two products factor against factor: equal ones, then powers with one exponent and sums, then all the rest."""
-    pairs, left, right = [], list(left), list(right)
+    pairs, left, right = [], list(ours), list(theirs)
 
     def same_kind(a: Expr, b: Expr) -> bool:
         if _is_rigid(a):
@@ -85,12 +80,12 @@ def term_by_term(attempt: Attempt) -> Iterator[Move]:
     """Terms of opposite signs that hold the same functions are compared in pairs, and the others together."""
     groups: dict[frozenset[object], list[Expr]] = {}
     for term, weight in written_terms(attempt.expr).items():
-        outlines = filter(None, map(_outline, term.args if term.op == "mul" else (term,)))
+        outlines = filter(None, map(_outline, factors(term)))
         groups.setdefault(frozenset(outlines), []).append(mul(num(weight), term))
     parts = [add(*terms) for outline, terms in groups.items() if outline and len(terms) == 2]
     rest = [term for outline, terms in groups.items() if not outline or len(terms) != 2 for term in terms]
     parts += [add(*rest)] if rest else []
-    if len(parts) > 1 and len(attempt.names) > 1 and not any(attempt.samples.refutes(part, GE) for part in parts):
+    if len(parts) > 1 and not any(attempt.samples.refutes(part, GE) for part in parts):
         strict = next((part for part in parts if not attempt.samples.touches_zero(part)), parts[0])
         signed = tuple((part, attempt.signs if part is strict else GE) for part in parts)
         yield from attempt.by_rule("sum", signed, EQ, cost=0.05)

@@ -137,7 +137,7 @@ def series_terms(attempt: Attempt) -> Iterator[Move]:
 def one_term(attempt: Attempt) -> Iterator[Move]:
     """A binomial coefficient is at most a whole series: at the rate of the powers beside it, or at the best rate."""
     scope, index = attempt.scope, Variable(new_name(attempt.draft, "i"), "integer")
-    for node in outer_nodes(attempt.expr) if attempt.depth >= 0.6 else ():
+    for node in outer_nodes(attempt.expr):
         if node.op != "binomial" or (k := node.args[1]).op != "var":
             continue
         trials, weight = node.args[0], written_weight(attempt.expr, node, index.name)

@@ -27,7 +27,7 @@ from verify.kernel.term.core import add, div, mul, neg, power, put, sub
 from verify.kernel.term.expr import Expr, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import in_logarithms, keeping
+from verify.search.engine.scripts import in_logarithms, without
 from verify.search.engine.shapes import atoms, is_opaque, linear_in, normalised, root_in
 
 MAX_TERMS = 40
@@ -36,7 +36,7 @@ MAX_TERMS = 40
 def _constraints(attempt: Attempt) -> list[Hypothesis]:
     """The one hypothesis on all the goal's variables, if there is such a one."""
     ties = [h for h in attempt.scope.hypotheses if h.expr.free == attempt.expr.free and h.signs != NE]
-    return ties if len(ties) == 1 and len(attempt.names) > 1 and not is_opaque(attempt.expr) else []
+    return ties if len(ties) == 1 and not is_opaque(attempt.expr) else []
 
 
 def _by_degree(form: Form) -> dict[Exponent, Form]:
@@ -58,7 +58,7 @@ def _homogeneous(equation: Hypothesis, high: Form, low: Form, step: Fraction, dr
         a, b = (power(side, num(1, order)) for side in (a, b))
         roots = Hypothesis(sub(a, b), EQ)
         draft = draft.then("have", *roots, side=lambda side: side.then("increasing", num(order), a, b))
-        draft = keeping(draft, lambda kept: kept != equation)
+        draft = without(draft, equation)
         return _homogeneous(roots, scope.form(a), scope.form(b), step / order, draft)
     top, terms = int(max(counts.values())), [(write(parts[degree]), int(count)) for degree, count in counts.items()]
     cofactor = add(*(mul(part, power(a, num(j)), power(b, num(top - 1 - j))) for part, k in terms for j in range(k)))
@@ -68,7 +68,7 @@ def _homogeneous(equation: Hypothesis, high: Form, low: Form, step: Fraction, dr
         return side.then("product", ((gap, EQ),)) if side.goal.expr is multiple else side
 
     draft = draft.then("scale", power(b, num(top)), GT).then("sum", ((multiple, EQ),), draft.goal.signs, side=vanishing)
-    return keeping(draft.then("normalise", False), lambda kept: kept != equation)
+    return without(draft.then("normalise", False), equation)
 
 
 def _numerator(draft: Draft) -> Draft:

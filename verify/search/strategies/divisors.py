@@ -49,7 +49,7 @@ def slope(attempt: Attempt, name: str, divisor: Expr = ONE) -> Slope | None:
     try:
         expr = derivative(div(attempt.expr, divisor), name)
         attempt.notes.budget.spend(10 + size(expr))
-        factors = [base for base, _ in open_factors(attempt.scope, attempt.scope.form(expr))]
+        factors = open_factors(attempt.scope, attempt.scope.form(expr))
     except Rejected:
         return None
     return Slope(divisor, expr, factors, complexity(factors, name))

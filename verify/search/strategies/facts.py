@@ -15,17 +15,8 @@ from verify.kernel.term.core import add, sub
 from verify.kernel.term.expr import ONE, Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, Script, size
-from verify.search.engine.scripts import from_hypothesis, generalise, in_logarithms, keeping, less_multiple
-from verify.search.engine.shapes import (
-    OPAQUE,
-    atoms,
-    grouped,
-    is_opaque,
-    likely_signs,
-    linear_in,
-    outer_nodes,
-    quotient,
-)
+from verify.search.engine.scripts import generalise, in_logarithms, less_multiple
+from verify.search.engine.shapes import OPAQUE, atoms, grouped, is_opaque, likely_signs, outer_nodes, quotient
 
 MAX_MULTIPLES = 4
 
@@ -34,9 +25,7 @@ def _facts(attempt: Attempt) -> list[tuple[Hypothesis, Form]]:
     """The newest first, without those that are linear in the variables."""
     stated = [h for h in reversed(attempt.scope.hypotheses) if h.signs != NE and h.expr not in attempt.notes.mere_signs]
     pairs = [(h, attempt.scope.form(h.expr)) for h in stated]
-    return [
-        (h, form) for h, form in pairs if any(monomial_expr(m).op != "var" for m in form if _matters(monomial_expr(m)))
-    ]
+    return [(h, form) for h, form in pairs if any(e.op != "var" and _matters(e) for e in map(monomial_expr, form))]
 
 
 def _matters(expr: Expr) -> bool:
@@ -55,9 +44,8 @@ def cancel(attempt: Attempt) -> Iterator[Move]:
     """Subtract a rational multiple of a fact that shares terms with the goal, as when following a chain."""
     options = []
     for hypothesis, form in _facts(attempt):
-        for ratio in sorted(
-            {attempt.form[m] / form[m] for m in form if m in attempt.form and _matters(monomial_expr(m))}
-        ):
+        common = [m for m in form if m in attempt.form and _matters(monomial_expr(m))]
+        for ratio in sorted({attempt.form[m] / form[m] for m in common}):
             rest = minus(attempt.form, scaled(form, ratio))
             sign = GT if ratio > 0 else LT
             if _fits(attempt, hypothesis, sign):
@@ -86,18 +74,14 @@ def subtract(attempt: Attempt, opaque: bool = False) -> Iterator[Move]:
         if not opaque and len(form) <= 4 and len(attempt.form) <= 4:
             pairs = [({m: attempt.form[m]}, {n: form[n]}) for m in ordered(attempt.form) for n in ordered(form)]
             ratios = [quotient(scope, *pair) for pair in pairs]
-            multiples += [
-                r for r in ratios if len(minus(attempt.form, times(r, form))) < len(attempt.form) + len(form) - 2
-            ]
-            multiples += [
-                r for r, (_, bottom) in zip(ratios, pairs) if r and _divides(r) and monomial_expr(*bottom).free
-            ]
+            most = len(attempt.form) + len(form) - 3
+            multiples += [r for r in ratios if len(minus(attempt.form, times(r, form))) <= most]
+            multiples += [r for r, (_, own) in zip(ratios, pairs) if r and _divides(r) and write(own).free]
         for multiple in dict.fromkeys(normal.factored_expr(scope, form) for form in multiples):
             sign = likely_signs(scope, multiple)
             if multiple.op != "num" and _fits(attempt, hypothesis, sign):
-                for move in attempt.offer(
-                    _take(hypothesis, multiple, sign), (0.03 if opaque else 0.1) + 0.15 * offered
-                ):
+                cost = (0.03 if opaque else 0.1) + 0.15 * offered
+                for move in attempt.offer(_take(hypothesis, multiple, sign), cost):
                     if not attempt.samples.refutes(move.draft.goal.expr, move.draft.goal.signs):
                         offered += 1
                         yield move
@@ -109,28 +93,10 @@ def _divides(ratio: Form) -> bool:
     return all(count > 0 for monomial in ratio for base, count in monomial if base.free)
 
 
-def rewrite(attempt: Attempt) -> Iterator[Move]:
-    """An equation that can be solved for an opaque part of the goal replaces it."""
-    present = outer_nodes(attempt.expr)
-    for hypothesis, form in _facts(attempt):
-        for base in atoms(form) if hypothesis.signs == EQ else ():
-            parts = linear_in(form, base) if is_opaque(base) and base in present else None
-            if parts:
-                value = write(parts.root(attempt.scope))
-                yield from attempt.offer(partial(_replace, hypothesis, base, value, write(parts.slope)), 0.05)
-
-
-def _replace(hypothesis: Hypothesis, old: Expr, new: Expr, weight: Expr, draft: Draft) -> Draft:
-    def justify(side: Draft) -> Draft:
-        return from_hypothesis(side, hypothesis, weight) if side.goal.signs == EQ else side
-
-    return keeping(draft.then("replace", old, new, side=justify), lambda kept: kept != hypothesis)
-
-
 def logarithm_of_fact(attempt: Attempt) -> Iterator[Move]:
     """A goal in logarithms can use a comparison of two products once that is in logarithms too."""
     present = set(atoms(attempt.form))
-    for hypothesis in attempt.scope.hypotheses if any(base.op in ("ln", "loggamma") for base in present) else ():
+    for hypothesis in attempt.scope.hypotheses:
         if size(hypothesis.expr) > 6 and (draft := in_logarithms(attempt.draft, hypothesis)) is not None:
             new = [base for base in atoms(attempt.scope.form(draft.scope.hypotheses[-1].expr)) if base.free]
             if len(new) > 1 and present.issuperset(new):

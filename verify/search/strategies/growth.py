@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.algebra.domain import shown
-from verify.kernel.algebra.polynomial import constant, minus, monomial_expr, read, write
-from verify.kernel.algebra.signs import GE, GT, LE, within
-from verify.kernel.proof import Rejected
+from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.signs import GE, GT, LE, NE, within
+from verify.kernel.proof import Rejected, insist
 from verify.kernel.rules.analysis import stirling_remainder
 from verify.kernel.term.core import add, mul, sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
-from verify.search.engine.scripts import change_variable, less_multiple, new_name, within_case
+from verify.search.engine.scripts import less_multiple, within_case
 from verify.search.engine.shapes import atoms, ends, likely_signs, linear_in, nice, outer_nodes, subterms
 from verify.search.sampling.samples import samples
 
 _GAMMAS = ("loggamma", "polygamma")
+_COUNTING = (*_GAMMAS, *BINDERS, "He")
 
 
 def _bound_one(draft: Draft, base: Expr, terms: int, shift: int) -> Draft:
@@ -29,12 +30,10 @@ def _bound_one(draft: Draft, base: Expr, terms: int, shift: int) -> Draft:
         raise Rejected("the goal is not linear in it")
     weight, order = write(parts.slope), 0 if base.op == "loggamma" else int(base.args[0].data.p) + 1
     sign = likely_signs(scope, weight)
-    if not (within(sign, GE) or within(sign, LE)):
-        raise Rejected("its weight has no one sign")
+    insist(sign & NE != NE, "its weight has no one sign")
     terms += (terms + order + within(sign, LE)) % 2
     places = [at for n in (shift, shift - 1, shift + 1) if scope.has(scope.form(at := add(base.args[-1], num(n))), GT)]
-    if not places:
-        raise Rejected("the argument is not known to be positive")
+    insist(bool(places), "the argument is not known to be positive")
     at = min(places, key=lambda at: _logarithms(draft, mul(weight, stirling_remainder(at, terms, order))))
     draft = draft.then("stirling", at, terms, order)
     return less_multiple(draft, draft.scope.hypotheses[-1], weight, sign)
@@ -51,29 +50,22 @@ def _bound_all(bases: list[Expr], terms: int, shift: int, draft: Draft) -> Draft
     return draft
 
 
-def _holds(draft: Draft) -> bool:
-    return not samples(draft.scope).refutes(draft.goal.expr, draft.goal.signs)
-
-
 def stirling(attempt: Attempt) -> Iterator[Move]:
     """Bound every gamma function by Stirling's series: everywhere, or in one variable far enough out."""
     scope = attempt.scope
     bases = [b for b in atoms(attempt.form) if b.free and b.op in _GAMMAS and not any(n.free for n in b.args[:-1])]
     growing = [base for base in bases if not scope.range_of(base.args[-1]).is_bounded()]
-    if not growing or attempt.depth < 0.2:
+    if not growing:
         return
     offered = 0
     for terms, shift in ((0, 0), (1, 0), (2, 0), (1, 2), (3, 0), (3, 4), (5, 0)):
         for move in attempt.offer(partial(_bound_all, growing, terms, shift), 0.2 + 0.6 * offered):
-            if _holds(move.draft):
+            if not samples(move.draft.scope).refutes(move.draft.goal.expr, move.draft.goal.signs):
                 offered += 1
                 yield move
             elif len(attempt.names) == 1 and not shift and (cut := _last_failure(attempt, move.draft)) is not None:
                 offered += 1
-                yield from attempt.offer(
-                    lambda draft: _bound_all(growing, terms, 0, within_case(draft, cut, GE)),
-                    move.cost,
-                )
+                yield from attempt.offer(lambda d: _bound_all(growing, terms, 0, within_case(d, cut, GE)), move.cost)
         if 0.2 + 0.6 * offered > attempt.depth:
             return
 
@@ -84,39 +76,18 @@ def _last_failure(attempt: Attempt, bounded: Draft) -> Expr | None:
     pairs = zip(attempt.samples.columns[name], attempt.samples.values(bounded.goal.expr))
     last = max((x.mid() for x, value in pairs if value < 0), default=None)
     cut = nice(2 * abs(last) + 1) if last is not None and last < 1e4 else None
-    return None if cut is None else sub(Expr("var", (), name), cut)
-
-
-def difference(attempt: Attempt) -> Iterator[Move]:
-    """With (n - k)! and a power of n - k in the goal, induction on k may hold n - k still."""
-    scope = attempt.scope
-    bases = atoms(attempt.form) if len(attempt.names) > 1 else []
-    moving = [(base.op, minus(form, constant(form.get((), 0)))) for base in bases for form in map(read, base.args[:1])]
-    for op, gap in moving:
-        terms = {int(c): monomial_expr(monomial) for monomial, c in gap.items() if abs(c) == 1}
-        is_plain = len(gap) == len(terms) == 2 and all(term.op == "var" for term in terms.values())
-        if op == "loggamma" and is_plain and ("ln", gap) in moving and scope.is_whole(gap):
-            yield from attempt.offer(partial(_by_difference, terms[1], terms[-1]), 0.1)
-
-
-def _by_difference(n: Expr, k: Expr, draft: Draft) -> Draft:
-    name = new_name(draft, "m")
-    return change_variable(draft, n.data, name, sub(n, k), add(var(name), k), "integer")
+    return None if cut is None else sub(var(name), cut)
 
 
 def induction(attempt: Attempt) -> Iterator[Move]:
     """On an integer that counts terms, factors or a power."""
     scope = attempt.scope
     for name in attempt.names:
-        counted = [
-            node
-            for node in subterms(attempt.expr)
-            if name in node.free and node.op in (*_GAMMAS, *BINDERS, "exp", "pow", "He")
-        ]
-        counted = [node for node in counted if node.op != "pow" or name in node.args[1].free]
+        powers = [node for node in subterms(attempt.expr) if node.op == "pow" and name in node.args[1].free]
+        counted = powers + [n for n in subterms(attempt.expr) if name in n.free and n.op in (*_COUNTING, "exp")]
         if not is_integer(scope.kinds[name]) or not counted:
             continue
-        cost = 0.3 if any(node.op in (*_GAMMAS, *BINDERS, "He") for node in counted) else 0.8
+        cost = 0.3 if any(node.op in _COUNTING for node in counted) else 0.8
         lower, upper = ends(scope, name)
         for first in lower:
             yield from attempt.offer(partial(_induct, name, first.at, upper[0].at if upper else None), cost)
@@ -124,18 +95,13 @@ def induction(attempt: Attempt) -> Iterator[Move]:
 
 def _induct(name: str, first: Expr, last: Expr | None, draft: Draft) -> Draft:
     """The step is left as the difference of neighbours where no sum is involved, so it needs no hypothesis."""
-    if any(
-        name in h.expr.free and size(h.expr) > 12 and h.expr.op != "var" and _is_inductive(h.expr, draft)
-        for h in draft.scope.hypotheses
-    ):
-        raise Rejected("already within an induction")
+    large = (
+        node for h in draft.scope.hypotheses if name in h.expr.free and size(h.expr) > 12 for node in nodes(h.expr)
+    )
+    insist(all(node.op not in (*_GAMMAS, *BINDERS, "exp") for node in large), "already within an induction")
     draft = draft.then("induction", name, first, last)
     for node in outer_nodes(draft.goal.expr):
         # The hypotheses on the variable are gone, and the recurrence of a gamma function needs this one.
         if node.op == "loggamma" and not shown(draft.scope, node.args[0], GT):
             draft = draft.then("have", node.args[0], GT)
     return draft
-
-
-def _is_inductive(hypothesis: Expr, draft: Draft) -> bool:
-    return any(node.op in (*_GAMMAS, *BINDERS, "exp") for node in nodes(hypothesis))

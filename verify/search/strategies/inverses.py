@@ -1,4 +1,4 @@
-"""A bound on Lambert's W is a bound on its inverse."""
+"""A bound on an inverse function, erfcinv or Lambert's W, is a bound on the function that it inverts."""
 
 from __future__ import annotations
 
@@ -15,15 +15,24 @@ from verify.search.engine.scripts import divided
 from verify.search.engine.shapes import atoms, likely_signs, linear_in, normalised
 
 
-def lambert(attempt: Attempt) -> Iterator[Move]:
-    scope = attempt.scope
+def _comparisons(attempt: Attempt, op: str) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """(c, a, b), where the goal is |c| (a - b), and a or b is a value of the function."""
     for base in atoms(attempt.form):
-        if base.op == "LambertW" and base.free and (line := linear_in(attempt.form, base)):
-            bound, slope = write(line.root(scope)), write(line.slope)
-            if (sign := likely_signs(scope, slope)) in (LT, GT) and not attempt.samples.refutes(bound, GT):
-                yield from attempt.offer(
-                    partial(_invert, slope, *((base, bound) if sign == GT else (bound, base))), 0.1
-                )
+        if base.op == op and (line := linear_in(attempt.form, base)):
+            bound, slope = write(line.root(attempt.scope)), write(line.slope)
+            if (sign := likely_signs(attempt.scope, slope)) in (LT, GT):
+                yield (slope, base, bound) if sign == GT else (slope, bound, base)
+
+
+def erfc(attempt: Attempt) -> Iterator[Move]:
+    for slope, larger, smaller in _comparisons(attempt, "erfcinv"):
+        yield Move(divided(attempt.draft, slope).then("increasing", "erfc", larger, smaller))
+
+
+def lambert(attempt: Attempt) -> Iterator[Move]:
+    for slope, larger, smaller in _comparisons(attempt, "LambertW"):
+        if not any(attempt.samples.refutes(side, GT) for side in (larger, smaller) if side.op != "LambertW"):
+            yield from attempt.offer(partial(_invert, slope, larger, smaller), 0.1)
 
 
 def _invert(slope: Expr, larger: Expr, smaller: Expr, draft: Draft) -> Draft:

@@ -7,14 +7,14 @@ from contextlib import suppress
 from functools import partial
 from itertools import combinations
 
-from verify.kernel.algebra.polynomial import monomial_expr, write
+from verify.kernel.algebra.polynomial import monomial_expr
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import ln, mul, neg, sub
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, num
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import evidently, generalise
+from verify.search.engine.scripts import evidently, exponentiated, generalise
 from verify.search.engine.shapes import likely_signs, nice, outer_nodes, vast_powers, written_terms
 from verify.search.sampling.samples import samples
 
@@ -86,8 +86,6 @@ def lone_logarithm(attempt: Attempt) -> Iterator[Move]:
     """ln(u) >= v may be plain to see as u >= exp(v)."""
     logarithms = [m for m in attempt.form if monomial_expr(m).op == "ln" and monomial_expr(m).free]
     if len(logarithms) == 1 and any(node.op == "exp" for node in outer_nodes(monomial_expr(logarithms[0]))):
-        weight = abs(attempt.form[logarithms[0]])
-        a, b = (write({m: c * way / weight for m, c in attempt.form.items() if c * way > 0}) for way in (1, -1))
-        draft = evidently(attempt.draft.then("scale", num(1 / weight), GT).then("increasing", "exp", a, b))
+        draft = evidently(exponentiated(attempt.draft, num(1 / abs(attempt.form[logarithms[0]]))))
         if draft.last is None:
             yield Move(draft)

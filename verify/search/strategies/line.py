@@ -7,27 +7,19 @@ from functools import partial
 
 from flint import arb
 
-from verify.kernel.algebra.signs import EQ, GE, GT, LE, NE
+from verify.kernel.algebra.signs import GE, GT, LE
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.term.core import add, put, sub
+from verify.kernel.term.core import put, sub
 from verify.kernel.term.expr import ONE, is_integer, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import divided, slide
+from verify.search.engine.scripts import divided, off_edge, slide
 from verify.search.engine.shapes import complexity, ends, nice, subterms
 from verify.search.strategies.divisors import Slope, slopes
 from verify.search.strategies.near import near_end, rows_from, steady_run, tightest, troubled_sides
 
 MAX_ENUMERATED = 12
-
-
-def rounding(attempt: Attempt) -> Iterator[Move]:
-    """An integer above -1 is not negative."""
-    if attempt.signs == GE and len(attempt.names) > 1 and attempt.scope.is_whole(attempt.form):
-        loosened = add(attempt.expr, ONE)
-        if attempt.scope.has(attempt.scope.form(loosened), GT):
-            yield Move(attempt.draft.then("have", loosened, GT))
 
 
 def integers(attempt: Attempt) -> Iterator[Move]:
@@ -42,7 +34,7 @@ def integers(attempt: Attempt) -> Iterator[Move]:
 
 def halves(attempt: Attempt) -> Iterator[Move]:
     """A range with trouble at both ends is cut in two."""
-    if len(attempt.names) != 1 or attempt.scope.kinds[name := attempt.names[0]] != "real":
+    if attempt.scope.kinds[name := attempt.names[0]] != "real":
         return
     span = attempt.scope.range_of(var(name))
     for side in (1, -1):
@@ -70,9 +62,7 @@ def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:
     for edge in (end for group in ends(draft.scope, name) for end in group if end.gap == GE and not end.at.free):
         at_edge = [enclose(put(expr, name, edge.at), {}) for expr in (option.divisor, attempt.expr)]
         if at_edge[0].lo <= 0 <= at_edge[0].hi or not all(value.is_bounded() for value in at_edge):
-            draft = draft.then(
-                "cases", sub(var(name), edge.at), (EQ, draft.scope.sign(draft.scope.form(sub(var(name), edge.at))) & NE)
-            )
+            draft = off_edge(draft, sub(var(name), edge.at))
     if option.divisor is not ONE:
         draft = divided(draft, option.divisor)
     direction = 1 if rising == sign else -1
@@ -81,11 +71,8 @@ def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:
 
 def descent(attempt: Attempt) -> Iterator[Move]:
     """Near the troubled end the goal over some divisor is monotone; the derivative is a simpler problem."""
-    if len(attempt.names) != 1:
-        return
-    name = attempt.names[0]
+    name, rank = attempt.names[0], 0
     before = complexity([attempt.expr], name)
-    rank = 0
     for option in slopes(attempt, name)[:4]:
         cost = (0.04 if option.hardness < before else 0.12 if option.hardness < before + 2 else 0.3) + 0.5 * rank
         for side in troubled_sides(attempt):

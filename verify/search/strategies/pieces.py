@@ -40,19 +40,18 @@ def inform(attempt: Attempt) -> Iterator[Move]:
     """A logarithm or a root of a product splits once its factors' signs are known."""
     scope = attempt.scope
     for node in outer_nodes(attempt.expr):
-        if node.free and (
-            node.op == "ln" or (node.op == "pow" and node.args[1].op == "num" and node.args[1].data.q != 1)
+        is_root = node.op == "pow" and node.args[1].op == "num" and node.args[1].data.q != 1
+        if (
+            node.free
+            and (is_root or node.op == "ln")
+            and (bases := open_factors(scope, form := scope.form(node.args[0])))
         ):
-            form = scope.form(node.args[0])
-            factors = open_factors(scope, form)
-            if factors and (
-                node.op == "pow" or len(factors) > 1 or len(read(factors[0][0])) != len(form) or len(form) == 1
-            ):
-                base = factors[0][0]
-                if (likely := likely_signs(scope, base)) in (LT, GT) and (base, likely) not in scope.hypotheses:
-                    attempt.notes.mere_signs.add(base)
-                    yield Move(attempt.draft.then("have", base, likely))
-                    return
+            splits = is_root or len(bases) > 1 or len(form) == 1 or len(read(bases[0])) != len(form)
+            likely = likely_signs(scope, bases[0]) if splits else ANY
+            if likely in (LT, GT) and (bases[0], likely) not in scope.hypotheses:
+                attempt.notes.mere_signs.add(bases[0])
+                yield Move(attempt.draft.then("have", bases[0], likely))
+                return
 
 
 def split(attempt: Attempt) -> Iterator[Move]:
@@ -80,7 +79,7 @@ def split(attempt: Attempt) -> Iterator[Move]:
             yield from _decide(attempt, args[0], (GT, LE))
         elif op == "binomial":
             for part in (add(args[0], ONE), add(args[1], ONE), add(sub(*args), ONE)):
-                if not (scope.has(scope.form(part), GT) or scope.has(scope.form(part), LE)):
+                if not any(scope.has(scope.form(part), case) for case in (GT, LE)):
                     yield from _decide(attempt, part, (GT, LE))
                     break
         elif not any(other.op in OPAQUE and node in nodes(other) for other in outer_nodes(attempt.expr)):

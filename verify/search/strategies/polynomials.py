@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, pairwise, permutations
-from math import lcm
 
 from flint import fmpq_mpoly_ctx
 
@@ -23,7 +22,7 @@ MAX_ORDERED = 4
 
 def _is_polynomial(attempt: Attempt) -> bool:
     powers = [(base, count) for monomial in attempt.form for base, count in monomial if base.free]
-    return len(attempt.names) > 1 and all(base.op == "var" and count > 0 and count % 1 == 0 for base, count in powers)
+    return all(base.op == "var" and count > 0 and count % 1 == 0 for base, count in powers)
 
 
 def complete_square(attempt: Attempt) -> Iterator[Move]:
@@ -48,23 +47,6 @@ def _less_square(a: Expr, square: Expr, draft: Draft) -> Draft:
         return draft.then("scale", mul(num(4), a), GT).then("sum", ((square, GE),), draft.goal.signs)
     onward = partial(_less_square, a, square)
     return onward(draft.then("cases", var(unsure[0]), (LT, GE), side=onward).then("cases", var(unsure[0]), (LE, GT)))
-
-
-def whole_powers(attempt: Attempt) -> Iterator[Move]:
-    """Where there is nothing but powers of several variables, their roots become the variables."""
-    powers = [(base, count) for monomial in attempt.form for base, count in monomial if base.free]
-    if len(attempt.names) > 1 and len(attempt.form) > MAX_ORDERED and all(base.op == "var" for base, _ in powers):
-        orders = {n: lcm(*(count.denominator for base, count in powers if base.data == n)) for n in attempt.names}
-        if max(orders.values()) > 1:
-            yield from attempt.offer(partial(_in_roots, orders), 0.05)
-
-
-def _in_roots(orders: dict[str, int], draft: Draft) -> Draft:
-    for name, order in orders.items():
-        if order > 1:
-            root = new_name(draft, "r")
-            draft = change_variable(draft, name, root, power(var(name), num(1, order)), power(var(root), num(order)))
-    return draft
 
 
 def in_order(attempt: Attempt) -> Iterator[Move]:

@@ -11,6 +11,7 @@ from verify.kernel.algebra.identities import without_squared_sines
 from verify.kernel.algebra.polynomial import Form, minus, monomial_expr, write
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
+from verify.kernel.rules.algebra import powers_in
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, ln, mul, put, sqrt, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, apply, nodes, num, var
@@ -62,12 +63,8 @@ def _gaussian(scope: Context, term: Expr, name: str) -> Iterator[Expr]:
 
 
 def _weight(monomial: Expr, name: str) -> tuple[float, float, int]:
-    factors = monomial.args if monomial.op == "mul" else (monomial,)
-    degree = sum(
-        f.args[1].data if f.op == "pow" and f.args[0] is var(name) and f.args[1].op == "num" else int(f is var(name))
-        for f in factors
-    )
-    waves = sum(f.args[1].data for f in factors if f.op == "pow" and f.args[0].op == "cos" and f.args[1].op == "num")
+    degree = sum(count for base, count in powers_in(monomial) if base is var(name))
+    waves = sum(count for base, count in powers_in(monomial) if base.op == "cos" and count != 1)
     return float(degree), float(waves), monomial.order
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.algebra.context import Context
-from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import GE, LT
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, body_at, mul, neg, power, put, sub
+from verify.kernel.term.core import NEGATIVE_INFINITY, add, mul, neg, power, put, sub
 from verify.kernel.term.expr import HALF, INFINITY, ONE, ZERO, Expr, num, var
 from verify.search.engine.attempt import Attempt
+from verify.search.engine.binders import inside, over, with_body
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import less_termwise, new_name
+from verify.search.engine.scripts import less_termwise
 from verify.search.engine.shapes import outer_nodes, weight_of
 from verify.search.sampling.samples import samples
 from verify.search.strategies.primitives import primitive
@@ -22,14 +22,13 @@ HEADS = (0, 1, 4)
 
 
 def telescoping(attempt: Attempt) -> Iterator[Move]:
-    for node in outer_nodes(attempt.expr) if attempt.depth >= 0.2 else ():
+    for node in outer_nodes(attempt.expr):
         if node.op != "sum" or node.args[1] is NEGATIVE_INFINITY or node.data.kind != "integer":
             continue
         if (weight := weight_of(attempt.form, node)) is None:
             continue
-        name = new_name(attempt.draft, "i")
+        inner, term, name = inside(attempt.scope, node)
         x, offered = var(name), 0
-        inner, term = index_context(attempt.scope, node, name), body_at(node, x)
         attempt.notes.budget.spend(500)
         for head, running in _running_totals(inner, term, name, node.args[1]):
             later = samples(inner.assume(sub(x, add(node.args[1], num(head))), GE))
@@ -53,14 +52,14 @@ def _running_totals(inner: Context, term: Expr, name: str, low: Expr) -> Iterato
 
 def _telescope(node: Expr, weight: Expr, name: str, running: Expr, head: int, draft: Draft) -> Draft:
     """Past its head, the sum gives way to that of running(i + 1) - running(i)."""
-    body, low, high = node.args
+    _, low, high = node.args
     if head:
         last = add(low, num(head - 1))
         if high is not INFINITY and draft.scope.sign(draft.scope.form(sub(high, last))) & LT:
             draft = draft.then("cases", sub(high, last), (LT, GE))
         draft, low = draft.then("divide", node, last), add(low, num(head))
-    index = var(node.data.name)
-    rival = Expr("sum", (sub(put(running, name, add(index, ONE)), put(running, name, index)), low, high), node.data)
-    parts = (weight, Expr("sum", (body, low, high), node.data)), (neg(weight), rival)
+    rest = over(node, low, high)
+    rival = with_body(rest, sub(put(running, name, add(var(name), ONE)), running), name)
+    parts = (weight, rest), (neg(weight), rival)
     draft = less_termwise(draft, parts, name, GE)
     return draft.then("antiderivative", rival, name, running).then("normalise", False)

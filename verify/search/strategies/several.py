@@ -1,20 +1,19 @@
-"""Several variables: move to a face of the domain, one variable at a time, or change variables."""
+"""Several variables: move to a face of the domain, one variable at a time, or split it into regions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice, pairwise, product
-from math import lcm
 
-from verify.kernel.algebra.polynomial import atom, monomial_expr, read
+from verify.kernel.algebra.polynomial import monomial_expr, read
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NE, within
 from verify.kernel.functions.derivative import derivative
-from verify.kernel.term.core import add, div, exp, ln, mul, power, put, sub
-from verify.kernel.term.expr import HALF, ONE, TWO, Expr, apply, is_integer, nodes, num, substitute, var
+from verify.kernel.term.core import mul, put, sub
+from verify.kernel.term.expr import ONE, Expr, is_integer, nodes, num, substitute, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import change_variable, divided, new_name, slide, with_consequences
+from verify.search.engine.scripts import divided, off_edge, slide, with_consequences
 from verify.search.engine.shapes import End, atoms, complexity, ends, linear_in, nice, normalised, root_in, subterms
 from verify.search.strategies.divisors import Slope, slope, slopes
 
@@ -40,10 +39,7 @@ def _slides(attempt: Attempt, name: str, option: Slope, cost: float) -> Iterator
             yield from attempt.by_rule("cases", gap, (LE, GE), cost=cost + 0.2)
             break
     if attempt.scope.kinds[name] == "real" and len(starts) == 1 and starts[0].gap == GE:
-        edge = sub(var(name), starts[0].at)
-        yield from attempt.by_rule(
-            "cases", edge, (EQ, NE & attempt.scope.sign(attempt.scope.form(edge))), cost=cost + 0.9
-        )
+        yield from attempt.offer(partial(off_edge, gap=sub(var(name), starts[0].at)), cost + 0.9)
 
 
 def evident_slope(attempt: Attempt) -> Iterator[Move]:
@@ -63,33 +59,27 @@ def incomplete_gamma(attempt: Attempt) -> Iterator[Move]:
                 yield from _slides(attempt, name, option, 0.1)
 
 
+def _steady(attempt: Attempt, options: Iterable[tuple[str, Slope]]) -> list[tuple[str, Slope]]:
+    """Those that look to have one sign, the easiest first."""
+    steady = (pair for pair in options if attempt.samples.signs(pair[1].expr) & NE != NE)
+    return sorted(steady, key=lambda pair: pair[1].hardness)
+
+
 def monotonicity(attempt: Attempt) -> Iterator[Move]:
-    if len(attempt.names) < 2:
-        return
     plain = [(name, option) for name in attempt.names if (option := slope(attempt, name))]
-    steady = [pair for pair in plain if attempt.samples.signs(pair[1].expr) & NE != NE]
-    for rank, (name, option) in enumerate(
-        sorted(steady, key=lambda pair: (len(pair[1].factors) > 0, pair[1].hardness))
-    ):
+    for rank, (name, option) in enumerate(_steady(attempt, plain)):
         harder = option.hardness > complexity([attempt.expr], name)
         yield from _slides(attempt, name, option, (0.3 if harder else 0.15 if option.factors else 0.02) + 0.15 * rank)
-    if attempt.depth >= 0.4:
-        scaled = [
-            (name, option) for name, _ in plain for option in slopes(attempt, name)[:3] if option.divisor is not ONE
-        ]
-        steady = [pair for pair in scaled if attempt.samples.signs(pair[1].expr) & NE != NE]
-        for rank, (name, option) in enumerate(sorted(steady, key=lambda pair: pair[1].hardness)):
-            yield from _slides(attempt, name, option, 0.4 + 0.2 * rank)
+    scaled = ((name, option) for name, _ in plain for option in slopes(attempt, name)[:3] if option.divisor is not ONE)
+    for rank, (name, option) in enumerate(_steady(attempt, scaled) if attempt.depth >= 0.4 else ()):
+        yield from _slides(attempt, name, option, 0.4 + 0.2 * rank)
 
 
 def constant_along(attempt: Attempt) -> Iterator[Move]:
     """An identity holds if it holds at one value of a variable and its derivative vanishes."""
     for name in attempt.names:
-        if (
-            attempt.scope.kinds[name] == "real"
-            and (option := slope(attempt, name))
-            and not attempt.scope.form(option.expr)
-        ):
+        option = slope(attempt, name) if attempt.scope.kinds[name] == "real" else None
+        if option and not attempt.scope.form(option.expr):
             lower, upper = ends(attempt.scope, name)
             for direction, start in (*((1, end) for end in lower), *((-1, end) for end in upper)):
                 yield from attempt.offer(partial(slide, name=name, direction=direction, start=start), 0.3)
@@ -99,8 +89,6 @@ def constant_along(attempt: Attempt) -> Iterator[Move]:
 
 def turning_points(attempt: Attempt) -> Iterator[Move]:
     """Split where a derivative changes sign, if that place has a formula."""
-    if attempt.depth < 0.3:
-        return
     options = [(name, option) for name in attempt.names for option in slopes(attempt, name)[:3]]
     seen = set()
     for name, option in sorted(options, key=lambda pair: pair[1].hardness or 5):
@@ -149,9 +137,9 @@ def _bend(name: str, low: End, high: End, draft: Draft) -> Draft:
 
 def linearity(attempt: Attempt) -> Iterator[Move]:
     """A goal that is linear in a variable with two ends, and whose slope has no one sign, is least at one of them."""
-    for name in attempt.names if len(attempt.names) > 1 else ():
+    for name in attempt.names:
         parts = linear_in(attempt.form, var(name))
-        if parts and not attempt.scope.has(parts.slope, GE) and not attempt.scope.has(parts.slope, LE):
+        if parts and attempt.scope.sign(parts.slope) & NE == NE:
             lower, upper = ends(attempt.scope, name)
             if len(lower) == len(upper) == 1:
                 yield from attempt.offer(partial(_bend, name, lower[0], upper[0]), 0.05)
@@ -159,7 +147,7 @@ def linearity(attempt: Attempt) -> Iterator[Move]:
 
 def concavity(attempt: Attempt) -> Iterator[Move]:
     """A concave function is least at an end."""
-    for name in attempt.names if attempt.depth >= 0.3 else ():
+    for name in attempt.names:
         lower, upper = ends(attempt.scope, name)
         option = slope(attempt, name) if lower and upper else None
         if option and within(attempt.samples.signs(derivative(option.expr, name)), LE):
@@ -167,66 +155,13 @@ def concavity(attempt: Attempt) -> Iterator[Move]:
                 yield from attempt.offer(partial(_bend, name, low, high), 0.3)
 
 
-def _changed(name: str, stem: str, meaning: Expr, inverse: Expr, draft: Draft) -> Draft:
-    """`inverse` is written in the old variable's name, which stands for the new one there."""
-
-    new = new_name(draft, stem)
-    return change_variable(draft, name, new, meaning, put(inverse, name, var(new)))
-
-
-def logarithmic_variable(attempt: Attempt) -> Iterator[Move]:
-    """A variable that occurs under ln, and otherwise only in powers, gives way to its logarithm."""
-    for name in attempt.names:
-        x = var(name)
-        users = [node for node in subterms(attempt.expr) if x in node.args]
-        if ln(x) in users and attempt.scope.has(atom(x), GT):
-            only = len(users) == 1 and attempt.expr is not x
-            vast = not attempt.scope.range_of(ln(x)).is_bounded() or abs(attempt.scope.range_of(ln(x))).hi > 20
-            nested = any(ln(x) in node.args and node.op in ("ln", "pow") for node in subterms(attempt.expr))
-            tied = any(
-                name in h.expr.free and len(h.expr.free) > 1 and ln(x) not in nodes(h.expr)
-                for h in attempt.scope.hypotheses
-            )
-            cost = 0.6 if tied else 0.0 if only else 0.3 if vast and nested else 1.2
-            yield from attempt.offer(partial(_changed, name, "L", ln(x), exp(x)), cost)
-
-
-def other_variables(attempt: Attempt) -> Iterator[Move]:
-    """Roots, reciprocals, exponentials, ratios and distances from an end, as new variables."""
-    scope = attempt.scope
-    for name in attempt.names if attempt.depth >= 0.6 else ():
-        x = var(name)
-        users = [node for node in subterms(attempt.expr) if x in node.args]
-        degree = lcm(*(int(node.args[1].data.q) for node in users if node.op == "pow" and node.args[1].op == "num"))
-        if 1 < degree <= 6 and scope.has(atom(x), GE):
-            yield from attempt.offer(partial(_changed, name, "t", power(x, num(1, degree)), power(x, num(degree))), 0.6)
-        angles = [node.args[0] for node in subterms(attempt.expr) if node.op in ("sin", "cos")]
-        if mul(HALF, x) in angles:
-            yield from attempt.offer(partial(_changed, name, "t", mul(HALF, x), mul(TWO, x)), 0.6)
-        if (w := apply("LambertW", x)) in users:
-            yield from attempt.offer(partial(_changed, name, "t", w, mul(x, exp(x))), 0.6)
-        if users == [exp(x)]:
-            yield from attempt.offer(partial(_changed, name, "t", exp(x), ln(x)), 0.6)
-        if scope.has(atom(x), GT) and not scope.range_of(x).is_bounded() and scope.range_of(x).lo > 0:
-            yield from attempt.offer(partial(_changed, name, "t", div(ONE, x), div(ONE, x)), 1.0)
-        for other in map(var, attempt.names[: attempt.names.index(name)]):
-            if scope.has(atom(other), GT):
-                yield from attempt.offer(partial(_changed, name, "t", div(x, other), mul(x, other)), 1.0)
-        for end in ends(scope, name)[0]:
-            if end.at.free:
-                yield from attempt.offer(partial(_changed, name, "t", sub(x, end.at), add(x, end.at)), 1.0)
-
-
 def regions(attempt: Attempt) -> Iterator[Move]:
     """Split along a diagonal, after an integer's first value, or between the near and the far."""
     scope = attempt.scope
     for name in attempt.names:
         x, span = var(name), scope.range_of(var(name))
-        cuts = [
-            (sub(x, var(other)), 1.0)
-            for other in attempt.names[: attempt.names.index(name)]
-            if _meets(attempt, name, other)
-        ]
+        earlier = attempt.names[: attempt.names.index(name)]
+        cuts = [(sub(x, var(other)), 1.0) for other in earlier if _meets(attempt, name, other)]
         if is_integer(scope.kinds[name]) and (first := nice(span.lo, 62)) is not None:
             cuts.append((sub(x, first), 0.5))
         if len(attempt.names) > 1 and not span.is_bounded():

@@ -16,7 +16,7 @@ from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import evidently
 from verify.search.strategies.positivity import laws
 from verify.search.strategies.positivity.bases import Generators, layout
-from verify.search.strategies.positivity.gram import Block, decomposed
+from verify.search.strategies.positivity.gram import GramBlock, decomposed
 from verify.search.strategies.positivity.laurent import Polynomial, Ring, product
 from verify.search.strategies.positivity.products import Product, oriented, paired, signed_multiple
 from verify.search.strategies.positivity.refutation import add_up
@@ -68,7 +68,7 @@ def _by_squares(draft: Draft, lifts: int) -> Draft:
             free, blocks = layout(generators, target, sources, 2 * lifts if sources else 0)
             if draft.goal.signs == GT:
                 spare = (signed_multiple(ring, Product({0: fmpq(1)}, GT), m) for m in {0: None} | target)
-                blocks += [Block(each, [{0: fmpq(1)}]) for each in spare if each and each.signs == GT]
+                blocks += [GramBlock(each, [{0: fmpq(1)}]) for each in spare if each and each.signs == GT]
             draft.budget.spend(0)
             if parts := decomposed(ring, target, free, blocks):
                 return _scaled_sum(ring, lifted, parts, draft)
@@ -78,7 +78,7 @@ def _by_squares(draft: Draft, lifts: int) -> Draft:
 def sum_of_squares(attempt: Attempt) -> Iterator[Move]:
     powers = [(base, count) for monomial in attempt.form for base, count in monomial]
     is_algebraic = all(base.op == "var" or (base.op in ("add", "num") and count > 0) for base, count in powers)
-    if is_algebraic and len(attempt.names) > 1 and len(attempt.form) <= MAX_TERMS:
+    if is_algebraic and len(attempt.form) <= MAX_TERMS:
         for lifts, depth in enumerate((0.8, 0.8, 2.0)):
             if attempt.depth >= depth:
                 yield from attempt.once(partial(_by_squares, lifts=lifts), ("squares", lifts))

@@ -15,29 +15,25 @@ from verify.kernel.algebra.signs import EQ, GE, GT, NE, Signs
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, body_at, div, exp, mul, neg, put, sub
-from verify.kernel.term.expr import INFINITY, ONE, Expr, fresh_name, var
+from verify.kernel.term.core import add, div, exp, is_endless, mul, neg, put, sub
+from verify.kernel.term.expr import ONE, Expr, fresh_name, var
 from verify.search.engine.attempt import Attempt
-from verify.search.engine.binders import finite_sums
+from verify.search.engine.binders import finite_sums, inside, with_body
 from verify.search.engine.draft import Move
-from verify.search.engine.scripts import new_name
 from verify.search.engine.shapes import atoms, outer_nodes, written_weight
 from verify.search.sampling.samples import samples
 from verify.search.strategies.primitives import primitive
 from verify.search.strategies.sums import compare_terms
+
+_Rivals = Callable[[Context, Expr, str, Expr], Iterator[Expr]]
 
 
 def _in_place_of(
     attempt: Attempt, node: Expr, name: str, term: Expr, allowed: Signs, cost: float, factor: Expr = ONE
 ) -> Iterator[Move]:
     if (weight := written_weight(attempt.expr, node, name)) is not None:
-        rival = Expr(node.op, (term, *node.args[1:]), node.data._replace(name=name))
-        parts = (weight, node), (neg(mul(weight, factor)), rival)
+        parts = (weight, node), (neg(mul(weight, factor)), with_body(node, term, name))
         yield from attempt.offer(partial(compare_terms, attempt, parts, allowed), cost)
-
-
-def _is_finite(node: Expr) -> bool:
-    return {INFINITY, NEGATIVE_INFINITY}.isdisjoint(node.args)
 
 
 def _total(scope: Context, node: Expr, name: str, term: Expr, endless: bool = False) -> Expr | None:
@@ -51,28 +47,25 @@ def _total(scope: Context, node: Expr, name: str, term: Expr, endless: bool = Fa
 
 
 def _evaluated(scope: Context, expr: Expr) -> Expr:
-    name = fresh_name("j", set(scope.kinds))
     for node in outer_nodes(expr):
-        if node.op == "sum" and _is_finite(node):
-            term = _evaluated(index_context(scope, node, name), body_at(node, var(name)))
-            if (total := _total(scope, node, name, term)) is not None:
+        if node.op == "sum" and not is_endless(node):
+            inner, term, name = inside(scope, node)
+            if (total := _total(scope, node, name, _evaluated(inner, term))) is not None:
                 expr = replaced(expr, node, total)
     return expr
 
 
 def simplify(attempt: Attempt) -> Iterator[Move]:
     """Sums within a term are evaluated. A factor comes out if that rids the term of the upper limit, for induction."""
-    name = new_name(attempt.draft, "i")
     for node in finite_sums(attempt.form):
-        inner, term = index_context(attempt.scope, node, name), body_at(node, var(name))
+        inner, term, name = inside(attempt.scope, node)
         if (closed := _evaluated(inner, term)) is not term:
             yield from _in_place_of(attempt, node, name, closed, EQ, 0.05)
         elif attempt.signs != EQ and term.free & node.args[2].free:
             factors = normal.factors_of(inner, inner.form(term))[1].items()
             factor = monomial_expr(tuple((base, count) for base, count in factors if name not in base.free))
-            if (rest := write(normal.cancelled(inner, inner.form(div(term, factor))))).free.isdisjoint(
-                node.args[2].free
-            ):
+            rest = write(normal.cancelled(inner, inner.form(div(term, factor))))
+            if rest.free.isdisjoint(node.args[2].free):
                 yield from _in_place_of(attempt, node, name, rest, EQ, 0.02, factor)
 
 
@@ -80,9 +73,7 @@ def _tangent_terms(scope: Context, node: Expr, name: str, term: Expr) -> Iterato
     """The tangents of ln at 1, for a product's logarithm; and of a root or ln at its argument's mean (Jensen)."""
     inner, hole = index_context(scope, node, name), fresh_name("u", {name, *scope.kinds})
     parts = [part for part in outer_nodes(term) if name in part.free]
-    if all(base.op == "ln" or base.op == "var" for base in atoms(inner.form(term))) and any(
-        p.op == "ln" for p in parts
-    ):
+    if any(part.op == "ln" for part in parts) and all(base.op in ("ln", "var") for base in atoms(inner.form(term))):
         yield from (sub(exp(term), ONE), sub(ONE, exp(neg(term))))
     for part in parts:
         u, is_curved = (part.args[0], True) if part.op == "ln" else (part, False)
@@ -109,15 +100,13 @@ def _end_terms(scope: Context, node: Expr, name: str, term: Expr) -> Iterator[Ex
             yield from (replaced(term, part, bound) for bound in (first, last, chord))
 
 
-def _bounded(
-    rivals: Callable[[Context, Expr, str, Expr], Iterator[Expr]], cost: float, attempt: Attempt
-) -> Iterator[Move]:
-    scope, name = attempt.scope, new_name(attempt.draft, "i")
-    for node in outer_nodes(attempt.expr) if attempt.depth >= cost else ():
-        is_ranged = node.op in ("sum", "integral") and node.data.kind in ("integer", "real") and _is_finite(node)
-        if is_ranged and (weight := written_weight(attempt.expr, node, name)) is not None:
-            inner, term = index_context(scope, node, name), body_at(node, var(name))
-            for rival in rivals(scope, node, name, term):
+def _bounded(rivals: _Rivals, cost: float, attempt: Attempt) -> Iterator[Move]:
+    for node in outer_nodes(attempt.expr):
+        if node.op in ("sum", "integral") and node.data.kind in ("integer", "real") and not is_endless(node):
+            inner, term, name = inside(attempt.scope, node)
+            if (weight := written_weight(attempt.expr, node, name)) is None:
+                continue
+            for rival in rivals(attempt.scope, node, name, term):
                 if samples(inner).signs(mul(weight, sub(term, rival))) & NE == GT:
                     yield from _in_place_of(attempt, node, name, rival, GE, cost)
 

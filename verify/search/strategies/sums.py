@@ -15,10 +15,10 @@ from verify.kernel.algebra.rewriting import index_context
 from verify.kernel.algebra.signs import EQ, GE, GT, LT, NE, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.support import replaced
-from verify.kernel.term.core import NEGATIVE_INFINITY, add, body_at, div, mul, neg, power, put, sub
+from verify.kernel.term.core import ENDLESS, add, body_at, div, is_endless, mul, neg, power, put, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, apply, nodes, num, var
 from verify.search.engine.attempt import Attempt
-from verify.search.engine.binders import finite_sums, over
+from verify.search.engine.binders import finite_sums, inside, over
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.lemmas import at_index, using_all
 from verify.search.engine.scripts import less_termwise, new_name
@@ -26,7 +26,6 @@ from verify.search.engine.shapes import normalised, outer_nodes, root_in, subter
 from verify.search.strategies.primitives import by_polygamma, primitive
 
 _RANGED = ("sum", "integral")
-_ENDLESS = (NEGATIVE_INFINITY, INFINITY)
 
 
 def congruence(attempt: Attempt) -> Iterator[Move]:
@@ -54,8 +53,8 @@ def _breakpoints(attempt: Attempt, node: Expr) -> list[Expr]:
 
 def _is_inside(attempt: Attempt, node: Expr, at: Expr) -> bool:
     scope, (_, low, high) = attempt.scope, node.args
-    gaps = [scope.form(sub(b, a)) for a, b in ((low, at), (at, high)) if a not in _ENDLESS and b not in _ENDLESS]
-    return at not in _ENDLESS and all(gap and scope.has(gap, GE) for gap in gaps)
+    gaps = [scope.form(sub(b, a)) for a, b in ((low, at), (at, high)) if a not in ENDLESS and b not in ENDLESS]
+    return at not in ENDLESS and all(gap and scope.has(gap, GE) for gap in gaps)
 
 
 def compare_terms(attempt: Attempt, parts: tuple[tuple[Expr, Expr], ...], allowed: Signs, draft: Draft) -> Draft:
@@ -86,7 +85,7 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
     """Moves that give `node` a range, or a part of one, like the other's."""
     scope = attempt.scope
     (_, low, high), (_, start, stop) = node.args, other.args
-    if node.op == "sum" and not {low, high, start, stop} & set(_ENDLESS):
+    if node.op == "sum" and not is_endless(node) and not is_endless(other):
         if not scope.form(sub(sub(high, low), sub(stop, start))):
             for direction, shift in ((1, sub(low, start)), (-1, add(low, stop))):
                 if direction == -1 or scope.form(shift):
@@ -95,15 +94,11 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
             part.op == "floor" for part in nodes(stop)
         ):
             yield from attempt.by_rule("interleave", node, cost=0.1)
-    for at in (stop, sub(start, ONE) if node.op == "sum" else start):
-        if start not in _ENDLESS or at is stop:
-            probe = (
-                node
-                if node.op == "integral" or low in _ENDLESS
-                else Expr(node.op, (node.args[0], sub(low, ONE), high), node.data)
-            )
-            if _is_inside(attempt, probe, at):
-                yield from attempt.by_rule("divide", node, at, cost=0.05)
+    # A sum may also be cut just before its first term.
+    probe = node if node.op == "integral" or low in ENDLESS else over(node, sub(low, ONE), high)
+    for at in (stop, sub(start, ONE) if node.op == "sum" else start)[: 1 if start in ENDLESS else 2]:
+        if _is_inside(attempt, probe, at):
+            yield from attempt.by_rule("divide", node, at, cost=0.05)
 
 
 def power_signs(attempt: Attempt) -> Iterator[Move]:
@@ -124,8 +119,6 @@ def power_signs(attempt: Attempt) -> Iterator[Move]:
 
 def sums(attempt: Attempt) -> Iterator[Move]:
     ranged = [node for node in outer_nodes(attempt.expr) if node.op in (*_RANGED, "product")]
-    if not ranged:
-        return
     weights = {n: weight for n in ranged if n.op in _RANGED and (weight := weight_of(attempt.form, n)) is not None}
     for limits in dict.fromkeys((node.op, *node.args[1:]) for node in weights):
         parts = tuple((weight, node) for node, weight in weights.items() if (node.op, *node.args[1:]) == limits)
@@ -144,26 +137,21 @@ def sums(attempt: Attempt) -> Iterator[Move]:
                     break
         if node.op != "product":
             yield from attempt.offer(partial(_closed_form, node), 0.05 + toll)
-        if node.op == "sum" and not set(node.args) & set(_ENDLESS):
+        if node.op == "sum" and not is_endless(node):
             length = sub(node.args[2], node.args[1])
             if attempt.scope.sign(attempt.scope.form(length)) & NE == NE:
                 yield Move(attempt.draft.then("cases", length, (LT, GE)), 0.1)
     for node, weight in weights.items():
-        if attempt.signs != EQ and node.op == "sum" and node.args[1] not in _ENDLESS:
+        if attempt.signs != EQ and node.op == "sum" and node.args[1] not in ENDLESS:
             yield from _majorants(attempt, node, weight)
 
 
 def _ratio(attempt: Attempt, node: Expr, way: Expr) -> Expr | None:
     """The next term in this direction over the present one, if no factorial is left in that."""
-    i = var(name := new_name(attempt.draft, "i"))
-    inner = index_context(attempt.scope, over(node, add(node.args[1], ONE), node.args[2]), name)
-    later, term = (body_at(node, at) for at in (add(i, way), i))
-    ratio = normal.factored_expr(inner, inner.form(div(later, term)))
-    return (
-        None
-        if any(part.op in ("loggamma", "gamma") for part in nodes(ratio))
-        else put(ratio, name, var(node.data.name))
-    )
+    inner, term, name = inside(attempt.scope, over(node, add(node.args[1], ONE), node.args[2]))
+    ratio = normal.factored_expr(inner, inner.form(div(put(term, name, add(var(name), way)), term)))
+    has_factorial = any(part.op in ("loggamma", "gamma") for part in nodes(ratio))
+    return None if has_factorial else put(ratio, name, var(node.data.name))
 
 
 def _majorants(attempt: Attempt, node: Expr, weight: Expr) -> Iterator[Move]:
@@ -196,17 +184,16 @@ def convergence(attempt: Attempt) -> Iterator[Move]:
         found = put(integral, name, sub(x, ONE))
     breakpoints = _breakpoints(attempt, node)
     sides = []
-    for end, other, endless, way in zip(node.args[1:], node.args[:0:-1], _ENDLESS, (-1, 1)):
+    for end, other, endless, way in zip(node.args[1:], node.args[:0:-1], ENDLESS, (-1, 1)):
         if end is not endless:
             continue
         outermost = [p for p in breakpoints if all(shown(scope, mul(num(way), sub(p, q)), GE) for q in breakpoints)]
         tails = [(point, ZERO) for point in outermost]
-        far = num(way) if other in _ENDLESS else add(mul(num(way), apply("abs", other)), num(way))
-        try:
-            left = None if found is None else sub(limit(scope.declare(name, "real"), found, name, None, -way), found)
-            tails += [] if left is None else [(far, left), (far, neg(left))]
-        except Rejected:
-            pass
+        far = num(way) if other in ENDLESS else add(mul(num(way), apply("abs", other)), num(way))
+        with suppress(Rejected):
+            if found is not None:
+                left = sub(limit(scope.declare(name, "real"), found, name, None, -way), found)
+                tails += [(far, left), (far, neg(left))]
         with suppress(Rejected):
             if way == 1 and node.op == "sum" and found is None and (ratio := _ratio(attempt, node, ONE)) is not None:
                 # The ratio test, for a ratio like c/i.

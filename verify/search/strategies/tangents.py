@@ -111,7 +111,7 @@ def _less_gaps(bounds: list[_Bound], draft: Draft) -> Draft:
 
 
 def tangents(attempt: Attempt) -> Iterator[Move]:
-    if attempt.depth < 0.4 or not _applies(attempt):
+    if not _applies(attempt):
         return
     line, root = _ABOVE_LN
     for above_ln, op in ((line, "pow"), (line, "ln"), (root, "ln"), (line, "exp")):

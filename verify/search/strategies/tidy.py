@@ -22,8 +22,9 @@ from verify.search.engine.scripts import (
     new_name,
     only,
     with_consequences,
+    without,
 )
-from verify.search.engine.shapes import as_bound, atoms, ends, is_opaque, linear_in, normalised, quotient
+from verify.search.engine.shapes import as_bound, atoms, ends, is_opaque, linear_in, linked, normalised, quotient
 from verify.search.sampling.samples import samples
 
 MAX_UNWRAPPED = 60
@@ -49,10 +50,8 @@ def without_lemmas(attempt: Attempt) -> Iterator[Move]:
 
 def forget(attempt: Attempt) -> Iterator[Move]:
     """A hypothesis that is no bound, in one variable, hides the range's ends. The goal may hold without it."""
-    if len(attempt.names) == 1:
-        curved = [h for h, (form, _) in zip(attempt.scope.hypotheses, attempt.scope.facts) if not _is_plain(form)]
-        if curved:
-            yield from attempt.offer(lambda draft: keeping(draft, lambda kept: kept not in curved), 0.2)
+    if curved := [h for h, (form, _) in zip(attempt.scope.hypotheses, attempt.scope.facts) if not _is_plain(form)]:
+        yield from attempt.offer(lambda draft: without(draft, *curved), 0.2)
 
 
 def hypotheses(attempt: Attempt) -> Iterator[Move]:
@@ -70,22 +69,16 @@ def without_idle(attempt: Attempt) -> Iterator[Move]:
 
 
 def _drop_idle(draft: Draft) -> Draft:
-    scope, reach = draft.scope, set(draft.goal.expr.free)
-    for _ in scope.kinds:
-        reach.update(*(h.expr.free for h in scope.hypotheses if h.expr.free & reach))
-    kept = [
-        (hypothesis, fact)
-        for hypothesis, fact in zip(scope.hypotheses, scope.facts)
-        if (hypothesis.expr.free & reach and write(fact[0]).free) or _relates_constants(fact[0])
-    ]
-    for hypothesis, (form, allowed) in list(kept):
-        if len(write(form).free) == 1 and _is_plain(form):
-            rivals = tuple(
-                h for h, (f, _) in kept if h != hypothesis and write(f).free == write(form).free and _is_plain(f)
-            )
-            if rivals and context(scope.variables, rivals).has(form, allowed):
-                kept = [pair for pair in kept if pair[0] != hypothesis]
-    return only(draft, dict.fromkeys(hypothesis for hypothesis, _ in kept))
+    scope, forms = draft.scope, dict(zip(draft.scope.hypotheses, draft.scope.facts))
+    names = {hypothesis: write(form).free for hypothesis, (form, _) in forms.items()}
+    tied = linked(draft.goal.expr.free, scope.hypotheses, lambda hypothesis: hypothesis.expr.free)
+    kept = [h for h, (form, _) in forms.items() if (h in tied and names[h]) or _relates_constants(form)]
+    bounds = [h for h in kept if len(names[h]) == 1 and _is_plain(forms[h][0])]
+    for bound in bounds:
+        rivals = tuple(h for h in bounds if h != bound and h in kept and names[h] == names[bound])
+        if rivals and context(scope.variables, rivals).has(*forms[bound]):
+            kept.remove(bound)
+    return only(draft, kept)
 
 
 def _relates_constants(form: Form) -> bool:
@@ -94,11 +87,8 @@ def _relates_constants(form: Form) -> bool:
 
 def _is_plain(form: Form) -> bool:
     """Whether it is linear in the variables."""
-    return all(
-        sum(count if base.op == "var" else 2 for base, count in m if base.free) in (0, 1)
-        and all(count == 1 for base, count in m if base.free)
-        for m in form
-    )
+    moving = ([(base.op, count) for base, count in monomial if base.free] for monomial in form)
+    return all(part in ([], [("var", 1)]) for part in moving)
 
 
 def _substitute(draft: Draft) -> Draft | None:
@@ -148,19 +138,17 @@ def _unwrap(draft: Draft) -> Draft | None:
         if names and _is_plain(form) and not _is_plain(fact):
             # Read after the others, it is a plain bound.
             return only(draft, (*others.hypotheses, hypothesis))
-        if len(form) > 1 and (
-            _is_plain(form) or (len(names) > 1 and any(as_bound(others, form, name) for name in names))
-        ):
+        is_bound = _is_plain(form) or (len(names) > 1 and any(as_bound(others, form, name) for name in names))
+        if is_bound and len(form) > 1:
             continue
         if others.has(form, hypothesis.signs):
-            return keeping(draft, lambda kept: kept != hypothesis)
-        simpler = _without_factors(draft, others, hypothesis, form) or _without_function(
-            draft, others, hypothesis, form
-        )
+            return without(draft, hypothesis)
+        simpler = _without_factors(draft, others, hypothesis, form)
+        simpler = simpler or _without_function(draft, others, hypothesis, form)
         if simpler is None and len(form) == 2 and all(base.op == "exp" for base in atoms(form) if base.free):
             simpler = in_logarithms(draft, hypothesis)
         if simpler is not None and simpler.scope is not scope:
-            return keeping(simpler, lambda kept: kept != hypothesis)
+            return without(simpler, hypothesis)
     return None
 
 

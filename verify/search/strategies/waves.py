@@ -10,8 +10,8 @@ from verify.kernel.term.core import add, div, mul, power, put, sub
 from verify.kernel.term.expr import ONE, PI, TWO, Expr, apply, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
-from verify.search.engine.scripts import change_variable, generalise, keeping, new_name, only
-from verify.search.engine.shapes import outer_nodes, subterms
+from verify.search.engine.scripts import change_variable, generalise, keeping, named, new_name
+from verify.search.engine.shapes import outer_nodes
 
 _TURN = mul(TWO, PI)
 
@@ -28,8 +28,7 @@ def one_period(attempt: Attempt) -> Iterator[Move]:
     """A variable that occurs only in angles, on a long range, is taken modulo 2 pi."""
     for name in attempt.names:
         x, span = var(name), attempt.scope.range_of(var(name))
-        waves = any(node.op in ("sin", "cos") and name in node.free for node in subterms(attempt.expr))
-        if waves and attempt.scope.kinds[name] == "real" and not span.hi - span.lo < 20:
+        if attempt.scope.kinds[name] == "real" and not span.hi - span.lo < 20:
             shifted = sub(attempt.expr, put(attempt.expr, name, add(x, _TURN)))
             if not attempt.scope.form(shifted):
                 yield from attempt.offer(partial(_modulo_turn, name), 0.1)
@@ -38,8 +37,7 @@ def one_period(attempt: Attempt) -> Iterator[Move]:
 def _modulo_turn(name: str, draft: Draft) -> Draft:
     turns, count = div(var(name), _TURN), new_name(draft, "n")
     draft = keeping(draft, lambda kept: name not in kept.expr.free)
-    draft = draft.then("floor", turns).then("name", count, "integer", apply("floor", turns))
-    draft = only(draft, draft.scope.hypotheses[:-1])
+    draft = named(draft.then("floor", turns), count, apply("floor", turns), "integer")
     new, whole = new_name(draft, "t"), mul(_TURN, var(count))
     draft = change_variable(draft, name, new, sub(var(name), whole), add(var(new), whole))
     return draft.then("restate").then("normalise", False)

@@ -11,7 +11,7 @@ from flint import fmpq
 
 from verify.kernel.algebra.signs import EQ, GT, NE, of_number, within
 from verify.kernel.proof import insist
-from verify.search.strategies.positivity.gram import Block
+from verify.search.strategies.positivity.gram import GramBlock
 from verify.search.strategies.positivity.laurent import UNIT, Polynomial, Ring, combination
 from verify.search.strategies.positivity.products import Product, signed_multiple
 from verify.search.work import Work
@@ -60,7 +60,7 @@ class Generators:
                 yield point
 
 
-def _pruned(target: Polynomial, free: Sequence[Product], blocks: list[tuple[Product, list[int]]]) -> list[Block]:
+def _pruned(target: Polynomial, free: Sequence[Product], blocks: list[tuple[Product, list[int]]]) -> list[GramBlock]:
     """Without the monomials whose squares nothing would cancel, such as those outside the Newton polytope."""
     while True:
         Work.done += sum(len(basis) ** 2 * len(each.polynomial) for each, basis in blocks) // 60
@@ -69,23 +69,17 @@ def _pruned(target: Polynomial, free: Sequence[Product], blocks: list[tuple[Prod
         payable = {(m + 2 * u, c < 0) for p, basis in blocks for u in basis for m, c in p.polynomial.items()}
         payable.update((m, c > 0) for m, c in target.items())
         insist(all(m in either or (m, c < 0) in payable for m, c in target.items() if c < 0), "a term is out of reach")
-        kept = [
-            (
-                p,
-                [
-                    u
-                    for u in basis
-                    if all(m + 2 * u in either or (m + 2 * u, c > 0) in payable for m, c in p.polynomial.items())
-                ],
-            )
-            for p, basis in blocks
-        ]
+
+        def is_paid(multiplier: Product, u: int) -> bool:
+            return all(m + 2 * u in either or (m + 2 * u, c > 0) in payable for m, c in multiplier.polynomial.items())
+
+        kept = [(p, [u for u in basis if is_paid(p, u)]) for p, basis in blocks]
         if kept == blocks:
-            return [Block(each, [{u: fmpq(1)} for u in basis]) for each, basis in blocks]
+            return [GramBlock(each, [{u: fmpq(1)} for u in basis]) for each, basis in blocks]
         blocks = kept
 
 
-def _vanishing(generators: Generators, block: Block, zeros: Sequence[Point]) -> Block:
+def _vanishing(generators: Generators, block: GramBlock, zeros: Sequence[Point]) -> GramBlock:
     """Where the target is 0 and the multiplier is not, each square is 0."""
     basis = block.basis
     for point in (each for each in zeros if generators.value(block.multiplier.polynomial, each)):
@@ -99,7 +93,7 @@ def _vanishing(generators: Generators, block: Block, zeros: Sequence[Point]) -> 
 
 def layout(
     generators: Generators, target: Polynomial, sources: Sequence[Product], extra: int
-) -> tuple[list[Product], list[Block]]:
+) -> tuple[list[Product], list[GramBlock]]:
     """The multiples of the equations, and the blocks, up to `extra` beyond the target's degree."""
     ring, degree = generators.ring, generators.degree
     values = {point: generators.value(target, point) for point in generators.points(sources)}

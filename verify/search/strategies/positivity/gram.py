@@ -27,7 +27,7 @@ _NEGLIGIBLE = 2e-6
 _MAX_BITS = 200
 
 
-class Block(NamedTuple):
+class GramBlock(NamedTuple):
     """The multiplier times a sum of squares of combinations of the basis."""
 
     multiplier: Product
@@ -43,7 +43,7 @@ class Block(NamedTuple):
         return both if i == j else combination([both], [fmpq(2)])
 
 
-def _squares(ring: Ring, block: Block, upper: Sequence[fmpq]) -> list[Product] | None:
+def _squares(ring: Ring, block: GramBlock, upper: Sequence[fmpq]) -> list[Product] | None:
     """By completing squares, if the matrix is positive semidefinite."""
     gram, size, found = dict(zip(block.entries, upper)), len(block.basis), []
     Work.done += size**3 // 10
@@ -64,7 +64,7 @@ def _rounded(
     ring: Ring,
     target: Polynomial,
     free: Sequence[Product],
-    blocks: Sequence[Block],
+    blocks: Sequence[GramBlock],
     columns: list[Polynomial],
     values: list[fmpq],
 ) -> list[Product] | None:
@@ -87,7 +87,7 @@ def _simplest(value: float) -> fmpq:
     return fmpq(found.numerator, found.denominator)
 
 
-def _reduced(blocks: Sequence[Block], values: Iterator[float]) -> Iterator[Block]:
+def _reduced(blocks: Sequence[GramBlock], values: Iterator[float]) -> Iterator[GramBlock]:
     """In echelon form, the range of a matrix has simple fractions for entries."""
     import numpy as np
     from scipy.linalg import qr
@@ -105,7 +105,9 @@ def _reduced(blocks: Sequence[Block], values: Iterator[float]) -> Iterator[Block
             yield block._replace(basis=[combination(block.basis, list(map(_simplest, row))) for row in echelon])
 
 
-def decomposed(ring: Ring, target: Polynomial, free: Sequence[Product], blocks: list[Block]) -> list[Product] | None:
+def decomposed(
+    ring: Ring, target: Polynomial, free: Sequence[Product], blocks: list[GramBlock]
+) -> list[Product] | None:
     """Products that add up to the target. Those in `free` are 0, and may have any weight."""
     largest = max(map(abs, target.values()))
     unit = fmpq(2) ** (largest.p.bit_length() - largest.q.bit_length())

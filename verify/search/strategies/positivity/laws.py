@@ -28,11 +28,8 @@ def hypotheses(ring: Ring) -> Iterator[Fact]:
     """Without the signs of single atoms, which the ring knows."""
     for expr, signs in ring.scope.hypotheses:
         found = fact(ring, expr, signs)
-        if (
-            len(found.polynomial) > 1
-            or len(ring.support(found.polynomial)) > 1
-            or ring.scope.is_whole(ring.scope.form(expr))
-        ):
+        is_sign = len(found.polynomial) <= 1 and len(ring.support(found.polynomial)) <= 1
+        if not is_sign or ring.scope.is_whole(ring.scope.form(expr)):
             yield found
             yield from _without_abs(ring, found)
 
@@ -104,9 +101,8 @@ def rounded(ring: Ring, known: Fact) -> Iterator[Fact]:
         return
     for way in () if not places else (1, -1) if known.signs == EQ else (1,):
         source = oriented(known).times(fmpq(way), ring.denominator(known.polynomial))
-        source = source.times(
-            1 / (reduce(fmpq.gcd, (c for m, c in source.polynomial.items() if m), fmpq(0)) or fmpq(1))
-        )
+        unit = reduce(fmpq.gcd, (c for m, c in source.polynomial.items() if m), fmpq(0)) or fmpq(1)
+        source = source.times(1 / unit)
         offset = source.polynomial.get(0, fmpq(0))
         whole = ring.expr({m: c for m, c in source.polynomial.items() if m})
         bound = offset.ceil() - 1 if source.signs == GT else offset.floor()

@@ -12,7 +12,7 @@ from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul, power
 from verify.kernel.term.expr import HALF, ONE, ZERO, Expr, num
 from verify.search.engine.draft import Draft
-from verify.search.engine.scripts import evidently, keeping
+from verify.search.engine.scripts import evidently, without
 from verify.search.strategies.positivity.laurent import Ring, combination
 from verify.search.strategies.positivity.products import Fact, Product
 
@@ -36,11 +36,8 @@ def _term(ring: Ring, part: Product) -> tuple[Expr, tuple[tuple[Expr, Signs], ..
 def add_up(ring: Ring, parts: Sequence[Product], draft: Draft) -> Draft:
     """The goal is the sum of the parts."""
     for fact in dict.fromkeys(fact for part in parts for fact in part.facts):
-        if (
-            fact.derive
-            and (fact.expr, fact.signs) not in draft.scope.hypotheses
-            and not shown(ring.scope, fact.expr, fact.signs)
-        ):
+        is_stated = (fact.expr, fact.signs) in draft.scope.hypotheses
+        if fact.derive and not is_stated and not shown(ring.scope, fact.expr, fact.signs):
             draft = fact.derive(draft)
     stated = [(*_term(ring, part), part.signs) for part in parts if all(fact.expr is not ZERO for fact in part.facts)]
     factors = {(term, signs): bases for term, bases, signs in stated}
@@ -77,7 +74,7 @@ def _refute(ring: Ring, denial: Fact, parts: Sequence[Product], draft: Draft) ->
 
     def undenied(side: Draft) -> Draft:
         """What is left says that something has a value, and is shown better where there are samples."""
-        return evidently(keeping(side, lambda kept: kept != (denial.expr, denial.signs)))
+        return evidently(without(side, (denial.expr, denial.signs)))
 
     split = draft.then("cases", denial.expr, (denial.signs, ANY ^ denial.signs), side=absurd)
     return split.everywhere(evidently).everywhere(undenied)
