@@ -60,10 +60,10 @@ def quick(attempt: Attempt) -> Iterator[Move]:
             for more in (1, 4, 32):
                 yield from covering(attempt.draft, 1000, min(bits * more, MAX_BITS))
         return
-    # In several variables a cover nearly always succeeds at once or fails, so the first round is brief, and on a box.
+    # In several variables a cover seldom succeeds late, and seldom at all on an endless range.
     depth = attempt.notes.full_depth
-    is_bounded = all(attempt.scope.range_of(var(name)).is_bounded() for name in attempt.names)
-    limit = int(depth * (12_000 if len(attempt.names) == 1 else 1200 if depth >= 1 else 160 * is_bounded))
+    is_box = all(attempt.scope.range_of(var(name)).is_bounded() for name in attempt.names)
+    limit = int(depth * (12_000 if len(attempt.names) == 1 else 1200 if is_box or depth >= 1 else 0))
     if attempt.notes.cover_limit.get(attempt.goal, 0) * 2 < limit:
         yield from covering(attempt.draft, limit, bits)
 

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.kernel.algebra.context import Hypothesis
+from verify.kernel.algebra.equality import vanishes
 from verify.kernel.algebra.signs import EQ, GE, LT, NE
 from verify.kernel.rules.support import replaced
 from verify.kernel.term.core import add, div, exp, ln, mul, neg, power, sqrt, sub
@@ -119,5 +120,5 @@ def tangents(attempt: Attempt) -> Iterator[Move]:
         rest = sub(attempt.expr, add(*(bound.term for bound in bounds)))
         if bounds and not attempt.samples.refutes(rest, GE):
             # A goal that is just the bound is worth trying first. Otherwise the bound seldom makes it simpler.
-            is_all = not attempt.samples.signs(rest) & NE and not attempt.scope.form(rest)
+            is_all = not attempt.samples.signs(rest) & NE and vanishes(attempt.scope, rest)
             yield from attempt.offer(partial(_less_gaps, bounds), 0.4 if is_all else 1.1)
