@@ -25,7 +25,7 @@ class Search:
     def __init__(self, notes: Notes, strategies_for: Callable[[Attempt], Iterable[Strategy]]) -> None:
         self.notes, self.budget, self._strategies_for = notes, notes.budget, strategies_for
         self.proofs: dict[Goal, Proof] = {}
-        self._proved: dict[tuple[Expr, Signs], list[Goal]] = {}
+        self._proved: dict[tuple[Expr, Signs, bool], list[Goal]] = {}
         self._failed: dict[Goal, tuple[float, float]] = {}
         self._open: set[Goal] = set()
         self._not_evident: set[Goal] = set()
@@ -35,7 +35,8 @@ class Search:
         for depth in depths:
             self.notes.full_depth = depth
             self.notes.barren.clear()
-            if self.solve(goal, depth) if opening is None else self.complete(goal, Move(opening), depth):
+            is_proved = self.solve(goal, depth) if opening is None else self.complete(goal, Move(opening), depth)
+            if is_proved:
                 return True
         return False
 
@@ -78,6 +79,7 @@ class Search:
         """Fill the move's holes. One with fewer variables than the goal is a smaller problem, and starts afresh."""
         holes = [hole for hole in dict.fromkeys(move.draft.holes()) if hole not in self.proofs]
         self.notes.plausible.update(holes[-1:] if move.final else ())
+        # The first hole is sampled in its turn, and so is a side condition, which is likely to hold.
         for hole in (each for each in holes[1:] if each not in self.notes.side_conditions):
             # Samples are dear only where they have yet to be drawn.
             if not ((hole.scope is not goal.scope and self._is_evident(hole)) or self._plausible(hole)):
@@ -92,19 +94,20 @@ class Search:
 
     def _record(self, goal: Goal, draft: Draft) -> None:
         self.proofs[goal] = draft.filled(self.proofs)
-        self._proved.setdefault((goal.expr, goal.signs), []).append(goal)
+        if not goal.converges:
+            self._proved.setdefault(goal[1:], []).append(goal)
 
     def _is_evident(self, goal: Goal) -> bool:
         """Whether it was proved from fewer hypotheses, or needs no search. If so, `proofs` now holds the goal."""
-        for earlier in (
-            self._proved.get((goal.expr, goal.signs), ()) if not (goal in self.proofs or goal.converges) else ()
-        ):
+        if goal in self.proofs:
+            return True
+        for earlier in self._proved.get(goal[1:], ()):
             fewer = earlier.scope.hypotheses
             if earlier.scope.variables == goal.scope.variables and set(fewer) <= set(goal.scope.hypotheses):
                 draft = only(Draft(self.notes, goal), fewer)
                 self.proofs[goal] = draft.filled({draft.goal: self.proofs[earlier]})
-                break
-        if goal not in self._not_evident and goal not in self.proofs:
+                return True
+        if goal not in self._not_evident:
             self._not_evident.add(goal)
             with suppress(Rejected):
                 if not vast_powers(goal.expr) and (draft := evidently(Draft(self.notes, goal))).last is None:

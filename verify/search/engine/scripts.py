@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from flint import fmpq
 
@@ -185,6 +185,20 @@ def exponentiated(draft: Draft, factor: Expr) -> Draft:
     """Multiply by the positive factor, and compare the exponentials of the two sides."""
     draft = draft.then("scale", factor, GT)
     return draft.then("increasing", "exp", *sides(draft.scope.form(draft.goal.expr)))
+
+
+def unquantified(draft: Draft) -> Iterator[Draft]:
+    """The ways to open the proof of an `or`, a `for all` or an `and`."""
+    names, rest = list[str](), draft.goal.expr
+    if rest.op == "or":
+        yield from (draft.then("choose", part) for part in rest.args)
+    elif rest.op != "factorises":
+        while rest.op in ("forall", "implies"):
+            if rest.op == "forall":
+                stem = "ω" if rest.data.kind == "outcome" else rest.data.name if rest.data.name[0].isalpha() else "x"
+                names.append(fresh_name(stem, {*draft.scope.kinds, *names}))
+            rest = rest.args[-1]
+        yield draft.then("fix", tuple(names))
 
 
 def evidently(draft: Draft) -> Draft:

@@ -50,7 +50,7 @@ def _candidates(at: Situation, declared: Declaration, count: int) -> Iterator[Ex
         for each in symbols(expr)
         if each.data.kind == kind and len(each.args) == count and at.words.kinds.get(each.data.name) == declared.kind
     ]
-    own = [Variable(declared.name, kind)] * (at.words.kinds.get(declared.name) == declared.kind)
+    own = [Variable(declared.name, kind)] if at.words.kinds.get(declared.name) == declared.kind else []
     yield from (as_function(symbol, declared.kind, count) for symbol in (*own, *alike))
     parameter = hidden[0] if hidden else Variable("#0")
     binders = [node for expr in (*at.written, *at.exprs) for node in subterms(expr) if isinstance(node.data, Variable)]

@@ -46,10 +46,10 @@ def _leftover(at: Situation, name: str) -> Known | None:
     scope, parts = at.scope, []
     for node in (each for each in unknowns(at.expr) if each.op == "sum" and name in each.args[2].free):
         last, beyond = body_at(node, node.args[2]), normalised(scope, add(node.args[2], ONE))
-        if (weight := weight_of(at.form, node)) is not None and any(
-            beyond in each.args for each in symbols(normalised(scope, last))
-        ):
-            parts += [mul(weight, last)] * within(shown_signs(scope, mul(weight, last)), GE)
+        looks_ahead = any(beyond in each.args for each in symbols(normalised(scope, last)))
+        weight = weight_of(at.form, node) if looks_ahead else None
+        if weight is not None and within(shown_signs(scope, mul(weight, last)), GE):
+            parts.append(mul(weight, last))
     return Known(add(*parts), GE) if parts else None
 
 

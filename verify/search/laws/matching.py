@@ -138,4 +138,5 @@ class Matcher:
                     ours, theirs = (grouped(each, lambda base: "?" in base.free) for each in (exponent, gap))
                     if key := next((key for key in ours if key and key in theirs), None):
                         level = minus(exponent, times(quotient(scope, ours[key], theirs[key]), gap))
-                        yield from [sub(bound.args[0], write(level))] * ("?" not in write(level).free)
+                        if "?" not in write(level).free:
+                            yield sub(bound.args[0], write(level))

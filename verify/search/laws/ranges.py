@@ -14,9 +14,9 @@ from verify.kernel.term.core import add, body_at, mul, neg, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, fresh_name, num, var
 from verify.search.engine.binders import inside, over
 from verify.search.engine.draft import Draft, Script
-from verify.search.engine.shapes import factors, normalised, root_in
+from verify.search.engine.shapes import normalised, root_in
 from verify.search.laws.steps import Known, adding, equation
-from verify.search.laws.terms import Total, limits_free, symbols, total_of
+from verify.search.laws.terms import Total, limits_free, repeated_factors, symbols, total_of
 
 Change = tuple[Expr, Script] | None
 
@@ -82,7 +82,7 @@ def toward(targets: Sequence[Expr], is_exact: bool, scope: Context, node: Expr) 
         return None
     for target in (each for each in targets[: targets.index(node)] if each.op == "sum" and total_of(each)):
         inner, body, name = inside(scope, target)
-        for direction, shift in dict.fromkeys((*_shifts(scope, node, target), *[(1, ZERO)] * (not is_exact))):
+        for direction, shift in dict.fromkeys((*_shifts(scope, node, target), *(() if is_exact else [(1, ZERO)]))):
             if (direction, shift, *node.args[1:]) == (1, ZERO, *target.args[1:]):
                 continue
             term = body_at(node, add(mul(num(direction), var(name)), shift))
@@ -109,7 +109,7 @@ def exchanged(scope: Context, node: Expr, wanted: Total | None = None) -> Change
     """A sum whose term has a sum for a factor, with that one outside."""
     if node.op != "sum" or not total_of(node) or total_of(node) == wanted:
         return None
-    parts = [each for part in factors(node.args[0]) for each in _repeated(part)]
+    parts = repeated_factors(node.args[0])
     for part in parts:
         is_sum = part.op == "sum" and total_of(part) and wanted in (None, total_of(part))
         if is_sum and node.data.name not in limits_free(part):
@@ -120,8 +120,3 @@ def exchanged(scope: Context, node: Expr, wanted: Total | None = None) -> Change
             swapped = Expr("sum", (Expr("sum", (body, *node.args[1:]), node.data), *part.args[1:]), index)
             return normalised(scope, swapped), lambda draft: draft.then("exchange", nested)
     return None
-
-
-def _repeated(factor: Expr) -> list[Expr]:
-    is_square = factor.op == "pow" and factor.args[1] is num(2) and factor.args[0].op == "sum"
-    return [factor.args[0]] * 2 if is_square else [factor]

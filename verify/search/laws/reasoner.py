@@ -152,7 +152,8 @@ class Reasoner(Search):
             finally:
                 memory.asides -= aside
             if not is_solved:
-                notes.barren.update([hole[1:3]] * (hole.expr is not goal.expr))
+                if hole.expr is not goal.expr:
+                    notes.barren.add((hole.expr, hole.signs))
                 self._unproved = self._unproved if self._open else hole
                 return False
         self._record(goal, draft)

@@ -9,9 +9,9 @@ from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import ANY, EQ, GE, OF_SYMBOL, within
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import Expr, fresh_name, var
+from verify.kernel.term.expr import Expr, var
 from verify.search.engine.draft import Move
-from verify.search.engine.scripts import without
+from verify.search.engine.scripts import unquantified, without
 from verify.search.engine.shapes import linear_in, normalised, outer_nodes, shown_signs
 from verify.search.laws.facts import remember
 from verify.search.laws.instances import schemas_at
@@ -23,21 +23,11 @@ from verify.search.laws.terms import has_totals, likely_sign, unknowns
 
 def statement(at: Situation) -> Iterator[Move]:
     """A `for all`, an `and` or an `or` that is to be shown."""
-    names, rest = list[str](), at.expr
-    while rest.op in ("forall", "implies"):
-        if rest.op == "forall":
-            stem = "ω" if rest.data.kind == "outcome" else rest.data.name if rest.data.name[0].isalpha() else "x"
-            names.append(fresh_name(stem, {*at.scope.kinds, *names}))
-        rest = rest.args[-1]
-    if at.expr.op == "or":
-        for part in at.expr.args:
-            yield Move(at.draft.then("choose", part))
-        if (first := at.expr.args[0]).op == "is":
-            gap, holds = sub(*first.args), OF_SYMBOL[first.data]
-            if not (shown(at.scope, gap, holds) or shown(at.scope, gap, ANY ^ holds)):
-                yield Move(at.draft.then("cases", gap, (holds, ANY ^ holds)))
-    elif at.expr.op != "factorises":
-        yield Move(at.draft.then("fix", tuple(names)))
+    yield from map(Move, unquantified(at.draft))
+    if at.expr.op == "or" and (first := at.expr.args[0]).op == "is":
+        gap, holds = sub(*first.args), OF_SYMBOL[first.data]
+        if not (shown(at.scope, gap, holds) or shown(at.scope, gap, ANY ^ holds)):
+            yield Move(at.draft.then("cases", gap, (holds, ANY ^ holds)))
 
 
 def eliminate(at: Situation) -> Iterator[Move]:

@@ -52,6 +52,15 @@ def symbols(expr: Expr) -> list[Expr]:
     return [node for node in subterms(expr) if node.op == "symbol"]
 
 
+def repeated_factors(expr: Expr) -> list[Expr]:
+    """With the square of a sum or an expectation as two factors."""
+    parts = []
+    for part in factors(expr):
+        is_square = part.op == "pow" and part.args[1] is TWO and total_of(part.args[0])
+        parts += [part.args[0], part.args[0]] if is_square else [part]
+    return parts
+
+
 def swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
     """`new` for `old`, under binders too."""
     return new if expr is old else rebuilt(expr, tuple(swapped(each, old, new) for each in expr.args))

@@ -26,7 +26,18 @@ from verify.search.laws.ranges import exchanged
 from verify.search.laws.rewriting import rewrite, rewritten
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import by_terms, less_total
-from verify.search.laws.terms import Total, has_totals, is_overlap, slope, symbols, total_of, totals_in, trend, unknowns
+from verify.search.laws.terms import (
+    Total,
+    has_totals,
+    is_overlap,
+    repeated_factors,
+    slope,
+    symbols,
+    total_of,
+    totals_in,
+    trend,
+    unknowns,
+)
 
 Parts = dict[Expr, Expr]
 
@@ -36,11 +47,10 @@ def _term(total: Total, name: str, node: Expr) -> Expr | None:
     if total_of(node) == total:
         return body_at(node, var(name))
     if node.op == "sum" and total_of(node) and not total.limits:
-        for part in factors(node.args[0]):
-            base, count = part.args if part.op == "pow" and part.args[1] is num(2) else (part, ONE)
-            if (term := _term(total, name, base)) is not None:
-                others = (each for each in factors(node.args[0]) if each is not part)
-                return Expr("sum", (mul(*others, *[base] * (count is not ONE), term), *node.args[1:]), node.data)
+        parts = repeated_factors(node.args[0])
+        for place, part in enumerate(parts):
+            if (term := _term(total, name, part)) is not None:
+                return with_body(node, mul(*parts[:place], *parts[place + 1 :], term), node.data.name)
     return None
 
 

@@ -94,7 +94,6 @@ _EQUATION = {
 }
 _INEQUALITY = {
     # The goal as written, since the normal form would scatter its structure.
-    "tidy.without_lemmas": _always,
     "layers.name_bases": _holding("pow"),
     "constraints.tangent_line": _several,
     "constraints.homogenise": _several,

@@ -40,14 +40,6 @@ def contradiction(attempt: Attempt) -> Iterator[Move]:
                 yield Move(draft, 0.05)
 
 
-def without_lemmas(attempt: Attempt) -> Iterator[Move]:
-    """A side condition seldom needs the lemmas, and without them it may have been proved already."""
-    if attempt.goal in attempt.notes.side_conditions or attempt.expr in attempt.notes.mere_signs:
-        draft = keeping(attempt.draft, lambda hypothesis: hypothesis.expr not in attempt.notes.lemma_facts)
-        if draft.frames:
-            yield Move(draft, max(attempt.depth - 1, 0))
-
-
 def forget(attempt: Attempt) -> Iterator[Move]:
     """A hypothesis that is no bound, in one variable, hides the range's ends. The goal may hold without it."""
     if curved := [h for h, (form, _) in zip(attempt.scope.hypotheses, attempt.scope.facts) if not _is_plain(form)]:
