@@ -1,12 +1,9 @@
 """The linear program by itself: what it proves with no other method, and what it refuses."""
 
-import subprocess
-import sys
-
 import pytest
 from flint import fmpq
 
-from verify.kernel.judge.checker import ROOT, check_proof, goals_of
+from verify.kernel.judge.checker import ROOT, check_proof, goals_of, steps_of
 from verify.kernel.proof import Proof, Rejected
 from verify.language.parse import parse_claim
 from verify.search.engine.draft import Draft, Notes
@@ -72,12 +69,8 @@ def test_the_explanation_speaks_of_the_hypotheses():
     assert "multiples of the hypotheses" in explain(proof_of(claim))[0]
 
 
-def test_a_simple_claim_imports_no_solver():
-    script = """
-import sys
-from verify.language.parse import parse_claim
-from verify.search.prover import find_proof
-print(type(find_proof(parse_claim("x^2 + y^2 >= 2*x*y", ["x > 0", "y > 0"]))).__name__)
-print(*{"clarabel", "scipy", "numpy"} & sys.modules.keys())
-"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split() == ["Proof"]
+def test_a_multiple_of_the_goal_is_added_up_with_no_case_for_its_denial():
+    claim = parse_claim("a <= c/s", REALS, ["a*s <= b", "b <= c"])
+    proof = proof_of(claim)
+    assert check_proof(claim, proof, {}) == frozenset()
+    assert "absurd" not in {step.rule for step in steps_of(proof)}

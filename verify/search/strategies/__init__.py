@@ -124,6 +124,7 @@ _INEQUALITY = {
     "inverses.lambert": _holding("LambertW"),
     "algebra.logarithms": _always,
     "facts.generalisation": _always,
+    "line.rounding": _several,
     "squares.sum_of_squares": _affording(0.8, _several),
     "linear.thorough": _related,
     # Moves that remove a variable at no risk, or answer a sign of trouble: a zero, a factorial, a stuck cover.

@@ -10,7 +10,7 @@ from flint import arb
 from verify.kernel.algebra.signs import GE, GT, LE
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.term.core import put, sub
+from verify.kernel.term.core import add, put, sub
 from verify.kernel.term.expr import ONE, is_integer, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
@@ -20,6 +20,14 @@ from verify.search.strategies.divisors import Slope, slopes
 from verify.search.strategies.near import near_end, rows_from, steady_run, tightest, troubled_sides
 
 MAX_ENUMERATED = 12
+
+
+def rounding(attempt: Attempt) -> Iterator[Move]:
+    """An integer above -1 is not negative."""
+    if attempt.signs == GE and attempt.scope.is_whole(attempt.form):
+        loosened = add(attempt.expr, ONE)
+        if attempt.scope.has(attempt.scope.form(loosened), GT):
+            yield Move(attempt.draft.then("have", loosened, GT))
 
 
 def integers(attempt: Attempt) -> Iterator[Move]:
