@@ -85,7 +85,9 @@ class Prover:
         for place, goal in enumerate(goals):
             is_relation = place >= len(goals) - len(self.claim.relations)
             with suppress(OutOfWork):
-                any(search.prove(goal, self.hints, is_relation) for search in self._searches)
+                for search in self._searches:
+                    if search.prove(goal, self.hints, is_relation):
+                        break
             if goal not in first.proofs:
                 return first.stuck(goal, is_relation)
         return Proof(ROOT, (), tuple(first.proofs[goal] for goal in goals))

@@ -70,11 +70,8 @@ def _logarithm(scope: Context, known: Known) -> Iterator[Known]:
         return adding([known], Known(b, GT).assumed(draft).then("increasing", "exp", ln(a), ln(b)))
 
     is_bound = known.signs == GE and "add" not in (a.op, b.op) and unknowns(b) and not unknowns(a)
-    if (
-        is_bound
-        and any(node.op == "exp" for node in subterms(b))
-        and shown_signs(scope, a) == likely_sign(scope, b) == GT
-    ):
+    has_exponential = any(node.op == "exp" for node in subterms(b))
+    if is_bound and has_exponential and shown_signs(scope, a) == likely_sign(scope, b) == GT:
         yield Known(sub(ln(a), ln(b)), GE, proof)
 
 
@@ -101,11 +98,8 @@ def _weighted(scope: Context, term: Known, bodies: Sequence[Expr], name: str) ->
     own = unknowns(normalised(scope, term.expr))
     for parts in map(factors, bodies):
         rest = [part for part in parts if not set(unknowns(part)) & set(own)]
-        if (
-            0 < len(rest) < len(parts)
-            and name in (weight := mul(*rest)).free
-            and within(shown_signs(scope, weight), GE)
-        ):
+        weight = mul(*rest)
+        if len(rest) < len(parts) and name in weight.free and within(shown_signs(scope, weight), GE):
             yield product(Known(weight, GE), term)
 
 

@@ -106,10 +106,8 @@ class Reasoner(Search):
         hint, rest = hints[0], hints[1:]
         with suppress(Rejected):
             if hint.kind == "induct":
-                onward = partial(self._opening, hints=rest)
-                return induction.induct(
-                    self.memory, hint.name, draft.then("remark", f"By induction on {hint.name}"), onward
-                )
+                told = draft.then("remark", f"By induction on {hint.name}")
+                return induction.induct(self.memory, hint.name, told, partial(self._opening, hints=rest))
             if hint.relation is not None:
                 expr, signs = as_hypothesis(self._relation(draft, hint.relation, hint.kind == "have"))
                 if hint.kind == "cases":

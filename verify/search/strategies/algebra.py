@@ -47,11 +47,8 @@ def written_product(attempt: Attempt) -> Iterator[Move]:
     moving = [(base, count) for base, count in powers_in(attempt.expr) if base.op != "num"]
     stated = any(h.expr is base for h in attempt.scope.hypotheses for base, _ in moving)
     compound = len(moving) > 1 or any(count != 1 for _, count in moving)
-    if (
-        (stated or (compound and attempt.signs != EQ))
-        and any(base.op == "add" for base, _ in moving)
-        and (sets := factor_signs(attempt.goal))
-    ):
+    has_sum = any(base.op == "add" for base, _ in moving)
+    if has_sum and (stated or (compound and attempt.signs != EQ)) and (sets := factor_signs(attempt.goal)):
         yield Move(attempt.draft.then("product", sets))
 
 

@@ -11,7 +11,7 @@ from verify.kernel.algebra.signs import GE, GT, LE, NE, within
 from verify.kernel.proof import Rejected, insist
 from verify.kernel.rules.analysis import stirling_remainder
 from verify.kernel.term.core import add, mul, sub
-from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes, num, var
+from verify.kernel.term.expr import BINDERS, Expr, is_integer, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move, size
 from verify.search.engine.scripts import less_multiple, within_case
@@ -95,10 +95,9 @@ def induction(attempt: Attempt) -> Iterator[Move]:
 
 def _induct(name: str, first: Expr, last: Expr | None, draft: Draft) -> Draft:
     """The step is left as the difference of neighbours where no sum is involved, so it needs no hypothesis."""
-    large = (
-        node for h in draft.scope.hypotheses if name in h.expr.free and size(h.expr) > 12 for node in nodes(h.expr)
-    )
-    insist(all(node.op not in (*_GAMMAS, *BINDERS, "exp") for node in large), "already within an induction")
+    large = (h.expr for h in draft.scope.hypotheses if name in h.expr.free and size(h.expr) > 12)
+    ops = {node.op for expr in large for node in subterms(expr)}
+    insist(ops.isdisjoint((*_GAMMAS, *BINDERS, "exp")), "already within an induction")
     draft = draft.then("induction", name, first, last)
     for node in outer_nodes(draft.goal.expr):
         # The hypotheses on the variable are gone, and the recurrence of a gamma function needs this one.

@@ -27,8 +27,9 @@ MAX_TERMS = 150
 MAX_DEEP_TERMS = 10
 MAX_SPLITS = 4
 MAX_SIGNS = 6
-FEW = 8
-_ALGEBRAIC = ("var", "add", "abs", "min", "max", "floor")
+FEW_PRODUCTS = 8
+# The atoms whose definitions are facts.
+_DEFINED = ("add", "abs", "min", "max", "floor")
 
 
 class Effort(IntEnum):
@@ -90,7 +91,7 @@ def _proof(
     gathering = Gathering(ring, denials, facts, is_wide=effort > Effort.QUICK)
     given = len(gathering.products)
     # Most proofs need only a few products.
-    for count in (FEW, effort) if effort is Effort.QUICK else (effort,):
+    for count in (FEW_PRODUCTS, effort) if effort is Effort.QUICK else (effort,):
         gathering.fill(given + count)
         parts = balanced(gathering)
         draft.budget.spend(0)
@@ -135,7 +136,7 @@ def _unknowns(form: Form) -> set[Expr]:
 
 
 def _is_algebraic(attempt: Attempt) -> bool:
-    return all(base.op in _ALGEBRAIC for base in _unknowns(attempt.form))
+    return all(base.op in ("var", *_DEFINED) for base in _unknowns(attempt.form))
 
 
 def _relations(attempt: Attempt) -> set[Expr]:
@@ -153,7 +154,7 @@ def _is_driven(attempt: Attempt) -> bool:
 def _is_reached(attempt: Attempt) -> bool:
     """Whether the hypotheses bear on the goal with no law of ln, exp or powers."""
     own = _unknowns(attempt.form)
-    return not own or bool(own & _relations(attempt)) or any(base.op in _ALGEBRAIC[1:] for base in own)
+    return not own or bool(own & _relations(attempt)) or any(base.op in _DEFINED for base in own)
 
 
 def _is_near_root(attempt: Attempt) -> bool:

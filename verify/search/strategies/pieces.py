@@ -41,11 +41,9 @@ def inform(attempt: Attempt) -> Iterator[Move]:
     scope = attempt.scope
     for node in outer_nodes(attempt.expr):
         is_root = node.op == "pow" and node.args[1].op == "num" and node.args[1].data.q != 1
-        if (
-            node.free
-            and (is_root or node.op == "ln")
-            and (bases := open_factors(scope, form := scope.form(node.args[0])))
-        ):
+        if not (node.free and (is_root or node.op == "ln")):
+            continue
+        if bases := open_factors(scope, form := scope.form(node.args[0])):
             splits = is_root or len(bases) > 1 or len(form) == 1 or len(read(bases[0])) != len(form)
             likely = likely_signs(scope, bases[0]) if splits else ANY
             if likely in (LT, GT) and (bases[0], likely) not in scope.hypotheses:
@@ -72,9 +70,8 @@ def split(attempt: Attempt) -> Iterator[Move]:
                     yield Move(attempt.draft.then("parity", name))
                     break
         elif op == "pow":
-            yield from _decide(
-                attempt, _deciding_part(scope, args[0]) if scope.form(args[0]) else args[1], (GT, EQ, LT)
-            )
+            part = _deciding_part(scope, args[0]) if scope.form(args[0]) else args[1]
+            yield from _decide(attempt, part, (GT, EQ, LT))
         elif op == "gamma":
             yield from _decide(attempt, args[0], (GT, LE))
         elif op == "binomial":

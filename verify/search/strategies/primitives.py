@@ -23,9 +23,9 @@ MAX_HERMITE_ROUNDS = 8
 
 
 def _change(op: str, primitive: Expr, name: str) -> Expr:
-    return (
-        derivative(primitive, name) if op == "integral" else sub(put(primitive, name, add(var(name), ONE)), primitive)
-    )
+    if op == "integral":
+        return derivative(primitive, name)
+    return sub(put(primitive, name, add(var(name), ONE)), primitive)
 
 
 def _guesses(op: str, term: Expr, name: str) -> Iterator[Expr]:

@@ -69,11 +69,8 @@ def _closed_form(node: Expr, draft: Draft) -> Draft:
     term = body_at(node, var(name))
     found = primitive(inner, node.op, term, name)
     # A polygamma function's value at 1 can cancel one of these.
-    if (
-        found is None
-        and node.op == "sum"
-        and any(n.op in ("EulerGamma", "zeta", "pi") for n in subterms(draft.goal.expr))
-    ):
+    has_constant = any(part.op in ("EulerGamma", "zeta", "pi") for part in subterms(draft.goal.expr))
+    if found is None and node.op == "sum" and has_constant:
         found = by_polygamma(inner, term, name)
     draft.budget.spend(1000)
     if found is None:
