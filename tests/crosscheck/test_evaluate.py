@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from flint import arb
+from flint import arb, ctx
 
 from verify.crosscheck import sampling, wide
 from verify.crosscheck.evaluate import FloatRows
 from verify.crosscheck.functions import written_out
 from verify.crosscheck.ranges import lowered, read_ranges
 from verify.kernel.point import values as point
-from verify.kernel.ranges.interval import precision
 from verify.language.parse import parse_claim, parse_expression
 
 PHI = "exp(-t^2/2)/sqrt(2*pi)"
@@ -82,7 +81,7 @@ def test_the_bound_holds_the_true_value_and_is_usually_sharp(text, declarations,
             true = point.value_at(side, sampling.exact_point(samples, row), 25, point.Session(100_000))
         except (point.NoValue, point.Unknown):
             continue
-        with precision(128):
+        with ctx.workprec(128):
             ball = arb(values.mantissa[row], values.radius[row]) * arb((1, int(values.scale[row])))
             assert not (ball < true.lo or ball > true.hi), (sampling.exact_point(samples, row), ball, true.lo)
         sharp += values.radius[row] <= 1e-7 * abs(values.mantissa[row])

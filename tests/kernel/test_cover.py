@@ -3,12 +3,12 @@
 import random
 
 import pytest
-from flint import arb
+from flint import arb, ctx
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.cover import check_cover
-from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
+from verify.kernel.ranges.interval import INF, NEG_INF, Interval
 from verify.language.parse import parse_expression
 
 RANGE = ("range",)
@@ -21,7 +21,7 @@ def expression(text):
 
 def check(text, ends, cover, given=(), strict=False):
     box = dict.fromkeys("xyn", Interval(*map(arb, ends)))
-    with precision(64):
+    with ctx.workprec(64):
         check_cover(expression(text), strict, list(map(expression, given)), box, frozenset("n"), tuple(cover))
 
 

@@ -4,12 +4,12 @@ import itertools
 
 import mpmath
 import pytest
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.kernel.functions import powers
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, precision
+from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval
 from verify.kernel.term import core
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Variable, apply, num, var
 
@@ -18,7 +18,7 @@ X, Y = var("x"), var("y")
 
 @pytest.fixture(autouse=True)
 def _precisions():
-    with precision(64), mpmath.workprec(160):
+    with ctx.workprec(64), mpmath.workprec(160):
         yield
 
 

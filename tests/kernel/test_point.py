@@ -9,7 +9,6 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from verify.kernel.point.values import NoValue, Session, Unknown, claim_at, compare_at, rational_at, value_at
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import apply, num, var
 from verify.language.parse import parse_claim, parse_expression
 from verify.language.printers.decimals import decimal
@@ -197,7 +196,7 @@ def test_hermite_polynomials_obey_their_recurrence():
 
 
 def test_the_callers_precision_is_kept():
-    with precision(77):
+    with ctx.workprec(77):
         compare("1/(ln(6) - ln(2) - ln(3)) > 0")
         assert ctx.prec == 77
 
@@ -227,7 +226,7 @@ def test_mpmath_agrees(text):
     for _ in range(12):
         x, y = Fraction(chance.randint(-8000, 8000), 997), Fraction(chance.randint(1, 9000), 991)
         enclosure = value_at(expr, {"x": num(x.numerator, x.denominator), "y": num(y.numerator, y.denominator)}, 30)
-        with mpmath.workdps(80), precision(300):
+        with mpmath.workdps(80), ctx.workprec(300):
             theirs = arb(str(SECOND_OPINIONS[text](*(mpmath.mpf(q.numerator) / q.denominator for q in (x, y)))))
             assert enclosure.ball().rel_accuracy_bits() > 95
             assert enclosure.ball().overlaps(theirs * arb(1, fmpq(1, 10**55)))

@@ -7,7 +7,6 @@ from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import ball
 from verify.kernel.point.quadrature import integral
 from verify.kernel.point.values import NoValue, PointEvaluator, Session, Unknown, compare_at, value_at
-from verify.kernel.ranges.interval import precision
 from verify.language.parse import parse_claim, parse_expression
 from verify.language.printers.decimals import decimal
 
@@ -72,7 +71,7 @@ def test_closed_forms(text, closed_form, digits):
 )
 def test_exact_gaussian_integrals_agree_with_quadrature(text):
     node = lower(parse_expression(text))
-    with precision(96):
+    with ctx.workprec(96):
         numeric = ball(integral(PointEvaluator.root(Session(), 96, False), node.args[0], "x", *node.args[1:]))
     assert numeric.rel_accuracy_bits() > 40
     assert numeric.overlaps(enclosure(text, 40).ball())

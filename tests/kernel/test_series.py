@@ -8,7 +8,7 @@ from flint import arb, ctx
 
 from verify.kernel.functions.analytic import NotSmooth
 from verify.kernel.functions.lowering import lower
-from verify.kernel.ranges.interval import INF, Interval, precision
+from verify.kernel.ranges.interval import INF, Interval
 from verify.kernel.ranges.series import stays_nonnegative, taylor_coefficients
 from verify.kernel.ranges.slope import is_convex, slope
 from verify.language.parse import parse_expression
@@ -32,7 +32,7 @@ FUNCTIONS = {
 
 @pytest.fixture(autouse=True)
 def _precisions():
-    with precision(64), mpmath.workprec(100):
+    with ctx.workprec(64), mpmath.workprec(100):
         yield
 
 

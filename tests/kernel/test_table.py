@@ -9,7 +9,7 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from benchmarks.to_sympy import to_sympy
 from tests.kernel.test_enclose import contains, random_range, span, to_mpf
@@ -29,7 +29,7 @@ from verify.kernel.point.series import coefficient
 from verify.kernel.point.values import NoValue, PointEvaluator, Session, Unknown, value_at
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.ranges.interval import Interval
 from verify.kernel.ranges.series import taylor_coefficients
 from verify.kernel.ranges.slope import slope
 from verify.kernel.term.core import add, mul, put, sub
@@ -96,7 +96,7 @@ DOMAINS = {
 
 @pytest.fixture(autouse=True)
 def _precisions():
-    with precision(64), mpmath.workprec(160):
+    with ctx.workprec(64), mpmath.workprec(160):
         yield
 
 

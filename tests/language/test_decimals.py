@@ -2,10 +2,10 @@ import random
 from fractions import Fraction
 
 import pytest
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.kernel.point.values import value_at
-from verify.kernel.ranges.interval import WHOLE, Interval, precision
+from verify.kernel.ranges.interval import WHOLE, Interval
 from verify.language.parse import parse_expression
 from verify.language.printers.decimals import decimal, short_fraction
 
@@ -42,7 +42,7 @@ def test_random_intervals_get_only_correct_digits():
     for _ in range(400):
         low = Fraction(chance.randint(1, 10**12), 2**30) * Fraction(2) ** chance.randint(-90, 90)
         high = low * (1 + Fraction(1, 2 ** chance.randint(12, 90)))
-        with precision(64):
+        with ctx.workprec(64):
             ends = [Interval.of(fmpq(end.numerator, end.denominator)) for end in (low, high)]
         interval, digits = ends[0].hull(ends[1]), chance.randint(1, 25)
         assert Fraction(decimal(interval, digits, "down")) <= low <= high <= Fraction(decimal(interval, digits, "up"))

@@ -6,7 +6,6 @@ import sympy
 from flint import arb, ctx
 
 from verify.errors import InputError
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import var
 from verify.language.parse import parse_expression as constant
 from verify.paper import hermite, theta, weight
@@ -36,7 +35,7 @@ def test_mpmath_confirms_theta_at_any_size(k):
 
 def test_ten_thousand_digits_solve_the_defining_equation():
     value = theta.theta(constant("10"), 10_000).value
-    with precision(34_000):
+    with ctx.workprec(34_000):
         assert abs((arb(value) / arb(2).sqrt()).erf() ** 10 - 0.5) < arb(10) ** -9999
 
 
@@ -91,7 +90,7 @@ def test_resilience_matches_the_papers_schedule_and_improves_on_it(k, d, alpha):
 
 
 def test_the_tail_bound_covers_a_long_sum():
-    with precision(200):
+    with ctx.workprec(200):
         k, rho, a = arb(2), arb(1) / 2, arb(2)
         long_sum = sum(threshold(k, 6, a, rho / a**i, arb(1)) + 2 * rho / a**i for i in range(400))
         assert long_sum < schedule_alpha(k, 6, rho, a) < long_sum * (1 + 1e-9)

@@ -3,16 +3,15 @@
 import math
 
 import pytest
-from flint import arb, arb_poly
+from flint import arb, arb_poly, ctx
 from scipy.integrate import quad
 
-from verify.kernel.ranges.interval import precision
 from verify.paper import duality, examples, piecewise, trunchigh
 
 
 @pytest.fixture(autouse=True)
 def _precise():
-    with precision(examples.BITS):
+    with ctx.workprec(examples.BITS):
         yield
 
 

@@ -3,12 +3,12 @@
 import random
 
 import pytest
-from flint import fmpq
+from flint import ctx, fmpq
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.ranges.cover import check_cover
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
+from verify.kernel.ranges.interval import INF, NEG_INF, Interval
 from verify.kernel.term import core
 from verify.language.parse import parse_claim
 from verify.search.cover.bisection import find_cover
@@ -21,7 +21,7 @@ def difference(relation):
 
 def solve(text, declarations, given=(), bits=64, limit=50_000):
     claim = parse_claim(text, declarations, given)
-    with precision(bits):
+    with ctx.workprec(bits):
         box = {
             variable.name: Interval(
                 NEG_INF if variable.lower is None else enclose(lower(variable.lower), {}).lo,
@@ -83,7 +83,7 @@ def test_true_claim_is_covered(name):
 def test_hopeless_claim_is_given_up_early(text, declarations, negative):
     outcome = solve(text, declarations)
     assert outcome.cover is None and outcome.stuck and outcome.work < 1000
-    with precision(128):
+    with ctx.workprec(128):
         assert (enclose(difference(parse_claim(text, declarations).relations[0]), outcome.stuck).hi < 0) == negative
 
 

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
 from verify.crosscheck import elementary, sampling, wide
 from verify.crosscheck.evaluate import FloatRows
@@ -16,7 +16,6 @@ from verify.crosscheck.ranges import isolate, lowered, read_ranges
 from verify.crosscheck.sampling import Samples
 from verify.crosscheck.wide import Mask, Wide
 from verify.kernel.point import values as point
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import BINDERS, Expr, nodes
 
@@ -195,7 +194,7 @@ def crosscheck(claim: Claim, samples: int = 4000, seed: int = 0, holds: bool = T
     below, lost_below = _NONE, 0
     if len(judged.broken) < min(wanted, ENOUGH) and (wider := _without_thresholds(claim, conditions)) != conditions:
         below, lost_below = _sample(claim, wider, wanted, rng)
-    with precision(64):
+    with ctx.workprec(64):
         outcomes = [outcome for batch in (judged, below) for outcome in _compare(batch, 2 if costly else COMPARED)]
         disagreements, violations = list(filter(None, outcomes)), int(judged.broken.sum())
         alarms = disagreements[:1]

@@ -14,7 +14,7 @@ from numbers import Rational
 from typing import Any, NamedTuple
 
 import sympy
-from flint import arb
+from flint import arb, ctx
 from sympy.codegen import cfunctions
 from sympy.core.function import AppliedUndef
 
@@ -22,7 +22,7 @@ from verify.errors import InputError
 from verify.kernel.algebra.context import simplify
 from verify.kernel.functions.lowering import ARITY, lower
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import WHOLE, Interval, precision
+from verify.kernel.ranges.interval import WHOLE, Interval
 from verify.kernel.term.claim import Declaration, Relation
 from verify.kernel.term.core import add, is_whole, sub
 from verify.kernel.term.expr import INFINITY, ONE, ZERO, Expr, Kind, Variable, apply, num, substitute, var
@@ -244,5 +244,5 @@ def _span(expr: Expr, ranges: _Domains) -> Interval:
     """An interval about the expression's values; the whole line for an infinite limit."""
     if INFINITY in (expr, *expr.args[:1]) or not is_scalar(expr):
         return WHOLE
-    with precision(128):
+    with ctx.workprec(128):
         return enclose(simplify(lower(expr)), {name: where.span for name, where in ranges.items()})

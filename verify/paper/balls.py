@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Literal
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.errors import InputError
 from verify.kernel.point import values as point
-from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, num
 from verify.language.printers import decimals as point_text
@@ -50,7 +50,7 @@ def refine(compute: Callable[[int], arb], digits: int) -> arb:
     wanted = digits * 10 // 3 + GUARD_BITS
     extra = GUARD_BITS
     while extra <= MAX_EXTRA_BITS:
-        with precision(wanted + extra):
+        with ctx.workprec(wanted + extra):
             ball = compute(wanted + extra)
         if ball.is_finite() and (ball.is_exact() or ball.rel_accuracy_bits() >= wanted):
             return ball
@@ -59,5 +59,5 @@ def refine(compute: Callable[[int], arb], digits: int) -> arb:
 
 
 def decimal(ball: arb, digits: int, rounding: Literal["nearest", "down", "up"] = "nearest") -> str:
-    with precision(digits * 10 // 3 + 2 * GUARD_BITS):
+    with ctx.workprec(digits * 10 // 3 + 2 * GUARD_BITS):
         return point_text.decimal(Interval(ball.lower(), ball.upper()), digits, rounding)

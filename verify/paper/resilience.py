@@ -8,9 +8,8 @@ and lies within sum 2 rho_i of the cube; scaling it into [-1, 1] moves it by at 
 
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import Expr
 from verify.paper import balls
 from verify.paper.weight import MAX_DEGREE, lemma9_bound, weight_ball
@@ -72,7 +71,7 @@ def resilience(k: Expr, d: int) -> Resilience:
     # A power of k loses as many bits as ln k has.
     mantissa, exponent = balls.ball_of(k, BITS).upper().man_exp()
     bits = BITS + (mantissa.bit_length() + exponent).bit_length()
-    with precision(bits):
+    with ctx.workprec(bits):
         size = balls.ball_of(k, bits)
         lemma8 = balls.decimal(size ** arb("-0.49"), DIGITS, "up")
         if d < 2:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from verify.kernel.ranges.interval import precision
+from flint import ctx
+
 from verify.paper import cube_studies, curves, line_studies
 from verify.paper.examples import BITS
 
@@ -12,7 +13,7 @@ Computation = Callable[[], dict[str, Any]]
 
 
 def _precisely(compute: Computation) -> dict[str, Any]:
-    with precision(BITS):
+    with ctx.workprec(BITS):
         return compute()
 
 

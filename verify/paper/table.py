@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from flint import arb
+from flint import arb, ctx
 
-from verify.kernel.ranges.interval import precision
 from verify.paper import balls
 
 Study = dict[str, Any]
@@ -29,7 +28,7 @@ def show(ball: arb, digits: int = 12) -> str:
     """Correct digits, or an upper bound for a number too small to have any."""
     if ball.is_zero() or ball.rel_accuracy_bits() > 8:
         return balls.decimal(ball, digits)
-    with precision(64):
+    with ctx.workprec(64):
         return f"below {balls.decimal(abs(ball).upper().max(arb(10) ** -(10**12)), 2, 'up')}"
 
 

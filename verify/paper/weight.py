@@ -11,7 +11,6 @@ from typing import NamedTuple
 from flint import arb, arb_series, ctx
 
 from verify.errors import InputError
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import Expr
 from verify.paper import balls
 from verify.paper.coefficients import coefficient_by_quadrature, even_squares
@@ -58,7 +57,7 @@ def weight(k: Expr, d: int, digits: int = 30) -> Weight:
     balls.check_constant("k", k, 1)
     value = balls.refine(lambda bits: weight_ball(balls.ball_of(k, bits), d), digits)
     bound = balls.refine(lambda bits: lemma9_bound(balls.ball_of(k, bits), d), digits)
-    with precision(2 * balls.GUARD_BITS):
+    with ctx.workprec(2 * balls.GUARD_BITS):
         ratio = None if value.is_zero() else balls.decimal(bound / value, RATIO_DIGITS)
     return Weight(balls.decimal(value, digits), balls.decimal(bound, digits), ratio, value <= bound)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from verify.kernel.algebra import normal, signs
 from verify.kernel.algebra.linearity import has_symbol
@@ -32,7 +32,7 @@ from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NONE, PLUS, TIM
 from verify.kernel.functions.table import FUNCTIONS
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose, range_key
-from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of, precision
+from verify.kernel.ranges.interval import INF, NEG_INF, WHOLE, Interval, ceiling_of, floor_of
 from verify.kernel.term.core import body_at, div, is_endless, is_whole, neg, sub
 from verify.kernel.term.expr import BINDERS, MINUS_ONE, STATEMENTS, Expr, Kind, Variable, is_integer, nodes, var
 
@@ -141,7 +141,7 @@ class Context:
             rest = {m: c for m, c in form.items() if name not in monomial_expr(m).free}
             slope = {tuple(f for f in m if f != (var(name), 1)): c for m, c in form.items() if m not in rest}
             if not (divisor := write(slope)).free:
-                with precision(RANGE_BITS):
+                with ctx.workprec(RANGE_BITS):
                     direction = signs.of_interval(enclose(divisor, {}))
                 if direction in (LT, GT):
                     value = rational_value(slope)
@@ -154,7 +154,7 @@ class Context:
         box = dict.fromkeys(self.kinds, WHOLE)
         # An end that mentions other variables is read twice more, as their ranges narrow.
         moving = [bound for bound in self.bounds if bound.end.free]
-        with precision(bits):
+        with ctx.workprec(bits):
             for name, end, allowed in (*self.bounds, *moving, *moving):
                 lo, hi = _side_of(enclose(end, box), allowed).ends
                 if is_integer(self.kinds[name]):
@@ -188,15 +188,17 @@ class Context:
         if self.box is None or not self.ranges:
             return self.box
         box = dict(self.box)
-        with precision(RANGE_BITS):
+        with ctx.workprec(RANGE_BITS):
             for key, end, allowed in self.ranges:
                 side = _side_of(enclose(end, self.box), allowed)
                 box[key] = box.get(key, WHOLE).meet(side) or side
         return box
 
     def range_of(self, expr: Expr) -> Interval:
+        if expr in self._enclosures:
+            return self._enclosures[expr]
         box = self._box_with_symbols
-        with precision(RANGE_BITS):
+        with ctx.workprec(RANGE_BITS):
             return WHOLE if box is None else enclose(expr, box, self._enclosures)
 
     def sign(self, form: Form) -> Signs:

@@ -21,7 +21,6 @@ from verify.kernel.functions.record import Condition, Wholeness
 from verify.kernel.functions.table import FUNCTIONS, function_of, regions
 from verify.kernel.point.pricing import ALGEBRA_PRICE, WORK_LIMIT, algebra_size, node_price
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.expr import BINDERS, ZERO, Expr, num, substitute
 
@@ -68,7 +67,7 @@ class Session:
 
 @lru_cache(maxsize=1 << 12)
 def _simplify(expr: Expr) -> Expr:
-    with precision(128):
+    with ctx.workprec(128):
         return simplify(expr)
 
 

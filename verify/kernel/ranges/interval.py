@@ -6,24 +6,12 @@ flint's current precision. An Arb ball is a poor box (its radius has 30 bits), s
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 INF, NEG_INF = arb.pos_inf(), arb.neg_inf()
 _0, _1 = arb(0), arb(1)
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before = ctx.prec
-    ctx.prec = bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
 
 
 def down(ball: arb) -> arb:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.kernel.algebra.asymptotics import limit
 from verify.kernel.algebra.context import Context
@@ -20,7 +20,7 @@ from verify.kernel.point.values import claim_at
 from verify.kernel.proof import insist
 from verify.kernel.ranges.cover import check_cover, dyadic
 from verify.kernel.ranges.enclose import Box
-from verify.kernel.ranges.interval import INF, NEG_INF, Interval, precision
+from verify.kernel.ranges.interval import INF, NEG_INF, Interval
 from verify.kernel.rules.support import free_of, valid_direction, valid_signs
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.core import add, ln, mul, neg, power, put, sub
@@ -55,7 +55,7 @@ def cover(
     own = cover_conditions(scope)
     for condition in conditions:
         insist(condition in own or any(stands_for(scope, condition, e) for e in own), "a condition is no hypothesis")
-    with precision(bits):
+    with ctx.workprec(bits):
         integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
         if scope.box_at(bits) is not None:
             check_cover(goal.expr, goal.signs == GT, conditions, box, integers, tree)

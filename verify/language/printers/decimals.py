@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Literal
 
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
-from verify.kernel.ranges.interval import Interval, ceiling_of, floor_of, negated, precision
+from verify.kernel.ranges.interval import Interval, ceiling_of, floor_of, negated
 
 Rounding = Literal["nearest", "down", "up"]
 
@@ -32,7 +32,7 @@ def decimal(interval: Interval, digits: int, rounding: Rounding = "nearest") -> 
     if interval.is_bounded() and (interval.lo > 0 or interval.hi < 0):
         sign, size = "-" * (interval.hi < 0), abs(interval)
         if _is_astronomical(size.lo) or _is_astronomical(size.hi):
-            with precision(4 * digits + 64):
+            with ctx.workprec(4 * digits + 64):
                 logarithm = Interval.around(size.lo.log()).hull(Interval.around(size.hi.log()))
             return f"{sign}exp({decimal(logarithm, digits)})"
         if (text := _certain_digits(size, digits)) is not None:
@@ -61,7 +61,7 @@ def _is_astronomical(end: arb) -> bool:
 
 def _certain_digits(size: Interval, digits: int) -> str | None:
     if not size.is_point():
-        with precision(64):
+        with ctx.workprec(64):
             digits = min(digits, max(1, _exponent(size.hi) - _exponent((size.hi - size.lo).upper()) + 1))
     for count in range(digits, max(0, digits - 8), -1):
         exponent = _exponent(size.hi) - count + 1
@@ -81,7 +81,7 @@ def _bound(end: arb, digits: int, rounding: Rounding) -> str:
     if end < 0:
         return "-" + _bound(negated(end), digits, "up" if rounding == "down" else "down")
     if _is_astronomical(end):
-        with precision(4 * digits + 64):
+        with ctx.workprec(4 * digits + 64):
             return f"exp({decimal(Interval.around(end.log()), digits, rounding)})"
     exponent = _exponent(end) - digits + 1
     low, high = _scaled(end, exponent)
@@ -90,7 +90,7 @@ def _bound(end: arb, digits: int, rounding: Rounding) -> str:
 
 def _exponent(end: arb) -> int:
     """floor(log10(end)) for a positive end; perhaps one less if that is vast and all but an integer."""
-    with precision(MAX_EXPONENT_BITS + 64):
+    with ctx.workprec(MAX_EXPONENT_BITS + 64):
         logarithm = end.log() / arb.const_log10()
         low, high = int(floor_of(logarithm.lower()).fmpz()), int(floor_of(logarithm.upper()).fmpz())
     return high if low == high or _scaled(end, high)[0] >= 1 else low
@@ -102,11 +102,11 @@ def _scaled(end: arb, exponent: int) -> tuple[fmpq, fmpq]:
     if max(abs(int(twos)), abs(exponent)) <= EXACT_EXPONENT:
         exact = mantissa * fmpq(2) ** int(twos - exponent) / fmpq(5) ** exponent
         return exact, exact
-    with precision(2 * MAX_EXPONENT_BITS + 64):
+    with ctx.workprec(2 * MAX_EXPONENT_BITS + 64):
         rough = (end / arb(10) ** exponent).upper()
     if rough < fmpq(1, 2**32):
         return fmpq(0), fmpq(1, 2**32)
-    with precision(int(rough.man_exp()[1]) + 4 * MAX_EXPONENT_BITS + 256 + rough.bits()):
+    with ctx.workprec(int(rough.man_exp()[1]) + 4 * MAX_EXPONENT_BITS + 256 + rough.bits()):
         scaled = end / arb(10) ** exponent * 2**32
         return fmpq(floor_of(scaled.lower()).fmpz(), 2**32), fmpq(ceiling_of(scaled.upper()).fmpz(), 2**32)
 

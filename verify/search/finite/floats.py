@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.kernel.functions import numbers
 from verify.kernel.proof import Rejected
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import BINDERS, INFINITY, Expr, is_integer, nodes, symbols_in, var
 from verify.search.sampling.balls import BallEvaluator, Exhausted
 
@@ -158,7 +157,7 @@ def precisely(term: Expr, world: World, sign: bool = False) -> float:
         world.work += size(term)
         value = compiled(term)(world, {})
         return (abs(value) > 1e-12) * math.copysign(1, value) if sign else value
-    with precision(_BITS):
+    with ctx.workprec(_BITS):
         ball = _ball(term, {name: world.value(name) for name in sorted(term.free)}, world)
     return 0.0 if ball.contains(0) else (1.0 if ball > 0 else -1.0) if sign else float(ball)
 

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.kernel.functions.lowering import lower
 from verify.kernel.point.values import MAX_BITS, Comparison, NoValue, Session, Unknown, examine, value_at
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.claim import Claim, Point, Relation
 from verify.kernel.term.expr import Expr, apply, nodes
 from verify.language.printers.decimals import decimal
@@ -49,7 +48,7 @@ def check_grid(
 
     `overrides` replaces a variable's values, and `near` adds both sides of thresholds.
     """
-    with precision(64):
+    with ctx.workprec(64):
         tally = _Tally(claim, Grid(claim, overrides, near or {}, size), MAX_BITS if near else GRID_BITS)
         tally.explore(size, work)
         _, point, relation = min(tally.margins, key=lambda each: each[0], default=(None, None, None))

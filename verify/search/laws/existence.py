@@ -7,12 +7,13 @@ from functools import partial
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import write
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import EQ, GE, GT, LT
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.algebra import powers_in
 from verify.kernel.rules.chance import random_parts
 from verify.kernel.term.core import add, body_at, div, mul, power, put, rebuilt, sub
-from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, fresh_name, var
+from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, var
 from verify.search.engine.binders import inside, new_index
 from verify.search.engine.draft import Move
 from verify.search.engine.shapes import exact, factors, grouped, linear_in, normalised, outer_nodes, subterms
@@ -35,7 +36,7 @@ def _given(at: Situation, node: Expr) -> list[Known]:
 def exists(at: Situation) -> Iterator[Move]:
     node = at.expr.args[0]
     inner, body, name = inside(at.scope, node)
-    apart = at.by_rule("integrable", fresh_name("i", set(at.scope.kinds)), cost=0)
+    apart = at.by_rule("integrable", unused_name(at.scope, "i"), cost=0)
     # A known term stands in a combination as max(g, g), which keeps it in one piece.
     if name not in body.free or any(part.op == "max" and part.args[0] is part.args[1] for part in outer_nodes(body)):
         yield from apart

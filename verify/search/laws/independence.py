@@ -7,11 +7,12 @@ from functools import partial
 
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import EQ, GT, NE
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.chance import random_parts
 from verify.kernel.term.core import add, body_at, mul, sub
-from verify.kernel.term.expr import Expr, fresh_name, var
+from verify.kernel.term.expr import Expr, var
 from verify.search.engine.binders import inside, with_body
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.shapes import factors, normalised
@@ -95,7 +96,7 @@ def factorise(at: Situation) -> Iterator[Move]:
 def exists(at: Situation, node: Expr) -> Iterator[Move]:
     """The rule that factorises an expectation shows that it exists."""
     if found := _of_product(at.scope, node):
-        name = fresh_name("ω", set(at.scope.kinds))
+        name = unused_name(at.scope, "ω")
         draft = found[1](at.draft)
         joint = next(h.expr.args[0] for h in reversed(draft.scope.hypotheses) if h.expr.op == "finite")
         yield Move(draft.then("dominated", joint, name, None))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from verify.kernel.algebra.domain import shown
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, within
 from verify.kernel.functions.claims import core_claim, core_term
 from verify.kernel.functions.coordinates import OUTCOME, closure, hidden_parameters
@@ -13,7 +14,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.statements import as_hypothesis, parts_of
 from verify.kernel.term.claim import Claim
 from verify.kernel.term.core import sub
-from verify.kernel.term.expr import STATEMENTS, Expr, fresh_name, is_number, var
+from verify.kernel.term.expr import STATEMENTS, Expr, is_number, var
 from verify.kernel.term.sorts import is_scalar
 from verify.kernel.term.statements import compare, for_all
 from verify.search.engine.draft import Draft, Lemma, Move
@@ -63,7 +64,7 @@ def using(memory: Memory, lemma: Lemma, draft: Draft) -> Draft:
         return use("", draft)
     if OUTCOME.name in draft.goal.expr.free:
         return use(OUTCOME.name, draft)
-    name = fresh_name("ω", set(scope.kinds))
+    name = unused_name(scope, "ω")
     for relation in (each.at(point) for each in core.relations):
         statement = for_all(OUTCOME, (), filled(compare(*relation), {}))
         draft = draft.then("have", statement, GT, side=lambda side: use(name, side.then("fix", (name,))))

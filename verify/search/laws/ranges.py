@@ -9,6 +9,7 @@ from itertools import pairwise
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import rational_value
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import EQ, GE
 from verify.kernel.term.core import add, body_at, mul, neg, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, fresh_name, num, var
@@ -45,7 +46,7 @@ def _cut(whole: Expr, low: Expr, high: Expr) -> tuple[Known, Expr]:
 
 def moved(scope: Context, node: Expr, direction: int, shift: Expr, low: Expr, high: Expr) -> Change:
     """The sum in the index j with i = direction * j + shift, from `low` to `high`, plus what that leaves out."""
-    name = fresh_name("j", set(scope.kinds))
+    name = unused_name(scope, "j")
     first, last = node.args[1:]
     ends = (sub(first, shift), sub(last, shift)) if direction == 1 else (sub(shift, last), sub(shift, first))
     first, last = (normalised(scope, end) for end in ends)

@@ -20,7 +20,7 @@ from verify.kernel.functions.record import Wholeness
 from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.point.evaluator import Session
 from verify.kernel.point.values import PointEvaluator, value_at
-from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.expr import BINDERS, INFINITY, ZERO, Expr, nodes, substitute, var
 from verify.search.sampling.binary import NOUGHT, binary, is_of_kind, literal, magnitude
 
@@ -75,7 +75,7 @@ class BallEvaluator:
         """A value as a binary number: exact if it is an integer that can be written out, else right to `bits` bits."""
         if isinstance(value, arb):
             return value
-        with precision(bits + 64), suppress(NoValue, OutOfReach):
+        with ctx.workprec(bits + 64), suppress(NoValue, OutOfReach):
             while ctx.prec <= MOST_BITS:
                 ball = self((lower(value),), self.resolve(sorted(value.free), position, {}))[0]
                 if ball.is_finite() and ball.rel_accuracy_bits() >= bits:

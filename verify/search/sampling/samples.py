@@ -7,14 +7,13 @@ from functools import lru_cache, partial, reduce
 from operator import add, mul
 from random import Random
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.kernel.algebra.context import Context, context
 from verify.kernel.algebra.signs import EQ, GE, GT, LE, LT, NONE, OF_SYMBOL, Signs, union, within
 from verify.kernel.functions.numbers import NoValue, OutOfReach
 from verify.kernel.functions.table import FUNCTIONS, function_of
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.core import sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, nodes
 from verify.kernel.term.sorts import is_scalar
@@ -55,7 +54,7 @@ class Samples:
 
     def values(self, expr: Expr) -> list[arb]:
         if expr not in self._values:
-            with precision(BITS):
+            with ctx.workprec(BITS):
                 self._values[expr] = self._compute(expr)
         return self._values[expr]
 
@@ -263,6 +262,6 @@ def samples(scope: Context) -> Samples:
             rows = drawn.rows_where(expr, allowed, range(drawn.count))
             if len(rows) >= drawn.count * 0.9:
                 return drawn if len(rows) == drawn.count else drawn.where(rows)
-    with precision(BITS):
+    with ctx.workprec(BITS):
         drawn = _draw(scope, _LEVELS if len(scope.variables) < 2 else _LEVELS + 20 + 4 * len(scope.variables))
         return drawn if drawn.count >= _ENOUGH or any(h.signs == EQ for h in scope.hypotheses) else _draw(scope, 300)

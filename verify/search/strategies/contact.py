@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.kernel.algebra.signs import EQ, GT, LT, NE
 from verify.kernel.functions.derivative import derivative
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.core import add, exp, mul, put, sqrt, sub
 from verify.kernel.term.expr import PI, E, Expr, num, var
 from verify.search.engine.attempt import Attempt
@@ -40,7 +40,7 @@ def _simple_numbers(near: arb) -> Iterator[Expr]:
 
 
 def _value_at(expr: Expr, name: str, point: Expr) -> Interval:
-    with precision(BITS):
+    with ctx.workprec(BITS):
         return enclose(put(expr, name, point), {})
 
 

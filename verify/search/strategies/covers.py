@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import inf
 
+from flint import ctx
+
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import GT
-from verify.kernel.ranges.interval import precision
 from verify.kernel.rules.analysis import MAX_BITS, cover_conditions
 from verify.kernel.term.expr import BINDERS, is_integer, nodes, var
 from verify.search.cover.bisection import find_cover
@@ -34,7 +35,7 @@ def covering(draft: Draft, limit: int, bits: int) -> Iterator[Move]:
     integers = frozenset(name for name, kind in scope.variables if is_integer(kind))
     conditions = tuple(cover_conditions(scope))
     limit = min(limit, budget.left)
-    with precision(bits):
+    with ctx.workprec(bits):
         found = find_cover(goal.expr, goal.signs == GT, conditions, box, integers, limit)
     notes.cover_limit[goal] = limit if found.work >= limit else inf
     if found.cover is not None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.kernel.algebra.signs import GE, GT, LE, NE, NONE, Signs
 from verify.kernel.proof import Rejected
 from verify.kernel.ranges.enclose import enclose
-from verify.kernel.ranges.interval import Interval, precision
+from verify.kernel.ranges.interval import Interval
 from verify.kernel.term.core import neg, sub
 from verify.kernel.term.expr import var
 from verify.search.engine.attempt import Attempt
@@ -47,7 +47,7 @@ def near_end(attempt: Attempt, side: int, rows: list[int], good: int, draft: Dra
     low, high = sorted((column[rows[max(good - 2, 0)]].mid(), column[rows[good - 1]].mid()))
     for bits in (3, 6, 12, 24, 60, 120):
         cut = nice(high, bits)
-        with precision(BITS):
+        with ctx.workprec(BITS):
             if cut is not None and low < enclose(cut, {}).lo:
                 return within_case(draft, sub(var(name), cut), LE if side == 1 else GE)
     raise Rejected("no room for a cut")

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from verify.kernel.judge.verdict import THRESHOLD_DIGITS, last_place
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import ZERO, Expr, apply, is_integer, num
 from verify.language.printers.thresholds import LOGARITHM_DIGITS, MOST_DIGITS, round_up
 from verify.search.sampling.axis import Axis
@@ -120,7 +119,7 @@ def _secant(older: Trial, newer: Trial, bits: int) -> arb | None:
     ranks = {older.score[0], newer.score[0]}
     if not (ranks == {MEASURED} or ranks <= {ACROSS_ZERO_FAILING, ACROSS_ZERO_HOLDING}):
         return None
-    with precision(bits + 64):
+    with ctx.workprec(bits + 64):
         step = newer.score[1] * minus(older.x, newer.x) / (newer.score[1] - older.score[1])
     return step.mid() if step.is_finite() else None
 
@@ -153,7 +152,7 @@ def _written(x: arb, axis: Axis, fails_at: Callable[[Value], bool]) -> tuple[Exp
 
 
 def _tower(x: arb, fails_at: Callable[[Value], bool]) -> Expr:
-    with precision(magnitude(x).bit_length() + 128):
+    with ctx.workprec(magnitude(x).bit_length() + 128):
         logarithm = absolute(x).log()
         twice = logarithm > 10**9
         height = rational(logarithm.log() if twice else logarithm)

@@ -8,9 +8,8 @@ from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term.expr import Expr, Kind, is_integer
 from verify.search.sampling.axis import Axis, spread
 from verify.search.sampling.balls import Position, Value
@@ -247,7 +246,7 @@ def _vertex(best: Trial, second: Trial, third: Trial, bits: int) -> arb | None:
     if not best.score[0] == second.score[0] == third.score[0]:
         return None
     u, v = minus(second.x, best.x), minus(third.x, best.x)
-    with precision(bits + 64):
+    with ctx.workprec(bits + 64):
         rise_u, rise_v = (second.score[1] - best.score[1]) / u, (third.score[1] - best.score[1]) / v
         curvature = (rise_u - rise_v) / (u - v)
         step = (u - rise_u / curvature) / 2

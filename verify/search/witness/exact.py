@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.expr import ONE, PI, TWO, ZERO, Expr, Kind, apply, is_integer, num
 from verify.search.sampling.binary import (
@@ -45,7 +44,7 @@ def recognise(x: arb) -> Expr | None:
     """A short closed form that agrees with x to many more digits than it has."""
     if abs(magnitude(x)) > 64:
         return ZERO if magnitude(x) < 0 else None
-    with precision(max(128, x.bits())):
+    with ctx.workprec(max(128, x.bits())):
         forms: list[tuple[arb, Callable[[Expr], Expr]]] = [
             (x, lambda q: q),
             (x / arb.pi(), lambda q: core.mul(q, PI)),
@@ -154,7 +153,7 @@ def _astronomical(x: arb, kind: Kind, serves: Callable[[Expr], bool]) -> Expr | 
             return power(Expr("e"), apply("exp", num(n)))
         return power(TWO, apply("pow", TWO, num(n)))
 
-    with precision(abs(size).bit_length() + 64):
+    with ctx.workprec(abs(size).bit_length() + 64):
         logarithm = abs(x.log())
         decades = logarithm / arb(10).log()
         height = logarithm.log() if kind == "real" else (logarithm / arb(2).log()).log() / arb(2).log()

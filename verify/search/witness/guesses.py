@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, product
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.kernel.functions.table import FUNCTIONS, regions
-from verify.kernel.ranges.interval import precision
 from verify.kernel.term import core
 from verify.kernel.term.claim import Claim, Relation
 from verify.kernel.term.expr import HALF, PI, TWO, ZERO, Expr, apply, is_integer, nodes, num
@@ -33,7 +32,7 @@ def quarter_turns(claim: Claim, axes: list[Axis]) -> Iterator[Position]:
     angles = [node for node in parts(claim.relations) if node.op in ("sin", "cos")]
     for axis in axes:
         if is_integer(axis.kind) and any(axis.name in angle.free for angle in angles):
-            with precision(512):
+            with ctx.workprec(512):
                 quarter = (arb.pi() / 2).mid().fmpq()
             yield from ({axis.name: num(p)} for p, _ in islice(convergents(quarter), 80))
 
