@@ -1,7 +1,5 @@
 """Reads declarations: `x in (0, 1]`, `0 < x <= 1`, `integer n >= 1`, `x real`, `x, y > 0`."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 from typing import Any, NamedTuple, cast, get_args

@@ -1,7 +1,5 @@
 """A hint to the search. A wrong one can lose a proof, never make one."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from verify.kernel.term.claim import Relation

@@ -1,7 +1,5 @@
 """The spellings of constants, functions and Greek letters, in text, LaTeX and SymPy."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

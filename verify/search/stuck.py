@@ -1,7 +1,5 @@
 """What a search returns when it settles nothing."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from verify.kernel.term.claim import Point

@@ -1,7 +1,5 @@
 """One-sided limits, by leading terms."""
 
-from __future__ import annotations
-
 from functools import reduce
 from typing import NamedTuple
 

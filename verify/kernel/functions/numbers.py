@@ -5,8 +5,6 @@ the two parts apart, so that `1 - 2^(-1/k)` and `(1 - 1/k)^k` lose nothing howev
 finite is a number of which nothing is known. The callers check domains; nothing here does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

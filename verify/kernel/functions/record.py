@@ -1,7 +1,5 @@
 """The record that defines a function of the core language, and the words in which its domain is stated."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from enum import IntEnum
 from typing import Literal, NamedTuple, Protocol

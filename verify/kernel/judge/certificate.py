@@ -1,7 +1,5 @@
 """What the search hands in about a claim. `verdict.judge` decides what it shows."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from verify.kernel.proof import Proof

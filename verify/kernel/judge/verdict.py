@@ -1,7 +1,5 @@
 """The one place where a certificate becomes a verdict."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from enum import Enum

@@ -4,8 +4,6 @@ A function is compared with c (x/T)^p exp(r (x - T)). That family is closed unde
 are known. A finite bound also proves absolute convergence.
 """
 
-from __future__ import annotations
-
 from functools import reduce
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Text in, syntax trees out, by precedence climbing."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, lru_cache
 from typing import NamedTuple

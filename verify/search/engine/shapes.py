@@ -1,7 +1,5 @@
 """Ways of looking at a normal form: as a polynomial in one atom, by its exponentials, by its complexity."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from math import comb, prod

@@ -1,7 +1,5 @@
 """Where to look along one variable: its bounds, the landmarks of the claim, and values of every magnitude."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import groupby

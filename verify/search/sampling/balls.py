@@ -3,8 +3,6 @@
 A ball that is not finite asks for more bits. A function's value, domain and cost come from the kernel's table.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress

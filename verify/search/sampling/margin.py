@@ -1,7 +1,5 @@
 """How near a claim comes to failing at a position, at whatever precision that takes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple

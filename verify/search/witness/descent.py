@@ -1,7 +1,5 @@
 """Local minimisation of a claim's margin: scans and Brent's method along lines, Powell's method across variables."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from math import inf
