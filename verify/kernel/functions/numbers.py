@@ -42,11 +42,12 @@ Number = fmpq | arb | Near
 
 Q0, Q1, Q_HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 SMALL = arb((1, -12))
+_0, _ALWAYS_EXACT_BITS = arb(0), 512
 
 
 def exact_bits() -> int:
     """The size up to which rationals are kept exact. It grows with the precision."""
-    return 512 + 16 * ctx.prec
+    return _ALWAYS_EXACT_BITS + 16 * ctx.prec
 
 
 def ball(x: Number) -> arb:
@@ -60,11 +61,11 @@ def interval(x: Number) -> Interval:
 
 
 def sign(x: Number) -> int | None:
-    if isinstance(x, Near):
-        x = x.offset
-    # Not `is_zero`: python-flint 0.9 answers False for the rational 0. A ball equals 0 only if it is exactly 0.
-    top = x if isinstance(x, arb) else x.p
-    return 1 if top > 0 else -1 if top < 0 else 0 if top == 0 else None
+    if isinstance(x, arb):  # A ball equals 0 only if it is exactly 0.
+        return 1 if x > _0 else -1 if x < _0 else 0 if x == _0 else None
+    # Not `is_zero`: python-flint 0.9 answers False for the rational 0.
+    top = (x.offset if isinstance(x, Near) else x).p
+    return 1 if top > 0 else -1 if top else 0
 
 
 def whole(x: Number) -> int | None:
@@ -83,7 +84,7 @@ def near(offset: fmpq, rest: arb) -> Number:
 
 def _capped(x: fmpq) -> Number:
     """A rational that has grown too long becomes a ball, but remembers if it was close to 1."""
-    if x.height_bits() <= exact_bits():
+    if (bits := x.height_bits()) <= _ALWAYS_EXACT_BITS or bits <= exact_bits():
         return x
     return near(Q1, arb(x - 1)) if Q_HALF < x < 2 else arb(x)
 
@@ -143,7 +144,7 @@ def exp(x: Number) -> Number:
 def ln(x: Number) -> Number:
     if isinstance(x, arb):
         return x.log()
-    if isinstance(x, fmpq) and x == 1:
+    if isinstance(x, fmpq) and x == Q1:
         return Q0
     excess = ball(minus(x, Q1))
     return excess.log1p() if abs(excess) < Q_HALF else ball(x).log()

@@ -17,7 +17,7 @@ from verify.kernel.algebra.signs import OF_SYMBOL, OF_TEST, admits
 from verify.kernel.functions import numbers
 from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, Number, OutOfReach, Unknown
-from verify.kernel.functions.record import Condition, Wholeness
+from verify.kernel.functions.record import Condition, Function, Region, Wholeness
 from verify.kernel.functions.table import FUNCTIONS, function_of, regions
 from verify.kernel.point.pricing import ALGEBRA_PRICE, WORK_LIMIT, algebra_size, node_price
 from verify.kernel.ranges.enclose import enclose
@@ -71,6 +71,13 @@ def _simplify(expr: Expr) -> Expr:
         return simplify(expr)
 
 
+@lru_cache(maxsize=1 << 15)
+def _function_and_domain(node: Expr) -> tuple[Function, tuple[Region, ...] | None]:
+    """The domain is None if the node has a value wherever its arguments have."""
+    domain = regions(node)
+    return function_of(node), domain if all(region.conditions for region in domain) else None
+
+
 class Evaluator(ABC):
     """Gives each name in `scope` a constant's value, and leaves the other names to `outer`.
 
@@ -83,7 +90,7 @@ class Evaluator(ABC):
         self, session: Session, bits: int, algebra: bool, scope: Mapping[str, Expr | fmpq], outer: Evaluator | None
     ) -> None:
         self.session, self.bits, self.algebra, self.scope, self.outer = session, bits, algebra, scope, outer
-        self.price = node_price(bits)
+        self.price: int = node_price(bits) if outer is None else outer.price
         self.known: dict[Expr, Number] = {}
 
     @abstractmethod
@@ -150,7 +157,7 @@ class Evaluator(ABC):
             return numbers.total(map(self.value, args))
         if op == "var":
             given = self._given(node.data)
-            return given if isinstance(given, fmpq) else self.constants.value(given)
+            return given if isinstance(given, fmpq) else (self if given.op == "num" else self.constants).value(given)
         if op == "if":
             return self.value(args[2] if self.holds(args[0], node.data, args[1]) else args[3])
         if op == "oo":
@@ -158,8 +165,10 @@ class Evaluator(ABC):
         return self.of_binder(node) if op in BINDERS else self._of_function(node)
 
     def _of_function(self, node: Expr) -> Number:
-        function, values = function_of(node), list(map(self.value, node.args))
-        self._require_domain(node)
+        function, domain = _function_and_domain(node)
+        values = list(map(self.value, node.args))
+        if domain is not None:
+            self._require_one_of(domain)
         result: Number
         if function.value is not None:
             result = function.value(self, *node.args)
@@ -172,9 +181,9 @@ class Evaluator(ABC):
             self.spend(function.cost)
         return result
 
-    def _require_domain(self, node: Expr) -> None:
+    def _require_one_of(self, domain: tuple[Region, ...]) -> None:
         reason, doubt = "", None
-        for region in regions(node):
+        for region in domain:
             try:
                 if not region.when or all(map(self.meets, region.when)):
                     if not region.needs or all(map(self.meets, region.needs)):

@@ -13,7 +13,6 @@ from verify.kernel.functions import numbers
 from verify.kernel.functions.lowering import lower
 from verify.kernel.functions.numbers import NoValue, OutOfReach, Unknown
 from verify.kernel.point.algebra import exact_form, is_identity, wholeness
-from verify.kernel.point.binders import BINDER_VALUES
 from verify.kernel.point.evaluator import Evaluator, Session
 from verify.kernel.point.pricing import WORK_LIMIT, node_price
 from verify.kernel.ranges.interval import Interval
@@ -33,6 +32,8 @@ class PointEvaluator(Evaluator):
     kind = wholeness
 
     def of_binder(self, node: Expr) -> numbers.Number:
+        from verify.kernel.point.binders import BINDER_VALUES  # Most claims have no binder, and start sooner.
+
         if node.op not in BINDER_VALUES:
             raise OutOfReach(f"a {node.op} cannot be evaluated")
         return BINDER_VALUES[node.op](self, node)
