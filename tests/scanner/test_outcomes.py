@@ -118,6 +118,7 @@ def test_a_slip_comes_with_a_point_and_its_edit(last, text, edit):
         r"Since $p + q = 1$, \[ y = p^2 + 2pq + q^2 = p + q \]",
         r"Let $z \in \mathbb{C}$. Then \[ y = z \cdot z + 1 = 2z \]",
         r"a + g(w) \le a + h(v)",
+        r"In characteristic two, \[ y = 3(a + b)(a + b) = 3a^2 + 3b^2 \]",
     ],
 )
 def test_a_counterexample_alone_is_no_evidence(last, text):
@@ -184,6 +185,14 @@ def test_the_other_outcomes(last, text, outcome):
         r"x + 1 = 1 + x \qquad y",
         r"\[ y = 5 + \] \[ x + 1 = 1 + x \]",
         r"Set $a_m = 0$. Then \[ a_1 + a_m = 0 \]",
+        r"We work modulo $p$. Then \[ x^2 + 1 > 0 \]",
+        r"Let $w^t$ be the iterate. Then \[ w^2 \ge 0 \]",
+        r"With $w^{t+1} = w^t - g$, \[ w^2 \ge 0 \]",
+        r"Write $[t]$ for the integer part. \[ [(x + y)/2 + 1] \ge (x + y)/2 + 1 \]",
+        r"u * u \ge 0",
+        r"u \times v + 1 = v \times u + 1",
+        r"e^{A+B} = e^A e^B",
+        r"Let $w = 5$\%. Then \[ w > 1 \]",
     ],
 )
 def test_a_doubtful_reading_proves_nothing(last, text):

@@ -89,6 +89,8 @@ def test_a_fact_out_of_its_scope_proves_nothing(answer, text):
     [
         r"Our aim is to get $w < 0$.",
         r"We have $w < 0$ half of the time.",
+        r"We have $w < 0$. But that is wrong. So",
+        r"We have $w < 0$. This holds only on $E$. So",
         r"We have $w < 0$ and $v < 0$ if $u > 0$. So",
         r"Let $E$ be the region where $w < 0$.",
         r"We want a bound. \[ w < 0 \] It comes from",

@@ -151,6 +151,8 @@ class Sorting:
             return self._sealed(term, inside)
         if op == "mul":
             return self._multiplied(term, inside)
+        if op == "exp":
+            self._note_commuting(_operands(args[0]))
         return Expr(op, tuple(self.number(each, inside) for each in args), term.data)
 
     def _sealed(self, term: Expr, inside: bool, is_vector: bool = False) -> Expr:
@@ -205,10 +207,13 @@ class Sorting:
             return self.number(product_of([*factors[:at], paired, *factors[end + 1 :]]), inside)
         if any(map(self._is_matrix, factors)):
             return self._expanded(term, inside, None)
-        loose = [each for each in factors if self._is_matrix(each, True)]
+        self._note_commuting(factors)
+        return apply("mul", *(self.number(each, inside) for each in term.args))
+
+    def _note_commuting(self, terms: Iterable[Expr]) -> None:
+        loose = [each for each in dict.fromkeys(terms) if self._is_matrix(each, True)]
         if len(loose) > 1 and self._is_equation:
             self.readings[f"`{written(loose[0])}` and `{written(loose[1])}` commute"] = None
-        return apply("mul", *(self.number(each, inside) for each in term.args))
 
     def _is_column(self, term: Expr, later: list[Expr]) -> bool:
         return bool(term.free) and term.op != "transpose" and not (later and self._is_matrix(term, True))

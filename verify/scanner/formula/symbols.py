@@ -16,6 +16,7 @@ from verify.scanner.formula.looks import (
     is_index_like,
     is_known,
     is_label,
+    is_symbol,
     stem,
 )
 from verify.scanner.pieces import HIDDEN, SLOT, VAGUE, piece
@@ -56,15 +57,19 @@ def read_symbol(reader: TermCursor, head: Atom) -> Expr:
 
 
 def _doubt_operator(reader: TermCursor, head: Atom, start: int) -> None:
-    r"""`\Delta x` may be a difference, `dx` a differential, `f * g` a convolution, and `f^{-1}` an inverse function."""
+    r"""`\Delta x` may be a difference, `dx` a differential, `u * v` a convolution, and `f^{-1}` an inverse function."""
     is_difference = head.text in (r"\Delta", r"\delta") and (reader.text() in BRACKETS or reader.runs_on())
     is_derivative = (
         head.text in ("d", "D") and reader.runs_on() and reader.next.letter in (*FUNCTION_LETTERS, *"stuvwxyz")
     )
     if (is_difference or is_derivative) and not head.scripted:
         reader.doubt(f"`{brief((*reader.since(start), reader.next))}` is a product")
-    is_convolved = reader.text() == TIMES and not reader.next.token.is_dot
-    if head.letter in FUNCTION_LETTERS and (is_convolved or show(head.sup or ()) == "-1"):
+    is_crossed = reader.text() == TIMES and not reader.next.token.is_dot
+    if head.letter in FUNCTION_LETTERS:
+        is_doubtful = is_crossed or show(head.sup or ()) == "-1"
+    else:
+        is_doubtful = is_crossed and reader.index + 1 < len(reader.atoms) and is_symbol(reader.atoms[reader.index + 1])
+    if is_doubtful:
         reader.doubt(f"`{stem(head)}` is a number")
 
 

@@ -140,7 +140,7 @@ class _TermReader(TermCursor):
         if text in (*BRACKETS, GROUP) and atom.body:
             if text == r"\{\}" and len(atom.body) == 1:
                 return self.opaque([atom])
-            if not _only_groups(atom):
+            if not _only_groups(atom) or (text == "[]" and self.context.document.has_integer_part):
                 self.doubt(f"the brackets in `{atom.shown}` only group")
             return self.raised(self.read(atom.body), atom)
         if text in _FENCES and atom.sub is None:

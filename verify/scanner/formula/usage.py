@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from verify.language.latex_reader.layout.atoms import Atoms, everything, show
+from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show
 from verify.language.latex_reader.vocabulary import ACCENTS, BRACKETS, DIGITS
 from verify.scanner.formula.looks import head_of, holds_arguments, is_index_like, is_symbol, is_transpose, subjects
 
@@ -28,7 +28,7 @@ class LetterUsage:
         self.plain, self.applied = Counter[str](), Counter[str]()
         # The heads that stand with no upper index, and the signs that follow a digit.
         self.bases, self.multiplied = set[str](), set[str]()
-        # The heads with an upper 0 or 1, which nobody writes for a power.
+        # The heads with an upper index, such as 0 or 1, which nobody writes for a power.
         self.indexed = set[str]()
         for formula in formulas:
             self._add(formula)
@@ -51,6 +51,13 @@ class LetterUsage:
                         self.bases.add(head)
 
 
+def _is_iterate(subject: Atom, rest: Atoms) -> bool:
+    r"""As in "let w^t be", `w^t \in S` and `w^{t+1} = w^t - g`."""
+    is_timed = subject.text != "e" and bool(re.fullmatch(r"[ijkt]([+-]1)?", show(subject.sup or ())))
+    recurs = any(head_of(atom) == head_of(subject) and atom.sup for atom in rest if is_symbol(atom))
+    return is_timed and (not rest or rest[0].text == r"\in" or (rest[0].text == "=" and recurs))
+
+
 class PaperUsage(LetterUsage):
     """`variables` are the symbols that it names in the text, gives a value or a range, or uses as an index."""
 
@@ -59,8 +66,11 @@ class PaperUsage(LetterUsage):
         self.variables = set[str]()
         # Whether it says that [n] is {0, ..., n - 1} or the like.
         self.counts_from_zero = any(re.match(r"\[\w\]=\\\{0", show(f[:3])) for f in formulas if f and f[0].text == "[]")
+        # Whether it says that [x] is the integer part.
+        self.has_integer_part = False
         for formula in formulas:
             named, rest = subjects(formula)
+            self.indexed.update(head_of(atom) for atom in named if _is_iterate(atom, rest))
             if not rest or rest[0].text in ("=", r"\in"):
                 self.variables.update(atom.text for atom in named if not atom.scripted)
             self.variables.update(each.text for atom in everything(formula) for each in atom.sub or ())

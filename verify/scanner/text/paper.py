@@ -83,6 +83,10 @@ def _are_one_formula(first: WordedFormula, second: WordedFormula) -> bool:
     return first.after.startswith(" " + FORMULA) and any(atom.text in (*SIGNS, TIMES) for atom in joint)
 
 
+def _names_integer_part(worded: WordedFormula) -> bool:
+    return bool(sole(worded.atoms, "[]") and wording.INTEGER_PART.search(worded.before + worded.after))
+
+
 def _letters_renewed(worded: WordedFormula) -> Iterator[Expr]:
     """Those that the formula, or the words around it, may give a new meaning."""
     atoms = worded.atoms
@@ -104,6 +108,8 @@ class _PaperWalk:
         formulas = [worded for each in text if isinstance(each, Sentence) for worded in each.formulas]
         self._text, self._scope = text, FactScope()
         self._usage, self._kinds = PaperUsage(*(each.atoms for each in formulas)), LetterKinds(formulas)
+        self._usage.has_integer_part = any(map(_names_integer_part, formulas))
+        self._may_be_modular = False
         self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
@@ -116,7 +122,7 @@ class _PaperWalk:
             if isinstance(each, Sentence):
                 yield from self._sentence(each)
             elif each.kind == "heading":
-                self._hidden = {}
+                self._hidden, self._may_be_modular = {}, False
                 scope.heading()
             elif each.kind == "prose":
                 scope.end_paragraph()
@@ -127,6 +133,7 @@ class _PaperWalk:
         """What a sentence says of a letter holds in all of it, since "for all x" may come last."""
         scope, runs, self._constraints = self._scope, sentence.words.split(FORMULA), []
         scope.start_sentence(sentence.words)
+        self._may_be_modular |= bool(wording.MODULAR.search(sentence.words))
         for worded in sentence.formulas:
             self._kinds.note(worded)
             for letter in _letters_renewed(worded):
@@ -286,12 +293,13 @@ class _PaperWalk:
         is_constrained = any(
             s == "=" and frozenset() < a.free | b.free <= relation.free for a, s, b in self._constraints
         )
+        modular = ["its arithmetic is not modular"] * self._may_be_modular
         names = relation.free.union(*(fact.relation.free for fact in chosen))
         return question._replace(
             premises=tuple(reduce(StatedFact.given, kinds.doubts(fact.relation), fact).premise for fact in chosen),
-            doubts=tuple(dict.fromkeys((*question.doubts, *kinds.doubts(relation)))),
+            doubts=tuple(dict.fromkeys((*question.doubts, *kinds.doubts(relation), *modular))),
             matrices=tuple(sorted(filter(kinds.is_matrix, names))),
-            is_claimed=question.is_claimed and not is_constrained and not kinds.is_complex(relation),
+            is_claimed=question.is_claimed and not (is_constrained or modular or kinds.is_complex(relation)),
             neighbours=neighbours(chosen, [*(fact.relation for fact in facts if fact.is_sure), *self._constraints]),
         )
 

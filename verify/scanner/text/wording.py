@@ -51,7 +51,10 @@ STARTS_AFRESH = re.compile(
     r"|\b(without (this|that|assuming)|for (the rest|other|larger|smaller)|by symmetry)"
     r"|\b((for|consider) the (second|next|last)|turn to|are done|nothing to (prove|show)|is trivial|cannot be)\b"
     r"|^\W*(proof|indeed|to (see|prove|show)|this (is because|follows)|(part|example|remark|claim|exercise) ?[\d§]*$)"
+    r"|(^|\b(but|however|though),? )(this|that|it|the latter)\b.*\b(false|wrong|incorrect|not|never|only|fails)\b"
 )
+MODULAR = re.compile(r"\b(mod(ulo)?|characteristic) (\$|\d|two|three|a prime)|\bfinite field")
+INTEGER_PART = re.compile(r"\b(integer|integral|whole) part|\b(greatest|largest) integer")
 
 # The phrases that do not hedge. In them `\$` is a formula, and a name is such as "any small step size".
 _NAME = r"(an?|the|any|all|each|every)( (?!(with|where|when|of|such|that|which|if|for|and|large)\b)[a-z-]+){0,3}"

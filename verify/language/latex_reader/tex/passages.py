@@ -82,6 +82,8 @@ class Passages(Document):
                 return self._passed.append(Text("reference", self.stream.word(token)))
             elif text in (r"\item", r"\par"):
                 self._passed.append(Text("prose", "\n\n"))
+            elif text == r"\%":
+                self._passed.append(Text("prose", " percent "))
             elif text == r"\(":
                 self._read_formula(token)
         return super()._token(token)
