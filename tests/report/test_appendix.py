@@ -6,6 +6,7 @@ import pytest
 
 from verify.report import tex
 from verify.report.appendix import render_latex
+from verify.report.view import View
 
 needs_tex = pytest.mark.skipif(shutil.which("pdflatex") is None, reason="pdflatex is not on PATH")
 
@@ -31,7 +32,7 @@ def test_narrow_columns_long_formulas_every_macro_and_every_character(record, st
     steps["positive"]["printed"]["hypotheses"].append(steps["wide"]["printed"]["formula"])
     steps["slip"]["place"] = "[x] " + "9" * 300
     record["left_out"] = ["".join(map(chr, [*range(0x250), *range(0x391, 0x3D8), *range(0x2010, 0x2270)]))]
-    files = render_latex(record)
+    files = render_latex(View(record))
     for name, text in files.items():
         assert text.isascii()
         (tmp_path / name).write_text(text)
@@ -51,14 +52,14 @@ def test_macros_hold_the_records_numbers(files, steps):
 
 
 def test_a_step_that_was_only_sampled_is_named(record, steps):
-    assert "Only checked" not in render_latex(record)["appendix.tex"]
+    assert "Only checked" not in render_latex(View(record))["appendix.tex"]
     steps["wide"].update(verdict="checked", final="checked", place="display 9")
-    assert "Only checked at points, and not proved: Lemma 1, display 9." in render_latex(record)["appendix.tex"]
+    assert "Only checked at points, and not proved: Lemma 1, display 9." in render_latex(View(record))["appendix.tex"]
 
 
 def test_the_bibtex_entry_balances_and_invents_nobody(record):
     record["files"] = ["odd}name{{.proof"]
-    entry = render_latex(record)["verify.bib"]
+    entry = render_latex(View(record))["verify.bib"]
     assert entry.count("{") == entry.count("}")
     assert re.findall(r"^  (\w+) =", entry, re.M) == ["key", "title", "howpublished", "note", "digest"]
     assert record["digest"] in entry
@@ -87,6 +88,6 @@ def test_a_file_of_many_claims_fits_the_page(record, steps, tmp_path):
         bound = {"text": f"x < {number + 2}", "latex": f"x < {number + 2}"}
         version = {**claim["printed"], "hypotheses": [bound]}
         record["statements"][0]["steps"].append({**claim, "id": f"lemma1.more{number}", "printed": version})
-    for name, text in render_latex(record).items():
+    for name, text in render_latex(View(record)).items():
         (tmp_path / name).write_text(text)
     compile_cleanly(tmp_path, "standalone.tex")
