@@ -185,7 +185,8 @@ def test_the_other_outcomes(last, text, outcome):
         r"x + 1 = 1 + x \qquad y",
         r"\[ y = 5 + \] \[ x + 1 = 1 + x \]",
         r"Set $a_m = 0$. Then \[ a_1 + a_m = 0 \]",
-        r"We work modulo $p$. Then \[ x^2 + 1 > 0 \]",
+        r"We work modulo $p$. \par Then \[ x^2 + 1 > 0 \]",
+        r"Reduce modulo $p$. Then \[ x^2 + 1 > 0 \]",
         r"Let $w^t$ be the iterate. Then \[ w^2 \ge 0 \]",
         r"With $w^{t+1} = w^t - g$, \[ w^2 \ge 0 \]",
         r"Write $[t]$ for the integer part. \[ [(x + y)/2 + 1] \ge (x + y)/2 + 1 \]",
@@ -228,3 +229,8 @@ def test_a_letter_that_may_not_be_real_is_a_condition(last, text):
 
 def test_an_answer_does_not_depend_on_earlier_links(last):
     assert {last(r"Let $w < 0$. Then \[ w^3 < 0 \]")[0].outcome for _ in range(20)} == {"proved"}
+
+
+@pytest.mark.parametrize("text", [r"The day is $t$ modulo $7$. \par", r"We work modulo $p$. \section{Reals}"])
+def test_modular_arithmetic_ends(last, text):
+    assert last(text + r" Then \[ x^2 + 1 > 0 \]")[0].outcome == "proved"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import pairwise, starmap
 from pathlib import Path
+from typing import Literal
 
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, nodes, var
@@ -109,7 +110,7 @@ class _PaperWalk:
         self._text, self._scope = text, FactScope()
         self._usage, self._kinds = PaperUsage(*(each.atoms for each in formulas)), LetterKinds(formulas)
         self._usage.has_integer_part = any(map(_names_integer_part, formulas))
-        self._may_be_modular = False
+        self._modular_until: Literal["", "paragraph", "heading"] = ""
         self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
@@ -122,9 +123,10 @@ class _PaperWalk:
             if isinstance(each, Sentence):
                 yield from self._sentence(each)
             elif each.kind == "heading":
-                self._hidden, self._may_be_modular = {}, False
+                self._hidden, self._modular_until = {}, ""
                 scope.heading()
             elif each.kind == "prose":
+                self._modular_until = "heading" if self._modular_until == "heading" else ""
                 scope.end_paragraph()
             else:
                 (scope.begin if each.kind == "begin" else scope.end)(each.text)
@@ -133,7 +135,8 @@ class _PaperWalk:
         """What a sentence says of a letter holds in all of it, since "for all x" may come last."""
         scope, runs, self._constraints = self._scope, sentence.words.split(FORMULA), []
         scope.start_sentence(sentence.words)
-        self._may_be_modular |= bool(wording.MODULAR.search(sentence.words))
+        if wording.MODULAR.search(sentence.words) and self._modular_until != "heading":
+            self._modular_until = "heading" if wording.SETS_ARITHMETIC.search(sentence.words) else "paragraph"
         for worded in sentence.formulas:
             self._kinds.note(worded)
             for letter in _letters_renewed(worded):
@@ -293,7 +296,7 @@ class _PaperWalk:
         is_constrained = any(
             s == "=" and frozenset() < a.free | b.free <= relation.free for a, s, b in self._constraints
         )
-        modular = ["its arithmetic is not modular"] * self._may_be_modular
+        modular = ["its arithmetic is not modular"] * bool(self._modular_until)
         names = relation.free.union(*(fact.relation.free for fact in chosen))
         return question._replace(
             premises=tuple(reduce(StatedFact.given, kinds.doubts(fact.relation), fact).premise for fact in chosen),

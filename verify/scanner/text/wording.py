@@ -54,6 +54,8 @@ STARTS_AFRESH = re.compile(
     r"|(^|\b(but|however|though),? )(this|that|it|the latter)\b.*\b(false|wrong|incorrect|not|never|only|fails)\b"
 )
 MODULAR = re.compile(r"\b(mod(ulo)?|characteristic) (\$|\d|two|three|a prime)|\bfinite field")
+# Without one of these, "modulo" is said of one quantity, and not of all that follows.
+SETS_ARITHMETIC = _any_of(r"work\w*|arithmetic|all|everything|throughout|operations|\w+ations are|characteristic|field")
 INTEGER_PART = re.compile(r"\b(integer|integral|whole) part|\b(greatest|largest) integer")
 
 # The phrases that do not hedge. In them `\$` is a formula, and a name is such as "any small step size".
