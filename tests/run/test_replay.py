@@ -8,6 +8,7 @@ import pytest
 
 from verify.run.folder import MANIFEST
 from verify.run.provenance import claims_and_verdicts, fingerprint
+from verify.run.store import STORE
 
 CERTIFICATES = "certificates/lemma1.json"
 
@@ -150,6 +151,12 @@ def test_edited_reports_are_named_and_line_ends_are_no_edit(cli, replay, which, 
     assert sorted(result["edited"]) == ["lemma1.html", "macros.tex", "verify.bib"]
     assert (result["verdict"], result["exit_status"]) == ("rejected", 1)
     assert "macros.tex was edited, and is not confirmed" in cli("replay", folder).out
+
+
+def test_a_damaged_store_is_nothing_to_replay(replay, copy):
+    (copy / STORE).write_text("[")
+    result = replay(copy)
+    assert (result["verdict"], result["edited"]) == ("confirmed", [])
 
 
 def test_an_edit_is_found_without_the_manifest(replay, copy):

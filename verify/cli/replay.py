@@ -14,6 +14,7 @@ from verify.run.archive import RECORD
 from verify.run.folder import edited_files
 from verify.run.replay import Refusal, Replay, load, replay
 from verify.run.status import FAILED
+from verify.run.store import STORE
 
 _HERS_TO_EDIT = {"appendix.tex", "verify.bib"}
 
@@ -30,7 +31,9 @@ def run_replay(options: Namespace) -> int:
             result = replay_by_search(folder, stored, options.jobs, options.step_timeout)
         else:
             result = replay(folder, stored, options.jobs, options.step_timeout)
-            result = result._replace(edited=sorted({*edited_files(folder), *differing_reports(folder, stored)}))
+            # No verdict and no page rests on the store.
+            edited = {*edited_files(folder), *differing_reports(folder, stored)} - {STORE}
+            result = result._replace(edited=sorted(edited))
     except Refusal as refusal:
         result = Replay(problems=refusal.args)
     if result.verdict == "confirmed" and not set(result.edited) <= _HERS_TO_EDIT:
