@@ -183,6 +183,14 @@ def test_a_folder_of_the_first_release(cli, replay, old, listed):
     assert {path: path.is_file() and path.read_bytes() for path in old.rglob("*")} == before
 
 
+def test_a_verdict_that_is_read_differently_is_not_said_to_have_changed(cli, old):
+    """As if today's reader gave the stored file another meaning."""
+    path = old / "proofs/lemma1.proof"
+    path.write_text(path.read_text().replace("bound: n^2 + 1", "bound: n^2 + 2"))
+    edit_json(old / MANIFEST, lambda listed: listed.pop("proofs/lemma1.proof"))
+    assert "read differently: lemma1.bound is still proved (" in cli("replay", old, "--jobs", 1).out
+
+
 def promote(record, keys=("as_printed", "verdict")):
     step = record["statements"][0]["steps"][1]
     step.update(dict.fromkeys(keys, "proved"))

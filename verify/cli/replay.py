@@ -58,6 +58,7 @@ def _print(result: Replay) -> None:
     lines = [f"{name} was edited, and is not confirmed" for name in result.edited]
     for (name, change, was, now), keys in groupby(result.changes, itemgetter("id", "change", "was", "now")):
         where = ", ".join(each["key"] for each in keys)
-        lines.append(f"{change}: {name} was {was}, and is now {now or 'none'} ({where})")
+        fate = f"is still {was}" if was == now else f"was {was}, and is now {now or 'none'}"
+        lines.append(f"{change}: {name} {fate} ({where})")
     for line in (*lines, *result.problems):
         print(printable(line))
