@@ -1,4 +1,6 @@
+import copy
 import dataclasses
+import pickle
 import subprocess
 import sys
 from fractions import Fraction
@@ -95,3 +97,23 @@ def test_a_scan_is_no_truth_value_either(tmp_path):
     assert str(result) == result.summary and result.summary in result._repr_html_()
     with pytest.raises(TypeError, match="neither true nor false"):
         bool(result)
+
+
+def test_a_number_may_be_longer_than_text_allows():
+    assert verify.theta(10**30000, 5) == verify.theta(Fraction(10**30000), 5) == verify.theta("10^30000", 5)
+    with pytest.raises(verify.InputError, match="whole number of moderate size, not 1/2"):
+        verify.hermite(Fraction(1, 2))
+
+
+def test_a_quantity_lists_its_fields():
+    assert {"value", "bound", "within", "data"} <= set(dir(verify.weight(100, 2)))
+
+
+def test_a_result_can_be_sent_back_from_a_pool(tmp_path):
+    (path := tmp_path / "mine.proof").write_text('result mine "Mine"\nfor x > 0\nstep a: x < 1')
+    verify.check(path, jobs=1, out=tmp_path / "out")
+    checked = verify.check(path, jobs=1, out=tmp_path / "out")
+    assert checked.remarks
+    for result in (verify.prove("x < 1", "x > 0"), checked, checked.steps["mine.a"], verify.theta(2)):
+        for twin in (pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
+            assert (twin, twin.data) == (result, result.data)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from verify.errors import InputError
 from verify.kernel.term.claim import Claim
-from verify.kernel.term.expr import num
+from verify.kernel.term.expr import Expr, num
 from verify.language.printers.text import to_text
 from verify.notebook import CheckResult, ClaimResult, Quantity, ScanResult
 from verify.paper.quantities import quantity
@@ -63,7 +63,9 @@ def threshold(
     timeout: float = _SECONDS,
 ) -> ClaimResult:
     """From which value of `variable` on the claim always holds: `threshold("n! >= 10^n", "n", "integer n >= 1")`."""
-    return _settle(Query(*_as_text(claim, domain, assume), _exact(variable, constant=False), effort), timeout)
+    name = _exact(variable, constant=False)
+    query = Query(*_as_text(claim, domain, assume), name if isinstance(name, str) else to_text(name), effort)
+    return _settle(query, timeout)
 
 
 def check(
@@ -165,17 +167,18 @@ def _as_text(
     return stated[0], declarations, stated[1:]
 
 
-def _exact(value: Exact, constant: bool = True) -> str:
+def _exact(value: Exact, constant: bool = True) -> str | Expr:
+    """A number is not turned into text, whose length is limited."""
     if isinstance(value, str):
         return value
     if type(value) is int:
-        return to_text(num(value))
+        return num(value)
     from verify.language.symbolic import from_sympy
 
     expr = from_sympy(value)
     if constant and expr.free:
         raise InputError(f"expected a constant, not an expression in `{min(expr.free)}`")
-    return to_text(expr)
+    return expr
 
 
 def _deadline(timeout: float) -> float:
@@ -200,8 +203,8 @@ def _call(job: Callable[[], T], deadline: float = math.inf) -> T:
 
 
 def _quantity(name: str, timeout: float, **arguments: Exact) -> Quantity:
-    texts = {key: _exact(value) for key, value in arguments.items()}
-    fields = _call(partial(quantity, name, texts), _deadline(timeout))
+    given = {key: _exact(value) for key, value in arguments.items()}
+    fields = _call(partial(quantity, name, given), _deadline(timeout))
     if fields.get("agrees") is False:
         raise InternalError("two independent methods disagree on this value; please report it")
     return Quantity(name, fields)

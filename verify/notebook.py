@@ -79,6 +79,10 @@ class ClaimResult(_Result):
         witness = _frozen(data.get("witness"))
         return cls(data["claim"]["text"], data["verdict"], witness, data.get("threshold"), data.get("least"), data)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A frozen mapping cannot be pickled, and a pool's worker must send its result back."""
+        return self.of, (self.data,)
+
     def _rows(self) -> Rows:
         return answer_rows(self.data)
 
@@ -125,6 +129,9 @@ class StepResult(_Result):
             data,
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (self.data,)
+
     @property
     def summary(self) -> str:
         """The verdict as printed and as amended, each with its conditions, in one line."""
@@ -161,6 +168,9 @@ class CheckResult(_Result):
         problems = tuple(f"{problem['where']}: {problem['message']}" for problem in data["problems"])
         unchecked = sum(statement["counts"]["unchecked_displays"] for statement in data["statements"])
         return cls(data["exit_status"], problems, unchecked, tuple(remarks), MappingProxyType(steps), data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (self.data, self.remarks)
 
     def _remarks(self) -> Rows:
         rows = [("problem", each) for each in self.problems]
@@ -212,6 +222,9 @@ class Quantity(_Result):
         if key == "data" or key not in self.data:
             raise AttributeError(key)
         return self.data[key]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.data]
 
     def _rows(self) -> Rows:
         return field_rows(self.data)
