@@ -62,6 +62,7 @@ PARTIAL = [
         family(Z(ONE, w), S),
         family(Z(var("s"), w), S, S),
         family(mul(TWO, Z(var("s"), w)), S),
+        family(Z(var("s"), var("s"), w), S, S),
     )
 ]
 SCOPE = context(
@@ -213,7 +214,7 @@ REFUSED = [
     (x, ("independent", Expr("factorises", APART.args[:2]), mean(X(w)), mean(Y(a, w)), "v"), NO_HYPOTHESIS),
     (x, ("independent", APART, mean(X(w)), mean(Z(w)), "v"), "not known to be independent"),
     *((x, ("independent", each, mean(X(w)), mean(Z(a, w)), "v"), "not known to be independent") for each in PARTIAL),
-    (x, ("independent", PARTIAL[1], mean(X(w)), mean(Z(a, b, w)), "v"), "not known to be independent"),
+    *((x, ("independent", each, mean(X(w)), mean(Z(a, b, w)), "v"), "not known to be independent") for each in PARTIAL),
     (x, ("member", over("sum", f(i)), ONE), "not a maximum or a supremum"),
     (x, ("member", LARGEST, HALF), "i must be integer"),
     (x, ("attained", over("sum", f(i)), "j"), "not a maximum"),
@@ -221,6 +222,7 @@ REFUSED = [
     (x, ("exchange", over("sum", over("product", f(i, j), index=J))), "not a sum of sums"),
     (x, ("exchange", over("sum", over("sum", f(i)))), "not a sum of sums"),
     (x, ("exchange", over("sum", over("sum", f(i, j), high=INFINITY, index=J))), "must be finite"),
+    (x, ("exchange", over("sum", over("sum", f(i, j), index=J), high=INFINITY)), "must be finite"),
     (x, ("exchange", over("sum", over("sum", f(i, j), high=i, index=J))), "may not mention i"),
     (x, ("exchange", over("sum", over("sum", f(i, n), high=TWO, index=Variable("n", "integer")))), "may not mention n"),
     (x, ("use", "large", (x,)), "still to be found"),
