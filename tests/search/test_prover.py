@@ -9,6 +9,8 @@ from tests.kernel.proving import claim
 from verify.kernel.algebra.signs import GT
 from verify.kernel.judge.checker import check_proof, goals_of
 from verify.kernel.term.expr import var
+from verify.language.parse import parse_claim
+from verify.run.attempt import attempt
 from verify.search.engine.depth_first import DEPTHS, Search
 from verify.search.engine.draft import Notes
 from verify.search.prover import Prover, find_proof
@@ -62,3 +64,25 @@ def test_a_search_goes_on_where_it_stopped():
 )
 def test_rounding_a_long_closed_form_and_an_equation_for_an_opaque_term(text):
     assert check_proof(claim(text), find_proof(claim(text), effort=0.1), {}) == frozenset()
+
+
+@pytest.mark.parametrize(
+    ("search", "text", "declaration"),
+    [
+        (find_proof, "x*Sum(1/3^i, (i, 0, oo)) <= 3*x/2", "x > 0"),
+        (find_proof, "Sum(floor(i*Sum(1/5^j, (j, 0, oo))), (i, 1, n)) >= n^2/2", "integer n >= 1"),
+        (attempt, "ln(n) = O(1)", "integer n >= 1"),
+    ],
+)
+def test_the_work_that_is_counted_does_not_depend_on_earlier_searches(monkeypatch, search, text, declaration):
+    spend, balances = Budget.spend, []
+
+    def recorded(budget, units):
+        spend(budget, units)
+        balances[-1].append(budget.left)
+
+    monkeypatch.setattr(Budget, "spend", recorded)
+    for _ in range(2):
+        balances.append([])
+        search(parse_claim(text, [declaration]), effort=0.2)
+    assert balances[0] == balances[1] != []

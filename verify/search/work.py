@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from verify.kernel.algebra.context import context
 from verify.kernel.algebra.polynomial import factorisation, monomial_product, read, written_term
+from verify.kernel.point.evaluator import simplified
+from verify.search.sampling.balls import kernel_value
 
 # The work of a search with effort 1.
 UNITS = 1_000_000
@@ -28,7 +30,7 @@ def _work_so_far() -> int:
 class Budget:
     def __init__(self, units: int) -> None:
         # Work that an earlier search left in a cache would not be counted again.
-        for cache in (context, factorisation, monomial_product, read):
+        for cache in (context, factorisation, monomial_product, read, simplified, kernel_value):
             cache.cache_clear()
         self.renew(units)
 

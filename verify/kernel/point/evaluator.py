@@ -61,12 +61,12 @@ class Session:
             size, terms = algebra_size(expr)
             if terms <= size + 2 * ctx.prec:
                 self.spend(ALGEBRA_PRICE * (size + terms))
-                self._simplified[expr] = _simplify(expr)
+                self._simplified[expr] = simplified(expr)
         return self._simplified.get(expr, expr)
 
 
 @lru_cache(maxsize=1 << 12)
-def _simplify(expr: Expr) -> Expr:
+def simplified(expr: Expr) -> Expr:
     with ctx.workprec(128):
         return simplify(expr)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from verify.kernel.algebra.context import context
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.judge.checker import ROOT
 from verify.kernel.proof import Proof, Rejected
@@ -19,6 +20,8 @@ def prove_goals(goals: list[Goal], effort: float) -> Proof | None:
     if not goals:
         return Proof(ROOT)
     search = Search(Notes(Budget(int(UNITS * effort)), {}, ()), strategies_for)
+    # Their contexts are older than the budget, and may hold the work of any earlier search.
+    goals = [goal._replace(scope=context(goal.scope.variables, goal.scope.hypotheses)) for goal in goals]
     with suppress(OutOfWork, Rejected):
         if all(any(_shows(search, goal, depth) for depth in DEPTHS) for goal in goals):
             return Proof(ROOT, (), tuple(search.proofs[goal] for goal in goals))

@@ -164,10 +164,10 @@ class BallEvaluator:
         bits, least = (4 * BINDER_BITS, -100) if is_proper else (BINDER_BITS, -20)
         parameters = {name: values[name] for name in node.free}
         if not parameters:
-            value, _ = _kernel_value(node, BINDER_BITS // 8)
+            value, _ = kernel_value(node, BINDER_BITS // 8)
         elif ctx.prec <= bits and all(abs(x) < self.most_terms and magnitude(x) > least for x in parameters.values()):
             self.spend(BINDER_PRICE)
-            value, work = _kernel_value(substitute(node, {k: literal(x) for k, x in parameters.items()}), ctx.prec // 4)
+            value, work = kernel_value(substitute(node, {k: literal(x) for k, x in parameters.items()}), ctx.prec // 4)
             self.spend(KERNEL_PRICE * work)
         else:
             raise OutOfReach("the kernel would take too long")
@@ -177,7 +177,7 @@ class BallEvaluator:
 
 
 @lru_cache(maxsize=1 << 12)
-def _kernel_value(constant: Expr, digits: int) -> tuple[Interval | None, int]:
+def kernel_value(constant: Expr, digits: int) -> tuple[Interval | None, int]:
     """With the work that it took, which is charged each time so that no result depends on this cache."""
     session = Session(BINDER_WORK)
     try:
