@@ -98,6 +98,22 @@ pool.drain()
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).returncode == -signal.SIGKILL
 
 
+@linux_only
+@pytest.mark.parametrize("setting", ["ulimit -s 3000000 2>&-", "exec >&-", "exec >&- 2>&-", "exec <&- >&- 2>&-"])
+def test_a_worker_starts_with_a_large_stack_or_with_closed_streams(setting):
+    script = "import os; from verify.run.pool import Pool; assert Pool(1).call(os.getpid)"
+    assert subprocess.run(["sh", "-c", f'{setting}; "$@"', "sh", sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_pipe_that_cannot_be_read_ends_the_job(monkeypatch):
+    def unreadable(_):
+        raise OSError
+
+    monkeypatch.setattr(worker, "may_fork", lambda: False)
+    monkeypatch.setattr(worker.pickle, "load", unreadable)
+    assert "killed" in str(*outcomes(os.getpid, seconds=1))
+
+
 def test_the_costliest_job_starts_first():
     started = {}
     with Pool(1) as pool:

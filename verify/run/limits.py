@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 
 MEMORY_BYTES = 2 * 2**30
 # A long sum is a deep tree, and trees are walked by recursion.
@@ -29,7 +30,8 @@ def confine_worker() -> None:
     prepare_interpreter()
     # Garbage goes with the worker that is replaced. Only a single job that makes very much of it needs a collection.
     gc.set_threshold(_MOST_OBJECTS)
-    os.dup2(2, 1)
+    with suppress(OSError):
+        os.dup2(2, 1)
     if sys.platform == "linux":
         import resource
 

@@ -54,7 +54,7 @@ class _Listener(threading.Thread):
         self._stream, self._deliver = stream, deliver
 
     def run(self) -> None:
-        with self._stream, suppress(EOFError, pickle.UnpicklingError):
+        with self._stream, suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 self._deliver(pickle.load(self._stream))
         self._deliver(None)
@@ -79,11 +79,14 @@ _Child = tuple[IO[bytes], IO[bytes], Callable[[], object]]
 
 
 def _fork(module: str) -> _Child:
+    from fcntl import F_DUPFD, fcntl
+
     (requests, to_child), (from_child, replies) = os.pipe(), os.pipe()
     if (child := os.fork()) == 0:
         os.close(to_child)
         os.close(from_child)
-        serve(requests, replies, module)
+        # Where a standard stream is closed, a pipe takes its number.
+        serve(fcntl(requests, F_DUPFD, 3), fcntl(replies, F_DUPFD, 3), module)
     os.close(requests)
     os.close(replies)
 
@@ -113,11 +116,13 @@ def serve(requests: int, replies: int, module: str) -> NoReturn:
     """The child's whole life. It ends with its parent."""
     try:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        waiting = SimpleQueue[bytes]()
+        # Before the cap on memory, which the thread's stack alone may exceed.
+        _Listener(os.fdopen(requests, "rb"), lambda request: waiting.put(request) if request else os._exit(0)).start()
         confine_worker()
         with suppress(Exception):  # The job that needs it will say what went wrong.
             import_module(module)
-        output, waiting, at_start = os.fdopen(replies, "wb"), SimpleQueue[bytes](), sys.getallocatedblocks()
-        _Listener(os.fdopen(requests, "rb"), lambda request: waiting.put(request) if request else os._exit(0)).start()
+        output, at_start = os.fdopen(replies, "wb"), sys.getallocatedblocks()
         while True:
             _send(output, _reply(waiting.get(), at_start))
     finally:
