@@ -105,6 +105,12 @@ def test_a_worker_starts_with_a_large_stack_or_with_closed_streams(setting):
     assert subprocess.run(["sh", "-c", f'{setting}; "$@"', "sh", sys.executable, "-c", script]).returncode == 0
 
 
+@linux_only
+def test_a_host_may_ignore_its_children():
+    script = "import signal, verify; signal.signal(signal.SIGCHLD, signal.SIG_IGN); print(verify.prove('1<2').verdict)"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "proved\n"
+
+
 def test_a_pipe_that_cannot_be_read_ends_the_job(monkeypatch):
     def unreadable(_):
         raise OSError

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from verify.run.earlier_format import _changes
 from verify.run.folder import MANIFEST
 from verify.run.provenance import claims_and_verdicts, fingerprint
 from verify.run.store import STORE
@@ -189,6 +190,12 @@ def test_a_verdict_that_is_read_differently_is_not_said_to_have_changed(cli, old
     path.write_text(path.read_text().replace("bound: n^2 + 1", "bound: n^2 + 2"))
     edit_json(old / MANIFEST, lambda listed: listed.pop("proofs/lemma1.proof"))
     assert "read differently: lemma1.bound is still proved (" in cli("replay", old, "--jobs", 1).out
+
+
+@pytest.mark.parametrize(("now", "change"), [("proved", "replaced"), ("undecided", "withdrawn")])
+def test_a_verdict_that_is_stronger_today_is_not_withdrawn(now, change):
+    [found] = _changes("step", ("read", {"verdict": "conditional"}), ("read", {"verdict": now}))
+    assert found["change"] == change
 
 
 def promote(record, keys=("as_printed", "verdict")):

@@ -241,7 +241,7 @@ def _threshold_row(row: extracts.ThresholdRow) -> str:
     reading = f"{row['reading']} ({'; '.join(row['added'])})" if row["added"] else row["reading"]
     verdict = verdict_words(row["verdict"], trusted(row), 1)
     if row["threshold"] is None:
-        return f"{reading}: {verdict}; no threshold in {row['variable']} was proved"
+        return f"{reading}: {verdict}, with no threshold in {row['variable']}"
     least = "least" if row["threshold"]["least"] else "not shown to be least"
     choice = f"; with our choice that {row['explicit']}" if row["explicit"] else ""
     return f"{row['threshold']['condition']['text']} ({least}); {reading}: {verdict}{choice}"

@@ -110,6 +110,6 @@ def _changes(name: str, before: tuple[Any, Any], after: tuple[Any, Any] | None) 
             change["change"] = "read differently"
         elif was == "proved" and now == "conditional" and old["cites"] and old["added"] == new["added"]:
             change["change"] = "renamed"
-        elif now is not None and (key == "threshold" or was in OPEN):
+        elif now is not None and (key == "threshold" or was in OPEN or (was, now) == ("conditional", "proved")):
             change["change"] = "replaced"
         yield change

@@ -25,7 +25,7 @@ from verify.run.provenance import fingerprint, library_versions
 
 STORE = ".verify-store.json"
 _KEY_BYTES = 32
-_REPORT_LIBRARIES = ("matplotlib", "jinja2", "latex2mathml")
+_OTHER_LIBRARIES = ("clarabel", "matplotlib", "jinja2", "latex2mathml")
 
 
 class Store:
@@ -90,7 +90,7 @@ def _program() -> bytes:
     package = Path(__file__).parent.parent
     paths = [path for path in package.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     source = {path.relative_to(package).as_posix(): sha256(path.read_bytes()).hexdigest() for path in paths}
-    return fingerprint([source, library_versions(), *map(metadata.version, _REPORT_LIBRARIES)]).encode()
+    return fingerprint([source, library_versions(), *map(metadata.version, _OTHER_LIBRARIES)]).encode()
 
 
 def _user_key() -> bytes:

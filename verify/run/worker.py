@@ -91,8 +91,9 @@ def _fork(module: str) -> _Child:
     os.close(replies)
 
     def end() -> None:
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+        with suppress(ProcessLookupError, ChildProcessError):  # A host that ignores SIGCHLD keeps no ended child.
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
 
     return open(to_child, "wb"), open(from_child, "rb"), end
 

@@ -69,4 +69,4 @@ def _remedy(goal: Goal, is_bounded: bool) -> str:
         return "The two sides have different normal forms. Write the identity as a chain of smaller ones."
     if not is_bounded:
         return "Try a bounded range first, then the tail by itself, or a change of variable such as L = ln(k)."
-    return "The sides are equal or very close there. Split the range at that place, fix a variable, or allow more time."
+    return "Intervals do not part the sides there. Split the range at that place, fix a variable, or allow more time."
