@@ -38,6 +38,8 @@ def timed(function: Callable[..., Any], *arguments: Any, **options: Any) -> tupl
 def python(*words: object, checkout: Path = ROOT) -> float:
     command = [sys.executable, *map(str, words)]
     seconds, done = timed(subprocess.run, command, cwd=checkout, env=ENVIRONMENT, capture_output=True)
+    if b"Traceback" in done.stderr:
+        sys.exit(done.stderr.decode())
     if done.returncode:
         print(f"(exit status {done.returncode} from {' '.join(map(str, words))})")
     return seconds
