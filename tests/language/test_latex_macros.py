@@ -16,6 +16,7 @@ from verify.language.latex_reader import read_paper
 from verify.language.latex_reader.tex.document import Document, MarkedDisplay
 from verify.language.latex_reader.tex.expansion import DOUBTED
 from verify.language.latex_reader.tex.tokens import spell
+from verify.language.printers.text import to_text
 
 PACKAGES = r"\usepackage{amsmath,etoolbox,ifthen,import}"
 DISPLAY = "\n% verify: x > 9\n\\[ x > \\KZ. \\]\n"
@@ -67,6 +68,8 @@ FOLLOWED = r"""
 \def\KZ{2} ^^5cdef\^^4bZ{1}
 \def\KZ{1} | \begin{itemize}\item[\KZ] a \item[{$[a]$}] \def\aZ{}\end{itemize} \noindent[0, 1) {\def\KZ{2}}
 \def\KZ{1}\title{\KZ}\author{\textbf{\KZ}}
+\def\KZ{2}\newenvironment{restatableZ}{}{} | \begin{restatableZ}\def\KZ{1} a\\ \global\let\KZ\KZ\end{restatableZ}
+\def\KZ{1} | \begin{tabular}{l}\def\KZ{2}a\tabularnewline\global\let\KZ\KZ\end{tabular}
 """
 
 # Each prints 1 too, for a reason that is not followed.
@@ -77,6 +80,11 @@ DOUBTED_CASES = r"""
 \def\KZ{1} | \section[\gdef\KZ{2}a]{b}
 \def\KZ{1} | \index{\gdef\KZ{2}}
 \def\KZ{2} | \preto\[{\def\KZ{1}}
+\def\KZ{2}\appto\appendix{\def\KZ{1}} | \appendix
+\def\KZ{2}\patchcmd\appendix{\par}{\par\def\KZ{1}}{}{} | \appendix
+\newboolean{strongZ} \def\KZ{1} \ifstrongZ \def\KZ{2}\fi
+\newbool{aZ} \def\KZ{1} \ifaZ{}{}\def\KZ{2}\fi
+\def\KZ{1} \if@twocolumn{\relax}\def\KZ{2}\fi
 \def\KZ{1}\NewDocumentCommand\aZ{o}{\begingroup}\NewDocumentCommand\bZ{o}{\endgroup} | \aZ\def\KZ{2}\bZ
 \def\KZ{1}\NewDocumentCommand\aZ{o}{\begingroup} | \aZ\def\KZ{2}\endgroup
 \def\KZ{1} | \begingroup\def\KZ{2}\csname endgroup\endcsname
@@ -180,6 +188,12 @@ PROJECTS = {
         START + r"\def\dir{a}\input{\dir/b}" + BEGIN + END,
         {"a/b.tex": rf"\iftrue\endinput\fi{ONE}" + f"\n{TWO}"},
     ),
+    "brackets": (
+        START + TWO + r"\def\({\left(}\def\){\right)}" + BEGIN + r"$\(a\right)$" + ONE + r"$\left(a\)$" + END,
+        {},
+    ),
+    "url": (START + r"\usepackage{hyperref}" + TWO + BEGIN + r"\nolinkurl{a%20b}" + ONE + END, {}),
+    "table": (START + TWO + BEGIN + r"\begin{table}" + ONE + r"a\\" + DISPLAY + r"\end{table}\end{document}", {}),
     "cell": (
         START + ONE + BEGIN + r"\begin{tabular}{lp{5cm}}" + TWO + "&" + DISPLAY + r"\end{tabular}\end{document}",
         {},
@@ -217,6 +231,29 @@ SAME_SIGNS = [
     (r"\let\oldlabel\label \renewcommand\label[1]{\oldlabel{#1}}", r"1\label{a}"),
     (r"\DeclareMathSymbol{1}{\mathalpha}{letters}{`1}", "1"),
     (r"\let\close\] \def\]{\close\vspace{-2mm}} \everydisplay{\abovedisplayskip=3pt plus 1pt}", "1"),
+]
+# A preamble, the right side of a display, and how it is read.
+ARGUMENTS = [
+    (r"\def\n{\ensuremath{2+3}}", r"1^\n", "1^2 + 3"),
+    ("\\def\\n{%\n\\ensuremath{2+3}}", r"\sqrt\n", "sqrt(2) + 3"),
+    (r"\def\n{\ensuremath{2+3}}", r"1^{\n}", "1^(2 + 3)"),
+    (r"\newcommand\p[1][2]{1^#1}", r"\p[{2+3}]", "1^2 + 3"),
+    (r"\newcommand\p[1][2]{1^#1}", r"\p[{2+3}+{4}]", "1^(2 + 3) + 4"),
+    (r"\newcommand\p[1][{2+3}]{1^#1}", r"\p", "1^2 + 3"),
+    (r"\def\p#1\q{1^#1}", r"\p{2+3}\q", "1^2 + 3"),
+    (r"\def\n{2+3}", r"1\vphantom\n", "1"),
+    (r"\def\gap{2ex}", r"1\vspace*\gap", "1"),
+    (r"\usepackage{color}\definecolor{ex}{gray}{0}\def\mine{ex}", r"\color\mine 1", "1"),
+    (r"\def\n{\text{$2+3$}}", r"1^\n", "1^(2 + 3)"),
+    (r"\def\m{\scalebox{0.75}[1]{$-$}}", r"2\m1", "2 - 1"),
+    ("", r"\smash[t]{1}", "1"),
+    (r"\usepackage{mathtools}", r"\begin{multlined}[t][2ex] 1 \end{multlined}", "1"),
+]
+# After each of these, `\KZ` prints 1. They need a paper each, since their packages may not be installed.
+WITH_PACKAGES = [
+    r"\usepackage{tikz}\usetikzlibrary{math}\def\KZ{2}\tikzmath{\aZ=3; \KZ=1;}",
+    r"\usepackage{fp}\def\KZ{2}\FPeval{KZ}{1}",
+    "\\usepackage{comment}\\specialcomment{full}{}{}\\def\\KZ{2} | \\begin{full}\n\\def\\KZ{1}\n\\end{full}",
 ]
 
 
@@ -282,6 +319,42 @@ def test_a_sign_that_may_print_something_else_is_refused(tmp_path, preamble, sid
 @pytest.mark.parametrize(("preamble", "side"), SAME_SIGNS)
 def test_a_change_of_looks_costs_nothing(tmp_path, preamble, side):
     assert ours(save(tmp_path, with_side(preamble, side + "."))) == [side]
+
+
+@pytest.mark.parametrize(("preamble", "side", "read"), ARGUMENTS)
+def test_a_command_takes_the_argument_that_tex_gives_it(tmp_path, preamble, side, read):
+    (step,) = read_paper(save(tmp_path, with_side(preamble, side))).statement.steps
+    assert to_text(step.claims[0].relations[0].right) == read
+
+
+@pytest.mark.parametrize(
+    ("side", "reason"),
+    [
+        (r"\left(\!\!\binom{3}{2}\!\!\right)", "multiset"),
+        (r"\left(\!{{3}\choose2}\!\right)", "multiset"),
+        (r"1\mathbin{\scalebox{1}[-1]{$\wedge$}}2", "mirrors a sign"),
+    ],
+)
+def test_a_sign_that_is_drawn_from_others_is_refused(tmp_path, side, reason):
+    statement = read_paper(save(tmp_path, with_side("", side))).statement
+    assert not statement.steps
+    assert reason in statement.errors[0].message
+
+
+@pytest.mark.parametrize("line", WITH_PACKAGES)
+def test_a_package_s_own_way_to_define_a_macro_puts_it_in_doubt(tmp_path, line):
+    (found,) = ours(save(tmp_path, paper(line)))
+    assert found.startswith(rf"{DOUBTED}\KZaa may be changed")
+
+
+@pytest.mark.parametrize(
+    ("package", "name"), [("amsmath", r"\log"), ("mathtools", r"\frac"), ("braket", r"\set"), ("commath", r"\abs")]
+)
+def test_a_package_may_overwrite_a_macro_when_it_is_first_loaded(tmp_path, package, name):
+    load, define = rf"\usepackage{{{package}}}", rf"\def{name}{{1}}"
+    rest = BEGIN + END.replace(r"\KZ", name)
+    assert ours(save(tmp_path, define + load + rest))[0].startswith(rf"{DOUBTED}{name} may be changed by `\usepackage`")
+    assert ours(save(tmp_path, load + define + load + rest)) == ["1"]
 
 
 def test_a_class_may_restyle_a_command_but_not_recode_a_character(tmp_path):

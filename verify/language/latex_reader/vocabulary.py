@@ -107,6 +107,8 @@ ADVICE = {
     ),
     **dict.fromkeys((r"\pm", r"\mp", "±"), "has two readings, `+` and `-`; write a relation for each"),
     **dict.fromkeys(GAPS, "stands between two factors; write `\\cdot` if they are multiplied"),
+    r"\!": "doubles the bracket of a binomial coefficient, as for a multiset; bind that notation by `read`",
+    r"\reflectbox": "or a negative scale mirrors a sign; write the sign that is meant",
     r"\dots": "leaves terms to be guessed; write the sum or the product",
     r"\infty": "can only end a sum or an integral",
     r"\lg": "has two readings, `\\log_2` and `\\log_{10}`",

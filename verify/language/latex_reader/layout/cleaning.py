@@ -21,6 +21,7 @@ _LAYOUT = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multline
 _CASES = re.compile(r"\\(begin|end)\{d?cases\}")
 _LENGTH = re.compile(r"[-+]?[0-9.]*\s*(pt|ex|em|mm|cm|in|mu|\\[a-z]+(skip|amount)|\\jot)")
 _DELIMITER = re.compile(r"(\\left|\\right)?\\?\||[()\[\]]|\\[{}]|\\[lr](floor|ceil|angle)")
+_BINOMIAL = re.compile(r"\s*(\\[dt]?binom|\{([^{}]|\{[^{}]*\})*\\choose)")
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
 
@@ -58,6 +59,10 @@ class _Cleaner:
             if not self._layout(token, stream):
                 self._content(token, stream, depth)
 
+    @property
+    def _last(self) -> str:
+        return self.result.tokens[-1].text if self.result.tokens else ""
+
     def _emit(self, token: Token, text: str) -> None:
         out = self.result.tokens
         # Two thin spaces in a row part two formulas as a \quad does.
@@ -74,6 +79,7 @@ class _Cleaner:
         if text in THIN_SPACES:
             self._spaces += 1
         elif text == r"\label":
+            stream.optional()
             self.result.labels.setdefault(self._row, stream.word(token))
         elif text in (r"\nonumber", r"\notag"):
             self.result.unnumbered.add(self._row)
@@ -82,16 +88,21 @@ class _Cleaner:
             if " " in (words := stream.word(token)):
                 self.result.remarks.append(f"The tag “{words}” is not checked.")
         elif text in (r"\color", r"\textcolor", r"\vphantom", r"\vspace"):
+            stream.accept("*")
             stream.optional()
             stream.argument(token)
         elif text in (r"\hspace", r"\phantom", r"\hphantom"):
             stream.accept("*")
             stream.argument(token)
             self._emit(token, WIDE)
-        elif text in (r"\displaybreak", r"\MoveEqLeft"):
+        elif text in (r"\displaybreak", r"\allowdisplaybreaks", r"\MoveEqLeft", r"\smash"):
             stream.optional()
+        elif text in (r"\shoveleft", r"\shoveright"):
+            _skip_option(stream, _LENGTH)
         elif found := _LAYOUT.fullmatch(text):
             self._environment(token, found, stream)
+        elif text == r"\!" and self._last == "(" and _BINOMIAL.match(stream.ahead()):
+            self._emit(token, text)  # the double bracket of a multiset coefficient
         elif text == BREAK:
             self._break(token, stream)
         else:
@@ -103,6 +114,8 @@ class _Cleaner:
             _skip_option(stream, re.compile("[tbc]"))
             if found[2] == "alignedat":
                 stream.argument(token)
+            elif found[2] == "multlined":
+                _skip_option(stream, _LENGTH)
         self._inside += 1 if found[1] == "begin" else -1
         self._emit(token, WIDE)
 
@@ -130,8 +143,10 @@ class _Cleaner:
             self._text(token, stream.argument(token), depth)
         elif text in (r"\resizebox", r"\scalebox"):
             stream.accept("*")
-            stream.argument(token)
-            stream.optional() if text == r"\scalebox" else stream.argument(token)
+            width = stream.word(token)
+            height = spell(stream.optional() or ()) if text == r"\scalebox" else stream.word(token)
+            if width.startswith("-") or height.startswith("-"):
+                self._emit(token, r"\reflectbox")  # a mirrored sign is another sign
             self._text(token, stream.argument(token), depth)
         elif text == r"\because":
             self._emit(token, TEXT + "because")
@@ -194,6 +209,11 @@ class _Cleaner:
                 parts.append([])
             else:
                 parts[-1].append(token)
+        if len(parts) > 1 and self._last in ("^", "_"):
+            self._emit(owner, "{")
+            self._text(owner, inside, depth)
+            self._emit(owner, "}")
+            return
         for index, part in enumerate(parts):
             if index % 2:
                 self.run(part, depth + 1)

@@ -28,13 +28,17 @@ _DISPLAY = re.compile(rf"\\begin\s*\{{({_DISPLAYS})\*?\}}|(?<!\\)\\\[|\$\$")
 _VERBATIM = re.compile(r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents")
 _INLINE_VERBATIM = {
     r"\verb": re.compile(r"\*?(\S).*?\1"),
+    r"\Verb": re.compile(r"\*?(?:\[.*?\])?([^\s{]).*?\1"),
     r"\lstinline": re.compile(r"(?:\[.*?\])?(?:\{.*?\}|(\S).*?\1)"),
     r"\url": re.compile(r"\{[^{}\n]*\}"),
+    r"\nolinkurl": re.compile(r"\{[^{}\n]*\}"),
     r"\href": re.compile(r"\{[^{}\n]*\}"),
 }
-_HIDERS = commands(
-    "excludecomment includecomment excludeversion lstnewenvironment NewEnviron DefineVerbatimEnvironment"
-)
+# Each makes an environment that TeX skips, or one that it may run, with or without a group.
+_HIDERS = commands("excludecomment excludeversion lstnewenvironment DefineVerbatimEnvironment")
+_SHOWERS = commands("includecomment specialcomment includeversion NewEnviron")
+_TABLE = re.compile(r"(?i)tabular|tabbing|tblr|longtable|tabu\b")
+_ROW_ENDS = ("\\\\", r"\tabularnewline")
 _OPENS = {"{": "{", r"\bgroup": "{", r"\begingroup": r"\begingroup", r"\(": "$"}
 _CLOSES = {"}": "{", r"\egroup": "{", r"\endgroup": r"\begingroup", r"\)": "$", r"\]": r"\["}
 _CLOSINGS = {r"\[": r"\]", r"\(": r"\)", "$": "$", "$$": "$$"}
@@ -46,6 +50,7 @@ _LOW_LEVEL = re.compile(r"\\(.*@.*|futurelet|loop)")
 _HOOK = re.compile(r"\\(At[A-Z]|After|Before|AddToHook|every|after|for.*(list|loop)|.*@|[iI]f)")
 # `\iff` is an arrow, and the others take their branches as arguments.
 _CONDITIONAL = re.compile(r"\\if(?!f$|thenelse|def(?!ined)|undef|cs(?!name)|str|bool|toggle|blank|num.|dim.)")
+_LONE_GROUP = re.compile(r"\s*\{(?:[^{}]|\{[^{}]*\})*\}\s*[^\s{]")
 
 
 class MarkedDisplay(NamedTuple):
@@ -136,7 +141,7 @@ class Document:
             if not re.fullmatch(r"(?s)\*|\d*\s*=|\*?\[.*|.*\]", words):
                 self._owners[-1] = None
         # Each cell of a table is a group.
-        if ("&" in text or text == "\\\\") and "tab" in (name := self.macros.groups[-1].name):
+        if ("&" in text or text in _ROW_ENDS) and _TABLE.search(name := self.macros.groups[-1].name):
             self.macros.close(name)
             self.macros.open(name)
 
@@ -173,7 +178,7 @@ class Document:
             self._called_later.add(token.text)
         if token.text in _PREFIXES:
             self._prefixes.append(token.text)
-        elif (token.text[0] != "\\" and token.text not in "{}$") or token.text == "\\\\":
+        elif (token.text[0] != "\\" and token.text not in "{}$") or token.text in _ROW_ENDS:
             self._prose(token.text)
         elif not self._expands(token):
             owner, self._owners[-1] = self._owners[-1], None
@@ -208,6 +213,8 @@ class Document:
         text, stream, macros, everywhere = token.text, self.stream, self.macros, r"\global" in self._prefixes
         group = macros.groups[-1]
         in_math = group.is_math
+        if in_math and self._is_bracket(token):
+            return
         if text == "$" or _DISPLAY.fullmatch(text):
             self._formula(token)
         elif text in (r"\bgroup", r"\egroup", r"\endgroup") and group.owner and group.name != "[":
@@ -254,8 +261,8 @@ class Document:
             stream.take(_INLINE_VERBATIM[text])
         elif text in (r"\label", r"\string", r"\meaning", r"\pdfstringdefDisableCommands"):
             stream.argument(token)
-        elif text in _HIDERS:
-            self._hidden[stream.word(token)] = not macros.unsure and text not in (r"\includecomment", r"\NewEnviron")
+        elif text in _HIDERS | _SHOWERS:
+            self._hidden[stream.word(token)] = text in _HIDERS and not macros.unsure
             self._owners[-1] = token
         elif text in (r"\csname", r"\csuse", r"\@nameuse"):
             name = stream.until(r"\endcsname", token) if text == r"\csname" else stream.argument(token)
@@ -269,8 +276,15 @@ class Document:
             self._owners[-1] = token
             if text not in doubts.TYPESETTERS and (not in_math or re.search("def$|(app|pre)to$|code$|@", text)):
                 doubts.doubt_command(token, stream.ahead(), macros, everywhere)
-                if doubts.assigns(text) and stream.peek() in (r"\[", r"\]", r"\(", r"\)"):
+                # The command that is being changed is not run, and the braces after it are not its argument.
+                is_patched = re.search("(app|pre|add)to|patch", text) and stream.peek() in doubts.TYPESETTERS
+                if is_patched or (doubts.assigns(text) and stream.peek() in (r"\[", r"\]", r"\(", r"\)")):
                     stream.need(token)
+
+    def _is_bracket(self, token: Token) -> bool:
+        r"""Many papers make `\(` stand for `\left(`. It then opens no formula."""
+        macro = self.macros.get(token) if token.text in (r"\(", r"\)", r"\[", r"\]") else None
+        return macro is not None and any(part.text == token.text[1] for part in macro.body)
 
     def _doubt_for_good(self, text: str, cause: Token) -> None:
         for target, everywhere in doubts.targets(text):
@@ -343,8 +357,13 @@ class Document:
         if (macro := self.macros.get(token)) and (macro.body or not macro.doubt):
             is_flag = all(each.final or macro.doubt for each in macro.body)
             return is_flag and bool(macro.body) and all(_CONDITIONAL.match(each.text) for each in macro.body)
+        if macro and macro.origin and "bool" in macro.origin.text and token.text.startswith(r"\if"):
+            return True
+        if not _CONDITIONAL.match(token.text):
+            return False
+        # A command that takes its branches as arguments has more than one.
         is_primitive = token.text in (r"\iftrue", r"\iffalse", r"\ifx")
-        return bool(_CONDITIONAL.match(token.text)) and (is_primitive or self.stream.peek() != "{")
+        return is_primitive or self.stream.peek() != "{" or bool(_LONE_GROUP.match(self.stream.ahead()))
 
     def _conditional(self, token: Token) -> None:
         """Both branches of an undecided conditional are walked."""

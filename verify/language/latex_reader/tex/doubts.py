@@ -25,7 +25,7 @@ _ASSIGNS = re.compile(
     r"(?i)def|let|code$|new|declare|provide|command|cmd|macro|(app|pre|add)to|[sg]et|read|bool|^.(cs|fp)|\w:"
 )
 _ONLY_SOUNDS_SO = re.compile(r"^.@?if|length|counter|font|color|page|default|bullet|target|setminus|(sub|sup|empty)set")
-_BY_NAME = re.compile(r"^.(cs|SetKw)|name|[Ee]nviron|bool|:c")
+_BY_NAME = re.compile(r"^.(cs|SetKw|FP)|name|[Ee]nviron|bool|:c")
 _DEPTH = {r"\begingroup": 1, r"\bgroup": 1, r"\endgroup": -1, r"\egroup": -1}
 _IS_GLOBAL = re.compile(r"global|^.(cs)?[gx]|@[gx]def|_g")
 _COMMAND = r"\\(?:[A-Za-z@]+|[^A-Za-z@])"
@@ -152,6 +152,8 @@ def doubt_command(use: Token, ahead: str, macros: Macros, everywhere: bool) -> N
         doubt_macro(use.spelt(r"\do"), ahead, macros)
     elif handed := _HANDED.match(ahead):
         shown = [*_ALONE.findall(handed[2]), *[handed[1]] * bool(handed[2] or use.text == r"\foreach")]
+        if use.text == r"\tikzmath":
+            shown += re.findall(rf"({_COMMAND})\s*=", ahead)
         names = [name for name in shown if name in macros.table and not macros.table[name].arity]
         names += [name for name, _ in targets(f"{use.text} {handed[1] or ''}{handed[2]}") if assigns(use.text)][:1]
         if use.text in DEFINERS and handed[1]:  # after `\expandafter`, the target is what this macro stands for

@@ -12,10 +12,13 @@ from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token
 from verify.language.latex_reader.vocabulary import ARGUMENTS, SYNONYMS
 from verify.language.limits import MAX_DISPLAY_TOKENS
+from verify.language.names import commands
 from verify.language.syntax import Source
 
 # Carries a doubtful macro's name to the reader, which refuses it unless the author has bound it.
 DOUBTED = "?"
+# The argument of each is no part of the formula.
+_HIDE_ARGUMENT = commands("label tag color textcolor phantom hphantom vphantom hspace vspace")
 
 
 def with_name(token: Token, stream: Stream) -> Token:
@@ -55,6 +58,10 @@ def expand_until(
         if token.text == r"\input" and files:
             stream.enter(files.need(macros.name(stream.argument(token)), token), token)
             continue
+        if token.text == r"\ensuremath" and _awaits_one_token(tokens):
+            # In a formula it drops its braces, so `2^\ensuremath{n+1}` raises only the n.
+            stream.push(stream.argument(token))
+            continue
         if token.text == r"\end{document}":
             break
         depth += (token.text == "{") - (token.text == "}")
@@ -67,15 +74,22 @@ def expand_until(
     return tokens
 
 
+def _awaits_one_token(tokens: list[Token]) -> bool:
+    last = next((token.text for token in reversed(tokens) if not token.is_comment), "")
+    return last in ("^", "_", r"\sqrt")
+
+
 def _brace_arguments(command: Token, stream: Stream, macros: Macros) -> None:
     r"""`\frac\a\b` takes each macro whole, before it is expanded. A plain `\sqrt` does not."""
     name = SYNONYMS.get(command.text, command.text)
-    if name not in ARGUMENTS or (name == r"\sqrt" and stream.peek() != "[") or stream.peek() == "*":
-        return
     tokens: list[Token] = []
+    if name in _HIDE_ARGUMENT:
+        tokens += filter(None, [stream.accept("*")])
+    elif name not in ARGUMENTS or (name == r"\sqrt" and stream.peek() != "[") or stream.peek() == "*":
+        return
     if opening := stream.accept("["):
         tokens += [opening, *stream.until("]", opening), opening.spelt("]")]
-    for _ in range(ARGUMENTS[name]):
+    for _ in range(ARGUMENTS.get(name, 1)):
         if stream.peek() in ("", "}"):
             break
         first = stream.need(command)

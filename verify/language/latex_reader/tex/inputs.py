@@ -10,6 +10,7 @@ from verify.language.latex_reader.tex.files import Files
 from verify.language.latex_reader.tex.macros import ANY, Macros, doubt
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token
+from verify.language.latex_reader.vocabulary import FUNCTION_COMMANDS, STANDARD
 from verify.language.names import commands
 from verify.language.syntax import Source
 
@@ -19,7 +20,15 @@ _END_OF_STYLE = r"\end of style"
 INPUTS = commands("input include includeonly subfile subfileinclude InputIfFileExists") | _IMPORTS | _STYLES
 INPUTS |= {_END_OF_STYLE, r"\@input", r"\@@input"}
 _TEXS_OWN_FILES = ("glyphtounicode", "epsf", "xy", "xypic", "pdfcolor", "amssym", "amssym.def")
-_PHYSICS = commands("abs norm qty order eval dd dv pdv var Re Im tr Tr rank erf Res ev div grad curl op ip bra ket")
+# Each package gives these a meaning of its own, without asking whether they have one.
+_OVERWRITES = {
+    "amsmath": (FUNCTION_COMMANDS & STANDARD) | commands("frac binom"),
+    "braket": commands("set Set bra ket braket"),
+    "commath": commands("abs norm set eval dif del cbr sbr od pd"),
+    "physics": commands(
+        "abs norm qty order eval dd dv pdv var Re Im tr Tr rank erf Res ev div grad curl op ip bra ket"
+    ),
+}
 _FIGURE_TYPE = re.compile(r"\.(pgf|tikz|pgfplots|pdf_t|pstex_t|(pdf|eps|ps)_tex|pic|bbl)\b")
 _FIGURE = re.compile(r"(?i)(?<![a-z])(sub|wrap)?(fig(ure)?|plot|tikz|picture|img|image|graphic|table)s?(?![a-z])")
 _PREAMBLE = re.compile(r"(?:%.*\n|[^%])*?(?=\\begin\s*\{document\})")
@@ -35,6 +44,7 @@ class Inputs:
         self.in_preamble = False
         self._depths: list[int] = []
         self._only: list[str] | None = None
+        self._overwrites = dict(_OVERWRITES)  # a package is loaded only once
 
     def follow(self, token: Token) -> None:
         stream, folders = self.stream, self.files.imports.get(token.file, ())
@@ -98,7 +108,8 @@ class Inputs:
         self.stream.push(map(token.spelt, (token.text, "{", *others, "}") if others else ()))
         self.in_preamble |= token.text == r"\documentclass"
         file = name + (".cls" if "class" in token.text.lower() else ".sty")
-        for taken in _PHYSICS & {*self.macros.table, r"\div"} if name == "physics" else ():
+        overwritten = self._overwrites.pop("amsmath" if name == "mathtools" else name, frozenset())
+        for taken in overwritten & {*self.macros.table, r"\div"}:
             self.macros.set(taken, doubt(token))
         if file == "subfiles.cls":
             self._input(token, os.path.basename(options), (os.path.dirname(options),), only_preamble=True)

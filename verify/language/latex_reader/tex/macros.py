@@ -150,7 +150,7 @@ class Macros:
         """Put the macro's body back on the stream. Its tokens take the place of the use, where errors will point."""
         if macro.paired and not stream.accept("*"):
             stream.optional()
-        arguments = [stream.until(macro.closing, use)] if macro.closing else []
+        arguments = [stream.delimited(macro.closing, use)] if macro.closing else []
         if macro.default is not None:
             given = stream.optional()
             arguments.append([_moved(token, use) for token in macro.default] if given is None else given)

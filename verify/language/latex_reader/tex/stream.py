@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from copy import copy
+from itertools import accumulate
 
 from verify.language.latex_reader.tex.tokens import Lexer, Token, spell
 from verify.language.limits import MAX_INPUT_DEPTH
@@ -72,7 +73,13 @@ class Stream:
 
     def optional(self) -> list[Token] | None:
         opening = self.accept("[")
-        return self.until("]", opening) if opening else None
+        return self.delimited("]", opening) if opening else None
+
+    def delimited(self, closing: str, opening: Token) -> list[Token]:
+        """An argument that runs to `closing`. TeX takes off a pair of braces around all of it."""
+        tokens = self.until(closing, opening)
+        depths = list(accumulate((token.text == "{") - (token.text == "}") for token in tokens))
+        return tokens[1:-1] if len(tokens) > 1 and 0 not in depths[:-1] else tokens
 
     def word(self, owner: Token) -> str:
         return spell(self.argument(owner))
