@@ -96,6 +96,17 @@ def test_a_fact_out_of_its_scope_proves_nothing(answer, text):
         r"We want a bound. \[ w < 0 \] It comes from",
         r"We have \[ w < 0 \quad \text{eventually} \] So",
         r"Fine.\footnote{An aside. Let $w < 0$.}",
+        r"Let $n$ be even. Then we have $w < 0$. For odd $n$, we have",
+        r"Let $n$ be even. Then we have $w < 0$. Let $n$ be odd. Then",
+        r"Suppose $n$ is even. Then we have $w < 0$. When $n$ is odd, we have",
+        r"We have $w < 0$. On the complement of $E$,",
+        r"Let $w < 0$. With a larger $w$, we get",
+        r"Let $w < 0$. We have \[ f \le 5k + 1 =: w. \] Then",
+        r"Let $w < 0$. Now define $w := O(k)$. Then",
+        r"Let $w < 0$. Now let $(v, w) = (1, 2)$. Then",
+        r"\begin{lemma} Let $w < 0$. \end{lemma}\begin{proof}(of Theorem~\ref{a}) Fine.",
+        r"\begin{lemma} Let $w < 0$. \end{lemma}\begin{proof} We now prove Theorem~\ref{a}.",
+        r"\begin{lemma} Let $w < 0$. \end{lemma}\begin{proofof}{Lemma~\ref{a}} Fine.",
         r"\ifdraft Let $w < 0$. \fi",
         r"We have @ with equality if $w < 0$.",
         r"We have @ where $w < 0$ if $v > 0$.",
@@ -109,6 +120,15 @@ def test_a_fact_that_may_be_hedged_is_a_condition(answer, text):
 
 def test_the_next_sentence_is_no_reason(answer):
     assert answer(r"We have \[ 2w < 0. \] If $w < 0$, more is known.").outcome == "open"
+
+
+def test_a_letter_with_an_index_may_get_a_new_meaning(last):
+    assert last(r"Let $s_t = 1/t$. Now let $s_t$ be arbitrary. \[ t s_t = 1 \]")[0].outcome == "conditional"
+
+
+def test_a_condition_of_the_next_formula_is_not_sure(tmp_path):
+    (path := tmp_path / "p.tex").write_text(r"\[ |x| = x \quad \text{and} \quad 2x \ge 0 \text{ for } x \ge 0 \]")
+    assert [link["outcome"] for link in verify.scan(path, jobs=1).links] == ["conditional", "proved"]
 
 
 def test_a_definition_may_be_displayed_after_its_use(tmp_path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, reduce
 
 from verify.kernel.term.claim import Relation
@@ -68,6 +68,20 @@ def product_of(factors: Iterable[Expr]) -> Expr:
 
 def bound_in(*terms: Expr) -> frozenset[str]:
     return frozenset(node.data.name for term in terms for node in nodes(term) if node.op in BINDERS)
+
+
+def counted(node: Expr) -> Iterable[str]:
+    """The variables that the node takes for integers."""
+    pending = list(node.args[1:] if node.op in BINDERS and node.op != "integral" else ())
+    for part in pending + list(node.args if node.op in ("factorial", "binomial") else ()):
+        yield from _in_polynomial(part)
+
+
+def _in_polynomial(term: Expr) -> Iterator[str]:
+    if term.op == "var":
+        yield term.data
+    for part in term.args if term.op in ("add", "sub", "neg", "mul") else ():
+        yield from _in_polynomial(part)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -18,6 +18,7 @@ from verify.scanner.pieces import (
     rewritten,
     stated,
     unknowns,
+    written,
 )
 from verify.scanner.question import Premise
 from verify.scanner.text.facts import StatedFact, is_single
@@ -55,7 +56,9 @@ def relevant(link: Relation, facts: Sequence[StatedFact]) -> list[StatedFact]:
         # `Set x_T = 0` may be about one T, and a formula for x_t may leave out the first t.
         is_constant = any(each.op == "var" and each.data not in fact.relation.right.free for each in subject.args)
         is_elsewhere = any(part.op == "symbol" and part.data == subject.data for part in parts - {subject})
-        if fact.defines and is_elsewhere and (is_constant or "_{" + SLOT in name_of(subject)):
+        # Where the text says something of x, a formula for f(x) may be about that x alone.
+        is_fixed = any(other.shows(x) for x in subject.args if x.op == "var" for other in facts if other.at != fact.at)
+        if fact.defines and is_elsewhere and (is_constant or is_fixed or "_{" + SLOT in name_of(subject)):
             fact = fact.given(f"`{stated(fact.relation)}` holds at any argument")
         if subject.op == "var" and not (fact.defines or fact.relation.right.free):
             fact = fact.given(f"`{stated(fact.relation)}` is more than a special case")
@@ -69,7 +72,29 @@ def relevant(link: Relation, facts: Sequence[StatedFact]) -> list[StatedFact]:
         own = unknowns(left) | unknowns(right)
         if symbol != "=" and own and own <= names:
             bounds.setdefault(fact.relation, fact)
-    return [*equations.values(), *list(bounds.values())[:_MOST_BOUNDS]]
+    return [_at_each_outcome(fact, link) for fact in (*equations.values(), *list(bounds.values())[:_MOST_BOUNDS])]
+
+
+def _at_each_outcome(fact: StatedFact, link: Relation) -> StatedFact:
+    """What an argument finds of a random variable may hold only on an event, and then not under an expectation."""
+    averaged = {name for part in _parts(link) if part.op in CHANCE for name in unknowns(part.args[0])}
+    is_pointwise = not any(part.op in CHANCE for part in _parts(fact.relation))
+    if is_pointwise and not (fact.is_setting or fact.defines) and averaged & fact.relation.free:
+        return fact.given(f"`{stated(fact.relation)}` holds almost surely")
+    return fact
+
+
+def held_fixed(link: Relation, facts: Sequence[StatedFact]) -> Iterator[str]:
+    """The link reads a name as one value, though its formula holds a letter that a sum or the like runs through."""
+    equations = [fact.relation for fact in facts if _subject(fact.relation) is not None]
+    for binder in (node for side in link[::2] for node in nodes(side) if node.op in BINDERS):
+        moving = {letter := binder.data.name.partition(HIDDEN)[0]}
+        for subject, _, value in equations * 2:
+            if is_piece(subject) and letter not in subject.free and value.free & moving:
+                moving.add(name_of(subject))
+        for part in nodes(binder.args[0]):
+            if is_piece(part) and name_of(part) in moving - {letter} and binder.data.name not in part.free:
+                yield f"`{written(part)}` does not depend on {letter}"
 
 
 def neighbours(chosen: Sequence[StatedFact], known: Sequence[Relation]) -> tuple[Relation, ...]:

@@ -10,12 +10,12 @@ from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, E, Expr, Kind, appl
 from verify.kernel.term.statements import between
 from verify.language.names import commands
 from verify.scanner.decision.sorting import NONNEGATIVE, UNIT, Sorting, coarse, flattened
-from verify.scanner.pieces import SIZE, WEIGHT, is_piece, name_of, rewritten, stated, written
+from verify.scanner.pieces import SIZE, WEIGHT, counted, is_piece, name_of, rewritten, stated, written
 from verify.scanner.premises import generalised, unfolded
 from verify.scanner.question import LinkQuestion
 
 # A binomial coefficient or a sum up to one of these may well be meant for a real number.
-_SELDOM_WHOLE = {*"xyz", *commands("alpha beta gamma lambda mu nu theta")}
+_SELDOM_WHOLE = {*"xyz", *commands("alpha beta gamma lambda delta epsilon varepsilon mu nu rho theta")}
 
 
 class Supposition(NamedTuple):
@@ -69,7 +69,7 @@ class LinkReading:
         self.facts = [each for each in self.facts if each.relation.free & self.relation.free]
         parts = [node for side in terms[:2] for node in nodes(side)]
         # The variables that the link itself takes for integers, and those together with the ones that a fact makes so.
-        self._counted = set[str]().union(*map(_counted, parts))
+        self._counted = set[str]().union(*map(counted, parts))
         self.whole = self._counted | _made_whole(self.facts)
         self._kinds: dict[str, Kind] = {n.data.name: n.data.kind for t in terms for n in nodes(t) if n.op == "symbol"}
         self._needs = list(dict.fromkeys(need for side in terms[:2] for need in _needs(side)))
@@ -160,20 +160,6 @@ def _narrowed(declared: Declaration, bound: Relation) -> Declaration:
         return declared._replace(lower=end, lower_open=is_open) if is_tighter else declared
     is_tighter = declared.upper is None or (-end.data, is_open) > (-declared.upper.data, declared.upper_open)
     return declared._replace(upper=end, upper_open=is_open) if is_tighter else declared
-
-
-def _counted(node: Expr) -> Iterable[str]:
-    """The variables that the node takes for integers."""
-    pending = list(node.args[1:] if node.op in BINDERS and node.op != "integral" else ())
-    for part in pending + list(node.args if node.op in ("factorial", "binomial") else ()):
-        yield from _in_polynomial(part)
-
-
-def _in_polynomial(term: Expr) -> Iterator[str]:
-    if term.op == "var":
-        yield term.data
-    for part in term.args if term.op in ("add", "sub", "neg", "mul") else ():
-        yield from _in_polynomial(part)
 
 
 def _needs(term: Expr) -> Iterator[tuple[Relation, Expr]]:

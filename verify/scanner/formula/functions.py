@@ -89,8 +89,10 @@ def read_expectation(reader: TermCursor, head: Atom) -> Expr | None:
         if is_bare and not (last.text == "[]" if op == "mean" else any(map(is_relation, last.body))):
             return None
         inside = reader.take().body
-        if last.sup is not None and last.text == "()" and op == "mean":
-            reader.doubt(f"the power in `{brief((head, last))}` is that of the expectation")
+        # In `E[X - Y]^2` the brackets may be there for the power alone.
+        only_groups = last.text != "[]" or last.sub or any(atom.text in SIGNS or is_binder(atom) for atom in inside)
+        if last.scripted and only_groups and op == "mean":
+            reader.doubt(f"the script in `{brief((head, last))}` is that of the expectation")
     elif op == "mean" and not is_bare and reader.text() and reader.next.starts_operand:
         reader.index = reader.term_end(start)
         last, inside = head._replace(sub=None, sup=None), reader.since(start + 1)

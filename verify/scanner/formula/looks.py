@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, is_numeral, show, sole, split_at
@@ -48,6 +49,11 @@ def is_symbol(atom: Atom) -> bool:
 
 def stem(atom: Atom) -> str:
     return show([atom._replace(sub=None, sup=None)]) if atom.parts or atom.word else atom.text
+
+
+def is_capital(atom: Atom) -> bool:
+    """Latin or Greek, in any font."""
+    return is_symbol(atom) and bool(re.fullmatch(r"(\\\w+\{)*([A-Z]|\\[A-Z][a-z]+)\}*", stem(atom)))
 
 
 def head_of(atom: Atom) -> str:

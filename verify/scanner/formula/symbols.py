@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from verify.kernel.term.expr import PI, E, Expr, apply
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, is_numeral, show, sole, split
 from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, SIGNS, TIMES, WORD
@@ -12,6 +14,7 @@ from verify.scanner.formula.looks import (
     head_of,
     holds_arguments,
     is_binder,
+    is_capital,
     is_decoration,
     is_index_like,
     is_known,
@@ -21,8 +24,9 @@ from verify.scanner.formula.looks import (
 )
 from verify.scanner.pieces import HIDDEN, SLOT, VAGUE, piece
 
-_ORDERS = ("O", "o", r"\Omega", r"\Theta")
-_ORDERS_IF_APPLIED = (r"\omega", r"\mathrm{poly}")
+# In any font, and under any accent.
+_ORDER = re.compile(r"(\\\w+\{)*(O|o|\\Omega|\\Theta)\}*")
+_ORDERS_IF_APPLIED = (r"\omega", r"\mathrm{poly}", r"\mathrm{polylog}", r"\mathrm{negl}")
 
 
 def read_symbol(reader: TermCursor, head: Atom) -> Expr:
@@ -74,7 +78,7 @@ def _doubt_operator(reader: TermCursor, head: Atom, start: int) -> None:
 
 
 def _is_order(head: Atom) -> bool:
-    return stem(head) in _ORDERS or stem(head).endswith("{O}")
+    return bool(_ORDER.fullmatch(stem(head)))
 
 
 def _is_juxtaposed(run: Atoms) -> bool:
@@ -90,6 +94,8 @@ def _is_power(reader: TermCursor, head: Atom, script: Atoms) -> bool:
         return False
     if is_index_like(script) or _is_juxtaposed(script) or head_of(head) in reader.context.document.indexed:
         reader.doubt(f"`{head.shown}` is a power")
+    elif is_capital(head) and len([atom for atom in head.sub or () if atom.letter or atom.text in DIGITS]) == 2:
+        reader.doubt(f"`{head.shown}` is the power of an entry, and no entry of a power")
     return True
 
 

@@ -7,6 +7,7 @@ Sorts come later, in `sorting`.
 from __future__ import annotations
 
 import re
+from itertools import zip_longest
 
 from flint import fmpq
 
@@ -18,15 +19,18 @@ from verify.language.names import commands
 from verify.scanner.formula import binders, functions, symbols
 from verify.scanner.formula.cursor import TermContext, TermCursor
 from verify.scanner.formula.looks import (
+    EXPECTATIONS,
     LOOSE_INFIX,
     NAMED_FUNCTIONS,
     PREFIXES,
     command_of,
     holds_arguments,
     is_binder,
+    is_capital,
     is_differential,
     is_known,
     is_symbol,
+    stem,
 )
 from verify.scanner.formula.mending import UNPAIRED
 from verify.scanner.pieces import HIDDEN, SIZE, VAGUE
@@ -133,7 +137,11 @@ class _TermReader(TermCursor):
             return self.raised(apply(op, *map(self.read, atom.parts)), atom)
         if text == r"\infty":
             return self.opaque([atom], VAGUE)
-        return self.opaque_until(start, self.operand_end(start) if text in PREFIXES or not atom.parts else self.index)
+        self.index = self.operand_end(start) if text in PREFIXES or not atom.parts else self.index
+        *front, last = self.since(start)
+        if text == r"\nabla" and last.text in BRACKETS and self.is_transposed(last):
+            return apply("transpose", self.opaque([*front, last._replace(sup=None)]))
+        return self.opaque([*front, last])
 
     def _fenced(self, atom: Atom) -> Expr | None:
         text = atom.text
@@ -146,6 +154,8 @@ class _TermReader(TermCursor):
         if text in _FENCES and atom.sub is None:
             if text == "||" and len(atom.body) == 1 and atom.body[0].text in (r"\mathcal", r"\mathscr", r"\{\}"):
                 return self.raised(self.opaque(atom.body, SIZE), atom)
+            if text == "||" and _may_be_size(atom.body):
+                self.doubt(f"`{brief([atom])}` is an absolute value")
             return self.raised(apply(_FENCES[text], self.read(atom.body)), atom)
         if text == NORM:
             # A norm that names no order has a variable for it, to be guessed.
@@ -170,8 +180,9 @@ class _TermReader(TermCursor):
             self.doubt(f"`{digits}{self.next.shown}` is a product")
         if self.text() == "." and self.text(1) in (r"\overline", r"\bar", r"\dot"):
             raise InputError("a repeating decimal is not read")
-        if re.match(r"[eE]-?\d", "".join(map(self.text, range(3)))) and not (self.next.spaced or self.next.scripted):
-            self.doubt(f"`{digits}{self.text()}` starts no power of ten")
+        after = re.sub(r"\\mathrm|[{}]", "", show(self.atoms[self.index : self.index + 3]))
+        if re.match(r"[eE]\^?-?\d", after) and not self.next.spaced and (digits == "1" or not self.next.scripted):
+            self.doubt(f"`{digits}{after[0]}` starts no power of ten")
         whole, _, decimals = digits.partition(".")
         value = num(fmpq(int(whole + decimals), 10 ** len(decimals)))
         if digits == "1" and self.text() in BRACKETS and any(map(functions.compares, self.next.body)):
@@ -182,13 +193,21 @@ class _TermReader(TermCursor):
         return self.raised(value, last)
 
 
+def _may_be_size(body: Atoms) -> bool:
+    """`|A + B|` may count a set, and `|2S|` be a determinant. The last capitals are left to random variables."""
+    plain = (atom for atom, after in zip_longest(body, body[1:]) if after is None or after.text not in BRACKETS)
+    return len(body) > 1 and any(is_capital(atom) and stem(atom) not in (*EXPECTATIONS, *"XYZ") for atom in plain)
+
+
 def _only_groups(brackets: Atom) -> bool:
     """Braces may be a set or a fractional part, `(a/p)` Legendre's symbol, and square brackets an integer part.
 
     The last are trusted around a sum that has brackets or a big operator of its own, and before a subscript.
+    A binomial coefficient in brackets may count multisets.
     """
     if brackets.text != "[]":
         is_legendre = [(atom.text, *map(show, atom.parts[1:])) for atom in brackets.body] == [(r"\frac", "p")]
-        return brackets.text != r"\{\}" and not (is_legendre and not brackets.scripted)
+        is_notation = is_legendre or [atom.text for atom in brackets.body] == [r"\binom"]
+        return brackets.text != r"\{\}" and not (is_notation and not brackets.scripted)
     is_nested = any(atom.text in BRACKETS or is_binder(atom) for atom in everything(brackets.body))
     return brackets.sub is not None or (is_nested and any(atom.text in SIGNS for atom in brackets.body))

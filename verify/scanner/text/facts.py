@@ -26,6 +26,7 @@ class StatedFact(NamedTuple):
     """`doubts` are the guesses in its reading. One that `defines` holds for all values of its arguments.
 
     One that is not `is_sure` may be hedged, or may have lapsed. A proof that uses it has it as a condition.
+    One that `is_setting` is a hypothesis or follows "let", and so was not found along the way.
     """
 
     relation: Relation
@@ -34,6 +35,7 @@ class StatedFact(NamedTuple):
     defines: bool = False
     is_whole: bool = False
     is_sure: bool = True
+    is_setting: bool = False
 
     @property
     def unsure(self) -> StatedFact:
@@ -100,7 +102,9 @@ def _memberships(subject: Expr, members: Atoms, at: Token, context: TermContext)
     elif re.fullmatch(r"\\math\w+\{[NZR]\}([_^]\{(\+|\\cdot|>0|\\ge0)\})?", text):
         is_signed = "N" in text or (first.scripted and "cdot" not in text)
         if is_signed:
-            yield StatedFact(Relation(subject, ">" if ">" in text else ">=", ZERO), at, is_whole="R" not in text)
+            # A curly N is as often a net or a neighbourhood.
+            bound, is_sure = Relation(subject, ">" if ">" in text else ">=", ZERO), text.startswith(r"\mathb")
+            yield StatedFact(bound, at, is_whole="R" not in text, is_sure=is_sure)
     elif first.text == "[]" and len(first.body) == 1 and not first.scripted:
         yield StatedFact(Relation(subject, ">=", ONE), at, is_whole=True, is_sure=not context.document.counts_from_zero)
 

@@ -17,12 +17,12 @@ from verify.language.names import commands
 from verify.scanner.formula.chains import is_prose
 from verify.scanner.formula.looks import command_of, head_of, is_symbol, is_transpose, letters, stem, subjects
 from verify.scanner.formula.usage import runs
-from verify.scanner.pieces import is_piece, name_of, written
+from verify.scanner.pieces import counted, is_piece, name_of, written
 from verify.scanner.text.sentences import WordedFormula
 
-# A scalar is no vector, since it divides or counts. A vector or a matrix can be added and scaled.
-# Of a set only the size is a number, and of any other nothing is known.
-LetterKind = Literal["number", "scalar", "vector", "matrix", "complex", "set", "other"]
+# A real need not be an integer. A scalar is no vector, since it divides or counts.
+# A vector or a matrix can be added and scaled. Of a set only the size is a number, and of any other nothing is known.
+LetterKind = Literal["number", "real", "scalar", "vector", "matrix", "complex", "set", "other"]
 _Evidence = Iterator[tuple[str, LetterKind]]
 
 _NUMBER_SYSTEM = r"\\math\w+\{[RNZQ]\}(_\{[^{}]*\})?(\^\{(\+|\\cdot)\})?"
@@ -31,15 +31,17 @@ _INTERVAL_OR_LIST = r"[\[(].*[\])]|\\\{.*\\\}"
 _MEMBERS_OF: dict[LetterKind, str] = {
     "other": r"\\mathbb\{[FH]\}|\\mathbb\{Z\}(/|_\{[a-z\d]+\})|\\(bar|overline)\{\\mathbb|.*\\infty(\]|\\\})$",
     "complex": r"\\mathb[bf]\{C\}|\\C\b|\\mathbb\{[DT]\}",
+    "real": r"(\\mathbb\{R\}(_\{[^{}]*\})?|[\[(].*,.*[\])])[,.]?$",
     "number": rf"({_NUMBER_SYSTEM}|{_INTERVAL_OR_LIST})([,.]|\\(cup|setminus).*)?$",
     "vector": "",
 }
 _NOUNS: dict[LetterKind, str] = {
     "complex": r"complex(-valued)?( numbers?)?|roots? of unity|holomorphic|conjugate( of)?",
-    "vector": r"vectors?|matri(x|ces)|operators?|tensors?|symmetric(?= $| \$)|hermitian|unitary",
-    "set": r"subsets?|sets|(an?|the|any|every) (\w+ )?set",
+    "vector": r"vectors?|matri(x|ces)|operators?|tensors?|symmetric(?= $| \$)|hermitian|unitary|covariance",
+    "set": r"sub(set|space|group|graph)s?|graphs?|sets|(an?|the|any|every) (\w+ )?set",
     "other": r"(eigenvalue|permutation|ordinal|cardinal|word|string|quaternion)s?|elements? of \w+ (group|ring|field)",
-    "number": r"reals?|(?<!complex )numbers?|integers?|scalars?|constants?",
+    "real": r"reals?( numbers?)?",
+    "number": r"(?<!complex )numbers?|integers?|scalars?|constants?",
 }
 _OTHERS = r"(?: ?(?:,|and) \$)*"
 _CALLED = {kind: re.compile(rf"\b({nouns}) (\$ ?(,|and) )*$") for kind, nouns in _NOUNS.items()}
@@ -57,6 +59,7 @@ _BETWEEN: dict[str, LetterKind] = {
 }
 _UNREAL = ("complex", "other")
 _UNITS = (r"\mathrm{i}", r"\mathbf{i}", r"\imath")
+_VECTORS = (*BOLD, r"\nabla")
 _LINEAR = ("add", "sub", "neg", "mean", "sum", "integral")
 
 
@@ -109,6 +112,9 @@ def _used(formula: Atoms) -> _Evidence:
                 yield "i", "complex"
             elif atom.text == "-":
                 yield from ((head, "vector") for head in _commuted(run[max(at - 3, 0) : at], run[at + 1 : at + 4]))
+            elif atom.text == r"\sim":
+                # The name of a law, which is also written for a draw from it.
+                yield from ((head, "other") for head in _alone(after) if head.startswith(r"\math"))
             elif kind := _BETWEEN.get(atom.text):
                 yield from ((head, kind) for head in _alone(run[max(at - 2, 0) : at], run[at + 1 : at + 3]))
             elif after and (kind := _APPLIED_TO.get(command_of(atom))):
@@ -155,7 +161,8 @@ class LetterKinds:
     def note(self, worded: WordedFormula) -> None:
         for head, kind in self._evidence[id(worded)]:
             # A complex number divides too, and a complex vector has a norm.
-            if not (kind in ("scalar", "vector", "matrix") and self._kinds.get(head) in _UNREAL):
+            is_kept = kind in ("scalar", "vector", "matrix") and self._kinds.get(head) in _UNREAL
+            if not (is_kept or (kind, self._kinds.get(head)) == ("scalar", "real")):
                 self._kinds[head] = kind
             if kind == "complex":
                 self._kinds.setdefault("i", kind)
@@ -166,7 +173,7 @@ class LetterKinds:
 
     def _kind(self, name: str) -> LetterKind:
         head = _stem(name)
-        usual: LetterKind = "complex" if head in _UNITS else "vector" if head.startswith(tuple(BOLD)) else "number"
+        usual: LetterKind = "complex" if head in _UNITS else "vector" if head.startswith(_VECTORS) else "number"
         return self._kinds.get(head + "_" * name.startswith(head + "_"), usual)
 
     def is_matrix(self, name: str) -> bool:
@@ -178,6 +185,8 @@ class LetterKinds:
 
     def doubts(self, relation: Relation) -> Iterator[str]:
         yield from (f"`{written(each)}` may be treated as real" for each in self._misused(relation))
+        whole = {name for side in relation[::2] for node in nodes(side) for name in counted(node)} & relation.free
+        yield from (f"`{name}` is an integer" for name in sorted(whole) if self._kind(name) == "real")
         if self._has_complex_space and any(node.op == "inner" for side in relation[::2] for node in nodes(side)):
             yield "the inner product is real"
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import pairwise, starmap
+from itertools import pairwise, starmap, takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -25,7 +25,7 @@ from verify.scanner.formula.mending import fault_of, outer_signs
 from verify.scanner.formula.terms import read_side
 from verify.scanner.formula.usage import LetterUsage, PaperUsage
 from verify.scanner.pieces import is_piece, name_of
-from verify.scanner.premises import neighbours, relevant
+from verify.scanner.premises import held_fixed, neighbours, relevant
 from verify.scanner.question import LinkAnswer, LinkQuestion
 from verify.scanner.text import wording
 from verify.scanner.text.facts import StatedFact, facts_of, is_usable
@@ -88,7 +88,7 @@ def _names_integer_part(worded: WordedFormula) -> bool:
     return bool(sole(worded.atoms, "[]") and wording.INTEGER_PART.search(worded.before + worded.after))
 
 
-def _letters_renewed(worded: WordedFormula) -> Iterator[Expr]:
+def _letters_renewed(worded: WordedFormula) -> Iterator[Atom]:
     """Those that the formula, or the words around it, may give a new meaning."""
     atoms = worded.atoms
     ranges = [atoms[at:] for at, atom in enumerate(atoms, 1) if _QUANTIFIES.match(atom.word or atom.text)]
@@ -100,8 +100,27 @@ def _letters_renewed(worded: WordedFormula) -> Iterator[Expr]:
         sides = split(each, is_relation)[0]
         # The letter is w in `-1 < w < 1` and in `|w| < 1`.
         start = sides[1] if len(sides) == 3 else bars.body if (bars := sole(sides[0], "||")) else ()
-        named = (*subjects(each)[0], *subjects(start)[0])
-        yield from (var(stem(atom)) for atom in named if not atom.scripted)
+        yield from (*subjects(each)[0], *subjects(start)[0])
+
+
+def _letters_defined(worded: WordedFormula) -> Iterator[Atom]:
+    r"""Also where that gives no fact: `m := O(k)`, `let (m, n) = (1, 2)`, `k + 1 =: m`."""
+    for chain in cut(worded.atoms):
+        sides, signs = chain.parts()
+        for at, sign in enumerate(signs):
+            is_let = not at and sign.text in ("=", r"\equiv") and wording.introduces(worded)
+            if is_let or worded.mended.is_defining(sign):
+                names = (
+                    subjects(tuple_.body if (tuple_ := sole(side, "()")) else side)[0] for side in sides[at : at + 2]
+                )
+                yield from next(filter(None, names), ())
+
+
+def _conditions_of(claim: PrintedChain, chains: list[PrintedChain]) -> list[PrintedChain]:
+    """Those that are surely its own: no other claim stands between, or before them in their row."""
+    at = next(at for at, chain in enumerate(chains) if chain is claim)
+    row = [chain for chain in chains[:at] if chain.atoms[0].token.row == claim.atoms[0].token.row]
+    return [*takewhile(lambda chain: chain.given, row), *takewhile(lambda chain: chain.given, chains[at + 1 :])]
 
 
 class _PaperWalk:
@@ -139,8 +158,7 @@ class _PaperWalk:
             self._modular_until = "heading" if wording.SETS_ARITHMETIC.search(sentence.words) else "paragraph"
         for worded in sentence.formulas:
             self._kinds.note(worded)
-            for letter in _letters_renewed(worded):
-                scope.distrust(letter)
+            self._distrust(_letters_renewed(worded), worded)
         for at, worded in enumerate(sentence.formulas):
             scope.read(runs[at])
             formula = worded.formula
@@ -163,6 +181,12 @@ class _PaperWalk:
     def _context(self, worded: WordedFormula) -> TermContext:
         return TermContext(self._usage, LetterUsage(worded.atoms), [], self._hidden)
 
+    def _distrust(self, symbols: Iterable[Atom], worded: WordedFormula) -> None:
+        for atom in symbols:
+            subject = read_side((atom,), self._context(worded))[0] if atom.scripted else var(stem(atom))
+            if isinstance(subject, Expr) and is_piece(subject):
+                self._scope.distrust(subject)
+
     def _facts(
         self, chain: PrintedChain, worded: WordedFormula, context: TermContext, introduces: bool = False
     ) -> list[StatedFact]:
@@ -176,6 +200,7 @@ class _PaperWalk:
         for atom in named if rest else ():
             if rest[0].text in _ASSIGNING or (rest[0].text == "=" and show([atom]) in letters(rest)):
                 self._scope.distrust(var(stem(atom)))
+        self._distrust((atom for atom in _letters_defined(worded) if not atom.scripted), worded)
         if not chains:
             return []
         context, stated = self._context(worded), []
@@ -233,16 +258,13 @@ class _PaperWalk:
             is_near = label in own or label in worded.cited[::-1][: worded.before.count(REFERENCE)]
             facts += [self._scope.cited(fact, since, is_near) for fact in cited]
         facts += self._afterwords(worded, later)
-        beside = [
-            fact.unsure if chain.is_hedged else fact
-            for chain in chains
-            if chain.given
-            for fact in self._facts(chain, worded, context)
-        ]
+        given = [(chain, fact) for chain in chains if chain.given for fact in self._facts(chain, worded, context)]
         links: list[ScannedLink] = []
         for chain in (chain for chain in chains if not chain.given):
             rows = range(chain.atoms[0].token.row, chain.atoms[-1].token.row + 1)
-            links += self._chain(chain, worded, context, facts, [fact for fact in beside if fact.at.row in rows])
+            sure = [each for each in _conditions_of(chain, chains) if not each.is_hedged]
+            beside = [fact if each in sure else fact.unsure for each, fact in given if fact.at.row in rows]
+            links += self._chain(chain, worded, context, facts, beside)
         stated, self._constraints = self._state(worded, chains), []
         for row, label in worded.mended.labels.items():
             own = [fact for fact in stated if fact.at.row == row or len(worded.mended.labels) == 1]
@@ -298,9 +320,10 @@ class _PaperWalk:
         )
         modular = ["its arithmetic is not modular"] * bool(self._modular_until)
         names = relation.free.union(*(fact.relation.free for fact in chosen))
+        doubts = (*question.doubts, *kinds.doubts(relation), *held_fixed(relation, facts), *modular)
         return question._replace(
             premises=tuple(reduce(StatedFact.given, kinds.doubts(fact.relation), fact).premise for fact in chosen),
-            doubts=tuple(dict.fromkeys((*question.doubts, *kinds.doubts(relation), *modular))),
+            doubts=tuple(dict.fromkeys(doubts)),
             matrices=tuple(sorted(filter(kinds.is_matrix, names))),
             is_claimed=question.is_claimed and not (is_constrained or modular or kinds.is_complex(relation)),
             neighbours=neighbours(chosen, [*(fact.relation for fact in facts if fact.is_sure), *self._constraints]),

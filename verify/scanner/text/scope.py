@@ -18,6 +18,9 @@ _THEOREMS = re.compile(r"(?i)(?!.*proof).*(theo|thm|lem|prop|cor|claim|fact|conj
 _LISTS = re.compile(r"(?i)item|enum|descr|list")
 # A proof that names its theorem may be that of any.
 _NAMES_THEOREM = re.compile(r"\[([^$]*§|((proof )?of|theorem|lemma|proposition|corollary)\b)")
+_MAY_NAME_THEOREM = re.compile(
+    r"(\[(?!(proof|sketch| )*\])|(\(|\(?(proof )?of |.*\bprove )(theorem|lemma|propos|coroll))"
+)
 _MOST_FACTS = 80
 
 
@@ -26,12 +29,14 @@ class _Block:
     """An environment, or the text around all of them. `inherited` are the hypotheses of a proof's theorem.
 
     `branch` has the places of the facts stated since a case, an item or a supposition began.
+    `chosen` has, for each letter that was given a meaning, the places of the facts stated before that.
     """
 
     name: str
     inherited: frozenset[Token] = frozenset()
     facts: list[tuple[StatedFact, Reach]] = field(default_factory=list)
     branch: set[Token] | None = None
+    chosen: dict[Expr, set[Token]] = field(default_factory=dict)
     open_lists: int = 0
     has_concluded: bool = False
     has_claimed: bool = False
@@ -85,6 +90,8 @@ class FactScope:
         block.doubt(lambda fact: fact.at not in block.inherited)
         hypotheses = self._last_theorem.facts if re.search("(?i)proof|pf", name) else []
         self._blocks.append(_Block(name, frozenset(fact.at for fact, _ in hypotheses), hypotheses))
+        # An environment such as `proofof` takes its theorem as an argument.
+        self._blocks[-1].doubt(lambda _: bool(re.search("(?i)(proof|pf).", name.rstrip("*"))))
         self._last_theorem, self._passing = _Block(""), set()
 
     def end(self, name: str) -> None:
@@ -117,8 +124,10 @@ class FactScope:
             self.heading()
         elif block.name and _NAMES_THEOREM.match(words):
             block.facts = []
-        elif words.startswith("[") and not re.match(r"\[(proof|sketch| )*\]", words):
+        elif _MAY_NAME_THEOREM.match(words):
             block.doubt(lambda _: True)
+        elif wording.CHANGES_SETTING.match(words):
+            block.doubt(lambda fact: not (fact.is_setting or fact.is_notation))
 
     def read(self, words: str) -> None:
         """The words of a sentence up to its next formula."""
@@ -141,8 +150,12 @@ class FactScope:
         block.has_claimed |= not wording.only_sets_up(words)
 
     def forget(self, subject: Expr) -> None:
-        """It has a new meaning."""
+        """It has a new meaning. What was found under its last one may rest on that, and not show it."""
         self.renewed.append(subject)
+        inner = self._blocks[-1]
+        if (earlier := inner.chosen.get(subject)) is not None:
+            inner.doubt(lambda fact: not (fact.at in earlier or fact.is_setting or fact.is_notation))
+        inner.chosen[subject] = {fact.at for fact, _ in inner.facts}
         for block in self._blocks:
             block.doubt_from(lambda fact: fact.mentions(subject))
             block.facts = [each for each in block.facts if not each[0].mentions(subject)]
@@ -166,7 +179,8 @@ class FactScope:
         is_plain, is_explanation = wording.is_plain(worded), "where" in worded.before
         may_conclude = block.is_theorem and (block.has_claimed or wording.may_conclude(worded))
         added = []
-        for fact in facts:
+        is_setting = block.is_theorem or bool(re.search(r"\b(let|fix)\b", worded.before))
+        for fact in (fact._replace(is_setting=is_setting) for fact in facts):
             explains_letter = is_explanation and fact.defines
             is_solved_for = fact.defines and bool(fact.relation.left.args) and wording.may_be_solved_for(worded)
             added.append(

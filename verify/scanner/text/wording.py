@@ -28,7 +28,7 @@ _DENIES = re.compile(
 )
 _SUPPOSES = _any_of("if|when|whenever|case|for|while|until|at")
 _ASSUMES = _any_of(r"suppos\w+|assum\w+|consider\w*|tak\w+|choos\w+|pick\w*|setting|plugging")
-_INTRODUCES = _any_of("let|define[ds]?|defining|denote[ds]?|set|put|write|where|fix")
+_INTRODUCES = _any_of("let|(re)?define[ds]?|defining|denote[ds]?|set|put|write|where|fix")
 _STATES = _any_of(r"since|because|as|recall|note|have|given|with|know|satisf\w+|such|get|obtain|so|thus|hence")
 _CONSTRAINS = _any_of(r"such that|satisf\w+|solv\w+|(condition|equation|constraint)\w*")
 CONCLUDES = _any_of("then|we have|it holds|there (is|are|exists?)")
@@ -52,6 +52,11 @@ STARTS_AFRESH = re.compile(
     r"|\b((for|consider) the (second|next|last)|turn to|are done|nothing to (prove|show)|is trivial|cannot be)\b"
     r"|^\W*(proof|indeed|to (see|prove|show)|this (is because|follows)|(part|example|remark|claim|exercise) ?[\d§]*$)"
     r"|(^|\b(but|however|though),? )(this|that|it|the latter)\b.*\b(false|wrong|incorrect|not|never|only|fails)\b"
+)
+# A sentence that opens so turns to another setting, in which what was found so far need not hold.
+CHANGES_SETTING = re.compile(
+    r"(now\W+)?(for|when|on|under|with|without|outside)\b"
+    r"(?! (\$(?! (is|are) )|(all|any|each|every|convenience|simplicity|brevity|the other hand)\b))"
 )
 MODULAR = re.compile(r"\b(mod(ulo)?|characteristic) (\$|\d|two|three|a prime)|\bfinite field")
 # Without one of these, "modulo" is said of one quantity, and not of all that follows.
@@ -138,7 +143,8 @@ def may_conclude(worded: WordedFormula) -> bool:
 
 def may_be_solved_for(worded: WordedFormula) -> bool:
     """As in "let x be such that f(x) = x", which does not define f."""
-    return bool(_CONSTRAINS.search(worded.before) or re.search(r"\b(with|suppose|assume)( that)? $", worded.before))
+    is_found = re.search(r"\b(with|suppose|assume|(can|may) write|be\b.* where)( that)? $", worded.before)
+    return bool(is_found or _CONSTRAINS.search(worded.before))
 
 
 def is_under_condition(worded: WordedFormula) -> bool:
@@ -156,8 +162,8 @@ def introduces(worded: WordedFormula) -> bool:
 
 def renews(worded: WordedFormula) -> bool:
     """Whether the letters that the formula begins with may get a new meaning here."""
-    verbs = r"let|fix|denote|take|choose|pick|consider|(replac|swap|exchang|renam)\w+"
-    quantifiers = "for|any|all|each|every|some|arbitrary|over"
+    verbs = r"let|fix|denote|take|choose|pick|consider|(replac|swap|exchang|renam|increas|decreas|doubl|halv|rescal)\w+"
+    quantifiers = "for|any|all|each|every|some|arbitrary|over|smaller|larger|different|another|new"
     is_chosen = re.search(rf"\b({verbs}|{quantifiers})( [a-z-]+){{0,3}} (\$ ?(,|and|by|with) )*$", worded.before)
     is_described = re.match(r"( ?(,|and) \$)* (now )?(is|are|be|denotes?|stands?)\b", worded.after)
     return bool(is_chosen or (is_described and not re.search(r"\b(since|as|because) $", worded.before)))
