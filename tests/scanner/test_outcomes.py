@@ -58,6 +58,7 @@ def test_a_fact_is_listed_only_if_it_is_used(last):
         (r"\Sigma^{-1}_{ii} \Sigma_{ii} = 1", "the power of an entry"),
         (r"\left(\!\!\binom{n}{2}\!\!\right) = \frac{n(n-1)}{2}", "only group"),
         (r"1\mathrm{e}{-3} < 0", "power of ten"),
+        (r"Constants may change from line to line. \[ Cn - Cn = 0 \]", "`C` has one value"),
         (r"1e^{-3} > 0.01", "power of ten"),
         (r"Let $x \in \mathcal{N}$. Then \[ x^2 \ge x \]", "holds here"),
         (r"We have \[ \sum_{k=1}^3 p = 3p, \] where $p = k/n$.", "`p` does not depend on k"),
@@ -140,11 +141,44 @@ def test_a_slip_comes_with_a_point_and_its_edit(last, text, edit):
         r"Since $p + q = 1$, \[ y = p^2 + 2pq + q^2 = p + q \]",
         r"Let $z \in \mathbb{C}$. Then \[ y = z \cdot z + 1 = 2z \]",
         r"a + g(w) \le a + h(v)",
+        r"R \le \sqrt{T} + 1 \le 2\sqrt{T}",
+        r"R \le (1 + \epsilon)^2 \le 1 + 3\epsilon",
+        r"y = \lfloor n/2 \rfloor + \lceil n/2 \rceil = n",
+        r"We have \[ y \le n^2 + 100 n \le 2n^2 \] for $n$ large enough.",
+        r"Let $n$ be sufficiently large. Then \[ y \le n^2 + 100 n \le 2n^2 \]",
+        r"y \le n^2 + 100 n \le 2n^2 \quad \text{for large } n",
+        r"By the choice of $\eta$, \[ y \le -\eta + L\eta^2/2 \le -\eta/2 \]",
+        r"\begin{lemma} Let $ab \le 1$. \end{lemma}\begin{proof} \[ y \le 1 + ab + a^2 b^2 \le 1 + 2ab \] \end{proof}",
+        r"Let $a^2 + b^2 = 1$. Then \[ y = (a + b)^2 = 1 + 2ab \]",
+        r"Since $n$ is even, \[ y = \lfloor n/2 \rfloor = n/2 \]",
+        r"Let $x \in \{0, 1\}^n$. Then \[ y = \sum_{i=1}^n x_i^2 = \sum_{i=1}^n x_i \]",
+        r"Over $\mathbb{F}_2$, \[ y = (a + b)^2 = a^2 + b^2 \]",
+        r"Constants may change from line to line. \[ R \le Cn + Cn \le Cn \]",
+        r"Ignoring lower-order terms, \[ R = \frac{n(n-1)}{2} = \frac{n^2}{2} \]",
+        r"Then \[ n + 1 \le n, \] a contradiction.",
+        r"y = e^{-5} = 6.7 \times 10^{-3}",
+        r"y = \log 1/\delta = -\log \delta",
+        r"y = 1/k(k+1) = 1/k - 1/(k+1)",
         r"In characteristic two, \[ y = 3(a + b)(a + b) = 3a^2 + 3b^2 \]",
     ],
 )
 def test_a_counterexample_alone_is_no_evidence(last, text):
     assert last(text)[0].outcome == "open"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"R \le (1 + \epsilon)^2 \le 1 + 2\epsilon",
+        r"Let $\epsilon \in (0, 1)$. Then \[ R \le (1 + \epsilon)^2 \le 1 + \frac52 \epsilon \]",
+        r"Let $n$ be large. Then \[ y = (n + 1)^2 = n^2 + n + 1 \]",
+        r"Since $a$ is small, \[ y = (a + b)^2 = a^2 + ab + b^2 \]",
+        r"Let $ab \le 1$. \section{Next} Here \[ y \le 1 + ab + a^2 b^2 \le 1 + 2ab \]",
+        r"y = e^{-5} = 6.2 \times 10^{-3}",
+    ],
+)
+def test_a_remark_excuses_only_what_it_may_explain(last, text):
+    assert last(text)[0].outcome == "suspect"
 
 
 def test_an_open_link_says_what_is_left(last):

@@ -24,6 +24,7 @@ class LinkQuestion(NamedTuple):
 
     A link `is_step` of a longer chain. One that is not `is_claimed` may be a condition, or an equation to be solved.
     `neighbours` are all that is surely said of the premises' terms, which must not contradict them.
+    Two more only keep it from being a suspect: its terms that are `described` in words, and `constraints` on several.
     """
 
     relation: Relation
@@ -33,6 +34,8 @@ class LinkQuestion(NamedTuple):
     is_step: bool = False
     is_claimed: bool = True
     neighbours: tuple[Relation, ...] = ()
+    described: tuple[str, ...] = ()
+    constraints: tuple[Relation, ...] = ()
 
 
 class LinkAnswer(NamedTuple):

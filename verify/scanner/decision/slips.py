@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from verify.kernel.judge.points import OUTCOMES, WEIGHT
 from verify.kernel.judge.verdict import Failure
+from verify.kernel.proof import Rejected
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import Expr, nodes, symbols_in, var
+from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, nodes, num, symbols_in, var
+from verify.kernel.term.sorts import IllSorted
+from verify.language.names import commands
 from verify.language.printers.decimals import told_apart
 from verify.language.printers.text import to_text
-from verify.scanner.decision.claims import LinkReading
+from verify.scanner.decision.claims import LinkReading, Supposition
 from verify.scanner.decision.remainder import remainder
 from verify.scanner.decision.trials import FloatTrial, trial
 from verify.scanner.pieces import CHANCE, stated, unknowns, written
-from verify.scanner.question import LinkAnswer, LinkQuestion
+from verify.scanner.question import LinkAnswer, LinkQuestion, Premise
 from verify.search.edits import Edit, small_edits, wider_edits
 
 _EDITS_TRIED, _EDITS_SEARCHED, _EFFORT = 400, 2, 0.015
 _TIE = 1e-9
-_MOSTLY, _NEAR = 0.85, 0.5
+_MOSTLY, _NEAR, _MOST_ROUNDING = 0.85, 0.5, 0.02
+_COUNTS = {*"dkmntKNT"}
+_SMALL = {"p", *commands("delta epsilon varepsilon eta")}
 
 
 class _Repair(NamedTuple):
@@ -48,6 +54,8 @@ def suspicion(question: LinkQuestion, failed: Sequence[tuple[LinkReading, FloatT
         is_balanced = a == b or (is_closed and share > _MOSTLY) or (bool(a and b) and (a <= b or b <= a))
         if 2 * len(first & second) < len(first | second) or not is_balanced:
             continue
+        if _may_be_meant(question, reading):
+            return None
         repair = _repair(tried, is_closed)
         gap = repair.gap if repair else 1
         is_plain = is_closed and a == b and _is_elementary(remainder(reading.relation))
@@ -59,13 +67,41 @@ def suspicion(question: LinkQuestion, failed: Sequence[tuple[LinkReading, FloatT
     return None
 
 
+def _may_be_meant(question: LinkQuestion, reading: LinkReading) -> bool:
+    """What is left of it is only about terms that words describe; or it holds under the constraints and the customs."""
+    left, _, right = remainder(question.relation)
+    if frozenset() < unknowns(left) | unknowns(right) <= {*question.described}:
+        return True
+    if any(each.symbol == "=" and not (each.left.free and each.right.free) for each in question.constraints):
+        return True
+    constraints = (Premise(each) for each in question.constraints if each.symbol != "=")
+    with suppress(Rejected, IllSorted):
+        reading = LinkReading(question._replace(premises=(*question.premises, *constraints)), reading.way)
+        return trial(reading.claim([*reading.facts, *reading.guesses, *_customs(reading, question.described)])).holds
+    return False
+
+
+def _customs(reading: LinkReading, described: Sequence[str]) -> Iterator[Supposition]:
+    """The ranges that authors leave unsaid, unless the text gives that end. A small number that was chosen is tiny."""
+    bounds = [each.relation for each in reading.facts]
+    for name in sorted(reading.relation.free):
+        letter = var(name)
+        ends = {(s[0] == ">") == (a is letter) for a, s, b in bounds if letter in (a, b) and ZERO not in (a, b)}
+        if name in _COUNTS:
+            yield Supposition(Relation(letter, ">=", ZERO if True in ends else TWO), is_whole=True)
+        elif name in _SMALL and False not in ends:
+            yield Supposition(Relation(letter, "<=", apply("div", ONE, num(100) if name in described else TWO)))
+
+
 def _is_rounded(relation: Relation, tried: FloatTrial) -> bool:
-    """One side of an equation is a decimal that is right to its last digit."""
+    """An equation holds to the last digit of a decimal in it."""
     for side in relation[::2] if relation.symbol == "=" else ():
-        number = side.args[0] if side.op == "neg" else side
-        if number.op == "num" and number.data.q > 1:
-            digits = next((count for count in range(40) if 10**count % int(number.data.q) == 0), 40)
-            return all(abs(a - b) < 10.0**-digits for a, b in tried.values)
+        for number in (part for part in nodes(side) if part.op == "num" and part.data.q > 1):
+            unit = 10.0 ** -next((count for count in range(40) if 10**count % int(number.data.q) == 0), 40)
+            is_whole_side = number is (side.args[0] if side.op == "neg" else side)
+            share = min(unit / float(number.data), _MOST_ROUNDING)
+            if all(abs(a - b) < (unit if is_whole_side else share * abs(a)) for a, b in tried.values):
+                return True
     return False
 
 

@@ -25,6 +25,10 @@ from verify.scanner.formula.usage import LetterUsage, PaperUsage
 from verify.scanner.pieces import HIDDEN, VAGUE, piece
 
 
+class Grouping(str):
+    """A doubt about how far an operand reaches, as in `1/2n`. The other reading is about as likely."""
+
+
 class TermContext(NamedTuple):
     """`bound` gives what each letter stands for under a binder, and `hidden` the letters in a name's definition.
 

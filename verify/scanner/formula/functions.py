@@ -19,7 +19,7 @@ from verify.language.latex_reader.layout.atoms import (
 )
 from verify.language.latex_reader.vocabulary import BRACKETS, GROUP, LATTICE, RELATIONS, SIGNS, TIMES, UNEQUAL
 from verify.language.names import FUNCTIONS
-from verify.scanner.formula.cursor import TermCursor
+from verify.scanner.formula.cursor import Grouping, TermCursor
 from verify.scanner.formula.looks import (
     EXPECTATIONS,
     LOOSE_INFIX,
@@ -48,7 +48,7 @@ def read_function(reader: TermCursor, head: Atom) -> Expr:
         last = reader.take()
         argument = reader.read(last.body)
         if last.sup is not None:
-            reader.doubt(f"the power in `{brief((head, last))}` is that of the function's value")
+            reader.doubt(Grouping(f"the power in `{brief((head, last))}` is that of the function's value"))
     else:
         last, argument = head._replace(sub=None, sup=None), _loose_argument(reader, name)
     if (head.sup is not None and not is_numeral(head.sup)) or (head.sub is not None and name != "log"):
@@ -73,7 +73,7 @@ def _loose_argument(reader: TermCursor, name: str) -> Expr:
     if reader.text() not in ("", TIMES, *SIGNS):
         after = reader.atoms[reader.index + (reader.text() == "/" and bool(reader.text(1)))]
         if command_of(after) not in NAMED_FUNCTIONS and not is_binder(after):
-            reader.doubt(f"the argument of `{brief(reader.since(start))}` ends there")
+            reader.doubt(Grouping(f"the argument of `{brief(reader.since(start))}` ends there"))
     return argument
 
 
@@ -92,7 +92,7 @@ def read_expectation(reader: TermCursor, head: Atom) -> Expr | None:
         # In `E[X - Y]^2` the brackets may be there for the power alone.
         only_groups = last.text != "[]" or last.sub or any(atom.text in SIGNS or is_binder(atom) for atom in inside)
         if last.scripted and only_groups and op == "mean":
-            reader.doubt(f"the script in `{brief((head, last))}` is that of the expectation")
+            reader.doubt(Grouping(f"the script in `{brief((head, last))}` is that of the expectation"))
     elif op == "mean" and not is_bare and reader.text() and reader.next.starts_operand:
         reader.index = reader.term_end(start)
         last, inside = head._replace(sub=None, sup=None), reader.since(start + 1)

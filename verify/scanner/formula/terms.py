@@ -17,7 +17,7 @@ from verify.language.latex_reader.layout.atoms import Atom, Atoms, brief, everyt
 from verify.language.latex_reader.vocabulary import BRACKETS, DIGITS, EXTREMES, GROUP, LATTICE, NORM, SIGNS, TIMES
 from verify.language.names import commands
 from verify.scanner.formula import binders, functions, symbols
-from verify.scanner.formula.cursor import TermContext, TermCursor
+from verify.scanner.formula.cursor import Grouping, TermContext, TermCursor
 from verify.scanner.formula.looks import (
     EXPECTATIONS,
     LOOSE_INFIX,
@@ -93,9 +93,9 @@ class _TermReader(TermCursor):
         start, divisor = self.index, self.factor()
         while self.runs_on() and not self.next.spaced:
             divisor = apply("mul", divisor, self.factor())
-            self.doubt(f"all of `{brief(self.since(start))}` is the divisor")
+            self.doubt(Grouping(f"all of `{brief(self.since(start))}` is the divisor"))
         if self.text() not in ("", "/", TIMES, *SIGNS):
-            self.doubt(f"only `{brief(self.since(start))}` is the divisor")
+            self.doubt(Grouping(f"only `{brief(self.since(start))}` is the divisor"))
         return divisor
 
     def factor(self) -> Expr:
@@ -177,7 +177,7 @@ class _TermReader(TermCursor):
         if len(digits) > _MOST_DIGITS:
             raise InputError(f"a number has more than {_MOST_DIGITS} digits")
         if self.text() == r"\frac" and all(map(is_numeral, self.next.parts)) and not last.scripted:
-            self.doubt(f"`{digits}{self.next.shown}` is a product")
+            self.doubt(Grouping(f"`{digits}{self.next.shown}` is a product"))
         if self.text() == "." and self.text(1) in (r"\overline", r"\bar", r"\dot"):
             raise InputError("a repeating decimal is not read")
         after = re.sub(r"\\mathrm|[{}]", "", show(self.atoms[self.index : self.index + 3]))

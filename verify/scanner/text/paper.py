@@ -19,7 +19,7 @@ from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.latex_reader.vocabulary import BRACKETS, RELATIONS, SIGNS, TIMES
 from verify.language.names import commands
 from verify.scanner.formula.chains import NO_LINKS, PrintedChain, cut, is_hedged
-from verify.scanner.formula.cursor import TermContext
+from verify.scanner.formula.cursor import Grouping, TermContext
 from verify.scanner.formula.looks import head_of, is_symbol, letters, shown, stem, subjects
 from verify.scanner.formula.mending import fault_of, outer_signs
 from verify.scanner.formula.terms import read_side
@@ -30,7 +30,8 @@ from verify.scanner.question import LinkAnswer, LinkQuestion
 from verify.scanner.text import wording
 from verify.scanner.text.facts import StatedFact, facts_of, is_usable
 from verify.scanner.text.kinds import LetterKinds
-from verify.scanner.text.scope import FactScope
+from verify.scanner.text.remarks import Remarks
+from verify.scanner.text.scope import THEOREMS, FactScope
 from verify.scanner.text.sentences import FORMULA, REFERENCE, PaperText, Sentence, WordedFormula, sentences
 
 _ASSUMED = re.compile(r'(?:\[(\d+)\]\s*)?assumed\s*"([^"]*)"')
@@ -88,6 +89,10 @@ def _names_integer_part(worded: WordedFormula) -> bool:
     return bool(sole(worded.atoms, "[]") and wording.INTEGER_PART.search(worded.before + worded.after))
 
 
+def _names_finite_field(worded: WordedFormula) -> bool:
+    return worded.before.endswith(("over ", "in ")) and show(worded.atoms).startswith(r"\mathbb{F}_")
+
+
 def _letters_renewed(worded: WordedFormula) -> Iterator[Atom]:
     """Those that the formula, or the words around it, may give a new meaning."""
     atoms = worded.atoms
@@ -126,7 +131,7 @@ def _conditions_of(claim: PrintedChain, chains: list[PrintedChain]) -> list[Prin
 class _PaperWalk:
     def __init__(self, text: list[Sentence | Text]) -> None:
         formulas = [worded for each in text if isinstance(each, Sentence) for worded in each.formulas]
-        self._text, self._scope = text, FactScope()
+        self._text, self._scope, self._remarks = text, FactScope(), Remarks()
         self._usage, self._kinds = PaperUsage(*(each.atoms for each in formulas)), LetterKinds(formulas)
         self._usage.has_integer_part = any(map(_names_integer_part, formulas))
         self._modular_until: Literal["", "paragraph", "heading"] = ""
@@ -144,17 +149,22 @@ class _PaperWalk:
             elif each.kind == "heading":
                 self._hidden, self._modular_until = {}, ""
                 scope.heading()
+                self._remarks.end_topic()
             elif each.kind == "prose":
                 self._modular_until = "heading" if self._modular_until == "heading" else ""
                 scope.end_paragraph()
             else:
                 (scope.begin if each.kind == "begin" else scope.end)(each.text)
+                if each.kind == "begin" and THEOREMS.match(each.text):
+                    self._remarks.end_topic()
 
     def _sentence(self, sentence: Sentence) -> Iterator[ScannedDisplay]:
         """What a sentence says of a letter holds in all of it, since "for all x" may come last."""
         scope, runs, self._constraints = self._scope, sentence.words.split(FORMULA), []
         scope.start_sentence(sentence.words)
-        if wording.MODULAR.search(sentence.words) and self._modular_until != "heading":
+        self._remarks.read(sentence)
+        is_modular = wording.MODULAR.search(sentence.words) or any(map(_names_finite_field, sentence.formulas))
+        if is_modular and self._modular_until != "heading":
             self._modular_until = "heading" if wording.SETS_ARITHMETIC.search(sentence.words) else "paragraph"
         for worded in sentence.formulas:
             self._kinds.note(worded)
@@ -191,7 +201,9 @@ class _PaperWalk:
         self, chain: PrintedChain, worded: WordedFormula, context: TermContext, introduces: bool = False
     ) -> list[StatedFact]:
         facts = facts_of(chain, worded.mended, context, introduces)
-        self._constraints += [fact.relation for fact in facts if not is_usable(fact.relation)]
+        self._constraints += (others := [fact.relation for fact in facts if not is_usable(fact.relation)])
+        if chain.given or not worded.formula.is_display:
+            self._remarks.constraints += others
         return [fact for fact in facts if is_usable(fact.relation)]
 
     def _state(self, worded: WordedFormula, chains: list[PrintedChain]) -> list[StatedFact]:
@@ -285,7 +297,7 @@ class _PaperWalk:
         parts, signs = chain.parts()
         sides = [read_side(part, context) for part in parts]
         is_step = len(signs) > 1 and all(each.text in RELATIONS for each in signs)
-        is_claimed = not (chain.supposed or wording.is_asymptotic(worded))
+        is_claimed = not (chain.supposed or wording.is_inexact(worded))
         is_claimed &= is_step or not wording.may_be_condition(worded)
         for at, sign in enumerate(signs):
             if sign.text in NO_LINKS:
@@ -308,8 +320,9 @@ class _PaperWalk:
                 ]
                 link.facts = relevant(relation, [*facts, *near])
                 asked = LinkQuestion(relation, doubts=(*before, *after, *chain.doubts), is_step=is_step)
-                asked = asked._replace(is_claimed=is_claimed and not worded.mended.is_qualified(sign))
-                link.question = self._completed(asked, link.facts, [*facts, *near])
+                is_ambiguous = any(isinstance(each, Grouping) for each in {*before} ^ {*after})
+                asked = asked._replace(is_claimed=is_claimed and not (is_ambiguous or worded.mended.is_qualified(sign)))
+                link.question = self._remarks.applied(self._completed(asked, link.facts, [*facts, *near]))
             yield link
 
     def _completed(self, question: LinkQuestion, chosen: list[StatedFact], facts: list[StatedFact]) -> LinkQuestion:
@@ -323,7 +336,7 @@ class _PaperWalk:
         doubts = (*question.doubts, *kinds.doubts(relation), *held_fixed(relation, facts), *modular)
         return question._replace(
             premises=tuple(reduce(StatedFact.given, kinds.doubts(fact.relation), fact).premise for fact in chosen),
-            doubts=tuple(dict.fromkeys(doubts)),
+            doubts=tuple(dict.fromkeys(map(str, doubts))),
             matrices=tuple(sorted(filter(kinds.is_matrix, names))),
             is_claimed=question.is_claimed and not (is_constrained or modular or kinds.is_complex(relation)),
             neighbours=neighbours(chosen, [*(fact.relation for fact in facts if fact.is_sure), *self._constraints]),

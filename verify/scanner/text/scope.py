@@ -14,7 +14,7 @@ from verify.scanner.text.facts import StatedFact
 from verify.scanner.text.sentences import WordedFormula
 from verify.scanner.text.wording import Reach
 
-_THEOREMS = re.compile(r"(?i)(?!.*proof).*(theo|thm|lem|prop|cor|claim|fact|conj|obs|restat)")
+THEOREMS = re.compile(r"(?i)(?!.*proof).*(theo|thm|lem|prop|cor|claim|fact|conj|obs|restat)")
 _LISTS = re.compile(r"(?i)item|enum|descr|list")
 # A proof that names its theorem may be that of any.
 _NAMES_THEOREM = re.compile(r"\[([^$]*§|((proof )?of|theorem|lemma|proposition|corollary)\b)")
@@ -43,7 +43,7 @@ class _Block:
 
     @property
     def is_theorem(self) -> bool:
-        return bool(_THEOREMS.match(self.name))
+        return bool(THEOREMS.match(self.name))
 
     def doubt(self, is_affected: Callable[[StatedFact], bool]) -> None:
         self.facts = [

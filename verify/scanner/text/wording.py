@@ -61,6 +61,7 @@ CHANGES_SETTING = re.compile(
 MODULAR = re.compile(r"\b(mod(ulo)?|characteristic) (\$|\d|two|three|a prime)|\bfinite field")
 # Without one of these, "modulo" is said of one quantity, and not of all that follows.
 SETS_ARITHMETIC = _any_of(r"work\w*|arithmetic|all|everything|throughout|operations|\w+ations are|characteristic|field")
+CONSTANTS_CHANGE = re.compile(r"\bconstants?\b.*\b(line to line|place to place|(occurrence|appearance)s?)\b")
 INTEGER_PART = re.compile(r"\b(integer|integral|whole) part|\b(greatest|largest) integer")
 
 # The phrases that do not hedge. In them `\$` is a formula, and a name is such as "any small step size".
@@ -175,8 +176,25 @@ def may_be_condition(worded: WordedFormula) -> bool:
     return any(cue.search(clause[-60:]) for cue in (_SUPPOSES, _ASSUMES, _CONSTRAINS))
 
 
-def is_asymptotic(worded: WordedFormula) -> bool:
-    return bool(re.search(r"sufficiently|(large|small) enough|for (large|small)|approximat", worded.before))
+def is_inexact(worded: WordedFormula) -> bool:
+    """It is offered as true in the limit or roughly, or as what cannot be."""
+    limit = r"sufficiently|(large|small) enough|for (all )?(large|small)"
+    rough = r"approximat|ignoring|neglecting|up to (a )?(constant|log|lower)|to (first|second|leading) order"
+    is_absurd = re.match(r"( ,)?( which is| an?)* (contradiction|absurd|impossible)", worded.after)
+    is_limit = any(re.search(limit, words) for words in (worded.before, *(atom.word for atom in worded.atoms)))
+    return bool(is_absurd or is_limit or re.search(rough, worded.before))
+
+
+def is_extreme(worded: WordedFormula) -> bool:
+    """As in "for large n" and "let n be sufficiently large"."""
+    is_said = re.match(r"( (is|be|are))?( sufficiently| very)? (large|small)\b", worded.after)
+    return bool(is_said or re.search(r"\b(large|small)( enough)? $", worded.before))
+
+
+def is_described_as_reason(worded: WordedFormula) -> bool:
+    """As in "since n is even" and "by the choice of c". A sign is guessed anyway."""
+    is_said = re.match(r" (is|are) (?!(positive|non-?negative)\b)", worded.after)
+    return bool(re.search(r"\b(since|as|because) $" if is_said else r"\bchoice of $", worded.before))
 
 
 def explains(between: str, worded: WordedFormula) -> bool:

@@ -1,0 +1,57 @@
+"""What the text says that gives no fact, and that may yet make a failing link true."""
+
+from __future__ import annotations
+
+import re
+
+from verify.kernel.term.claim import Relation
+from verify.language.latex_reader.layout.atoms import show
+from verify.scanner.formula.looks import stem, subjects
+from verify.scanner.pieces import letters_of, unknowns
+from verify.scanner.question import LinkQuestion
+from verify.scanner.text import wording
+from verify.scanner.text.sentences import Sentence
+
+_MOST_CONSTRAINTS = 4
+
+
+class Remarks:
+    """`constraints`, such as `a b <= 1`, last until the topic ends.
+
+    So do the letters that are `_extreme`, being large or small, and `_listed`, as in `x \\in \\{0, 1\\}`.
+    """
+
+    def __init__(self) -> None:
+        self.constraints: list[Relation] = []
+        self._extreme, self._listed = set[str](), set[str]()
+        self._described, self._changing = set[str](), set[str]()
+
+    def end_topic(self) -> None:
+        self.constraints, self._extreme, self._listed = [], set(), set()
+
+    def read(self, sentence: Sentence) -> None:
+        self._described = set()
+        if wording.CONSTANTS_CHANGE.search(sentence.words):
+            self._changing = {"C", "c"}
+        for worded in (each for each in sentence.formulas if not each.formula.is_display):
+            symbols, rest = subjects(worded.atoms)
+            named = {stem(atom) for atom in symbols}
+            if re.match(r"\\in(\\\{(?!.*\\dots)|\\mathbb\{F\}_)", show(rest)):
+                self._listed |= named
+            if wording.is_described_as_reason(worded):
+                self._described |= named
+            if wording.is_extreme(worded):
+                self._extreme |= named
+
+    def applied(self, question: LinkQuestion) -> LinkQuestion:
+        left, symbol, right = relation = question.relation
+        names = unknowns(left) | unknowns(right)
+        letters = self._described | self._listed
+        is_loose = symbol != "=" and bool(names & (self._extreme | self._changing))
+        own = [each for each in self.constraints if len(each.free) > 1 and each.free <= relation.free]
+        return question._replace(
+            doubts=(*question.doubts, *(f"`{name}` has one value" for name in sorted(names & self._changing))),
+            is_claimed=question.is_claimed and not is_loose,
+            described=tuple(sorted(name for name in names if "(" not in name and letters & {*letters_of(name)[:1]})),
+            constraints=tuple(dict.fromkeys(own))[-_MOST_CONSTRAINTS:],
+        )
