@@ -131,6 +131,12 @@ def test_a_condition_of_the_next_formula_is_not_sure(tmp_path):
     assert [link["outcome"] for link in verify.scan(path, jobs=1).links] == ["conditional", "proved"]
 
 
+def test_the_sides_keep_their_stars(tmp_path):
+    (path := tmp_path / "p.tex").write_text(r"\[ w^* + 1 > w^* \]")
+    link = verify.scan(path, jobs=1).links[0]
+    assert (link["left"], link["right"]) == ("w^*+1", "w^*")
+
+
 def test_a_definition_may_be_displayed_after_its_use(tmp_path):
     (path := tmp_path / "p.tex").write_text(r"We have \[ c + v = 3v, \] where \[ c = 2v. \]")
     assert verify.scan(path, jobs=1).links[0]["outcome"] == "proved"

@@ -64,7 +64,6 @@ def _page(record: ScanRecord, store: Store) -> str:
     from verify.report.mathml import to_mathml
 
     def typeset(latex: str) -> Markup:
-        latex = latex.replace(r"^{\cdot}", "^*").replace(r"_{\cdot}", "_*")
         if re.search(r"\\(frac|sum|prod|int|binom)", latex) and latex.count("(") == latex.count(")"):
             latex = latex.replace("(", r"\left(").replace(")", r"\right)")
         job = partial(to_mathml, r"\displaystyle " + latex, latex)

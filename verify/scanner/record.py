@@ -110,19 +110,24 @@ class _Places:
         return self._lines[token.file][token.line - 1].rstrip()
 
 
+def _with_stars(latex: str) -> str:
+    """The reader spells every sign of a product as a dot, but `x^*` is no `x^{\\cdot}`."""
+    return latex.replace(r"^{\cdot}", "^*").replace(r"_{\cdot}", "_*")
+
+
 def _link_record(link: ScannedLink, answer: LinkAnswer, display: ScannedDisplay, places: _Places) -> dict[str, Any]:
     facts = [link.facts[number] for number in answer.used]
     others = [f'[{at}] assumed "not checked"' for at, each in enumerate(display.links, 1) if each is not link]
     return places.of(link.sign) | {
         "outcome": answer.outcome,
         "source": places.source(link.sign),
-        "left": link.left,
+        "left": _with_stars(link.left),
         "sign": link.symbol,
-        "right": link.right,
+        "right": _with_stars(link.right),
         "follows": link.follows,
         "reason": answer.reason,
         "facts": [places.of(fact.at) | {"text": stated(fact.relation)} for fact in facts],
-        "conditions": list(answer.conditions),
+        "conditions": list(map(_with_stars, answer.conditions)),
         "point": {each[0]: each[1] for each in answer.point},
         "sides": list(answer.sides),
         "edit": answer.edit,

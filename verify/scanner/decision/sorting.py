@@ -151,6 +151,8 @@ class Sorting:
             return self._sealed(term, inside)
         if op == "mul":
             return self._multiplied(term, inside)
+        if op == "product" and self._is_equation and self._is_matrix(args[0], True):
+            self.readings[f"the factors `{written(args[0])}` commute"] = None
         if op == "exp":
             self._note_commuting(_operands(args[0]))
         return Expr(op, tuple(self.number(each, inside) for each in args), term.data)

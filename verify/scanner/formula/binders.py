@@ -8,7 +8,7 @@ from verify.kernel.term.expr import INFINITY, ONE, Expr, Variable, apply, symbol
 from verify.language.latex_reader.layout.atoms import Atom, Atoms, everything, show, sole, split
 from verify.language.latex_reader.vocabulary import SIGNS, TIMES
 from verify.language.names import commands
-from verify.scanner.formula.cursor import TermCursor
+from verify.scanner.formula.cursor import Grouping, TermCursor
 from verify.scanner.formula.looks import BINDING, command_of, is_binder, is_differential, letters, stem
 from verify.scanner.pieces import HIDDEN, SIZE, SLOT, WEIGHT, piece
 
@@ -104,6 +104,9 @@ def _ends(
 ) -> tuple[Expr, Expr] | None:
     r"""Of a range of integers: `i = a` up to b, `a \le i < b`, `i \ge a` or `i \in [n]`."""
     if signs == ["="] and head.sup and not any(atom.text == "," for atom in sides[1]):
+        first, last = show(sides[1]), show(head.sup)
+        if last in ("0", "1") and not first.startswith(("-", "0")) and first != last:
+            reader.doubt(Grouping(f"`{show([head])}` counts upwards"))
         return reader.read(sides[1]), _limit(reader, head.sup)
     if is_between:
         if show(sides[1]) == "p" or not (_counts(head) or show(sides[1]) in _COUNTERS):

@@ -26,7 +26,7 @@ from verify.scanner.pieces import HIDDEN, VAGUE, piece
 
 
 class Grouping(str):
-    """A doubt about how far an operand reaches, as in `1/2n`. The other reading is about as likely."""
+    """A doubt about how far an operand or a range reaches, as in `1/2n`. The other reading is about as likely."""
 
 
 class TermContext(NamedTuple):

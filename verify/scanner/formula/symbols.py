@@ -36,7 +36,8 @@ def read_symbol(reader: TermCursor, head: Atom) -> Expr:
     is_primed = reader.index > start + 1
     is_applied = reader.text() in BRACKETS and _is_applied(reader, head, is_primed)
     if head_of(head) in ("e", r"\mathrm{e}") and not is_primed and "e" not in reader.context.bound:
-        if head.text in reader.context.document.variables and (not head.sup or is_numeral(head.sup)):
+        is_iterate = head.text in reader.context.document.indexed and is_index_like(head.sup or ())
+        if is_iterate or (head.text in reader.context.document.variables and (not head.sup or is_numeral(head.sup))):
             reader.doubt("`e` is Euler's number")
         if head.sup and not is_decoration(head.sup):
             return apply("exp", reader.read(head.sup))
@@ -82,7 +83,9 @@ def _is_order(head: Atom) -> bool:
 
 
 def _is_juxtaposed(run: Atoms) -> bool:
-    return len(run) > 1 and all(atom.letter or atom.text in DIGITS for atom in run) and run[0].text not in DIGITS
+    return (
+        len(run) > 1 and all(atom.letter or atom.text in DIGITS for atom in run) and run[0].text not in DIGITS - {"0"}
+    )
 
 
 def _is_power(reader: TermCursor, head: Atom, script: Atoms) -> bool:

@@ -52,9 +52,13 @@ class LetterUsage:
 
 
 def _is_iterate(subject: Atom, rest: Atoms) -> bool:
-    r"""As in "let w^t be", `w^t \in S` and `w^{t+1} = w^t - g`."""
-    is_timed = subject.text != "e" and bool(re.fullmatch(r"[ijkt]([+-]1)?", show(subject.sup or ())))
-    recurs = any(head_of(atom) == head_of(subject) and atom.sup for atom in rest if is_symbol(atom))
+    r"""As in "let w^t be", `w^t \in S`, `w^{t+1} = w^t - g` and `e^t = w^t - v`."""
+    is_timed = bool(re.fullmatch(r"[ijkt]([+-]1)?", show(subject.sup or ())))
+    recurs = any(
+        atom.sup and (head_of(atom) == head_of(subject) or show(atom.sup) == show(subject.sup or ()))
+        for atom in rest
+        if is_symbol(atom)
+    )
     return is_timed and (not rest or rest[0].text == r"\in" or (rest[0].text == "=" and recurs))
 
 

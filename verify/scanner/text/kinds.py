@@ -201,6 +201,9 @@ class LetterKinds:
         if is_piece(term):
             kind = self._kind(name_of(term))
             misused += [term] * (kind in (*_UNREAL, "set"))
+            # Arguments are compared by their values, but `S - e + e` need not be S.
+            inside = (node for each in term.args if not is_piece(each) for node in nodes(each) if is_piece(node))
+            misused += [node for node in inside if self._kind(name_of(node)) in (*_UNREAL, "set")]
             return [term] * (kind in ("vector", "matrix"))
         if term.op == "abs" and is_piece(term.args[0]) and self._kind(name_of(term.args[0])) == "set":
             return []
