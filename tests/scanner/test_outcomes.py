@@ -177,6 +177,7 @@ def test_a_counterexample_alone_is_no_evidence(last, text):
         r"R \le (1 + \epsilon)^2 \le 1 + 2\epsilon",
         r"Let $\epsilon \in (0, 1)$. Then \[ R \le (1 + \epsilon)^2 \le 1 + \frac52 \epsilon \]",
         r"Let $n$ be large. Then \[ y = (n + 1)^2 = n^2 + n + 1 \]",
+        r"Let $n$ be large. Then \[ y \le \frac{2}{n + 1} \le \frac{1}{n} \]",
         r"Since $a$ is small, \[ y = (a + b)^2 = a^2 + ab + b^2 \]",
         r"Let $ab \le 1$. \section{Next} Here \[ y \le 1 + ab + a^2 b^2 \le 1 + 2ab \]",
         r"y = e^{-5} = 6.2 \times 10^{-3}",

@@ -72,7 +72,8 @@ def _may_be_meant(question: LinkQuestion, reading: LinkReading) -> bool:
     left, _, right = remainder(question.relation)
     if frozenset() < unknowns(left) | unknowns(right) <= {*question.described}:
         return True
-    if any(each.symbol == "=" and not (each.left.free and each.right.free) for each in question.constraints):
+    # No point that is drawn meets an equation such as `p + q = 1`.
+    if any(s == "=" and len(a.free | b.free) > 1 and not (a.free and b.free) for a, s, b in question.constraints):
         return True
     constraints = (Premise(each) for each in question.constraints if each.symbol != "=")
     with suppress(Rejected, IllSorted):

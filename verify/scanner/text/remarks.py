@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
+from flint import fmpq
+
 from verify.kernel.term.claim import Relation
+from verify.kernel.term.expr import num, var
 from verify.language.latex_reader.layout.atoms import show
 from verify.scanner.formula.looks import stem, subjects
 from verify.scanner.pieces import letters_of, unknowns
@@ -13,21 +16,18 @@ from verify.scanner.text import wording
 from verify.scanner.text.sentences import Sentence
 
 _MOST_CONSTRAINTS = 4
+_SIZES = {"large": (">=", num(1000)), "small": ("<=", num(fmpq(1, 1000)))}
 
 
 class Remarks:
-    """`constraints`, such as `a b <= 1`, last until the topic ends.
-
-    So do the letters that are `_extreme`, being large or small, and `_listed`, as in `x \\in \\{0, 1\\}`.
-    """
+    r"""`constraints`, such as `a b <= 1`, last until the topic ends. So do letters as in `x \in \{0, 1\}`."""
 
     def __init__(self) -> None:
         self.constraints: list[Relation] = []
-        self._extreme, self._listed = set[str](), set[str]()
-        self._described, self._changing = set[str](), set[str]()
+        self._listed, self._described, self._changing = set[str](), set[str](), set[str]()
 
     def end_topic(self) -> None:
-        self.constraints, self._extreme, self._listed = [], set(), set()
+        self.constraints, self._listed = [], set()
 
     def read(self, sentence: Sentence) -> None:
         self._described = set()
@@ -40,15 +40,15 @@ class Remarks:
                 self._listed |= named
             if wording.is_described_as_reason(worded):
                 self._described |= named
-            if wording.is_extreme(worded):
-                self._extreme |= named
+            if size := wording.size_of(worded):
+                self.constraints += [Relation(var(name), *_SIZES[size]) for name in sorted(named)]
 
     def applied(self, question: LinkQuestion) -> LinkQuestion:
         left, symbol, right = relation = question.relation
         names = unknowns(left) | unknowns(right)
         letters = self._described | self._listed
-        is_loose = symbol != "=" and bool(names & (self._extreme | self._changing))
-        own = [each for each in self.constraints if len(each.free) > 1 and each.free <= relation.free]
+        is_loose = symbol != "=" and bool(names & self._changing)
+        own = [each for each in self.constraints if each.free and each.free <= relation.free]
         return question._replace(
             doubts=(*question.doubts, *(f"`{name}` has one value" for name in sorted(names & self._changing))),
             is_claimed=question.is_claimed and not is_loose,

@@ -185,10 +185,11 @@ def is_inexact(worded: WordedFormula) -> bool:
     return bool(is_absurd or is_limit or re.search(rough, worded.before))
 
 
-def is_extreme(worded: WordedFormula) -> bool:
-    """As in "for large n" and "let n be sufficiently large"."""
-    is_said = re.match(r"( (is|be|are))?( sufficiently| very)? (large|small)\b", worded.after)
-    return bool(is_said or re.search(r"\b(large|small)( enough)? $", worded.before))
+def size_of(worded: WordedFormula) -> str:
+    """The adjective in "for large n" or "let c be sufficiently small", if any."""
+    found = re.match(r"(?: (?:is|be|are))?(?: sufficiently| very)? (large|small)\b", worded.after)
+    found = found or re.search(r"\b(large|small)(?: enough)? $", worded.before)
+    return found[1] if found else ""
 
 
 def is_described_as_reason(worded: WordedFormula) -> bool:
