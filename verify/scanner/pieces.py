@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, reduce
 
 from verify.kernel.term.claim import Relation
-from verify.kernel.term.expr import BINDERS, ONE, Expr, Kind, Variable, apply, nodes, substitute, var
+from verify.kernel.term.expr import BINDERS, ONE, E, Expr, Kind, Variable, apply, nodes, substitute, var
 from verify.language.printers.text import to_text
 
 SLOT = "•"
@@ -68,6 +68,10 @@ def product_of(factors: Iterable[Expr]) -> Expr:
 
 def bound_in(*terms: Expr) -> frozenset[str]:
     return frozenset(node.data.name for term in terms for node in nodes(term) if node.op in BINDERS)
+
+
+def has_plain_log(relation: Relation) -> bool:
+    return any(node.op == "log" and node.args[1] is E for side in relation[::2] for node in nodes(side))
 
 
 def counted(node: Expr) -> Iterable[str]:

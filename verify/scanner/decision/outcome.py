@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from verify.kernel.proof import Rejected
-from verify.kernel.term.expr import E, nodes
 from verify.kernel.term.sorts import IllSorted
 from verify.scanner.decision.claims import LinkReading, Supposition, Way
 from verify.scanner.decision.consistency import can_hold
@@ -15,7 +14,7 @@ from verify.scanner.decision.remainder import remainder
 from verify.scanner.decision.slips import suspicion
 from verify.scanner.decision.sorting import coarse
 from verify.scanner.decision.trials import FloatTrial, trial
-from verify.scanner.pieces import is_vague, stated
+from verify.scanner.pieces import has_plain_log, is_vague, stated
 from verify.scanner.premises import unfolded
 from verify.scanner.question import LinkAnswer, LinkQuestion
 
@@ -60,13 +59,12 @@ def _ways(question: LinkQuestion) -> Iterator[Way]:
     equations = [at for at, each in enumerate(question.premises) if each.relation.symbol == "="]
     changes = {at: [unfolded(side, question.premises[at]) is not side for side in (left, right)] for at in equations}
     lopsided = [at for at in equations if sum(changes[at]) == 1]
-    has_log = any(node.op == "log" and node.args[1] is E for side in (left, right) for node in nodes(side))
     choices = [(), *((at,) for at in lopsided), tuple(lopsided), tuple(equations)]
     for chosen in dict.fromkeys(choices):
         if coarse(left) is not left or coarse(right) is not right:
             yield Way(chosen, is_coarse=True)
         yield Way(chosen)
-        if has_log and not chosen:
+        if not chosen and has_plain_log(question.relation):
             yield Way(chosen, is_binary=True)
 
 

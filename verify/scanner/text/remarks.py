@@ -10,7 +10,7 @@ from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import num, var
 from verify.language.latex_reader.layout.atoms import show
 from verify.scanner.formula.looks import stem, subjects
-from verify.scanner.pieces import letters_of, unknowns
+from verify.scanner.pieces import has_plain_log, letters_of, unknowns
 from verify.scanner.question import LinkQuestion
 from verify.scanner.text import wording
 from verify.scanner.text.sentences import Sentence
@@ -19,12 +19,20 @@ _MOST_CONSTRAINTS = 4
 _SIZES = {"large": (">=", num(1000)), "small": ("<=", num(fmpq(1, 1000)))}
 
 
+def _names_other_base(sentence: Sentence) -> bool:
+    """For its logarithms, and neither e nor 2."""
+    text = " ".join([sentence.words, *(show(each.atoms) for each in sentence.formulas)])
+    is_usual = re.search(r"\b(2|two|e|natural)\b", text)
+    return bool(re.search(r"\blog", text) and re.search(r"\b(base|decimal)\b", sentence.words) and not is_usual)
+
+
 class Remarks:
     r"""`constraints`, such as `a b <= 1`, last until the topic ends. So do letters as in `x \in \{0, 1\}`."""
 
     def __init__(self) -> None:
         self.constraints: list[Relation] = []
         self._listed, self._described, self._changing = set[str](), set[str](), set[str]()
+        self._has_other_base = False
 
     def end_topic(self) -> None:
         self.constraints, self._listed = [], set()
@@ -33,6 +41,7 @@ class Remarks:
         self._described = set()
         if wording.CONSTANTS_CHANGE.search(sentence.words):
             self._changing = {"C", "c"}
+        self._has_other_base |= _names_other_base(sentence)
         for worded in (each for each in sentence.formulas if not each.formula.is_display):
             symbols, rest = subjects(worded.atoms)
             named = {stem(atom) for atom in symbols}
@@ -49,9 +58,12 @@ class Remarks:
         letters = self._described | self._listed
         is_loose = symbol != "=" and bool(names & self._changing)
         own = [each for each in self.constraints if each.free and each.free <= relation.free]
+        doubts = [f"`{name}` has one value" for name in sorted(names & self._changing)]
+        if is_rebased := self._has_other_base and has_plain_log(relation):
+            doubts.append("a plain log is to base e or 2")
         return question._replace(
-            doubts=(*question.doubts, *(f"`{name}` has one value" for name in sorted(names & self._changing))),
-            is_claimed=question.is_claimed and not is_loose,
+            doubts=(*question.doubts, *doubts),
+            is_claimed=question.is_claimed and not (is_loose or is_rebased),
             described=tuple(sorted(name for name in names if "(" not in name and letters & {*letters_of(name)[:1]})),
             constraints=tuple(dict.fromkeys(own))[-_MOST_CONSTRAINTS:],
         )

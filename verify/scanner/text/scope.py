@@ -186,6 +186,8 @@ class FactScope:
             added.append(
                 fact if is_plain and not is_solved_for and (explains_letter or not may_conclude) else fact.unsure
             )
+            if wording.is_under_condition(worded):
+                self._doubt_value(fact.relation.left)
             if wording.is_under_condition(worded) or (is_explanation and not fact.defines):
                 self._passing.add(fact.at)
         # What follows from a passing assumption passes with it.
@@ -197,6 +199,11 @@ class FactScope:
         if block.branch is not None:
             block.branch |= {fact.at for fact in added}
         return added if reach == "block" else []
+
+    def _doubt_value(self, subject: Expr) -> None:
+        """A condition on a letter may set it free of the value that it had."""
+        for block in self._blocks:
+            block.doubt_from(lambda fact: fact.relation[:2] == (subject, "="))
 
     def _reach(self, worded: WordedFormula) -> Reach | None:
         block = self._blocks[-1]
