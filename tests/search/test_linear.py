@@ -8,6 +8,7 @@ from verify.kernel.proof import Proof, Rejected
 from verify.language.parse import parse_claim
 from verify.search.engine.draft import Draft, Notes
 from verify.search.engine.explain import explain
+from verify.search.prover import find_proof
 from verify.search.strategies.linear import from_hypotheses
 from verify.search.strategies.positivity.solver import cone_weights
 from verify.search.work import Budget
@@ -67,6 +68,12 @@ def test_the_weights_are_exact():
 def test_the_explanation_speaks_of_the_hypotheses():
     claim = parse_claim("a <= s^2*c + s + 1", REALS, ["a <= s*b + 1", "b <= s*c + 1"])
     assert "multiples of the hypotheses" in explain(proof_of(claim))[0]
+
+
+@pytest.mark.parametrize("text", ["floor(a) + floor(b) <= floor(a + b)", "Sum(1/k^2, (k, 1, oo)) = zeta(2)"])
+def test_the_explanation_speaks_of_no_hypotheses_where_there_are_none_and_of_one_addition_once(text):
+    (line,) = (each for each in explain(find_proof(parse_claim(text, REALS[:2]))) if "multiples" in each)
+    assert "known facts" in line
 
 
 def test_a_multiple_of_the_goal_is_added_up_with_no_case_for_its_denial():

@@ -89,7 +89,10 @@ class Prover:
                     if search.prove(goal, self.hints, is_relation):
                         break
             if goal not in first.proofs:
-                return first.stuck(goal, is_relation)
+                try:
+                    return first.stuck(goal, is_relation)
+                except Rejected as refusal:
+                    return Stuck("the whole domain", f"A side or a hypothesis seems to have no value: {refusal}.")
         return Proof(ROOT, (), tuple(first.proofs[goal] for goal in goals))
 
 

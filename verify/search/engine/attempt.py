@@ -10,6 +10,7 @@ from typing import TypeVar
 from verify.kernel.algebra.goal import Goal
 from verify.kernel.algebra.polynomial import Form, write
 from verify.kernel.proof import Rejected
+from verify.kernel.term.expr import is_number
 from verify.search.engine.draft import Draft, Move, Notes
 from verify.search.engine.shapes import subterms
 from verify.search.sampling.samples import Samples, samples
@@ -19,7 +20,7 @@ class Attempt:
     def __init__(self, goal: Goal, depth: float, notes: Notes) -> None:
         self.goal, self.depth, self.notes, self.draft = goal, depth, notes, Draft(notes, goal)
         self.scope, self.expr, self.signs, _ = goal
-        self.names = [name for name in self.scope.kinds if name in self.expr.free]
+        self.names = [name for name, kind in self.scope.variables if is_number(kind) and name in self.expr.free]
 
     @cached_property
     def form(self) -> Form:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 
 from verify.kernel.algebra.signs import EQ, GT
 from verify.kernel.judge.checker import steps_of
@@ -15,6 +16,9 @@ from verify.search.engine.shapes import subterms
 MAX_LINES = 7
 _LONGEST_SHOWN = 24
 _FUNCTIONS = {"ln": "Take logarithms", "exp": "Exponentiate both sides", "erfc": "Apply erfc to both sides"}
+# A goal's hypotheses include its case and what was shown before it, so the claim itself may have none.
+_OF_HYPOTHESES, _OF_FACTS = "Add up multiples of the hypotheses", "Add up multiples of known facts"
+_REFUTED = "If it failed, multiples of squares and of known facts would add up to 0 > 0"
 _PLAIN = {
     "product": "Factor, and take the sign of each factor",
     "evaluate": "Evaluate the constant in ball arithmetic",
@@ -35,7 +39,8 @@ def _shown(expr: Expr, otherwise: str) -> str:
     return to_text(expr, fractions=True) if size(expr) <= _LONGEST_SHOWN and len(repr(expr)) < 200 else otherwise
 
 
-def _sentence(step: Proof) -> str | None:
+def _sentence(step: Proof, stated: Container[Expr]) -> str | None:
+    """`stated` holds the claim's own hypotheses."""
     rule, arguments = step.rule, step.arguments
     if rule in ("use", "remark"):
         return f"Use {arguments[0]}" if rule == "use" else str(arguments[0])
@@ -49,11 +54,12 @@ def _sentence(step: Proof) -> str | None:
     if rule in ("induction", "parity"):
         return f"Induction on {arguments[0]}" if rule == "induction" else f"Take {arguments[0]} even, then odd"
     if rule == "cases" and any(case.arguments == (ZERO, GT) for case in step.premises):
-        return "If it failed, multiples of the hypotheses and of squares would add up to 0 > 0"
+        return _REFUTED
     if rule == "sum" and arguments[1] == EQ and step.goal:
         written = {node for term, _ in arguments[0] for node in subterms(term) if node.args}
-        is_added = any(expr in written for expr, _ in step.goal.hypotheses)
-        return "Add up multiples of the hypotheses" if is_added else None
+        added = [expr for expr, _ in step.goal.hypotheses if expr in written]
+        if added:
+            return _OF_HYPOTHESES if all(expr in stated for expr in added) else _OF_FACTS
     if rule == "absurd" and arguments == (ZERO, GT):
         return None
     if rule == "cases":
@@ -70,7 +76,11 @@ def explain(proof: Proof) -> list[str]:
     # A proof about symbols names its own laws. Its other steps speak of hidden variables.
     is_plain = all(is_number(each.kind) for step in proof.premises if step.goal for each in step.goal.variables)
     told = (step for step in steps if is_plain or step.rule in ("remark", "use"))
-    sentences = list(dict.fromkeys(filter(None, map(_sentence, told))))
+    stated = {expr for step in proof.premises if step.goal for expr, _ in step.goal.hypotheses}
+    sentences = list(dict.fromkeys(filter(None, (_sentence(step, stated) for step in told))))
+    # Each of these says all that the next one does.
+    additions = [each for each in (_REFUTED, _OF_FACTS, _OF_HYPOTHESES) if each in sentences]
+    sentences = [each for each in sentences if each not in additions[1:]]
     lines = [f"{sentence}." for sentence in sentences[:MAX_LINES]]
     if len(sentences) > MAX_LINES:
         more = len(sentences) - MAX_LINES

@@ -201,7 +201,7 @@ def _multiple(shape: Expr, samples: list[_Sample]) -> float:
     for model, ratio, _ in samples:
         with suppress(ArithmeticError):
             needed.append(ratio / compiled(lower(shape))(model, {}))
-    return max(needed) if max(needed) > 1e-80 else 1.0
+    return min(max(needed), 1e300) if max(needed) > 1e-80 else 1.0  # a ratio may be infinite
 
 
 def _growing(quantity: Expr, exponent: float) -> Expr:
