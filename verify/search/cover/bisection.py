@@ -43,7 +43,7 @@ def find_cover(
 def _search(
     expr: Expr, strict: bool, hypotheses: Sequence[Expr], ends: Ends, integers: frozenset[str], limit: int, _bits: int
 ) -> CoverResult:
-    """Goals that differ only in facts which no cover reads ask the same question."""
+    """Goals that differ only in facts which no cover reads ask the same question. `_bits` is a part of it."""
     box = {name: Interval(-INF if lo is None else arb(lo), INF if hi is None else arb(hi)) for name, lo, hi in ends}
     meter = Meter()
     cells = cover.first_cells(expr, strict, hypotheses, box, integers)

@@ -20,9 +20,16 @@ def with_body(node: Expr, body: Expr, name: str) -> Expr:
     return Expr(node.op, (body, *node.args[1:]), node.data._replace(name=name))
 
 
+def letter_for(binder: Expr, otherwise: str) -> str:
+    """A name for its variable that a reader can be shown."""
+    if binder.data.kind == "outcome":
+        return "ω"
+    name: str = binder.data.name
+    return name if name[0].isalpha() else otherwise
+
+
 def new_index(scope: Context, binder: Expr) -> str:
-    stem = "ω" if binder.data.kind == "outcome" else binder.data.name if binder.data.name[0].isalpha() else "i"
-    return fresh_name(stem, set(scope.kinds))
+    return fresh_name(letter_for(binder, "i"), set(scope.kinds))
 
 
 def inside(scope: Context, binder: Expr) -> tuple[Context, Expr, str]:

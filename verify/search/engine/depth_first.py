@@ -25,7 +25,8 @@ class Search:
     def __init__(self, notes: Notes, strategies_for: Callable[[Attempt], Iterable[Strategy]]) -> None:
         self.notes, self.budget, self._strategies_for = notes, notes.budget, strategies_for
         self.proofs: dict[Goal, Proof] = {}
-        self._proved: dict[tuple[Expr, Signs, bool], list[Goal]] = {}
+        # The proved goals by what they conclude, and the failed ones with the round and the depth of the last try.
+        self._proved: dict[tuple[Expr, Signs], list[Goal]] = {}
         self._failed: dict[Goal, tuple[float, float]] = {}
         self._open: set[Goal] = set()
         self._not_evident: set[Goal] = set()
@@ -95,13 +96,13 @@ class Search:
     def _record(self, goal: Goal, draft: Draft) -> None:
         self.proofs[goal] = draft.filled(self.proofs)
         if not goal.converges:
-            self._proved.setdefault(goal[1:], []).append(goal)
+            self._proved.setdefault((goal.expr, goal.signs), []).append(goal)
 
     def _is_evident(self, goal: Goal) -> bool:
         """Whether it was proved from fewer hypotheses, or needs no search. If so, `proofs` now holds the goal."""
         if goal in self.proofs:
             return True
-        for earlier in self._proved.get(goal[1:], ()):
+        for earlier in () if goal.converges else self._proved.get((goal.expr, goal.signs), ()):
             fewer = earlier.scope.hypotheses
             if earlier.scope.variables == goal.scope.variables and set(fewer) <= set(goal.scope.hypotheses):
                 draft = only(Draft(self.notes, goal), fewer)

@@ -13,6 +13,7 @@ from verify.kernel.proof import Rejected
 from verify.kernel.rules.algebra import evident_form
 from verify.kernel.term.core import ln, mul, neg, power, put, sub
 from verify.kernel.term.expr import MINUS_ONE, STATEMENTS, Expr, Kind, fresh_name, var
+from verify.search.engine.binders import letter_for
 from verify.search.engine.draft import Draft, Script
 from verify.search.engine.products import as_difference, factor_signs
 from verify.search.engine.shapes import End, ends, grouped, likely_signs, normalised, shown_signs, sides
@@ -81,10 +82,10 @@ def in_logarithms(draft: Draft, hypothesis: Hypothesis) -> Draft | None:
     form = scope.form(hypothesis.expr)
     groups = grouped(form, lambda base: base.op == "exp" and bool(base.free))
     parts = [{m: c} for m, c in form.items()] if len(form) == 2 else [times({m: fmpq(1)}, c) for m, c in groups.items()]
-    sides = as_difference(scope, *parts) if len(parts) == 2 and hypothesis.signs != NE else None
-    if sides is None or not all(shown_signs(scope, side) == GT for side in sides):
+    pair = as_difference(scope, *parts) if len(parts) == 2 and hypothesis.signs != NE else None
+    if pair is None or not all(shown_signs(scope, side) == GT for side in pair):
         return None
-    logs = ln(sides[0]), ln(sides[1])
+    logs = ln(pair[0]), ln(pair[1])
 
     def derive(side: Draft) -> Draft:
         return side.then("increasing", "exp", *logs).then("sum", (tuple(hypothesis),), EQ)
@@ -195,8 +196,7 @@ def unquantified(draft: Draft) -> Iterator[Draft]:
     elif rest.op != "factorises":
         while rest.op in ("forall", "implies"):
             if rest.op == "forall":
-                stem = "ω" if rest.data.kind == "outcome" else rest.data.name if rest.data.name[0].isalpha() else "x"
-                names.append(fresh_name(stem, {*draft.scope.kinds, *names}))
+                names.append(fresh_name(letter_for(rest, "x"), {*draft.scope.kinds, *names}))
             rest = rest.args[-1]
         yield draft.then("fix", tuple(names))
 

@@ -28,7 +28,7 @@ def alternatives(at: Situation) -> Iterator[Move]:
 
         def build(draft: Draft) -> Draft:
             draft = known.assumed(draft).then("either", known.expr)
-            return draft.everywhere(lambda case: without(case, known[:2]))
+            return draft.everywhere(lambda case: without(case, known.hypothesis))
 
         yield from at.step("Take each alternative in turn", build, 0 if known in stated else 1)
         return
@@ -89,7 +89,8 @@ def degenerate(at: Situation) -> Iterator[Move]:
     """A sum may be empty, and what is under a root may be 0."""
     scope = at.scope
     for node in outer_nodes(at.expr):
-        if node.op == "sum" and unknowns(node) and scope.sign(scope.form(gap := sub(*node.args[:0:-1]))) & NE == NE:
+        gap = sub(node.args[2], node.args[1]) if node.op == "sum" and unknowns(node) else None
+        if gap is not None and scope.sign(scope.form(gap)) & NE == NE:
             yield from at.by_rule("cases", gap, (LT, GE), cost=1)
             return
     for node in outer_nodes(at.expr):

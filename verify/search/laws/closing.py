@@ -72,7 +72,7 @@ class Abstraction:
         signs = [(node, scope.sign(scope.form(node))) for node in nodes]
         self.facts[:0] = [Known(node, sign) for node, sign in signs if within(sign, GE) or within(sign, LE)]
         self.kept = [h for h in scope.hypotheses if is_scalar(h.expr)]
-        self.kept = list(dict.fromkeys((*self.kept, *(Hypothesis(*known[:2]) for known in self.facts))))
+        self.kept = list(dict.fromkeys((*self.kept, *(known.hypothesis for known in self.facts))))
         variables, expr, hypotheses = scope.variables, at.expr, self.kept
         self.names: list[tuple[str, Expr]] = []
         for node in sorted(nodes, key=lambda node: -len(unknowns(node))):

@@ -175,7 +175,7 @@ def gathered(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     if key not in at.memory.facts:
         at.memory.facts[key] = _gather(at)
     found, doubts = at.memory.facts[key]
-    return [known for known in found if known[:2] not in at.notes.barren], doubts
+    return [known for known in found if known.hypothesis not in at.notes.barren], doubts
 
 
 def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
@@ -183,8 +183,8 @@ def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     found = instances.about(scope, at.exprs)
     if at.level and found:
         again = instances.about(scope, [*at.exprs, *(normalised(scope, known.expr) for known in found)])
-        earlier = {known[:2] for known in found}
-        found += [known for known in again if known[:2] not in earlier][: MAX_INSTANCES - len(found)]
+        earlier = {known.hypothesis for known in found}
+        found += [known for known in again if known.hypothesis not in earlier][: MAX_INSTANCES - len(found)]
     for known in found:
         remember(at, known.expr)
     if any(node.op != "symbol" for node in unknowns(at.exprs[0])):

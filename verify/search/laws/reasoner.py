@@ -91,7 +91,7 @@ class Reasoner(Search):
         self.memory = Memory(claim, Words(claim), numbers, lambda goal: not self._plausible(goal, True))
         self._models = Models(claim) if len(scalar) == len(notes.lemmas) else None
         self._plans: dict[Goal, Script] = {}
-        self._unproved: Goal | None = None
+        self._unproved: Goal | None = None  # what the hints left, for the advice
 
     def prove(self, goal: Goal, hints: Sequence[Hint], is_relation: bool) -> bool:
         hinted = self._opening(Draft(self.notes, goal), hints if is_relation else ())
@@ -131,7 +131,9 @@ class Reasoner(Search):
         """The main line goes first. Side conditions and planned facts are likely to hold, and get more depth."""
         notes, memory, draft = self.notes, self.memory, move.draft
         holes = list(dict.fromkeys(reversed(list(draft.holes()))))
-        self._plans |= {hole: plan for hole in holes if hole != goal and (plan := notes.plans.get(hole[1:3]))}
+        for hole in holes:
+            if hole != goal and (plan := notes.plans.get((hole.expr, hole.signs))):
+                self._plans[hole] = plan
         notes.plans.clear()
 
         def is_aside(hole: Goal) -> bool:

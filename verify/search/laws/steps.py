@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
+from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.signs import EQ, GE, GT, TIMES, Signs, of_number
 from verify.kernel.rules.algebra import powers_in
 from verify.kernel.term.core import add, mul, sub
@@ -24,13 +25,17 @@ class Known(NamedTuple):
     signs: Signs
     proof: Script | None = None
 
+    @property
+    def hypothesis(self) -> Hypothesis:
+        return Hypothesis(self.expr, self.signs)
+
     def planned(self, draft: Draft) -> tuple[Expr, Signs]:
         if self.proof is not None:
             draft.notes.plans[self.expr, self.signs] = self.proof
         return self.expr, self.signs
 
     def assumed(self, draft: Draft) -> Draft:
-        if (self.expr, self.signs) in draft.scope.hypotheses:
+        if self.hypothesis in draft.scope.hypotheses:
             return draft
         return draft.then("have", *self.planned(draft))
 

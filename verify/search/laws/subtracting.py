@@ -80,7 +80,8 @@ def subtract(at: Situation, most: int = MAX_MULTIPLES) -> Iterator[Move]:
                 rest = write(normal.cancelled(scope, minus(at.form, times(ratio, form))))
                 is_bound = bool(set(unknowns(at.expr)) - set(unknowns(rest)))
                 count = len(unknowns(rest)) + len(scope.form(rest)) / 4 + size(rest) / 200
-                count += (known in joined) * (-2 if has_events else 1)
+                if known in joined:
+                    count += -2 if has_events else 1
                 if is_bound or has_totals(known.expr):
                     options.setdefault(rest, (count - is_bound, is_bound, product(Known(weight, signs), known)))
     ranked = sorted(options, key=lambda rest: options[rest][0])

@@ -104,7 +104,7 @@ def _compare(total: Total, is_curved: bool, density: Expr | None, draft: Draft) 
 
 
 def _densities(at: Situation, total: Total) -> Iterator[Expr]:
-    """Matcher whose total is known to be 1."""
+    """Terms whose total is known to be 1."""
     name = total.enter(at.scope)[1]
     for known in (*at.stated, *gathered(at)[0]) if total.limits else ():
         nodes = unknowns(normalised(at.scope, known.expr))
@@ -203,4 +203,8 @@ def under_image(at: Situation) -> Iterator[Move]:
         weights = _linear(at.scope, at.expr, dict.fromkeys(images, ONE))
         body = add(*(mul(weight, body_at(node, var(name))) for node, weight in weights.items()))
         node = with_body(images[0], body, name)
-        yield from at.step("By linearity", lambda d: d.then("positive", node, name, EQ).then("sum", ((node, EQ),), EQ))
+
+        def by_linearity(draft: Draft) -> Draft:
+            return draft.then("positive", node, name, EQ).then("sum", ((node, EQ),), EQ)
+
+        yield from at.step("By linearity", by_linearity)

@@ -19,7 +19,8 @@ def _sides(expr: Expr) -> tuple[Sequence[Expr], Sequence[Expr]] | None:
     taken = [term for term in terms if term.op == "mul" and term.args[0].op == "num" and term.args[0].data < 0]
     if len(terms) != 2 or len(taken) != 1:
         return None
-    return factors(terms[terms[0] is taken[0]]), factors(neg(taken[0]))
+    added = terms[1] if terms[0] is taken[0] else terms[0]
+    return factors(added), factors(neg(taken[0]))
 
 
 def _is_rigid(factor: Expr) -> bool:

@@ -93,7 +93,10 @@ def _alignments(attempt: Attempt, node: Expr, other: Expr) -> Iterator[Move]:
             yield from attempt.by_rule("interleave", node, cost=0.1)
     # A sum may also be cut just before its first term.
     probe = node if node.op == "integral" or low in ENDLESS else over(node, sub(low, ONE), high)
-    for at in (stop, sub(start, ONE) if node.op == "sum" else start)[: 1 if start in ENDLESS else 2]:
+    cuts = [stop]
+    if start not in ENDLESS:
+        cuts.append(sub(start, ONE) if node.op == "sum" else start)
+    for at in cuts:
         if _is_inside(attempt, probe, at):
             yield from attempt.by_rule("divide", node, at, cost=0.05)
 

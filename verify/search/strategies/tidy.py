@@ -57,6 +57,7 @@ def without_idle(attempt: Attempt) -> Iterator[Move]:
     """Dropping them loses nothing, unless they contradict each other."""
     if (draft := _drop_idle(attempt.draft)).frames:
         yield Move(draft)
+        # Only if that fails are samples drawn. One sample shows that there is no contradiction, and ends the search.
         yield Move(draft, final=attempt.samples.count > 0)
 
 
