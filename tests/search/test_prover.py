@@ -53,9 +53,10 @@ def test_a_proof_serves_a_goal_with_more_hypotheses_and_not_one_with_fewer():
         ("x < exp(x)", ["x > 1"], ["ln(-x) >= cos(x)"]),
         ("Product(y^2, (i, 1, n)) <= O(x*sin(1))", ["x in [1, 1]", "y > 0", "integer n >= 1"], []),
         ("Sum(Sum(a(i)^2, (i, 1, n)), (i, 0, oo)) >= 0", ["integer n >= 0", "function a"], []),
+        ("polygamma(10^20, y) = pi", ["y > 0"], []),
     ],
 )
-def test_a_hypothesis_with_no_value_an_endless_ratio_or_a_series_of_symbols_is_no_crash(text, declarations, hypotheses):
+def test_an_awkward_claim_does_not_end_the_search_early(text, declarations, hypotheses):
     assert not attempt(parse_claim(text, declarations, hypotheses), 0.03).ended_early
 
 

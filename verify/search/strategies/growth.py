@@ -9,7 +9,7 @@ from verify.kernel.algebra.domain import shown
 from verify.kernel.algebra.polynomial import write
 from verify.kernel.algebra.signs import GE, GT, LE, NE, within
 from verify.kernel.proof import Rejected, insist
-from verify.kernel.rules.analysis import stirling_remainder
+from verify.kernel.rules.analysis import MAX_STIRLING_TERMS, stirling_remainder
 from verify.kernel.term.core import add, mul, sub
 from verify.kernel.term.expr import BINDERS, Expr, is_integer, num, var
 from verify.search.engine.attempt import Attempt
@@ -28,6 +28,8 @@ def _bound_one(draft: Draft, base: Expr, terms: int, shift: int) -> Draft:
     parts = linear_in(scope.form(draft.goal.expr), base)
     if parts is None:
         raise Rejected("the goal is not linear in it")
+    is_low = base.op == "loggamma" or (base.args[0].op == "num" and base.args[0].data < MAX_STIRLING_TERMS)
+    insist(is_low, "the kernel has no series for this derivative")
     weight, order = write(parts.slope), 0 if base.op == "loggamma" else int(base.args[0].data.p) + 1
     sign = likely_signs(scope, weight)
     insist(sign & NE != NE, "its weight has no one sign")
