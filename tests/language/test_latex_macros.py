@@ -321,6 +321,43 @@ def test_a_change_of_looks_costs_nothing(tmp_path, preamble, side):
     assert ours(save(tmp_path, with_side(preamble, side + "."))) == [side]
 
 
+STORED = [
+    (r"\usepackage{apxproof}", r"\begin{toappendix}@\end{toappendix}"),
+    (r"\usepackage{apxproof}\newtheoremrep{lemma}{Lemma}", r"\begin{lemmarep}a\end{lemmarep}\begin{proof}@\end{proof}"),
+    (r"\usepackage{afterpage}", r"a\afterpage{@}"),
+    (r"\usepackage{environ}\NewEnviron{later}{\global\let\kept\BODY}", r"\begin{later}@\end{later}"),
+    ("", r"\AtEndDocument{@}"),
+]
+
+
+@pytest.mark.parametrize(("preamble", "body"), STORED)
+def test_a_stored_display_is_refused_if_its_macro_changes_later(tmp_path, preamble, body):
+    def read(after):
+        start = START + preamble + r"\def\KZ{\aZ}\def\aZ{1}" + BEGIN
+        return ours(save(tmp_path, start + body.replace("@", DISPLAY) + after + "\n\\end{document}"))
+
+    [refusal] = read(r"\def\aZ{2}")
+    assert r"stored, and `\aZ` may have another meaning" in refusal
+    assert read(r"\def\other{2}") == ["1"]
+
+
+def test_a_stored_display_keeps_the_definitions_that_are_stored_with_it(tmp_path):
+    body = r"\begin{proof}" + ONE + DISPLAY + r"\end{proof}\def\KZ{3}"
+    assert ours(save(tmp_path, START + r"\usepackage{apxproof}" + TWO + BEGIN + body + "\n\\end{document}")) == ["1"]
+
+
+def test_a_definition_that_is_moved_to_the_appendix_outlasts_its_environment(tmp_path):
+    moved = "".join(r"\begin{toappendix}" + each + r"\end{toappendix}" for each in (ONE, DISPLAY))
+    [found] = ours(save(tmp_path, START + r"\usepackage{apxproof}" + TWO + BEGIN + moved + "\n\\end{document}"))
+    assert found.startswith(DOUBTED)
+
+
+def test_an_environment_that_prints_its_body_at_once_stores_nothing(tmp_path):
+    preamble = r"\usepackage{environ}\NewEnviron{now}{\textit{Note.} \BODY}" + ONE
+    body = r"\begin{now}" + DISPLAY + r"\end{now}" + TWO
+    assert ours(save(tmp_path, START + preamble + BEGIN + body + "\n\\end{document}")) == ["1"]
+
+
 @pytest.mark.parametrize(("preamble", "side", "read"), ARGUMENTS)
 def test_a_command_takes_the_argument_that_tex_gives_it(tmp_path, preamble, side, read):
     (step,) = read_paper(save(tmp_path, with_side(preamble, side))).statement.steps

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from verify.language.latex_reader.tex.files import Files
 from verify.language.latex_reader.tex.inputs import INPUTS, Inputs
 from verify.language.latex_reader.tex.looks import prints_mathematics
 from verify.language.latex_reader.tex.macros import ANY, Macro, Macros, doubt
+from verify.language.latex_reader.tex.stored import MOVED_ENVIRONMENTS, StoredDisplays
 from verify.language.latex_reader.tex.stream import Stream
 from verify.language.latex_reader.tex.tokens import Token, spell
 from verify.language.limits import MAX_EXPANSION, MAX_TOTAL_EXPANSION
@@ -88,7 +90,9 @@ class Document:
         self._marks: list[Mark] = []
         self._read: set[tuple[str | None, int]] = set()
         # The paper's own environments that TeX skips, or may skip.
-        self._hidden: dict[str, bool] = {}
+        self._hidden = dict.fromkeys(MOVED_ENVIRONMENTS, False)
+        self._stored, self._arguments = StoredDisplays(self._inputs.packages), (path, root, is_copy)
+        self._changed_later: dict[Token, str] | None = None
         self._prefixes: list[str] = []
         self._called_later: set[str] = set()
         # For the text here and in each open brace: the command that braces would be an argument of.
@@ -103,6 +107,7 @@ class Document:
             self._prose(self.stream.take())
             if (token := self.stream.next()) is None:
                 break
+            self._stored.compare(self.macros)
             try:
                 self._comment(token) if token.is_comment else self._token(with_name(token, self.stream))
             except InputError as error:
@@ -262,7 +267,8 @@ class Document:
         elif text in (r"\label", r"\string", r"\meaning", r"\pdfstringdefDisableCommands"):
             stream.argument(token)
         elif text in _HIDERS | _SHOWERS:
-            self._hidden[stream.word(token)] = text in _HIDERS and not macros.unsure
+            self._hidden[environment := stream.word(token)] = text in _HIDERS and not macros.unsure
+            self._stored.note_environment(environment, stream.ahead())
             self._owners[-1] = token
         elif text in (r"\csname", r"\csuse", r"\@nameuse"):
             name = stream.until(r"\endcsname", token) if text == r"\csname" else stream.argument(token)
@@ -331,6 +337,8 @@ class Document:
             return macros.close(innermost) if token.text == innermost else macros.open("$", is_math=True)
         macros.open(token.text.removeprefix(r"\begin"), is_math=True)
         doubts.doubt_macro(token, "", macros)
+        if self._stored.groups(macros):
+            self._note_stored(token)
         marks, self._marks = self._marks, []
         self.unmarked += [] if marks else [(token.file or "", token.line)]
         if marks and not any(mark.misspelt for mark in marks):
@@ -338,11 +346,25 @@ class Document:
             self._found.append(MarkedDisplay(token.text[7:-1].removesuffix("*"), token, tokens, marks))
         return None
 
+    def _note_stored(self, opening: Token) -> None:
+        """What becomes of its macros is learnt from one more walk through the whole paper."""
+        if self._changed_later is None:
+            rehearsal = Document(*self._arguments)
+            rehearsal._changed_later = {}
+            list(rehearsal)
+            self._changed_later = rehearsal._stored.changed
+        self.macros.consulted.clear()
+        with suppress(InputError):
+            self._expanded(opening, self.macros)
+        self._stored.add(opening, self.macros.consulted, self.macros)
+
     def _expanded(
         self, opening: Token, macros: Macros, is_symbol: Callable[[Macro], bool] | None = None
     ) -> list[Token]:
         """The formula that starts here."""
         fork, closing = self.stream.fork(), _CLOSINGS.get(opening.text, r"\end" + opening.text[6:])
+        if changed := (self._changed_later or {}).get(opening):
+            raise opening.error(f"this display is stored, and `{changed}` may have another meaning where it is printed")
         if signs := macros.table.get(doubts.EVERY_SIGN):
             raise opening.error(f"the signs in this display {signs.doubt}")
         for end in (opening, opening.spelt(closing)):

@@ -44,7 +44,7 @@ class Inputs:
         self.in_preamble = False
         self._depths: list[int] = []
         self._only: list[str] | None = None
-        self._overwrites = dict(_OVERWRITES)  # a package is loaded only once
+        self.packages: set[str] = set()
 
     def follow(self, token: Token) -> None:
         stream, folders = self.stream, self.files.imports.get(token.file, ())
@@ -108,7 +108,9 @@ class Inputs:
         self.stream.push(map(token.spelt, (token.text, "{", *others, "}") if others else ()))
         self.in_preamble |= token.text == r"\documentclass"
         file = name + (".cls" if "class" in token.text.lower() else ".sty")
-        overwritten = self._overwrites.pop("amsmath" if name == "mathtools" else name, frozenset())
+        package = "amsmath" if name == "mathtools" else name
+        overwritten = frozenset() if package in self.packages else _OVERWRITES.get(package, frozenset())
+        self.packages.add(package)
         for taken in overwritten & {*self.macros.table, r"\div"}:
             self.macros.set(taken, doubt(token))
         if file == "subfiles.cls":

@@ -66,6 +66,7 @@ class Macros:
 
     `unread` inputs a file that TeX reads and we cannot. `copies` gives the names that `\let` gave to a macro.
     `cut_short` gives each file's `\endinput` that TeX may or may not obey.
+    `consulted` has the names that were looked up, and `changes` counts the times that a name got another meaning.
     """
 
     def __init__(self) -> None:
@@ -75,11 +76,13 @@ class Macros:
         self.unread: Token | None = None
         self.copies: dict[str, list[str]] = {}
         self.cut_short: dict[str | None, Token] = {}
-        self.spent = 0
+        self.consulted: set[str] = set()
+        self.spent = self.changes = 0
         self._lasting: dict[str, Macro] = {}
 
     def get(self, token: Token) -> Macro | None:
         name = re.sub(r"^\\(?:begin|(end))\{(.*)\}", r"\\\1\2", token.text) if token.text[-1] == "}" else token.text
+        self.consulted.add(name)
         return None if token.final else self._lasting.get(name) or self.table.get(name)
 
     @property
@@ -100,6 +103,7 @@ class Macros:
         """End the innermost group of this name, and any that were left open inside it."""
         while any(group.name == name for group in reversed(self.groups)):
             group = self.groups.pop()
+            self.changes += len(group.replaced)
             cause = group.owner or (group.condition != self.undecided and (group.condition or self.undecided))
             for command, earlier in group.replaced.items():
                 inner = self.table.pop(command)
@@ -135,7 +139,7 @@ class Macros:
             outer.replaced.pop(name, None)
         if not everywhere:
             group.replaced.setdefault(name, known)
-        self.table[name] = macro
+        self.table[name], self.changes = macro, self.changes + 1
 
     def unfolded(self, macro: Macro, depth: int = 3) -> list[Token]:
         """The body, with the macros in it that take no argument replaced by theirs."""
