@@ -341,6 +341,11 @@ def test_a_stored_display_is_refused_if_its_macro_changes_later(tmp_path, preamb
     assert read(r"\def\other{2}") == ["1"]
 
 
+def test_a_definition_in_the_body_still_holds_when_the_paper_ends(tmp_path):
+    body = ONE + r"\begin{proof}" + DISPLAY + r"\end{proof}\end{document}% the end"
+    assert ours(save(tmp_path, START + r"\usepackage{apxproof}" + BEGIN + body)) == ["1"]
+
+
 def test_a_stored_display_keeps_the_definitions_that_are_stored_with_it(tmp_path):
     body = r"\begin{proof}" + ONE + DISPLAY + r"\end{proof}\def\KZ{3}"
     assert ours(save(tmp_path, START + r"\usepackage{apxproof}" + TWO + BEGIN + body + "\n\\end{document}")) == ["1"]

@@ -296,6 +296,11 @@ def test_a_letter_that_may_not_be_real_is_a_condition(last, text):
     assert any("treated as real" in each for each in answer.conditions)
 
 
+def test_a_display_that_is_printed_after_its_macro_has_changed_is_unread(last):
+    answer, _ = last(r"\usepackage{apxproof}\def\c{1} \begin{proof} \[ 2 > \c \] \end{proof} \def\c{5}")
+    assert (answer.outcome, "stored" in answer.reason) == ("unread", True)
+
+
 def test_an_answer_does_not_depend_on_earlier_links(last):
     assert {last(r"Let $w < 0$. Then \[ w^3 < 0 \]")[0].outcome for _ in range(20)} == {"proved"}
 

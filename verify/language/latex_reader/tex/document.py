@@ -91,7 +91,7 @@ class Document:
         self._read: set[tuple[str | None, int]] = set()
         # The paper's own environments that TeX skips, or may skip.
         self._hidden = dict.fromkeys(MOVED_ENVIRONMENTS, False)
-        self._stored, self._arguments = StoredDisplays(self._inputs.packages), (path, root, is_copy)
+        self._stored, self._arguments = StoredDisplays(), (path, root, is_copy)
         self._changed_later: dict[Token, str] | None = None
         self._prefixes: list[str] = []
         self._called_later: set[str] = set()
@@ -107,11 +107,12 @@ class Document:
             self._prose(self.stream.take())
             if (token := self.stream.next()) is None:
                 break
-            self._stored.compare(self.macros)
             try:
-                self._comment(token) if token.is_comment else self._token(with_name(token, self.stream))
+                self._comment(token) if token.is_comment else self._token(token := with_name(token, self.stream))
             except InputError as error:
                 self._fault(error, token)
+            if not token.is_comment and token.text != r"\end{document}":  # which prints what is stored, and then closes
+                self._stored.compare(self.macros)
             yield from self._found
             self._found.clear()
         else:

@@ -44,7 +44,6 @@ class Inputs:
         self.in_preamble = False
         self._depths: list[int] = []
         self._only: list[str] | None = None
-        self.packages: set[str] = set()
 
     def follow(self, token: Token) -> None:
         stream, folders = self.stream, self.files.imports.get(token.file, ())
@@ -109,8 +108,8 @@ class Inputs:
         self.in_preamble |= token.text == r"\documentclass"
         file = name + (".cls" if "class" in token.text.lower() else ".sty")
         package = "amsmath" if name == "mathtools" else name
-        overwritten = frozenset() if package in self.packages else _OVERWRITES.get(package, frozenset())
-        self.packages.add(package)
+        overwritten = frozenset() if package in self.macros.packages else _OVERWRITES.get(package, frozenset())
+        self.macros.packages.add(package)
         for taken in overwritten & {*self.macros.table, r"\div"}:
             self.macros.set(taken, doubt(token))
         if file == "subfiles.cls":

@@ -76,6 +76,7 @@ class Macros:
         self.unread: Token | None = None
         self.copies: dict[str, list[str]] = {}
         self.cut_short: dict[str | None, Token] = {}
+        self.packages: set[str] = set()
         self.consulted: set[str] = set()
         self.spent = self.changes = 0
         self._lasting: dict[str, Macro] = {}

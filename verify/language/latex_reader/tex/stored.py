@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from itertools import dropwhile
 
 from verify.language.latex_reader.tex.macros import Group, Macros
@@ -25,9 +25,8 @@ def _meaning(name: str, macros: Macros) -> _Meaning:
 class StoredDisplays:
     """`changed` gives, for the opening of a stored display, a macro in it that has another meaning at a later place."""
 
-    def __init__(self, packages: Container[str]) -> None:
+    def __init__(self) -> None:
         self.changed: dict[Token, str] = {}
-        self._packages = packages
         self._environments = {*MOVED_ENVIRONMENTS, "appendixproof", "proofE", "proofEnd"}
         self._users: dict[tuple[str, _Meaning], list[Token]] = {}
         self._compared = -1
@@ -39,10 +38,11 @@ class StoredDisplays:
 
     def groups(self, macros: Macros) -> list[Group]:
         """The open groups that are stored along with the text here. There are none if TeX prints it at once."""
-        return list(dropwhile(lambda group: not self._stores(group), macros.groups))
+        return list(dropwhile(lambda group: not self._stores(group, macros), macros.groups))
 
-    def _stores(self, group: Group) -> bool:
-        is_moved = group.name[1:-1] in self._environments or (group.name == "{proof}" and "apxproof" in self._packages)
+    def _stores(self, group: Group, macros: Macros) -> bool:
+        name = group.name[1:-1]
+        is_moved = name in self._environments or (name == "proof" and "apxproof" in macros.packages)
         return is_moved or bool(group.deferred and group.owner and _STORING_COMMAND.match(group.owner.text))
 
     def add(self, opening: Token, names: Iterable[str], macros: Macros) -> None:
