@@ -308,3 +308,8 @@ def test_an_answer_does_not_depend_on_earlier_links(last):
 @pytest.mark.parametrize("text", [r"The day is $t$ modulo $7$. \par", r"We work modulo $p$. \section{Reals}"])
 def test_modular_arithmetic_ends(last, text):
     assert last(text + r" Then \[ x^2 + 1 > 0 \]")[0].outcome == "proved"
+
+
+@pytest.mark.parametrize("text", [r"In the base case $\log n > 0$.", r"Logarithms are to base $2$."])
+def test_words_that_leave_a_plain_log_as_it_is(last, text):
+    assert last(text + r" We have \[ \log 10 > 2 \]")[0].outcome == "proved"

@@ -23,7 +23,8 @@ def _names_other_base(sentence: Sentence) -> bool:
     """For its logarithms, and neither e nor 2."""
     text = " ".join([sentence.words, *(show(each.atoms) for each in sentence.formulas)])
     is_usual = re.search(r"\b(2|two|e|natural)\b", text)
-    return bool(re.search(r"\blog", text) and re.search(r"\b(base|decimal)\b", sentence.words) and not is_usual)
+    has_base = re.search(r"\bbase( is |[- ])(\d|\$|ten)|\bdecimal log", sentence.words)
+    return bool(has_base and re.search(r"\blog", text) and not is_usual)
 
 
 class Remarks:
