@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import reduce
 from itertools import pairwise, starmap, takewhile
 from pathlib import Path
-from typing import Literal
 
 from verify.kernel.term.claim import Relation
 from verify.kernel.term.expr import Expr, nodes, var
@@ -89,10 +88,6 @@ def _names_integer_part(worded: WordedFormula) -> bool:
     return bool(sole(worded.atoms, "[]") and wording.INTEGER_PART.search(worded.before + worded.after))
 
 
-def _names_finite_field(worded: WordedFormula) -> bool:
-    return worded.before.endswith(("over ", "in ")) and show(worded.atoms).startswith(r"\mathbb{F}_")
-
-
 def _letters_renewed(worded: WordedFormula) -> Iterator[Atom]:
     """Those that the formula, or the words around it, may give a new meaning."""
     atoms = worded.atoms
@@ -134,7 +129,6 @@ class _PaperWalk:
         self._text, self._scope, self._remarks = text, FactScope(), Remarks()
         self._usage, self._kinds = PaperUsage(*(each.atoms for each in formulas)), LetterKinds(formulas)
         self._usage.has_integer_part = any(map(_names_integer_part, formulas))
-        self._modular_until: Literal["", "paragraph", "heading"] = ""
         self._labelled: dict[str, tuple[list[StatedFact], int]] = {}
         self._seen: set[str] = set()
         self._hidden: dict[str, frozenset[str]] = {}
@@ -147,12 +141,12 @@ class _PaperWalk:
             if isinstance(each, Sentence):
                 yield from self._sentence(each)
             elif each.kind == "heading":
-                self._hidden, self._modular_until = {}, ""
+                self._hidden = {}
                 scope.heading()
-                self._remarks.end_topic()
+                self._remarks.heading()
             elif each.kind == "prose":
-                self._modular_until = "heading" if self._modular_until == "heading" else ""
                 scope.end_paragraph()
+                self._remarks.end_paragraph()
             else:
                 (scope.begin if each.kind == "begin" else scope.end)(each.text)
                 if each.kind == "begin" and THEOREMS.match(each.text):
@@ -163,9 +157,6 @@ class _PaperWalk:
         scope, runs, self._constraints = self._scope, sentence.words.split(FORMULA), []
         scope.start_sentence(sentence.words)
         self._remarks.read(sentence)
-        is_modular = wording.MODULAR.search(sentence.words) or any(map(_names_finite_field, sentence.formulas))
-        if is_modular and self._modular_until != "heading":
-            self._modular_until = "heading" if wording.SETS_ARITHMETIC.search(sentence.words) else "paragraph"
         for worded in sentence.formulas:
             self._kinds.note(worded)
             self._distrust(_letters_renewed(worded), worded)
@@ -331,14 +322,13 @@ class _PaperWalk:
         is_constrained = any(
             s == "=" and frozenset() < a.free | b.free <= relation.free for a, s, b in self._constraints
         )
-        modular = ["its arithmetic is not modular"] * bool(self._modular_until)
         names = relation.free.union(*(fact.relation.free for fact in chosen))
-        doubts = (*question.doubts, *kinds.doubts(relation), *held_fixed(relation, facts), *modular)
+        doubts = (*question.doubts, *kinds.doubts(relation), *held_fixed(relation, facts))
         return question._replace(
             premises=tuple(reduce(StatedFact.given, kinds.doubts(fact.relation), fact).premise for fact in chosen),
             doubts=tuple(dict.fromkeys(map(str, doubts))),
             matrices=tuple(sorted(filter(kinds.is_matrix, names))),
-            is_claimed=question.is_claimed and not (is_constrained or modular or kinds.is_complex(relation)),
+            is_claimed=question.is_claimed and not (is_constrained or kinds.is_complex(relation)),
             neighbours=neighbours(chosen, [*(fact.relation for fact in facts if fact.is_sure), *self._constraints]),
         )
 

@@ -13,10 +13,14 @@ from verify.scanner.formula.looks import stem, subjects
 from verify.scanner.pieces import has_plain_log, letters_of, unknowns
 from verify.scanner.question import LinkQuestion
 from verify.scanner.text import wording
-from verify.scanner.text.sentences import Sentence
+from verify.scanner.text.sentences import Sentence, WordedFormula
 
 _MOST_CONSTRAINTS = 4
 _SIZES = {"large": (">=", num(1000)), "small": ("<=", num(fmpq(1, 1000)))}
+
+
+def _names_finite_field(worded: WordedFormula) -> bool:
+    return worded.before.endswith(("over ", "in ")) and show(worded.atoms).startswith(r"\mathbb{F}_")
 
 
 def _names_other_base(sentence: Sentence) -> bool:
@@ -33,7 +37,14 @@ class Remarks:
     def __init__(self) -> None:
         self.constraints: list[Relation] = []
         self._listed, self._described, self._changing = set[str](), set[str](), set[str]()
-        self._has_other_base = False
+        self._has_other_base = self._is_modular_paragraph = self._is_modular_section = False
+
+    def heading(self) -> None:
+        self._is_modular_paragraph = self._is_modular_section = False
+        self.end_topic()
+
+    def end_paragraph(self) -> None:
+        self._is_modular_paragraph = False
 
     def end_topic(self) -> None:
         self.constraints, self._listed = [], set()
@@ -43,6 +54,9 @@ class Remarks:
         if wording.CONSTANTS_CHANGE.search(sentence.words):
             self._changing = {"C", "c"}
         self._has_other_base |= _names_other_base(sentence)
+        if wording.MODULAR.search(sentence.words) or any(map(_names_finite_field, sentence.formulas)):
+            self._is_modular_paragraph = True
+            self._is_modular_section |= bool(wording.SETS_ARITHMETIC.search(sentence.words))
         for worded in (each for each in sentence.formulas if not each.formula.is_display):
             symbols, rest = subjects(worded.atoms)
             named = {stem(atom) for atom in symbols}
@@ -59,12 +73,14 @@ class Remarks:
         letters = self._described | self._listed
         is_loose = symbol != "=" and bool(names & self._changing)
         own = [each for each in self.constraints if each.free and each.free <= relation.free]
-        doubts = [f"`{name}` has one value" for name in sorted(names & self._changing)]
+        is_modular = self._is_modular_paragraph or self._is_modular_section
+        doubts = ["its arithmetic is not modular"] * is_modular
+        doubts += [f"`{name}` has one value" for name in sorted(names & self._changing)]
         if is_rebased := self._has_other_base and has_plain_log(relation):
             doubts.append("a plain log is to base e or 2")
         return question._replace(
             doubts=(*question.doubts, *doubts),
-            is_claimed=question.is_claimed and not (is_loose or is_rebased),
+            is_claimed=question.is_claimed and not (is_loose or is_rebased or is_modular),
             described=tuple(sorted(name for name in names if "(" not in name and letters & {*letters_of(name)[:1]})),
             constraints=tuple(dict.fromkeys(own))[-_MOST_CONSTRAINTS:],
         )
