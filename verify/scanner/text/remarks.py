@@ -25,10 +25,10 @@ def _names_finite_field(worded: WordedFormula) -> bool:
 
 def _names_other_base(sentence: Sentence) -> bool:
     """For its logarithms, and neither e nor 2."""
+    if not re.search(r"\bbase( is |[- ])(\d|\$|ten)|\bdecimal log", sentence.words):
+        return False
     text = " ".join([sentence.words, *(show(each.atoms) for each in sentence.formulas)])
-    is_usual = re.search(r"\b(2|two|e|natural)\b", text)
-    has_base = re.search(r"\bbase( is |[- ])(\d|\$|ten)|\bdecimal log", sentence.words)
-    return bool(has_base and re.search(r"\blog", text) and not is_usual)
+    return bool(re.search(r"\blog", text)) and not re.search(r"\b(2|two|e|natural)\b", text)
 
 
 class Remarks:
