@@ -15,6 +15,7 @@ from verify.language.names import CONSTANTS, FORMS, KEYWORDS, clean_name
 from verify.language.notation import check_notation
 from verify.language.parse import parse_definition
 from verify.language.proof_file.clauses import STRING, ClauseBlock, unquote
+from verify.language.sets import size_name
 from verify.language.syntax import Node, Source, blamed_on
 from verify.language.text_reader.parser import read_items, read_one
 
@@ -100,7 +101,7 @@ class BlockScope(NamedTuple):
     def _with_ends(self, names: frozenset[str]) -> frozenset[str]:
         """With all that their ranges mention. A set and its size go together."""
         for name, declaration in reversed(list(self.declarations.items())):
-            if name in names or name.strip("|") in names or f"|{name}|" in names:
+            if name in names or name.strip("|") in names or size_name(name) in names:
                 names |= {name, *declaration.ends}
         return names
 
