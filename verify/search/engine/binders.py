@@ -5,8 +5,9 @@ from __future__ import annotations
 from verify.kernel.algebra.context import Context
 from verify.kernel.algebra.polynomial import Form
 from verify.kernel.algebra.rewriting import index_context
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.term.core import body_at, is_endless
-from verify.kernel.term.expr import Expr, fresh_name, var
+from verify.kernel.term.expr import Expr, var
 from verify.search.engine.shapes import atoms, weight_of
 
 
@@ -29,7 +30,7 @@ def letter_for(binder: Expr, otherwise: str) -> str:
 
 
 def new_index(scope: Context, binder: Expr) -> str:
-    return fresh_name(letter_for(binder, "i"), set(scope.kinds))
+    return unused_name(scope, letter_for(binder, "i"))
 
 
 def inside(scope: Context, binder: Expr) -> tuple[Context, Expr, str]:

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from verify.kernel.algebra.context import Hypothesis
 from verify.kernel.algebra.polynomial import times
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import ANY, EQ, GE, GT, LE, LT, NE, TIMES, Signs, within
 from verify.kernel.proof import Rejected
 from verify.kernel.rules.algebra import evident_form
@@ -95,7 +96,7 @@ def in_logarithms(draft: Draft, hypothesis: Hypothesis) -> Draft | None:
 
 
 def new_name(draft: Draft, stem: str) -> str:
-    return fresh_name(stem, set(draft.scope.kinds))
+    return unused_name(draft.scope, stem)
 
 
 def change_variable(draft: Draft, old: str, new: str, meaning: Expr, inverse: Expr, kind: Kind = "real") -> Draft:

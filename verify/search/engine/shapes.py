@@ -190,7 +190,7 @@ def root_in(scope: Context, form: Form, name: str) -> Expr | None:
 
 def likely_signs(scope: Context, expr: Expr) -> Signs:
     """The signs that the context shows or, where it shows no side, those that the samples suggest."""
-    known = normal.sign_by_factors(scope, scope.form(expr))
+    known = shown_signs(scope, expr)
     if known in (LT, GT):
         return known
     drawn = samples(scope)

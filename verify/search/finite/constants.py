@@ -21,7 +21,7 @@ from verify.kernel.term.core import add, div, folded, mul, neg, power, sub
 from verify.kernel.term.expr import ONE, ZERO, Expr, Variable, apply, nodes, num, substitute, var
 from verify.kernel.term.statements import compare, function
 from verify.language.hint import Hint
-from verify.search.engine.shapes import isolate
+from verify.search.engine.shapes import factors, isolate
 from verify.search.finite.exact import exact_point, rational
 from verify.search.finite.floats import compiled
 from verify.search.finite.hunt import OUTSIDE, FiniteHunt
@@ -108,7 +108,7 @@ class Constants:
             with suppress(Rejected):
                 for monomial in self.scope.form(div(excess.args[0] if excess.op == "abs" else excess, size)):
                     terms.append(monomial_expr(tuple(each for each in monomial if each[0].free <= {*self.fixed})))
-        own = dict.fromkeys(mul(*(x for x in (t.args if t.op == "mul" else (t,)) if x.free)) for t in terms)
+        own = dict.fromkeys(mul(*(x for x in factors(t) if x.free)) for t in terms)
         return add(*map(self._size, own)) if 0 < len(own) < 8 else ONE
 
     def _climb(self, model: Model, pinned: dict[str, float], is_far: bool = False) -> float:

@@ -14,7 +14,7 @@ from verify.kernel.rules.algebra import powers_in
 from verify.kernel.rules.chance import random_parts
 from verify.kernel.term.core import add, body_at, div, mul, power, put, rebuilt, sub
 from verify.kernel.term.expr import ONE, TWO, ZERO, Expr, apply, var
-from verify.search.engine.binders import inside, new_index
+from verify.search.engine.binders import inside, new_index, with_body
 from verify.search.engine.draft import Move
 from verify.search.engine.shapes import exact, factors, grouped, linear_in, normalised, outer_nodes, subterms
 from verify.search.laws import independence
@@ -90,8 +90,8 @@ def _spread(scope: Context, body: Expr) -> Expr | None:
     """A product that has a sum for a factor, as a sum of products."""
     for base, count in powers_in(body):
         if base.op == "sum" and base is not body and count in (1, 2):
-            rest, index = normalised(scope, div(body, base)), base.data._replace(name=new_index(scope, base))
-            return Expr("sum", (mul(rest, body_at(base, var(index.name))), *base.args[1:]), index)
+            rest, index = normalised(scope, div(body, base)), new_index(scope, base)
+            return with_body(base, mul(rest, body_at(base, var(index))), index)
     return None
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.algebra.polynomial import to_rational
+from verify.kernel.algebra.scope import unused_name
 from verify.kernel.algebra.signs import GE, GT, OF_SYMBOL, within
 from verify.kernel.proof import Rejected
 from verify.kernel.term.core import add, body_at, mul, power, put
-from verify.kernel.term.expr import ONE, ZERO, Variable, fresh_name, num, var
+from verify.kernel.term.expr import ONE, ZERO, Variable, num, var
 from verify.kernel.term.statements import between, compare
 from verify.search.engine.draft import Draft, Move, Script
 from verify.search.engine.shapes import by_powers, normalised, shown_signs, subterms, weight_of
@@ -27,7 +28,7 @@ def induct(memory: Memory, name: str, draft: Draft, onward: Script = lambda draf
     ends = [b.end for b in scope.bounds if b.name == name and b.signs == GE and scope.is_whole(scope.form(b.end))]
     if not ends or scope.kinds[name] != "integer":
         raise Rejected("the induction has no start")
-    first, own = normalised(scope, ends[0]), fresh_name(f"{name}'", set(scope.kinds))
+    first, own = normalised(scope, ends[0]), unused_name(scope, f"{name}'")
     memory.inductions[own] = name
     general = put(expr, name, var(own))
     symbol = next(symbol for symbol, meant in OF_SYMBOL.items() if meant == signs)

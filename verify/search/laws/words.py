@@ -11,6 +11,7 @@ from verify.kernel.term.core import body_at, mul
 from verify.kernel.term.expr import BINDERS, ONE, TWO, ZERO, Expr, Variable, apply, fresh_name, var
 from verify.kernel.term.statements import compare
 from verify.language.printers.text import to_text
+from verify.search.engine.binders import with_body
 from verify.search.engine.shapes import factors, sides
 from verify.search.laws.terms import symbols
 
@@ -49,8 +50,7 @@ class Words:
             return apply("pow", apply("norm", u, TWO), TWO) if u is v else apply("inner", u, v)
         if op in BINDERS and node.data.kind != "outcome" and not node.data.name[0].isalpha():
             name = fresh_name("j", node.free | self.kinds.keys())
-            body = body_at(node, var(name))
-            node = Expr(op, (body, *node.args[1:]), node.data._replace(name=name))
+            node = with_body(node, body_at(node, var(name)), name)
         args = tuple(self._written(argument, entry) for argument in node.args)
         if op == "if" and args[2:] in ((ONE, ZERO), (ZERO, ONE)):
             return apply("indicator", compare(args[0], node.data if args[2] is ONE else "!=", args[1]))

@@ -57,7 +57,7 @@ def _recognised(scope: Context, node: Expr, name: str) -> tuple[Series, Expr]:
     above, below = linear_in(term.above, i), linear_in(term.below, i)
     if below is None or name in write(term.polynomial).free or (above is None and name in write(term.above).free):
         raise Rejected("neither binomial nor Poisson terms")
-    shift = write(scope.form(sub(neg(write(below.root(scope))), ONE)))
+    shift = normalised(scope, sub(neg(write(below.root(scope))), ONE))
     if above is None:
         return Series(None, write(quotient(scope, term.above, below.slope))), shift
     trials = normalised(scope, add(write(above.root(scope)), shift))

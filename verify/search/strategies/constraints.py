@@ -132,7 +132,7 @@ def tangent_line(attempt: Attempt) -> Iterator[Move]:
         if not _separated(scope.form(tie.expr), names) and (logarithm := in_logarithms(draft, tie)):
             draft, tie = logarithm, logarithm.scope.hypotheses[-1]
         if shares := _separated(scope.form(tie.expr), names):
-            slope = write(scope.form(_at(div(*(derivative(part[0], names[0]) for part in (terms, shares))), centre)))
+            slope = normalised(scope, _at(div(*(derivative(part[0], names[0]) for part in (terms, shares))), centre))
             gaps = [sub(term, mul(slope, share)) for term, share in zip(terms, shares)]
             parts = [*(sub(gap, _at(gap, centre)) for gap in gaps), mul(slope, tie.expr)]
             signed = (*((part, GE) for part in parts), (write(minus(attempt.form, form)), EQ))
