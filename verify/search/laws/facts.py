@@ -196,6 +196,6 @@ def _gather(at: Situation) -> tuple[list[Known], list[Hypothesis]]:
     laws = list(norms.facts(at, exprs))
     found += [*_of_unknowns(at, present), *_exchanges(at, present, laws), *laws]
     found += [new for known in stated for new in _squared(scope, known)]
-    if any(node.op == "ln" for node in subterms(at.expr)):
+    if "ln" in at.ops:
         found += [*(new for known in stated for new in _logarithm(scope, known)), *bounds.of_logarithms(at)]
     return found, instances.doubts

@@ -13,7 +13,7 @@ from verify.kernel.term.core import add
 from verify.kernel.term.expr import MINUS_ONE, Expr
 from verify.kernel.term.sorts import is_scalar
 from verify.search.engine.draft import Move, size
-from verify.search.engine.shapes import grouped, linear_in, quotient, shown_signs, subterms
+from verify.search.engine.shapes import grouped, linear_in, quotient, shown_signs
 from verify.search.laws.facts import gathered
 from verify.search.laws.situation import Situation
 from verify.search.laws.steps import Known, adding, less, product
@@ -67,7 +67,7 @@ def subtract(at: Situation, most: int = MAX_MULTIPLES) -> Iterator[Move]:
     scope, options = at.scope, dict[Expr, tuple[float, bool, Known]]()
     facts = [known for known in (*at.stated, *gathered(at)[0]) if _is_worth_taking(at, known)]
     joined = list(_together(at, [known for known in facts if has_totals(known.expr)]))
-    has_events = any(node.op == "if" for node in subterms(at.expr))
+    has_events = "if" in at.ops
     for known in (*joined, *facts):
         form = scope.form(known.expr)
         ratios = list(_ratios(at, form))

@@ -126,7 +126,7 @@ def _law(at: Situation, total: Total) -> str:
     if at.signs == EQ or not events or any(node.op == "if" for node in moments) or not is_tail:
         return "Compare at each outcome, and take expectations"
     if not moments:
-        is_union = len(events) > 2 or any(node.op == "maximum" for node in subterms(at.expr))
+        is_union = len(events) > 2 or "maximum" in at.ops
         return "By the union bound" if is_union else "Compare the events"
     if any(node.op == "exp" for node in moments):
         return "By Chernoff's bound"

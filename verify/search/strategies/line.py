@@ -15,7 +15,7 @@ from verify.kernel.term.expr import ONE, is_integer, num, var
 from verify.search.engine.attempt import Attempt
 from verify.search.engine.draft import Draft, Move
 from verify.search.engine.scripts import divided, off_edge, slide
-from verify.search.engine.shapes import complexity, ends, nice, subterms
+from verify.search.engine.shapes import complexity, ends, nice
 from verify.search.strategies.divisors import Slope, slopes
 from verify.search.strategies.near import near_end, rows_from, steady_run, tightest, troubled_sides
 
@@ -63,7 +63,7 @@ def _descend(attempt: Attempt, option: Slope, side: int, draft: Draft) -> Draft:
     if not rising or not sign or min(good, steady) < 2:
         raise Rejected("no sign is steady near the end")
     column = attempt.samples.columns[name]
-    if any(node.op in ("sin", "cos") for node in subterms(attempt.expr)) and abs(column[rows[0]]) < 1e6:
+    if attempt.ops & {"sin", "cos"} and abs(column[rows[0]]) < 1e6:
         # Samples say little of a far range where the goal oscillates.
         good = min(good, max(2, sum(abs(column[row] - column[rows[0]]) < 8 for row in rows)))
     draft = near_end(attempt, side, rows, min(good, steady), draft)
