@@ -45,10 +45,6 @@ def with_variables_declared(claim: Claim) -> Claim:
     return claim._replace(declarations=(*claim.declarations, *new.values()), relations=relations)
 
 
-def sides_of(claim: Claim) -> list[Expr]:
-    return [side for each in (*claim.conditions, *claim.relations) for side in (each.left, each.right)]
-
-
 def definitions_in(claims: Iterable[Claim], own: Iterable[Definition] = ()) -> tuple[Definition, ...]:
     """The `own` definitions and those that the claims use, at any depth, each after those that it uses."""
     found: dict[Definition, None] = {}
@@ -62,14 +58,14 @@ def definitions_in(claims: Iterable[Claim], own: Iterable[Definition] = ()) -> t
     for definition in own:
         visit(definition.body)
         found[definition] = None
-    for side in dict.fromkeys(side for claim in claims for side in sides_of(claim)):
+    for side in dict.fromkeys(side for claim in claims for side in claim.sides):
         visit(side)
     return tuple(found)
 
 
 def _check_symbols(claim: Claim) -> None:
     counts: dict[str, int] = {}
-    for use in uses(*sides_of(claim)):
+    for use in uses(*claim.sides):
         if (count := counts.setdefault(use.data.name, len(use.args))) != len(use.args):
             raise InputError(f"`{use.data.name}` is used both with {count} and with {len(use.args)} arguments")
     spaces = sorted({to_text(each.dimension) for each in claim.declarations if each.dimension is not None})

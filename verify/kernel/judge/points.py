@@ -46,9 +46,8 @@ _OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
 def has_chance(claim: Claim) -> bool:
-    sides = (side for relation in (*claim.conditions, *claim.relations) for side in (relation.left, relation.right))
     is_random = any(each.kind in ("measurable", "outcome") for each in claim.declarations)
-    return is_random or any(node.op in ("expect", "supremum", "image") for side in sides for node in nodes(side))
+    return is_random or any(node.op in ("expect", "supremum", "image") for side in claim.sides for node in nodes(side))
 
 
 def at_point(term: Expr, point: Point) -> Expr:

@@ -96,8 +96,12 @@ class Claim(NamedTuple):
     @property
     def is_scalar(self) -> bool:
         """Whether it speaks only of numbers, through formulas that can be evaluated at any point."""
-        sides = (side for each in (*self.conditions, *self.relations) for side in (each.left, each.right))
-        return all(is_number(each.kind) for each in self.declarations) and all(map(is_scalar, sides))
+        return all(is_number(each.kind) for each in self.declarations) and all(map(is_scalar, self.sides))
+
+    @property
+    def sides(self) -> list[Expr]:
+        """Of its conditions and its relations."""
+        return [side for each in (*self.conditions, *self.relations) for side in (each.left, each.right)]
 
     @property
     def conditions(self) -> tuple[Relation, ...]:

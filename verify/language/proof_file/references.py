@@ -11,7 +11,6 @@ from verify.kernel.term.expr import ZERO, Expr, Variable, fresh_name, is_number,
 from verify.kernel.term.sorts import VECTOR, sort_of
 from verify.kernel.term.statements import function
 from verify.language import sets
-from verify.language.claims import sides_of
 from verify.language.hint import Hint
 from verify.language.names import KEYWORDS, clean_name, suggestion
 from verify.language.proof_file.clauses import HINTS, ID, Clause
@@ -157,7 +156,7 @@ def _value(declared: Declaration, cited: Claim, head: Node, body: Node, scope: B
     name, kind, names = declared.name, declared.kind, [new_name(part) for part in head.parts]
     if declared.role == "named":
         raise head.error(f"`{name}` is named: it is one particular {kind}, and takes no other value")
-    count = next((len(use.args) for use in uses(*sides_of(cited)) if use.data.name == name), 0)
+    count = next((len(use.args) for use in uses(*cited.sides) if use.data.name == name), 0)
     is_set = sets.is_set(name, [each.name for each in cited.declarations])
     if kind == "linear" or is_set:
         is_alike = scope.elaborator.variables.get(body.name or "") == kind
